@@ -1,0 +1,39 @@
+"""Ask a black-box agent's log when and why the agent acts."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import CompilerError, LogError, QuestionError, WhenwhyError
+
+if TYPE_CHECKING:
+    from .answer import Answer
+    from .logs.log import Log
+    from .logs.sources import read_log
+    from .policy import Policy, compile, load
+    from .theory import Theory
+
+__version__ = "0.1.0"
+__all__ = [
+    "Answer",
+    "CompilerError",
+    "Log",
+    "LogError",
+    "Policy",
+    "QuestionError",
+    "Theory",
+    "WhenwhyError",
+    "compile",
+    "load",
+    "read_log",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """NumPy loads on first use, so `whenwhy --help` is instant and the command line can set it up."""
+    if name not in __all__:
+        raise AttributeError(f"module 'whenwhy' has no attribute {name!r}")
+    return getattr(import_module(".policy", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,90 @@
+"""Boolean matrices packed eight columns to a byte, column 0 in the lowest bit."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def pack(matrix: Array) -> Array:
+    return np.packbits(matrix, axis=-1, bitorder="little")
+
+
+def unpack(packed: Array, width: int) -> Array:
+    return np.unpackbits(packed, axis=-1, count=width, bitorder="little").view(bool)
+
+
+def column(packed: Array, index: int) -> Array:
+    truths: Array = packed[:, index >> 3] & (1 << (index & 7)) != 0
+    return truths
+
+
+def as_words(packed: Array) -> Array:
+    """The same rows, padded to at least one whole 64-bit word each."""
+    padded = np.zeros((len(packed), max(8, (packed.shape[1] + 7) & ~7)), np.uint8)
+    padded[:, : packed.shape[1]] = packed
+    return padded.view(np.uint64)
+
+
+def transpose(packed: Array, width: int) -> Array:
+    """One row of words per column."""
+    columns = np.empty((width, (len(packed) + 7) // 8), np.uint8)
+    for index, byte in enumerate(packed.T[: (width + 7) // 8]):
+        block = columns[index * 8 : index * 8 + 8]
+        block[:] = pack(np.ascontiguousarray(byte) & (1 << np.arange(len(block), dtype=np.uint8))[:, None])
+    return as_words(columns)
+
+
+def count(words: Array) -> Array:
+    """The number of set bits in each row."""
+    counts: Array = np.bitwise_count(words).sum(axis=-1, dtype=np.int64)
+    return counts
+
+
+def row_order(packed: Array) -> Array:
+    """The permutation that sorts rows by their bytes."""
+    words = as_words(packed).view(">u8").astype(np.uint64)
+    return np.argsort(words[:, 0]) if words.shape[1] == 1 else np.lexsort(words.T[::-1])
+
+
+def distinct_rows(packed: Array) -> tuple[Array, Array]:
+    """The distinct rows in order, and each row's place among them."""
+    order = row_order(packed)
+    words = as_words(packed)[order]
+    is_new = np.append(True, (words[1:] != words[:-1]).any(axis=1))
+    places = np.empty(len(order), np.int64)
+    places[order] = np.cumsum(is_new) - 1
+    return packed[order[is_new]], places
+
+
+def to_ints(packed: Array) -> list[int]:
+    """Each row as a Python integer, for searches that visit one set at a time."""
+    return [int.from_bytes(row.tobytes(), "little") for row in packed]
+
+
+def from_ints(masks: list[int], width: int) -> Array:
+    size = (width + 7) // 8
+    data = b"".join(mask.to_bytes(size, "little") for mask in masks)
+    return np.frombuffer(data, np.uint8).reshape(len(masks), size)
+
+
+def members(mask: int) -> list[int]:
+    """The positions of an integer's set bits, in order."""
+    found = []
+    while mask:
+        lowest = mask & -mask
+        found.append(lowest.bit_length() - 1)
+        mask ^= lowest
+    return found
+
+
+def spread(size: int, most: int) -> Array:
+    """At most `most` of `size` positions, in order. Always the same ones, and with no period to alias."""
+    if size <= most:
+        return np.arange(size)
+    return np.unique((np.arange(most) * 0.6180339887498949 % 1 * size).astype(np.int64))
+
+
+OF_BYTE = unpack(np.arange(256, dtype=np.uint8)[:, None], 8).astype(np.int64)

@@ -1,0 +1,37 @@
+"""Every error whenwhy raises on purpose."""
+
+from collections.abc import Sequence
+
+
+class WhenwhyError(Exception):
+    """Base class. The message names the cause and is fit to show to a user."""
+
+
+class LogError(WhenwhyError):
+    """A log, glossary or saved policy cannot be read."""
+
+
+class CompilerError(WhenwhyError):
+    """An encoding or compiler is unavailable, or its circuit cannot be trusted."""
+
+
+class QuestionError(WhenwhyError):
+    """A question cannot be read. `position` indexes `question`; `suggestions` are questions that work."""
+
+    def __init__(
+        self, reason: str, question: str = "", position: int | None = None, suggestions: Sequence[str] = ()
+    ) -> None:
+        super().__init__(reason, question, position, suggestions)
+        self.reason = reason
+        self.question = question
+        self.position = position
+        self.suggestions = tuple(suggestions)
+
+    def __str__(self) -> str:
+        lines = [self.reason]
+        if self.position is not None:
+            start = max(0, self.position - 56)
+            lead = "..." if start else ""
+            excerpt = "".join(c if c.isprintable() else " " for c in self.question[start : start + 72])
+            lines += [f"  {lead}{excerpt}", "  " + " " * (len(lead) + self.position - start) + "^"]
+        return "\n".join(lines + [f"Try: {suggestion}" for suggestion in self.suggestions])

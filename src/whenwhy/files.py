@@ -1,0 +1,71 @@
+"""Reading text as people save it, and writing files whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from . import limits
+from .errors import LogError, WhenwhyError
+
+PathLike = str | os.PathLike[str]
+
+
+def encoding_of(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=100).best()
+    if match is None:
+        raise LogError("this is not text in UTF-8, UTF-16 or Windows-1252")
+    return match.encoding
+
+
+def decode(data: bytes) -> str:
+    return data.decode(encoding_of(data)).removeprefix("\ufeff")
+
+
+def read_text(path: PathLike) -> str:
+    with naming(path):
+        limits.check("bytes", Path(path).stat().st_size, limits.TEXT_BYTES)
+        return decode(Path(path).read_bytes())
+
+
+@contextmanager
+def naming(path: PathLike) -> Iterator[None]:
+    """Put the file's name in front of whatever goes wrong while reading it."""
+    try:
+        yield
+    except (LogError, OSError, EOFError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        raise LogError(cause if cause.startswith(f"{path}: ") else f"{path}: {cause}") from error
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """A file whose content takes the place of `path` only once it is all on disk."""
+    try:
+        if Path(path).exists() and not Path(path).is_file():  # a device or pipe cannot be replaced
+            with Path(path).open("wb") as file:
+                yield file
+            return
+        target = Path(path).resolve()
+        draft = target.with_name(f".whenwhy-{os.urandom(6).hex()}")
+        try:
+            with draft.open("xb") as file:
+                if target.exists():
+                    target.open("ab").close()  # honour a read-only file
+                    draft.chmod(target.stat().st_mode)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise WhenwhyError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text.encode(errors="backslashreplace"))

@@ -1,0 +1,1 @@
+"""First stage: files, frames and pairs become a `Log`."""

@@ -1,0 +1,60 @@
+"""Follows a table's episode, step and done columns, keeping only the rows where a run of steps breaks."""
+
+import numpy as np
+import pyarrow as pa
+
+from ..bits import Array
+from . import cells
+from .log import Timeline
+from .roles import Roles
+
+
+class Episodes:
+    def __init__(self, roles: Roles) -> None:
+        self._roles = roles
+        self._runs: list[tuple[Array, Array, Array, Array, Array]] = []
+        self._names: dict[str, int] = {}
+        self._rows, self._file, self._last_step, self._ended = 0, -1, np.nan, True
+
+    def add(self, batch: pa.Table, file: int) -> None:
+        roles, size = self._roles, len(batch)
+
+        def flagged(columns: list[str]) -> Array:
+            flags = [cells.numbers(batch[name].combine_chunks()) == 1 for name in columns]
+            result: Array = np.any(flags, axis=0) if flags else np.zeros(size, bool)
+            return result
+
+        last = flagged(roles.last)
+        step = cells.numbers(batch[roles.step[0]].combine_chunks()) if roles.step else np.full(size, np.nan)
+        advance = np.diff(step, prepend=self._last_step)
+        begins = flagged(roles.first) | np.append(self._ended, last[:-1]) | (advance < 0)
+        begins[0] |= file != self._file
+        name = np.zeros(size, np.int64)
+        if roles.episode:
+            codes, names = cells.labels(batch[roles.episode[0]].combine_chunks())
+            known = [self._names.setdefault(text, len(self._names)) for text in names]
+            name = np.array(
+                [*known, self._names.setdefault("?", len(self._names)) if codes.min() < 0 else 0]
+            )[codes]
+        # Steps that count in whole numbers are cited as the table gives them.
+        step = np.where(step % 1 == 0, step, np.nan)
+        at = np.flatnonzero(begins | (np.diff(name, prepend=-1) != 0) | (~np.isnan(step) & (advance != 1)))
+        self._runs.append((at + self._rows, begins[at], name[at], step[at], np.full(len(at), file)))
+        self._rows, self._file, self._last_step, self._ended = self._rows + size, file, step[-1], last[-1]
+
+    def timeline(self, record: Array) -> Timeline:
+        start, begins, name, step, file = (np.concatenate(part) for part in zip(*self._runs, strict=True))
+        names = tuple(self._names)
+        episode = (
+            np.unique(file * len(names) + name, return_inverse=True)[1] if names else np.cumsum(begins) - 1
+        )
+        if episode.max() + 1 == len(names):
+            episode = name
+        else:  # no episode column, or files that reuse its values
+            names = tuple(map(str, range(episode.max() + 1)))
+        if np.isnan(step).any():
+            order = np.argsort(episode, kind="stable")
+            lengths = np.diff(start, append=self._rows)[order]
+            before = np.cumsum(lengths) - lengths
+            step[order] = before - before[np.searchsorted(episode[order], episode[order])]
+        return Timeline(record, start, episode, step.astype(np.int64), names)

@@ -1,0 +1,155 @@
+"""Tells a file's format from its content, and opens it as traces or as a stream of Arrow batches."""
+
+import io
+import json
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO, cast
+
+from .. import files, limits
+from ..errors import LogError
+from . import pddl, traces
+
+_HEAD_BYTES = 1 << 20
+_BATCH_ROWS = 1 << 18
+
+
+def minari_folder(path: Path) -> Path | None:
+    folders = (path, path / "data", *[path.parent] * (path.suffix == ".hdf5"))
+    return next((folder for folder in folders if (folder / "metadata.json").is_file()), None)
+
+
+def is_archive(path: Path) -> bool:
+    with files.naming(path):
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return file.read(4) == b"PK\3\4"
+
+
+def open_file(path: Path) -> traces.Traces | Iterable[Any]:
+    """Arrow is imported only for tables."""
+    if folder := minari_folder(path):
+        from . import arrays
+
+        return _stream(path, lambda: arrays.from_minari(folder))
+    opener = _opener(path)
+    with _gzip_errors(), opener() as file:
+        head = file.read(_HEAD_BYTES)
+    if not head.strip():
+        raise LogError("the file is empty")
+    if head.startswith(b"PAR1"):
+        import pyarrow.parquet
+
+        return _stream(path, lambda: pyarrow.parquet.ParquetFile(opener()).iter_batches(_BATCH_ROWS))
+    if head[0] == 0x80 and head[1:2] in b"\2\3\4\5":
+        raise LogError("this is a pickle, which is never opened: save the log as CSV, Parquet or .npz")
+    start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    suffixes = {suffix.lower() for suffix in path.suffixes}
+    is_table = bool(suffixes & {".csv", ".tsv"})
+    if suffixes & {".jsonl", ".ndjson"} or _begins_with_a_row(start):
+        return _stream(path, lambda: _json_lines(opener(), json.detect_encoding(head)))
+    if (".json" in suffixes or start.startswith((b"{", b"["))) and not is_table:
+        document = traces.parse_json(_whole(opener))
+        if isinstance(document, list):
+            return _stream(path, lambda: _json_rows(json.dumps(row) for row in document))
+        return traces.from_document(document)
+    if start.startswith((b"(", b";")) and not is_table:
+        return pddl.read(files.decode(_whole(opener)))
+    from . import delimited
+
+    if len(head) == _HEAD_BYTES:  # end on a whole character
+        head = head[: (head.rfind(b"\n") or len(head)) & (~3 if b"\0" in head else ~0)]
+    return _stream(path, lambda: delimited.batches(opener(), files.decode(head), files.encoding_of(head)))
+
+
+@contextmanager
+def arrow_errors() -> Iterator[None]:
+    import pyarrow
+
+    try:
+        yield
+    except pyarrow.ArrowException as error:
+        raise LogError(f"cannot read this table: {str(error).splitlines()[0]:.300}") from error
+
+
+@contextmanager
+def _gzip_errors() -> Iterator[None]:
+    import zlib
+
+    try:
+        yield
+    except zlib.error as error:
+        raise LogError(f"the compressed data is corrupt ({error})") from error
+
+
+def _stream(path: Path, batches: Callable[[], Iterable[Any]]) -> Iterator[Any]:
+    with files.naming(path), arrow_errors(), _gzip_errors():
+        yield from batches()
+
+
+def _opener(path: Path) -> Callable[[], BinaryIO]:
+    """A way to read the file from its start, as often as needed."""
+    piped = None
+    if not path.is_file():
+        with path.open("rb") as pipe:
+            piped = pipe.read(limits.TEXT_BYTES + 1)
+        limits.check("bytes from a pipe", len(piped), limits.TEXT_BYTES, "Save the log to a file first.")
+
+    def raw() -> BinaryIO:
+        return path.open("rb") if piped is None else io.BytesIO(piped)
+
+    with raw() as file:
+        if file.read(2) != b"\x1f\x8b":
+            return raw
+    import gzip
+
+    return lambda: cast(BinaryIO, gzip.open(path if piped is None else raw()))
+
+
+def _whole(opener: Callable[[], BinaryIO]) -> bytes:
+    """Measured before it is held, so that a small file that inflates hugely costs no memory."""
+    with _gzip_errors(), opener() as file:
+        size = 0
+        while block := file.read(1 << 24):
+            size += len(block)
+            limits.check(
+                "bytes once decompressed", size, limits.TEXT_BYTES, "Use CSV or Parquet, which stream."
+            )
+        file.seek(0)
+        return file.read()
+
+
+def _begins_with_a_row(start: bytes) -> bool:
+    line = start[: 1 << 16].partition(b"\n")[0].strip()
+    return (
+        line.startswith(b"{") and line.endswith(b"}") and b'"traces"' not in line.lower() and b"\n{" in start
+    )
+
+
+def _json_lines(file: BinaryIO, encoding: str) -> Iterator[Any]:
+    with io.TextIOWrapper(file, encoding) as text:
+        yield from _json_rows(iter(lambda: text.readline(limits.LINE_CHARACTERS), ""))
+
+
+def _json_rows(lines: Iterator[str]) -> Iterator[Any]:
+    """Each block infers its own types, so a column may turn from whole numbers to fractions late on."""
+    import pyarrow.json
+
+    done = 0
+    while block := list(islice(lines, 1 << 14)):
+        limits.check("characters in one line", max(map(len, block)), limits.LINE_CHARACTERS - 1)
+        if data := "\n".join(line for line in block if line.strip() and not line.startswith("```")).encode():
+            try:
+                yield pyarrow.json.read_json(
+                    io.BytesIO(data), pyarrow.json.ReadOptions(block_size=len(data) + 1)
+                )
+            except pyarrow.ArrowInvalid as error:
+                cause, _, row = str(error).removeprefix("JSON parse error: ").rpartition(" in row ")
+                numbers = [done + number for number, line in enumerate(block, 1) if line.strip()]
+                if not row.isdigit():
+                    raise
+                raise LogError(f"line {numbers[min(int(row), len(numbers) - 1)]}: {cause}") from error
+        done += len(block)

@@ -1,0 +1,71 @@
+"""PDDL trajectories: `(:trajectory (:state (clear a) ...) (:action (pick a)) ... (:state ...))`."""
+
+import re
+from typing import Any
+
+from ..errors import LogError
+from .traces import Traces
+
+_TOKEN = re.compile(r";[^\n]*|[()]|[^\s();]+")
+_STATES, _ACTIONS = (":state", ":init"), (":action", "operator:", ":operator")
+
+
+def read(text: str) -> Traces:
+    """Names follow the paper's: the fluent `on(a b)` and the action `stack_a_b`."""
+    episodes = []
+    forms = _parse(text.lower())
+    is_bare = all(form[1:2] != [":trajectory"] and form[1:2] != ["trajectory"] for form in forms)
+    if is_bare and len(forms) == 1 and forms[0][1:] and isinstance(forms[0][1], list):
+        forms = forms[0][1:]
+    for trajectory in [[1, "", *forms]] if is_bare else forms:
+        states: list[list[str]] = []
+        actions: list[str] = []
+        for form in trajectory[2:]:
+            if not isinstance(form, list) or len(form) < 2:
+                raise LogError(
+                    f"line {trajectory[0]}: expected (:state ...) or (:action ...) in the trajectory"
+                )
+            line, head, *body = form
+            if head in _STATES and len(states) == len(actions):
+                true = [atom for atom in body if not isinstance(atom, list) or atom[1:2] != ["not"]]
+                states.append([f"{words[0]}({' '.join(words[1:])})" for words in _atoms(true, line)])
+            elif head in _ACTIONS and len(states) > len(actions):
+                (words, *extra) = _atoms(
+                    body if body and isinstance(body[0], list) else [[line, *body]], line
+                )
+                if extra:
+                    raise LogError(f"line {line}: a step has one action, and this has {len(extra) + 1}")
+                actions.append("_".join(words))
+            elif head != ":objects":
+                wanted = "(:state ...)" if len(states) == len(actions) else "(:action ...)"
+                raise LogError(f"line {line}: expected {wanted}")
+        episodes.append((str(len(episodes)), states, actions))
+    return Traces(episodes)
+
+
+def _atoms(forms: list[Any], line: int) -> list[list[str]]:
+    for form in forms:
+        if not isinstance(form, list) or len(form) < 2 or not all(isinstance(word, str) for word in form[1:]):
+            raise LogError(f"line {line}: expected ground atoms such as (on a b)")
+    return [form[1:] for form in forms]
+
+
+def _parse(text: str) -> list[Any]:
+    """The top-level forms, as nested lists that each begin with their line number."""
+    stack: list[list[Any]] = [[]]
+    for line, content in enumerate(text.splitlines(), 1):
+        for token in _TOKEN.findall(content):
+            if token == "(":
+                stack[-1].append(opened := [line])
+                stack.append(opened)
+            elif token[0] == ";":
+                continue
+            elif len(stack) == 1:
+                raise LogError(f"line {line}: {token!r:.40} stands outside any bracket")
+            elif token == ")":
+                stack.pop()
+            else:
+                stack[-1].append(token)
+    if len(stack) > 1:
+        raise LogError(f"line {stack[-1][0]}: this bracket is never closed")
+    return stack[0]

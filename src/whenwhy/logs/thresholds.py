@@ -1,0 +1,140 @@
+"""Chooses a few round thresholds per quantity, by growing a small decision tree on the actions.
+
+A tree, unlike a look at each column alone, also finds thresholds that matter only beside another.
+"""
+
+import heapq
+import math
+from collections.abc import Iterator, Mapping
+from itertools import count
+
+import numpy as np
+
+from .. import bits
+from ..bits import Array
+
+_MOST_PER_COLUMN = 5
+_FEW_VALUES, _MOST_AMONG_FEW = 32, 8  # such as a card game's scores, where each value may matter
+_SPLITS = 64
+_SAMPLED_CELLS = 240_000
+_SAMPLED_FLAGS = 32
+_CLASSES = 12  # rarer actions are pooled
+
+
+def choose(
+    quantities: Mapping[str, Array], flags: list[Array], action: Array, steps: Array
+) -> dict[str, list[float]]:
+    """`flags` are the Boolean columns: the tree may split on them, and they need no threshold."""
+    columns = [*quantities.values(), *flags[:_SAMPLED_FLAGS]]
+    sample = bits.spread(len(action), max(2_000, _SAMPLED_CELLS // max(1, len(columns))))
+    rank = np.argsort(np.argsort(-np.bincount(action, steps), kind="stable"))
+    classes = np.minimum(rank[action[sample]], _CLASSES - 1)
+    weights = (classes == np.arange(classes.max() + 1)[:, None]) * steps[sample].astype(float)
+    sampled = [
+        column[sample] if column.dtype.kind == "f" else column[sample].astype(float) for column in columns
+    ]
+    has_few = [len(np.unique(values)) <= _FEW_VALUES for values in sampled]
+    chosen: list[set[float]] = [set() for _ in columns]
+
+    def options(orders: list[Array]) -> list["_Splits"]:
+        return [
+            _Splits(values[at], weights[:, at], few)
+            for values, at, few in zip(sampled, orders, has_few, strict=True)
+        ]
+
+    def visit(orders: list[Array]) -> None:
+        splits = options(orders)
+        heapq.heappush(frontier, (-max(split.gain for split in splits), next(ticket), orders, splits))
+
+    root = [np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))] for values in sampled]
+    frontier: list[tuple[float, int, list[Array], list[_Splits]]] = []
+    ticket = count()
+    visit(root)
+    for _ in range(_SPLITS):
+        if not frontier:
+            break
+        _, _, orders, splits = heapq.heappop(frontier)
+        offers = [split.offer(known) for split, known in zip(splits, chosen, strict=True)]
+        index = max(range(len(offers)), key=lambda i: offers[i][0])
+        gain, threshold = offers[index]
+        if gain > 1e-9 and splits[index].is_worthwhile(gain):
+            chosen[index].add(threshold)
+            below = sampled[index] < threshold
+            visit([order[below[order]] for order in orders])
+            visit([order[~below[order]] for order in orders])
+    for split, known in zip(options(root), chosen, strict=True):
+        if not known and len(split.gains):
+            known.add(split.offer(known)[1] if split.is_worthwhile(split.gain) else split.middle())
+    return {name: sorted(known) for name, known in zip(quantities, chosen, strict=False)}
+
+
+class _Splits:
+    """The fall in Gini impurity for every way to cut one sorted column in two."""
+
+    def __init__(self, values: Array, weights: Array, has_few_values: bool) -> None:
+        self.values, self.has_few_values = values, has_few_values
+        self.cuts = np.flatnonzero(values[1:] != values[:-1]) + 1
+        total = weights.sum(axis=1, keepdims=True)
+        left = np.cumsum(weights, axis=1)[:, self.cuts - 1]
+        self.size = float(total.sum())
+        purity = float((total**2).sum()) / max(self.size, 1)
+        self.impurity = self.size - purity
+        self.noise = self.impurity / max(self.size, 1)  # what a cut gains by chance
+        self.gains = sum(
+            (side**2).sum(axis=0) / side.sum(axis=0) for side in (left, total - left)
+        ) - np.array(purity)
+        self.gain = float(self.gains.max(initial=0))
+
+    def is_worthwhile(self, gain: float) -> bool:
+        """More than noise would gain at the best of many cuts, or most of what there is to gain."""
+        return gain > (2 if self.has_few_values else 12) * self.noise or (
+            self.size >= 6 and gain > 0.5 * self.impurity
+        )
+
+    def gain_at(self, threshold: float) -> float:
+        cut = np.searchsorted(self.values, self.values.dtype.type(threshold))
+        return float(self.gains[np.searchsorted(self.cuts, cut)]) if 0 < cut < len(self.values) else -1.0
+
+    def offer(self, known: set[float]) -> tuple[float, float]:
+        """The gain and value of the best threshold: a known one if it will do, else the roundest."""
+        if not len(self.gains):
+            return 0.0, 0.0
+        # Roundness may cost a little of the gain, but never spoils a cut that is exact.
+        enough = (
+            self.gain
+            - min(0.02 * self.gain + 5 * self.noise, 0.3 * self.gain, 0.1 * (self.impurity - self.gain))
+            - 1e-9
+        )
+        best = max(((self.gain_at(threshold), threshold) for threshold in known), default=(0.0, 0.0))
+        if known and (
+            best[0] >= enough or len(known) >= (_MOST_AMONG_FEW if self.has_few_values else _MOST_PER_COLUMN)
+        ):
+            return best
+        cut = self.cuts[self.gains.argmax()]
+        for threshold in _roundings(float(self.values[cut - 1]), float(self.values[cut])):
+            if self.gain_at(threshold) >= enough:
+                return self.gain_at(threshold), threshold
+        return 0.0, 0.0
+
+    def middle(self) -> float:
+        """A round number that leaves a fair share of the values on each side."""
+        cut = self.cuts[np.abs(self.cuts - len(self.values) / 2).argmin()]
+        roundings = list(_roundings(float(self.values[cut - 1]), float(self.values[cut])))
+        near = (t for t in roundings if abs(np.count_nonzero(self.values < t) - cut) <= len(self.values) // 8)
+        return next(near, roundings[-1])
+
+
+def _roundings(below: float, above: float) -> Iterator[float]:
+    """Numbers near the gap between two values, the roundest first."""
+    yield 0.0
+    ends = [value for value in (below, above) if abs(value) < 1e300]
+    middle = sum(ends) / max(1, len(ends))
+    magnitude = math.floor(math.log10(max([*map(abs, ends), 1e-280]))) + 1
+    for exponent in range(magnitude, magnitude - 17, -1):
+        for multiple in (10, 5):
+            unit = multiple * 10.0 ** (exponent - 1)
+            nearest = round(middle / unit)
+            for whole in (nearest, nearest + 1, nearest - 1):
+                yield float(f"{whole * multiple}e{exponent - 1}")
+    if math.isfinite(above):
+        yield above
