@@ -1,0 +1,110 @@
+"""A smooth d-DNNF in flat arrays, and the two passes that count its models."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import bits
+from ..bits import Array
+
+FALSE, TRUE = 0, 1
+
+
+class _Layer(NamedTuple):
+    is_and: bool
+    nodes: slice
+    arcs: slice
+    starts: Array  # of each node's arcs, within the layer
+    children: Array
+    parents: Array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Circuit:
+    """Nodes 0 and 1 are false and true; children precede parents, and the root is last.
+
+    A node is the OR or the AND of its arcs, and an arc is the AND of some literals and one child, as
+    in d4's format. Nodes come in layers of one kind, so a pass costs a few NumPy calls a layer.
+    """
+
+    variables: int
+    layer_start: Array  # the first node of each layer, then the number of nodes
+    layer_is_and: Array
+    arc_start: Array  # the first arc of each node, then the number of arcs
+    child: Array
+    positive: Array  # the packed variables that each arc sets true; a row per byte, a column per arc
+    negative: Array
+    # Arcs that only one of the log's models passes through, and that model. Weights go on these.
+    model_arcs: Array
+    arc_models: Array
+    is_huge: bool = False  # whether a count can pass 63 bits
+
+    def count(self, literals: Iterable[int] = (), weights: Array | None = None) -> tuple[int, Array]:
+        """The weighted count of the models that satisfy the literals, in all and with each variable true.
+
+        Literal `2 * v` sets variable `v` true and `2 * v + 1` sets it false. Linear in the circuit's size.
+        """
+        dtype = object if self.is_huge else np.int64
+        factor = self.open_arcs(literals).astype(np.int64).astype(dtype, copy=False)
+        if weights is not None:
+            factor[self.model_arcs] *= weights[self.arc_models]
+
+        value = np.zeros(len(self.arc_start) - 1, dtype)
+        value[TRUE] = 1
+        below = []
+        for is_and, nodes, arcs, starts, children, _ in self._layers:
+            below.append(value.take(children))
+            value[nodes] = (np.multiply if is_and else np.add).reduceat(below[-1] * factor[arcs], starts)
+
+        # The derivative of the root by a node, times the node's value, is the count that flows through it.
+        derivative = np.zeros(len(value), dtype)
+        derivative[-1] = 1
+        flow = np.empty(len(factor), dtype)
+        for (is_and, _, arcs, _, children, parents), values in zip(
+            self._layers[::-1], below[::-1], strict=True
+        ):
+            above = derivative.take(parents)
+            above *= value.take(parents) // np.maximum(values, 1) if is_and else factor[arcs]
+            np.add.at(derivative, children, above)
+            np.multiply(above, values, out=flow[arcs])
+
+        arcs_with_byte, byte_values = self._positive_bytes
+        histogram = np.zeros(256 * len(self.positive), dtype)
+        np.add.at(histogram, byte_values, flow.take(arcs_with_byte))
+        return int(value[-1]), (histogram.reshape(-1, 256) @ bits.OF_BYTE).ravel()[: self.variables]
+
+    def open_arcs(self, literals: Iterable[int]) -> Array:
+        """The arcs that contradict none of the literals."""
+        clash = np.zeros(len(self.child), np.uint8)
+        for literal in literals:
+            clash |= (self.positive if literal & 1 else self.negative)[literal >> 4] & (
+                1 << (literal >> 1 & 7)
+            )
+        is_open: Array = clash == 0
+        return is_open
+
+    @cached_property
+    def _layers(self) -> list[_Layer]:
+        parent = np.repeat(np.arange(len(self.arc_start) - 1), np.diff(self.arc_start))
+        layers = []
+        for is_and, (first, end) in zip(
+            self.layer_is_and.tolist(), pairwise(self.layer_start.tolist()), strict=True
+        ):
+            arcs = slice(int(self.arc_start[first]), int(self.arc_start[end]))
+            starts = self.arc_start[first:end] - arcs.start
+            layers.append(_Layer(is_and, slice(first, end), arcs, starts, self.child[arcs], parent[arcs]))
+        return layers
+
+    @cached_property
+    def _positive_bytes(self) -> tuple[Array, Array]:
+        """Summing flows by byte value, not by literal, takes an eighth of the additions."""
+        arcs = [np.flatnonzero(row != 0) for row in self.positive]
+        values = [
+            row[at].astype(np.intp) + 256 * index
+            for index, (row, at) in enumerate(zip(self.positive, arcs, strict=True))
+        ]
+        return np.concatenate(arcs), np.concatenate(values)

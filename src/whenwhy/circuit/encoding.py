@@ -1,0 +1,161 @@
+"""The paper's sixteen encodings of a log, as CNF and as circuits.
+
+Variables are the varying fluents, then the actions that occur.
+"""
+
+import re
+from collections.abc import Iterable
+from itertools import combinations
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from .. import bits, limits
+from ..bits import Array
+from ..errors import CompilerError
+from ..logs.log import Log
+from .circuit import TRUE
+from .graph import ALWAYS, NEVER, Arc, Graph, arcs_by_node
+from .native import compile_rows
+
+if TYPE_CHECKING:
+    from pysat.formula import CNF
+
+
+class Encoding(NamedTuple):
+    amoa: bool = False  # at most one action
+    aloa: bool = False  # at least one action
+    oh: bool = False  # one-hot: a step also says which actions were not done
+    imp: bool = False  # a state implies its action, and other states are left open
+
+    @classmethod
+    def parse(cls, spec: "str | Iterable[str] | Encoding | None") -> "Encoding":
+        """From "amoa,aloa", "none", or the paper's labels for AMOA, ALOA and OH, such as "TTF"."""
+        if spec is None or isinstance(spec, Encoding):
+            return spec or cls(amoa=True, aloa=True)
+        text = (spec if isinstance(spec, str) else ",".join(map(str, spec))).lower()
+        if re.fullmatch("[tf]{3,4}", text):
+            return cls(*(letter == "t" for letter in text))
+        options = set(re.findall(r"[^\s,+]+", text))
+        if options != {"none"} and (unknown := options - set(cls._fields)):
+            raise CompilerError(f"unknown encoding {min(unknown)!r}: use none, or any of amoa,aloa,oh,imp")
+        return cls(*(field in options for field in cls._fields))
+
+    def __str__(self) -> str:
+        return ",".join(field for field, on in zip(self._fields, self, strict=True) if on) or "none"
+
+    @property
+    def properties(self) -> dict[str, bool]:
+        """The paper's Table 1."""
+        return {
+            "all states covered": self.imp,
+            "deterministic": self.amoa or (self.oh and not self.imp),
+            "lively": self.aloa or not self.imp,
+        }
+
+    @property
+    def is_observed_only(self) -> bool:
+        """Whether the theory's models are exactly the log's: the paper's six encodings of interest."""
+        return not self.imp and (self.amoa or self.oh)
+
+
+def variable_count(log: Log) -> int:
+    return len(log.fluents) + len(log.actions)
+
+
+def model_rows(log: Log, models: Array | slice = slice(None)) -> Array:
+    """Packed assignments to every variable."""
+    action = log.action_of[models] + len(log.fluents)
+    rows = np.zeros((len(action), (variable_count(log) + 7) // 8), np.uint8)
+    rows[:, : log.states.shape[1]] = log.states[log.state_of[models]]
+    rows[np.arange(len(action)), action >> 3] |= (1 << (action & 7)).astype(np.uint8)
+    return rows
+
+
+def impossible_states(log: Log, encoding: Encoding) -> Array:
+    """Logged states that the theory rules out: each implies two actions, and may have only one."""
+    contradicts = encoding.imp and (encoding.amoa or encoding.oh)
+    return np.flatnonzero(contradicts & (np.bincount(log.state_of) > 1))
+
+
+def to_cnf(log: Log, encoding: Encoding) -> "CNF":
+    """Without IMP, the Tseitin variable of model `i` is number `variable_count(log) + 1 + i`."""
+    from pysat.formula import CNF
+
+    size, fluents = variable_count(log), len(log.fluents)
+    limits.check("literals for a CNF", len(log.steps) * size + len(log.actions) ** 2, limits.CNF_LITERALS)
+    numbers = np.arange(1, size + 1)
+    actions = numbers[fluents:].tolist()
+    clauses = []
+    for model, row in enumerate(np.where(bits.unpack(model_rows(log), size), numbers, -numbers).tolist()):
+        state, chosen = row[:fluents], [literal for literal in row[fluents:] if encoding.oh or literal > 0]
+        if encoding.imp:
+            clauses += [[*(-literal for literal in state), action] for action in chosen]
+        else:
+            term, selector = state + chosen, size + 1 + model
+            clauses += [[-selector, literal] for literal in term]
+            clauses.append([*(-literal for literal in term), selector])
+    cnf = CNF()
+    cnf.nv = size if encoding.imp else size + len(log.steps)
+    clauses += [] if encoding.imp else [list(range(size + 1, cnf.nv + 1))]
+    clauses += [[-one, -other] for one, other in combinations(actions, 2)] if encoding.amoa else []
+    cnf.clauses = clauses + [actions] * encoding.aloa
+    return cnf
+
+
+def beyond_observed(log: Log, encoding: Encoding, graph: Graph) -> Arc:
+    """The theory of an encoding that allows more than the log shows.
+
+    The trie of the logged states leads each to the actions allowed there. Under IMP, every way of
+    leaving the trie leads to the actions allowed in an unseen state.
+    """
+    limits.check(
+        "cells for this encoding", log.states.size * 8, limits.CNF_LITERALS, "Use the default encoding."
+    )
+    fluents = len(log.fluents)
+    actions = range(fluents, variable_count(log))
+    all_actions = (1 << variable_count(log)) - (1 << fluents)
+
+    def choice(among: Iterable[int], at_least_one: bool, at_most_one: bool) -> Arc:
+        so_far_none, later = NEVER if at_least_one else ALWAYS, 0
+        for action in sorted(among, reverse=True):
+            after_one = Arc(0, later, TRUE) if at_most_one else graph.free(later)
+            so_far_none, later = graph.decide(action, after_one, so_far_none), later | 1 << action
+        return so_far_none
+
+    def allowed(done: int) -> Arc:
+        if not encoding.imp:
+            return graph.widened(choice(bits.members(done), True, False), all_actions)
+        if encoding.amoa or encoding.oh:
+            return Arc(done, all_actions ^ done, TRUE) if done.bit_count() == 1 else NEVER
+        return graph.widened(Arc(done, 0, TRUE), all_actions)
+
+    done = [0] * len(log.states)
+    for state, action in zip(log.state_of.tolist(), log.action_of.tolist(), strict=True):
+        done[state] |= 1 << (fluents + action)
+    allowed_by = {actions: allowed(actions) for actions in sorted(set(done))}
+    unseen_actions = choice(actions, encoding.aloa, encoding.amoa) if encoding.imp else NEVER
+
+    trie = compile_rows(log.states, fluents, np.arange(fluents))
+    state_at = dict(zip(trie.model_arcs.tolist(), trie.arc_models.tolist(), strict=True))
+    made = [
+        (NEVER, NEVER)
+    ] * 2  # per trie node: its theory, and that of an unseen state over the same variables
+    for _, arcs in arcs_by_node(trie):
+        opposed = arcs[0][1].negative & arcs[-1][1].positive
+        decision = (opposed & -opposed).bit_length() - 1
+        sides = []
+        for index, arc in arcs:
+            seen, unseen = (
+                (allowed_by[done[state_at[index]]], unseen_actions) if arc.child == TRUE else made[arc.child]
+            )
+            for literal in reversed(arc.literals):
+                if (variable := literal >> 1) != decision:
+                    seen = graph.decide(variable, *((unseen, seen) if literal & 1 else (seen, unseen)))
+                    unseen = graph.decide(variable, unseen, unseen)
+            sides.append((seen, unseen))
+        if len(sides) == 2:
+            (if_false, unseen), (if_true, _) = sides
+            sides = [(graph.decide(decision, if_true, if_false), graph.decide(decision, unseen, unseen))]
+        made += sides
+    return made[-1][0]
