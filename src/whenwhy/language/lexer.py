@@ -1,0 +1,201 @@
+"""Reads text as terminals. A word may be both a name and part of the language, so there can be
+several readings; they are offered best first, and the log's own names come before keywords.
+"""
+
+import heapq
+import re
+from collections.abc import Collection, Iterator
+from itertools import count
+from typing import Any, NamedTuple
+
+from .names import Match, Names
+from .words import NUMBER, Piece, is_remark, phrases, pieces
+
+_LONGEST_PHRASE = 6
+_PAUSES = {".", "!", "?", ",", ":", ";", "-"}
+_FAMILY = re.compile(r"[\w*][\w*.:-]*(\([^()]*\)|\[[^\[\]]*\])?\*?")
+_EPISODE = re.compile(
+    r"""(?:episode|ep|trace|trajectory|run|case)\b\.?\s*(?:[#=:]|number)?\s*["'`]?([\w-]+)""", re.I
+)
+_STEP = re.compile(r"(?:(?:time ?)?step|t(?=\s*=))\s*(?:[#=:]|number)?\s*(\d{1,15})\b(?!\.\d)", re.I)
+_BEFORE_A_NUMBER = {
+    "is",
+    "was",
+    "equals",
+    "than",
+    "least",
+    "most",
+    "between",
+    "below",
+    "above",
+    "under",
+    "over",
+}
+_BEFORE_A_NUMBER |= {"<", ">", "<=", ">=", "=", "==", "!="}
+
+
+class Terminal(NamedTuple):
+    type: str
+    value: Any
+    start: int
+    end: int
+    respelled: str = ""  # the log's name, where it was typed otherwise
+
+
+class Stuck(Exception):
+    """No reading gets past this position. With `candidates`, a name there could be any of them."""
+
+    def __init__(self, position: int, end: int, candidates: Collection[str] = ()) -> None:
+        self.position, self.end, self.candidates = position, end, candidates
+
+
+class _Edge(NamedTuple):
+    cost: float
+    end: int
+    terminals: tuple[Terminal, ...]
+
+
+def readings(text: str, names: Names, episodes: Collection[str]) -> Iterator[list[Terminal]]:
+    lattice = _Lattice(text, names, episodes)
+    size = len(lattice.pieces)
+    edges: dict[int, list[_Edge]] = {}
+    reached = {0}
+    for index in range(size):
+        if index in reached:
+            edges[index] = lattice.edges(index)
+            reached.update(edge.end for edge in edges[index])
+    if size not in reached:
+        stuck = lattice.pieces[max(reached)]
+        raise lattice.ambiguity or Stuck(stuck.start, stuck.end)
+
+    remaining = {size: 0.0}
+    for index in sorted(edges, reverse=True):
+        edges[index] = [edge for edge in edges[index] if edge.end in remaining]
+        if edges[index]:
+            remaining[index] = min(edge.cost + remaining[edge.end] for edge in edges[index])
+    ticket = count()
+    # A* with exact estimates; a path is a linked list, and among equals the longest is finished first.
+    frontier: list[tuple[float, int, int, float, Any]] = [(0.0, 0, 0, 0.0, None)]
+    while frontier:
+        _, negated_index, _, cost, path = heapq.heappop(frontier)
+        for edge in edges.get(-negated_index, ()):
+            estimate = round(cost + edge.cost + remaining[edge.end], 6)
+            heapq.heappush(
+                frontier, (estimate, -edge.end, next(ticket), cost + edge.cost, (edge.terminals, path))
+            )
+        if -negated_index == size:
+            terminals: list[Terminal] = []
+            while path:
+                last, path = path
+                terminals += reversed(last)
+            yield terminals[::-1]
+
+
+class _Lattice:
+    def __init__(self, text: str, names: Names, episodes: Collection[str]) -> None:
+        self.text, self.names, self.episodes = text, names, episodes
+        self.pieces: list[Piece] = pieces(text)
+        self.index_after = {piece.end: index + 1 for index, piece in enumerate(self.pieces)}
+        self.ambiguity: Stuck | None = None
+        self.matches = [
+            [match for match in names.at(text, self.pieces, index) if self._ends_a_word(match.end)]
+            for index in range(len(self.pieces))
+        ]
+        # Reading any part of a name as a keyword is a last resort. But a loose spelling gives way to
+        # exact names inside it ("not open" beside not_open), and "I" is the pronoun even beside a fluent i.
+        self.is_in_a_name = [False] * len(self.pieces)
+        for start, matches in enumerate(self.matches):
+            for end, _, is_exact, _ in matches:
+                inner = (
+                    m for at in range(start, end) for m in self.matches[at] if m.is_exact and m.end <= end
+                )
+                if is_exact or not (any(inner) or self.pieces[end - 1].end - self.pieces[start].start == 1):
+                    self.is_in_a_name[start:end] = [True] * (end - start)
+
+    def edges(self, index: int) -> list[_Edge]:
+        word, start, _ = self.pieces[index]
+        matches = self.matches[index]
+        is_number = bool(NUMBER.fullmatch(word))
+        after_comparison = is_number and index > 0 and self.pieces[index - 1].word in _BEFORE_A_NUMBER
+        edges = [edge for match in matches for edge in self._name_edges(index, match, 2.0 * after_comparison)]
+        for end, key, rank in self._keywords(index):
+            cost = 0.01 + 0.1 * rank + 1.5 * any(self.is_in_a_name[index:end])
+            types = (terminal.partition(":") for terminal in key.split())
+            edges.append(self._edge(cost, index, end, *((kind, value) for kind, _, value in types)))
+        if is_number and not re.match(r",\d", self.text[self.pieces[index].end :]):  # 0,5 is not "0 and 5"
+            edges.append(
+                self._edge(0.01 + 1.5 * self.is_in_a_name[index], index, index + 1, ("NUMBER", word))
+            )
+        for terminal, pattern in (("EPISODE", _EPISODE), ("STEP", _STEP)):
+            found = pattern.match(self.text, start)
+            if (
+                found
+                and found.end() in self.index_after
+                and (found[1].isdigit() or found[1] in self.episodes)
+            ):
+                edges.append(self._edge(0.005, index, self.index_after[found.end()], (terminal, found[1])))
+        if (found := _FAMILY.match(self.text, start)) and "*" in (pattern_text := found[0].rstrip(".:")):
+            end = self.index_after.get(start + len(pattern_text), 0)
+            # A star that touches a name is never mere decoration.
+            if re.search(r"[^\W_]", pattern_text) and not any(
+                match.is_exact and match.end >= end for match in matches
+            ):
+                meanings = self.names.family(pattern_text) if end else []
+                edges = [
+                    self._edge(0.01, index, end, (meaning.terminal, meaning.value)) for meaning in meanings
+                ]
+        if index == 0 or self.pieces[index - 1].word in _PAUSES:
+            edges += self._remarks(index)
+        return [edge for edge in edges if self._ends_a_word(edge.end)]
+
+    def _remarks(self, index: int) -> Iterator[_Edge]:
+        """Small talk that runs to a pause, such as "I'm new here!". It is the reading of last resort."""
+        words: list[str] = []
+        for end in range(index + 1, min(len(self.pieces), index + 30) + 1):
+            words.append(self.pieces[end - 1].word)
+            is_pause = words[-1] in _PAUSES or end == len(self.pieces)
+            if is_pause and is_remark(words):
+                if not any(self.is_in_a_name[index:end]):
+                    yield self._edge(10.0, index, end, ("REMARK", None))
+            elif is_pause:
+                return
+
+    def _name_edges(self, index: int, match: Match, cost: float) -> Iterator[_Edge]:
+        for meaning in dict.fromkeys(match.meanings):
+            rivals = {m.name for m in match.meanings if m.terminal == meaning.terminal}
+            if len(rivals) > 1:
+                self.ambiguity = Stuck(
+                    self.pieces[index].start, self.pieces[match.end - 1].end, sorted(rivals)
+                )
+                continue
+            types = ((terminal, meaning.value) for terminal in meaning.terminal.split())
+            edge = self._edge(cost + (0.01 if match.is_exact else 1.0), index, match.end, *types)
+            if match.is_respelled:
+                edge = edge._replace(terminals=(edge.terminals[0]._replace(respelled=meaning.name),))
+            yield edge
+
+    def _keywords(self, index: int) -> Iterator[tuple[int, str, int]]:
+        words: tuple[str, ...] = ()
+        for end in range(index + 1, min(len(self.pieces), index + _LONGEST_PHRASE) + 1):
+            word = self.pieces[end - 1].word
+            following = self.pieces[end].word if end < len(self.pieces) else ""
+            if word == "-" and words:
+                continue
+            words += (word,)
+            for rank, key in enumerate(phrases().get(words, ())):
+                # Before a word or a number, "-" and "!" may be signs, and cannot be skipped as punctuation.
+                touches = end < len(self.pieces) and self.pieces[end].start == self.pieces[end - 1].end
+                is_sign = word in "-!" and (
+                    (touches and following[0].isalnum()) or NUMBER.fullmatch(following)
+                )
+                if not (key == "FILLER" and is_sign and self.text[self.pieces[index].start - 1 :][:1] != "?"):
+                    yield end, key, rank
+
+    def _ends_a_word(self, end: int) -> bool:
+        """No keyword or shorter name may split `no-destroyed` or `car_in_S`."""
+        position = self.pieces[end - 1].end
+        return not re.match(r"[^\W_](_|-[^\W_])", self.text[position - 1 : position + 2])
+
+    def _edge(self, cost: float, index: int, end: int, *typed: tuple[str, Any]) -> _Edge:
+        span = self.pieces[index].start, self.pieces[end - 1].end
+        return _Edge(cost, end, tuple(Terminal(kind, value, *span) for kind, value in typed))
