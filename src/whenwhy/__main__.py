@@ -1,0 +1,3 @@
+from .shells.cli import main
+
+raise SystemExit(main())

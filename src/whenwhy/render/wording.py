@@ -1,0 +1,188 @@
+"""Names, conditions and counts in words, with a glossary's phrases where there are any."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from ..circuit.compiled import Counts
+from ..formula import Formula, operator
+from ..language.question import Actions, Question
+from ..logs.glossary import Glossary
+from ..logs.log import Comparison, Log, number_text
+from .blocks import named, printable
+
+_OPPOSITE = {"<": ">=", "<=": ">", "=": "!="}
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def out_of(part: Counts, whole: Counts) -> str:
+    return f"{part.steps:,} of {counted(whole.steps, 'step')} ({part.models:,} of {counted(whole.models, 'distinct case')})"
+
+
+def series(items: Sequence[str], most: int | None = None, last: str = "and") -> str:
+    if most is not None and len(items) > most + 1:
+        items = [*items[:most], f"{len(items) - most:,} more"]
+    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+class Wording:
+    def __init__(self, log: Log, glossary: Glossary) -> None:
+        self.log, self.glossary = log, glossary
+
+    def action(self, name: str) -> str:
+        """For a table or a list."""
+        return named(self.glossary.actions[name].positive if name in self.glossary.actions else name)
+
+    def deed(self, action: Actions) -> str:
+        """After "I" or "you"."""
+        return "do " * (action.label not in self.glossary.actions) + self.action(action.label)
+
+    def literal(self, literal: Formula) -> str:
+        is_negative = operator(literal) == "not"
+        atom = literal[1] if is_negative else literal
+        if not isinstance(atom, str):
+            return f"you {'do not ' * is_negative}{self.deed(Actions.one(atom[1]))}"
+        if phrase := self.glossary.fluents.get(atom):
+            opposite = phrase.negative or re.sub(r"\b(is|are|am)\b", r"\1 not", phrase.positive, count=1)
+            if not is_negative or opposite != phrase.positive:
+                return named(opposite if is_negative else phrase.positive)
+            return f"not {named(phrase.positive)}"
+        if test := self.log.comparisons.get(atom):
+            return named(
+                f"{self.column(test.column)} {_OPPOSITE[test.relation] if is_negative else test.relation} {_value(test)}"
+            )
+        return "not " * is_negative + named(atom)
+
+    def column(self, name: str) -> str:
+        return self.glossary.columns[name].positive if name in self.glossary.columns else name
+
+    def topic(self, fluent: str) -> str:
+        """What something depends on: a column, or whether a fluent holds."""
+        if fluent in self.glossary.fluents:
+            return f"whether {self.literal(fluent)}"
+        return named(self.column(self.log.column_of(fluent)))
+
+    def facts(self, literals: Sequence[Formula]) -> list[str]:
+        """Literals that hold together, without those that others imply, and with ranges in one piece."""
+        tests = [self.log.comparisons.get(lit[1] if operator(lit) == "not" else lit) for lit in literals]  # type: ignore[arg-type]
+        pinned = {
+            test.column
+            for lit, test in zip(literals, tests, strict=True)
+            if test and test.relation == "=" and isinstance(lit, str)
+        }
+        bounds: dict[tuple[str, bool], tuple[Formula, Comparison]] = {}
+        for literal, test in zip(literals, tests, strict=True):
+            if test and test.relation != "=":
+                is_upper = isinstance(literal, str)
+                rival = bounds.setdefault((test.column, is_upper), (literal, test))[1]
+                if ((test.value, test.relation) < (rival.value, rival.relation)) == is_upper:
+                    bounds[test.column, is_upper] = literal, test
+        said = []
+        for literal, test in zip(literals, tests, strict=True):
+            if not test or (test.relation == "=" and (isinstance(literal, str) or test.column not in pinned)):
+                said.append(self.formula(literal, nested=True))
+            elif test.column not in pinned:
+                lower, upper = bounds.get((test.column, False)), bounds.get((test.column, True))
+                if lower and upper:
+                    start = f"{_value(lower[1])} {'<=' if lower[1].relation == '<' else '<'}"
+                    said.append(
+                        named(f"{start} {self.column(test.column)} {upper[1].relation} {_value(upper[1])}")
+                    )
+                else:
+                    said.append(self.literal((lower or upper or (literal,))[0]))
+        return list(dict.fromkeys(said))
+
+    def all_of(self, literals: Sequence[Formula], most: int | None = None) -> str:
+        facts = self.facts(literals)
+        if most is not None and len(facts) > most + 1:
+            return " and ".join([*facts[:most], f"{len(facts) - most:,} more facts"])
+        denied = [fact.removeprefix("not ") for fact in facts if fact.startswith("not ")]
+        if len(denied) > 2:
+            facts = [
+                *(fact for fact in facts if not fact.startswith("not ")),
+                f"none of {series(denied, last='or')}",
+            ]
+        return " and ".join(facts)
+
+    def state(self, literals: Sequence[Formula], most: int | None) -> str:
+        """A whole state, by what is true in it."""
+        ranges = [
+            lit
+            for lit in literals
+            if isinstance(lit, str) or getattr(self.log.comparisons.get(lit[1]), "relation", "=") != "="
+        ]
+        return series(self.facts(ranges), most) or "no fluent is true"
+
+    def formula(self, formula: Formula, nested: bool = False) -> str:
+        connective = operator(formula)
+        if connective not in ("and", "or"):
+            is_group = connective == "not" and operator(formula[1])
+            return f"not ({self.formula(formula[1])})" if is_group else self.literal(formula)
+        text = f" {connective} ".join(self.formula(part, nested=True) for part in formula[1:])
+        return f"({text})" if nested else text
+
+    def never_true(self, literals: Sequence[Formula]) -> list[str]:
+        """Negative literals as the fluents they deny; a family with one true member is summed up."""
+        heads = Counter(_head(fluent) for fluent in self.log.fluents)
+        denied = [str(literal[1]) for literal in literals]
+        denied_heads = Counter(map(_head, denied))
+
+        def say(fluent: str) -> str:
+            head = _head(fluent)
+            if (
+                denied_heads[head] < 3
+                or denied_heads[head] < heads[head] - 1
+                or fluent in self.glossary.fluents
+            ):
+                return self.literal(fluent)
+            return f"the {denied_heads[head]} {'other ' * (denied_heads[head] < heads[head])}{named(head + '(*)')} fluents"
+
+        return list(dict.fromkeys(map(say, denied)))
+
+    def term(self, literals: Sequence[Formula]) -> str:
+        """A baseline's term, in the log's own names."""
+        plain = Wording(self.log, Glossary(columns=self.glossary.columns))
+        return " & ".join(re.sub("^not ", "!", fact) for fact in plain.facts(literals)) or "true"
+
+    def reading(self, question: Question) -> str:
+        """The question as it was understood, in a form that can be asked again."""
+        deed = self.deed(question.action) if question.action else ""
+        subject = self.formula(question.fluent, nested=True) if question.fluent else ""
+        asked = {
+            "when": f"When do you {deed}",
+            "when_not": f"When do you not {deed}",
+            "what": "What do you do",
+            "what_not": "What do you never do",
+            "why": f"Why do you {deed}",
+            "why_not": f"Why do you not {deed}",
+            "compare": f"Why do you {deed} rather than {self.action(question.other.label) if question.other else ''}",
+            "how_often": f"How often do you {deed}" if deed else f"How often is it true that {subject}",
+            "how_often_not": f"How often do you not {deed}",
+            "ever": f"Do you ever {deed}" if deed else f"Is it ever true that {subject}",
+            "always": f"Do you always {deed}" if deed else f"Is it always true that {subject}",
+            "only": f"Do you {deed} only",
+            "evidence": f"Show examples where you {deed}"
+            if deed
+            else f"Show examples where {subject}"
+            if subject
+            else "Show examples",
+            "evidence_not": f"Show examples where you do not {deed}",
+            "overview": "What matters most",
+            "inconsistent": "Where are you inconsistent",
+        }[question.kind]
+        if question.moment:
+            asked += f" at episode {printable(question.moment.episode)}, step {question.moment.step}"
+        if question.condition is not None:
+            asked += f"{', given' if question.kind in ('when', 'when_not') else ' when'} {self.formula(question.condition)}"
+        return asked + ("." if asked.startswith("Show") else "?")
+
+
+def _value(test: Comparison) -> str:
+    return test.value if isinstance(test.value, str) else number_text(test.value)
+
+
+def _head(fluent: str) -> str:
+    return fluent.partition("(")[0]

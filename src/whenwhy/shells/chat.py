@@ -1,0 +1,88 @@
+"""`whenwhy chat` on a terminal."""
+
+import os
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
+from prompt_toolkit.document import Document
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.styles import Style
+
+from ..language.suggestions import completions, examples
+from ..render.blocks import Lines, Paragraph, named, plain, printable
+from ..render.summary import size
+from ..render.text import to_text
+from .console import screen_of, working
+from .conversation import COMMANDS, Conversation
+from .output import Write, write_text
+
+
+class _Completer(Completer):
+    def __init__(self, conversation: Conversation) -> None:
+        self.conversation = conversation
+
+    def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterable[Completion]:
+        text = document.text_before_cursor
+        command, space, argument = text.partition(" ")
+        if text.startswith(":") and not space:
+            for name, (_, _, meaning, _) in COMMANDS.items():
+                if name.startswith(text[1:]):
+                    yield Completion(f":{name} ", -len(text), display_meta=meaning)
+        elif command in (":load", ":save"):
+            yield from PathCompleter(expanduser=True).get_completions(Document(argument), complete_event)
+        else:
+            for start, candidate, kind in islice(completions(self.conversation.policy.parser, text), 200):
+                yield Completion(printable(candidate), start - len(text), display_meta=kind)
+
+
+def run(conversation: Conversation, write: Write) -> None:
+    log = conversation.policy.log
+    greeting = [
+        Paragraph(f"{named(log.origin.name)} has {size(log)}.", "lead"),
+        Paragraph("Ask me, for example:"),
+        Lines(examples(conversation.policy.parser)),
+        Paragraph("Tab completes, :help lists what I can do, and Ctrl-D leaves.", "note"),
+    ]
+    write(to_text(greeting, screen_of(sys.stdout)) + "\n\n")
+    toolbar = [""]
+    session: PromptSession[str] = PromptSession(
+        [("class:prompt", "> ")],
+        completer=_Completer(conversation),
+        complete_while_typing=False,
+        history=_history(),
+        bottom_toolbar=lambda: toolbar[0],
+        style=Style.from_dict({"prompt": "bold"}),
+        reserve_space_for_menu=5,
+    )
+    while True:
+        try:
+            assumed = plain(conversation.assumptions()) or "nothing"
+            toolbar[0] = f" {printable(conversation.policy.log.origin.name)} | assuming {assumed}"
+            for line in filter(None, map(str.strip, session.prompt().splitlines())):
+                if line.lower() in ("quit", "exit", "bye", ":quit", ":exit", ":q"):
+                    return
+                with working():
+                    reply = conversation.respond(":help" if line.lower() in ("help", "?") else line)
+                write_text(reply, write, screen_of(sys.stdout), heading=False, more='"more"')
+                write("\n")
+        except KeyboardInterrupt:
+            write("Cancelled. Ctrl-D leaves.\n")
+        except EOFError:
+            return
+
+
+def _history() -> History:
+    """Kept between chats, readable only by its owner; in memory where there is nowhere to keep it."""
+    with suppress(OSError, RuntimeError):
+        path = (
+            Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "whenwhy" / "history"
+        )
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(0o600)
+        return FileHistory(path)
+    return InMemoryHistory()
