@@ -7,7 +7,7 @@ from Muise et al., so that the paper's questions can be asked of them.
 import json
 import random
 import sys
-from itertools import permutations
+from itertools import pairwise, permutations
 from pathlib import Path
 
 
@@ -31,8 +31,7 @@ def blocks(rng):
         for block in ("b2", "b3", "b5"):
             facts.add(f"detonated({block})" if block in detonated else f"no-detonated({block})")
         return facts | {
-            "no-destroyed-table()" if x == "table" else f"no-destroyed({x})"
-            for x in {"table", "b1", "b2"} - destroyed
+            "no-destroyed-table()" if x == "table" else f"no-destroyed({x})" for x in {"table", "b1", "b2"} - destroyed
         }
 
     moves = [("b2", "table"), ("b3", "b2"), ("b5", "b1"), ("b3", "b4")]
@@ -60,8 +59,7 @@ def elevators(rng):
         facts = {f"inside({inside})" if inside else f"at(f{floor} p{place})"}
         facts |= {f"in({lift} f{level})" for lift, level in lifts.items()}
         return facts | {
-            f"coin-at({c} f{coins[c][0]} p{coins[c][1]})" if c in coins else f"have({c})"
-            for c in ("c1", "c2", "c3")
+            f"coin-at({c} f{coins[c][0]} p{coins[c][1]})" if c in coins else f"have({c})" for c in ("c1", "c2", "c3")
         }
 
     for coin, (goal_floor, goal_place) in list(coins.items()):
@@ -88,13 +86,9 @@ def tireworld(rng):
     spares, is_flat = set(route[1:-1]), False
 
     def state(place):
-        return {
-            f"vehicle-at({place})",
-            *(f"spare-in({s})" for s in spares),
-            *["not-flattire()"] * (not is_flat),
-        }
+        return {f"vehicle-at({place})", *(f"spare-in({s})" for s in spares), *["not-flattire()"] * (not is_flat)}
 
-    for here, there in zip(route, route[1:], strict=False):
+    for here, there in pairwise(route):
         if is_flat:
             yield state(here), f"changetire_{here}"
             spares.remove(here)
@@ -110,8 +104,7 @@ def traffic(rng):
     for _ in range(60):
         waiting |= {(side, lane) for side in "NSEW" for lane in (0, 1) if rng.random() < (0.3, 0.12)[lane]}
         demand = {
-            name: weight * sum((s, lane) in waiting for s in sides)
-            for name, (sides, lane, weight) in phases.items()
+            name: weight * sum((s, lane) in waiting for s in sides) for name, (sides, lane, weight) in phases.items()
         }
         phase = max(demand, key=demand.get) if waiting else "NSL"
         yield {f"car_in_{side}-G{lane}_0-7" for side, lane in waiting}, f"PHASE_{phase}_GREEN"
@@ -125,19 +118,11 @@ def courier(rng):
     for _ in range(40):
         is_blocked = column == 2 and row in (1, 2)
         if not is_loaded:
-            action = (
-                "north" if row > parcel_row else "south" if row < parcel_row else "west" if column else "load"
-            )
+            action = "north" if row > parcel_row else "south" if row < parcel_row else "west" if column else "load"
         else:
             action = "deliver" if column == 4 else "north" if is_blocked and row == 1 else "east"
         yield (
-            {
-                "row": row,
-                "column": column,
-                "parcel_row": parcel_row,
-                "loaded": is_loaded,
-                "wall_east": is_blocked,
-            },
+            {"row": row, "column": column, "parcel_row": parcel_row, "loaded": is_loaded, "wall_east": is_blocked},
             action,
         )
         if action == "deliver":

@@ -56,9 +56,7 @@ def main():
             state, _, has_ended, is_cut_short, _ = recorder.step(int(values[state].argmax()))
             is_over = has_ended or is_cut_short
 
-    policy = whenwhy.load(
-        recorder.pairs, predicates=predicates(env.unwrapped.decode), glossary={"actions": ACTIONS}
-    )
+    policy = whenwhy.load(recorder.pairs, predicates=predicates(env.unwrapped.decode), glossary={"actions": ACTIONS})
     for question in ["When do you drop off?", "Why didn't you pick up when at goal and aboard?"]:
         print(f"> {question}\n{policy.ask(question)}\n")
 

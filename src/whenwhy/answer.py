@@ -19,14 +19,7 @@ class Answer:
     """The circuit's part is ready at once. The baseline is minimised when something first needs it."""
 
     def __init__(
-        self,
-        compiled: Compiled,
-        wording: Wording,
-        findings: Findings,
-        *,
-        label: str | None,
-        in_full: bool,
-        work: float,
+        self, compiled: Compiled, wording: Wording, findings: Findings, *, label: str | None, in_full: bool, work: float
     ) -> None:
         self.findings, self.label = findings, label
         self._compiled, self._wording, self._in_full, self._work = compiled, wording, in_full, work

@@ -12,6 +12,7 @@ from .engine import kinds
 from .errors import LogError
 from .files import PathLike
 from .formula import Formula, atoms, conjoin, negate
+from .language.follow_ups import Earlier
 from .language.parser import Parser
 from .language.question import Question
 from .logs.build import refine
@@ -65,9 +66,7 @@ class Policy:
         `after` is the answer that a follow-up such as "why?" refers to. `full` leaves nothing out.
         `work` bounds the search for the baseline, in millions of operations of about a microsecond.
         """
-        parsed = self.parser.parse(
-            question, after and after.findings.question, after and after.leading_action
-        )
+        parsed = self.parser.parse(question, Earlier(after.findings.question, after.leading_action) if after else None)
         if assuming:
             parsed = parsed._replace(thresholds=assuming.thresholds + parsed.thresholds)
         parsed = parsed._replace(assumed=assuming and assuming.given)
@@ -90,15 +89,13 @@ class Policy:
     def condition(
         self, true: Iterable[str] = (), false: Iterable[str] = (), *, given: str | Question | None = None
     ) -> Theory:
-        """The theory in which these fluents and actions are true and false, and `given`, a condition in words, holds."""
+        """The theory with these fluents and actions true and false. `given` is a further condition, in words."""
         parts = [
             self._assumption(name, value)
             for names, value in ((true, True), (false, False))
             for name in ([names] if isinstance(names, str) else names)
         ]
-        parts += (
-            [self.parser.condition(given) if isinstance(given, str) else given] if given is not None else []
-        )
+        parts += [self.parser.condition(given) if isinstance(given, str) else given] if given is not None else []
         question = Question(
             "what",
             given=conjoin(*(part.given for part in parts)),
@@ -118,9 +115,9 @@ class Policy:
         from .render import summary
 
         found = profile(self.compiled)
-        return {
-            "text": to_text(summary.describe(self.compiled, found, self.wording, full))
-        } | summary.to_data(self.compiled, found)
+        return {"text": to_text(summary.describe(self.compiled, found, self.wording, full))} | summary.to_data(
+            self.compiled, found
+        )
 
     def save(self, path: PathLike) -> None:
         """Write a file that `load` opens without reading or compiling the log again."""
@@ -147,9 +144,7 @@ class Policy:
             return self.compiled, self.wording
         named = {*atoms(question.condition), *atoms(question.fluent)}
         new = frozenset(
-            test
-            for test in question.thresholds
-            if test.name in named and test.name not in self.log.comparisons
+            test for test in question.thresholds if test.name in named and test.name not in self.log.comparisons
         )
         return self._with_thresholds(new) if new else (self.compiled, self.wording)
 
@@ -183,9 +178,7 @@ def load(
     **reading: Any,
 ) -> Policy:
     """Open a saved policy, or read and compile a log. The other keywords are those of `read_log`."""
-    Encoding.parse(
-        encoding := encoding if encoding is None or isinstance(encoding, str) else ",".join(encoding)
-    )
+    Encoding.parse(encoding := encoding if encoding is None or isinstance(encoding, str) else ",".join(encoding))
     paths = paths_of(source)
     if len(paths) == 1 and is_archive(paths[0]):
         from . import saved
@@ -193,17 +186,13 @@ def load(
         if opened := saved.load(paths[0]):
             compiled, phrases = opened
             if fixed := [option for option, value in reading.items() if value]:
-                raise LogError(
-                    f"{paths[0]}: a saved policy was read when it was compiled, so {fixed[0]} cannot change"
-                )
+                raise LogError(f"{paths[0]}: a saved policy was read when it was compiled, so {fixed[0]} cannot change")
             settings = (
                 Encoding.parse(encoding) if encoding is not None else compiled.encoding,
                 compiler or compiled.compiler,
             )
             if settings != (compiled.encoding, compiled.compiler):
                 compiled = compile_log(compiled.log, *settings, time_limit)
-            return Policy(
-                compiled, read_glossary(glossary, compiled.log) if glossary is not None else phrases
-            )
+            return Policy(compiled, read_glossary(glossary, compiled.log) if glossary is not None else phrases)
     log = source if isinstance(source, Log) else read_log(source, **reading)
     return compile(log, encoding=encoding, compiler=compiler, glossary=glossary, time_limit=time_limit)

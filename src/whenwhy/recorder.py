@@ -30,9 +30,7 @@ class Recorder(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._episode = -1
         self._observation: Any = None
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
         self._observation = deepcopy(observation)  # some environments reuse one buffer
         self._episode = self._episodes[-1] + 1 if self._episodes else 0

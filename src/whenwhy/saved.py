@@ -22,16 +22,7 @@ from .logs.glossary import Glossary, Phrase
 from .logs.log import Comparison, Log, Origin, Records, Timeline
 
 FORMAT = 1
-_CIRCUIT = (
-    "layer_start",
-    "layer_is_and",
-    "arc_start",
-    "child",
-    "positive",
-    "negative",
-    "model_arcs",
-    "arc_models",
-)
+_CIRCUIT = ("layer_start", "layer_is_and", "arc_start", "child", "positive", "negative", "model_arcs", "arc_models")
 _LOG = ("states", "state_of", "action_of", "steps")
 _TIMELINE = ("record", "run_start", "run_episode", "run_step")
 _KEPT_NARROW = ("positive", "negative", "states", "record")
@@ -46,12 +37,9 @@ def save(compiled: Compiled, glossary: Glossary, path: files.PathLike) -> None:
     arrays |= {"records.model": log.records.model, "records.steps": log.records.steps}
     arrays |= {f"quantities.{index}": values for index, values in enumerate(log.records.quantities.values())}
     arrays |= {f"timeline.{name}": getattr(log.timeline, name) for name in _TIMELINE if log.timeline}
-    arrays |= {
-        f"{role}.{name}": getattr(circuit, name) for role, circuit in circuits.items() for name in _CIRCUIT
-    }
+    arrays |= {f"{role}.{name}": getattr(circuit, name) for role, circuit in circuits.items() for name in _CIRCUIT}
     arrays = {
-        name: narrow(a, a.max()) if a.dtype.kind == "i" and a.size and a.min() >= 0 else a
-        for name, a in arrays.items()
+        name: narrow(a, a.max()) if a.dtype.kind == "i" and a.size and a.min() >= 0 else a for name, a in arrays.items()
     }
     header = {
         "format": FORMAT,
@@ -100,7 +88,7 @@ def _restore(header: dict[str, Any], archive: Mapping[str, Array], path: Path) -
         return {name: array(f"{prefix}.{name}") for name in names}
 
     quantities = {name: array(f"quantities.{index}") for index, name in enumerate(header["quantities"])}
-    origin = {key: tuple(map(tuple, value)) for key, value in header["origin"].items() if key != "name"}
+    origin: dict[str, Any] = {key: tuple(map(tuple, value)) for key, value in header["origin"].items() if key != "name"}
     log = Log(
         fluents=tuple(header["fluents"]),
         constants=dict(header["constants"]),
@@ -108,22 +96,16 @@ def _restore(header: dict[str, Any], archive: Mapping[str, Array], path: Path) -
         unused_actions=tuple(header["unused_actions"]),
         comparisons={test.name: test for test in map(Comparison._make, header["comparisons"])},
         records=Records(array("records.model"), array("records.steps"), quantities),
-        timeline=header["episodes"]
-        and Timeline(**group("timeline", _TIMELINE), episodes=tuple(header["episodes"])),
+        timeline=header["episodes"] and Timeline(**group("timeline", _TIMELINE), episodes=tuple(header["episodes"])),
         origin=Origin(header["origin"]["name"], **origin)._replace(files=(str(path),)),
         **group("log", _LOG),
     )
     circuits = {
-        role: Circuit(variable_count(log), **group(role, _CIRCUIT), **rest)
-        for role, rest in header["circuits"].items()
+        role: Circuit(variable_count(log), **group(role, _CIRCUIT), **rest) for role, rest in header["circuits"].items()
     }
     observed = circuits["observed"]
     compiled = Compiled(
-        log,
-        Encoding.parse(header["encoding"]),
-        header["compiler"],
-        observed,
-        circuits.get("theory", observed),
+        log, Encoding.parse(header["encoding"]), header["compiler"], observed, circuits.get("theory", observed)
     )
     _check(log)
     phrases = {

@@ -64,9 +64,7 @@ class Circuit:
         derivative = np.zeros(len(value), dtype)
         derivative[-1] = 1
         flow = np.empty(len(factor), dtype)
-        for (is_and, _, arcs, _, children, parents), values in zip(
-            self._layers[::-1], below[::-1], strict=True
-        ):
+        for (is_and, _, arcs, _, children, parents), values in zip(self._layers[::-1], below[::-1], strict=True):
             above = derivative.take(parents)
             above *= value.take(parents) // np.maximum(values, 1) if is_and else factor[arcs]
             np.add.at(derivative, children, above)
@@ -81,9 +79,7 @@ class Circuit:
         """The arcs that contradict none of the literals."""
         clash = np.zeros(len(self.child), np.uint8)
         for literal in literals:
-            clash |= (self.positive if literal & 1 else self.negative)[literal >> 4] & (
-                1 << (literal >> 1 & 7)
-            )
+            clash |= (self.positive if literal & 1 else self.negative)[literal >> 4] & (1 << (literal >> 1 & 7))
         is_open: Array = clash == 0
         return is_open
 
@@ -91,9 +87,7 @@ class Circuit:
     def _layers(self) -> list[_Layer]:
         parent = np.repeat(np.arange(len(self.arc_start) - 1), np.diff(self.arc_start))
         layers = []
-        for is_and, (first, end) in zip(
-            self.layer_is_and.tolist(), pairwise(self.layer_start.tolist()), strict=True
-        ):
+        for is_and, (first, end) in zip(self.layer_is_and.tolist(), pairwise(self.layer_start.tolist()), strict=True):
             arcs = slice(int(self.arc_start[first]), int(self.arc_start[end]))
             starts = self.arc_start[first:end] - arcs.start
             layers.append(_Layer(is_and, slice(first, end), arcs, starts, self.child[arcs], parent[arcs]))

@@ -59,9 +59,7 @@ class Compiled:
         return self.whole if models.all() else self._tally(models)
 
     def _tally(self, models: Array) -> Tally:
-        (cases, by_case), (steps, by_step) = (
-            self.observed.count((), w) for w in (models, models * self.log.steps)
-        )
+        (cases, by_case), (steps, by_step) = (self.observed.count((), w) for w in (models, models * self.log.steps))
         return Tally(Counts(cases, steps), by_case, by_step)
 
     def by_action(self, tally: Tally) -> dict[str, Counts]:
@@ -92,9 +90,7 @@ class Compiled:
         return graph, graph.absorb(compile_rows(model_rows(self.log, models), len(self.names), order))
 
 
-def compile_log(
-    log: Log, encoding: Encoding, compiler: str, seconds: float = limits.COMPILER_SECONDS
-) -> Compiled:
+def compile_log(log: Log, encoding: Encoding, compiler: str, seconds: float = limits.COMPILER_SECONDS) -> Compiled:
     progress.report(f"compiling {len(log.steps):,} distinct cases")
     variables = variable_count(log)
     observed = theory = compile_rows(model_rows(log), variables)
@@ -124,9 +120,7 @@ def checked(text: str, cnf_variables: int, native: Circuit, steps: Array | None)
     root = nnf.read(text, cnf_variables, graph)
     if graph.counts[root.child] != (expected := native.count()[0]):
         hint = " A time-out looks like this too." if root == NEVER else ""
-        raise CompilerError(
-            f"it has {graph.counts[root.child]:,} models, and the theory has {expected:,}.{hint}"
-        )
+        raise CompilerError(f"it has {graph.counts[root.child]:,} models, and the theory has {expected:,}.{hint}")
     circuit = graph.flatten(root, native.variables)
     # Squared model numbers as weights also catch a circuit that gives one model another's steps.
     for weights in [None] if steps is None else [None, steps, np.arange(len(steps)) ** 2 % 65521]:

@@ -30,8 +30,7 @@ def cubes(log: Log, formula: Formula | None) -> list[list[int]]:
         else:
             atom = next(atoms(rest))
             pending += [
-                ([*cube, _literal(log, atom) + (not value)], _assign(rest, {atom: value}))
-                for value in (False, True)
+                ([*cube, _literal(log, atom) + (not value)], _assign(rest, {atom: value})) for value in (False, True)
             ]
     return found
 
@@ -46,18 +45,12 @@ def add_clauses(log: Log, formula: Formula, cnf: "CNF") -> None:
         sign = 1 if part[0] == "and" else -1  # an OR is an AND with everything negated
         inputs = [sign * number(inner) for inner in part[1:]]
         cnf.nv += 1
-        cnf.clauses += [[-sign * cnf.nv, literal] for literal in inputs] + [
-            [sign * cnf.nv, *(-i for i in inputs)]
-        ]
+        cnf.clauses += [[-sign * cnf.nv, literal] for literal in inputs] + [[sign * cnf.nv, *(-i for i in inputs)]]
         return int(cnf.nv)
 
     rest = _over_variables(log, formula)
     # DSHARP drops an empty clause, so "false" is written as a contradiction.
-    units = (
-        [[1], [-1]] * (not rest)
-        if isinstance(rest, bool)
-        else [[number(part)] for part in operands("and", rest)]
-    )
+    units = [[1], [-1]] * (not rest) if isinstance(rest, bool) else [[number(part)] for part in operands("and", rest)]
     cnf.clauses += units
 
 
@@ -65,9 +58,7 @@ def _literal(log: Log, literal: Formula) -> int:
     if operator(literal):
         return _literal(log, literal[1]) + 1
     return 2 * (
-        log.fluent_index[literal]
-        if isinstance(literal, str)
-        else len(log.fluents) + log.action_index[literal[1]]
+        log.fluent_index[literal] if isinstance(literal, str) else len(log.fluents) + log.action_index[literal[1]]
     )
 
 

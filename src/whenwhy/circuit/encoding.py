@@ -109,9 +109,7 @@ def beyond_observed(log: Log, encoding: Encoding, graph: Graph) -> Arc:
     The trie of the logged states leads each to the actions allowed there. Under IMP, every way of
     leaving the trie leads to the actions allowed in an unseen state.
     """
-    limits.check(
-        "cells for this encoding", log.states.size * 8, limits.CNF_LITERALS, "Use the default encoding."
-    )
+    limits.check("cells for this encoding", log.states.size * 8, limits.CNF_LITERALS, "Use the default encoding.")
     fluents = len(log.fluents)
     actions = range(fluents, variable_count(log))
     all_actions = (1 << variable_count(log)) - (1 << fluents)
@@ -138,17 +136,13 @@ def beyond_observed(log: Log, encoding: Encoding, graph: Graph) -> Arc:
 
     trie = compile_rows(log.states, fluents, np.arange(fluents))
     state_at = dict(zip(trie.model_arcs.tolist(), trie.arc_models.tolist(), strict=True))
-    made = [
-        (NEVER, NEVER)
-    ] * 2  # per trie node: its theory, and that of an unseen state over the same variables
+    made = [(NEVER, NEVER)] * 2  # per trie node: its theory, and that of an unseen state over the same variables
     for _, arcs in arcs_by_node(trie):
         opposed = arcs[0][1].negative & arcs[-1][1].positive
         decision = (opposed & -opposed).bit_length() - 1
         sides = []
         for index, arc in arcs:
-            seen, unseen = (
-                (allowed_by[done[state_at[index]]], unseen_actions) if arc.child == TRUE else made[arc.child]
-            )
+            seen, unseen = (allowed_by[done[state_at[index]]], unseen_actions) if arc.child == TRUE else made[arc.child]
             for literal in reversed(arc.literals):
                 if (variable := literal >> 1) != decision:
                     seen = graph.decide(variable, *((unseen, seen) if literal & 1 else (seen, unseen)))

@@ -45,9 +45,7 @@ def command_for(compiler: str) -> list[str]:
         return [sys.executable, "-c", _D4SOLVER]
     if program := shutil.which(compiler):
         return [str(Path(program).absolute()), *_ARGUMENTS[compiler]]
-    raise CompilerError(
-        f"{compiler} is not installed: {_WHERE_FROM[compiler]}. The native compiler needs nothing"
-    )
+    raise CompilerError(f"{compiler} is not installed: {_WHERE_FROM[compiler]}. The native compiler needs nothing")
 
 
 def run(compiler: str, cnf: "CNF", seconds: float) -> str:
@@ -79,7 +77,5 @@ def run(compiler: str, cnf: "CNF", seconds: float) -> str:
             raise CompilerError(f"{compiler} timed out, so the circuit it wrote means nothing")
         if process.returncode not in (0, 10, 20) or not (folder / _OUTPUT).exists():
             last_words = printed.strip().rpartition("\n")[2]
-            raise CompilerError(
-                f"{compiler} failed with status {process.returncode}: {last_words or 'no circuit'}"
-            )
+            raise CompilerError(f"{compiler} failed with status {process.returncode}: {last_words or 'no circuit'}")
         return (folder / _OUTPUT).read_text(errors="replace")

@@ -18,9 +18,7 @@ class Arc(NamedTuple):
 
     @property
     def literals(self) -> list[int]:
-        return sorted(
-            [2 * v for v in bits.members(self.positive)] + [2 * v + 1 for v in bits.members(self.negative)]
-        )
+        return sorted([2 * v for v in bits.members(self.positive)] + [2 * v + 1 for v in bits.members(self.negative)])
 
     def requiring(self, positive: int, negative: int) -> "Arc":
         if self.child == FALSE:
@@ -56,11 +54,7 @@ class Graph:
             return live[0] if live else NEVER
         scope, positive, negative = 0, -1, -1
         for arc in live:
-            scope, positive, negative = (
-                scope | self.scope(arc),
-                positive & arc.positive,
-                negative & arc.negative,
-            )
+            scope, positive, negative = (scope | self.scope(arc), positive & arc.positive, negative & arc.negative)
         smooth = [self.widened(arc, scope) for arc in live]
         node = Node(False, tuple(Arc(p ^ positive, n ^ negative, child) for p, n, child in smooth))
         count = sum(self.counts[arc.child] for arc in smooth)
@@ -83,9 +77,7 @@ class Graph:
         if len(children) < 2:
             return Arc(positive, negative, children[0] if children else TRUE)
         return Arc(
-            positive,
-            negative,
-            self._add(Node(True, tuple(Arc(0, 0, c) for c in sorted(children))), scope, count),
+            positive, negative, self._add(Node(True, tuple(Arc(0, 0, c) for c in sorted(children))), scope, count)
         )
 
     def decide(self, variable: int, if_true: Arc, if_false: Arc) -> Arc:
@@ -135,9 +127,7 @@ class Graph:
         arcs = [arc for group in groups for arc in group]
         own = (1 << variables) - 1
         marked = [
-            (index, arc.positive.bit_length() - 1 - variables)
-            for index, arc in enumerate(arcs)
-            if arc.positive > own
+            (index, arc.positive.bit_length() - 1 - variables) for index, arc in enumerate(arcs) if arc.positive > own
         ]
         return Circuit(
             variables=variables,

@@ -30,15 +30,14 @@ def compile_rows(rows: Array, variables: int, order: Array | None = None) -> Cir
     varying = np.zeros((0, words.shape[1]), np.uint64)  # per node of the level below
     first_node = TRUE + 1
     layer_start, sizes, children, masks, firsts = [first_node], [], [], [], []
-    for first_row, is_leaf, size in reversed(levels):
+    for depth, (first_row, is_leaf, size) in reversed(list(enumerate(levels))):
         starts = np.cumsum(size) - size
         child = np.full(len(first_row), TRUE)
         child[~is_leaf] = np.arange(first_node - len(varying), first_node)
         below = np.zeros((len(first_row), words.shape[1]), np.uint64)
         below[~is_leaf] = varying
         differences = words[first_row] ^ np.repeat(words[first_row[starts]], size, axis=0)
-        is_root = len(masks) == len(levels) - 1
-        varying = everything if is_root else np.bitwise_or.reduceat(below | differences, starts)
+        varying = everything if depth == 0 else np.bitwise_or.reduceat(below | differences, starts)
         masks.append(np.repeat(varying, size, axis=0) & ~below)
         first_node += len(size)
         layer_start.append(first_node)

@@ -41,9 +41,7 @@ class _Reader:
                 size, *children = numbers[{"A": 0, "O": 1}[kind] :]
                 if size != len(children) or min(children, default=0) < 0:
                     raise ValueError(kind)
-                arc = (self._conjoin if kind == "A" else self.graph.any_of)(
-                    [made[child] for child in children]
-                )
+                arc = (self._conjoin if kind == "A" else self.graph.any_of)([made[child] for child in children])
             made[len(made) - 1] = arc
         return made[len(made) - 2]
 
@@ -58,9 +56,7 @@ class _Reader:
             else:
                 arcs[int(first)].append((int(second), [self._literal(int(word)) for word in literals]))
         try:
-            order = list(
-                TopologicalSorter({node: [c for c, _ in arcs[node]] for node in kinds}).static_order()
-            )
+            order = list(TopologicalSorter({node: [c for c, _ in arcs[node]] for node in kinds}).static_order())
         except CycleError:
             raise CompilerError("the circuit has a cycle") from None
         made: dict[int, Arc] = {}
@@ -73,9 +69,7 @@ class _Reader:
 
     def _literal(self, number: int) -> Arc:
         if not 0 < abs(number) <= self.variables:
-            raise CompilerError(
-                f"line {self.line} of the circuit names variable {abs(number)} of {self.variables}"
-            )
+            raise CompilerError(f"line {self.line} of the circuit names variable {abs(number)} of {self.variables}")
         mask = 1 << (abs(number) - 1)
         return Arc(mask, 0, TRUE) if number > 0 else Arc(0, mask, TRUE)
 

@@ -63,7 +63,5 @@ def baseline(log: Log, action: Actions, models: Array, work: Work) -> Baseline:
         return Baseline(action, None, False)
     terms.sort(key=lambda term: (-problem.covers[term].bit_count(), term))
     return Baseline(
-        action,
-        tuple(tuple(map(log.literal, sorted(term, key=lambda c: (c & 1, c)))) for term in terms),
-        is_minimum,
+        action, tuple(tuple(map(log.literal, sorted(term, key=lambda c: (c & 1, c)))) for term in terms), is_minimum
     )

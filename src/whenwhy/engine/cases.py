@@ -34,9 +34,7 @@ def state_facts(log: Log, state: int) -> Literals:
 
 
 def witnesses(log: Log, models: Array, most: int) -> tuple[Case, ...]:
-    return tuple(
-        case(log, [model], state_facts(log, log.state_of[model])) for model in heaviest(log, models, most)
-    )
+    return tuple(case(log, [model], state_facts(log, log.state_of[model])) for model in heaviest(log, models, most))
 
 
 def whole_states(log: Log, weights: Array, most: int, within: Array) -> tuple[Case, ...]:
@@ -70,19 +68,14 @@ def impossible_part(log: Log, given: Formula, most: int) -> tuple[Literals, bool
     parts = operands("and", push_negations(given))
     holds = np.array([log.where(part) for part in parts])
     obstacles = Obstacles(bits.to_ints(bits.pack(holds)), (1 << len(log.steps)) - 1)
-    part, is_smallest = obstacles.smallest((1 << len(parts)) - 1, [0] * len(parts), Work(200_000)) or (
-        (),
-        False,
-    )
+    part, is_smallest = obstacles.smallest((1 << len(parts)) - 1, [0] * len(parts), Work(200_000)) or ((), False)
     met = holds.sum(axis=0)
     found: list[Case] = []
     closest = met == met.max()
     while closest.any() and len(found) < most and met.max():
         pattern = holds[:, heaviest(log, closest, 1)[0]]
         alike = (holds == pattern[:, None]).all(axis=0)
-        found.append(
-            case(log, np.flatnonzero(alike), tuple(negate(parts[i]) for i in np.flatnonzero(~pattern)))
-        )
+        found.append(case(log, np.flatnonzero(alike), tuple(negate(parts[i]) for i in np.flatnonzero(~pattern))))
         closest &= ~alike
     return tuple(parts[index] for index in part), is_smallest, tuple(found)
 
@@ -109,9 +102,6 @@ def _places(log: Log, models: Array) -> tuple[tuple[str, int], ...]:
             break
     runs = np.searchsorted(timeline.run_start, rows[:_PLACES], side="right") - 1
     return tuple(
-        (
-            timeline.episodes[timeline.run_episode[run]],
-            int(timeline.run_step[run] + row - timeline.run_start[run]),
-        )
+        (timeline.episodes[timeline.run_episode[run]], int(timeline.run_step[run] + row - timeline.run_start[run]))
         for row, run in zip(rows, runs, strict=False)
     )

@@ -31,13 +31,10 @@ def small_cover(problem: Separation, work: Work) -> list[Term]:
         for _ in range(min(_ROUNDS, 2 * len(best))):
             shared = cover.covered_twice(best, problem.covers)
             worth = {
-                term: (problem.covers[term] & ~shared).bit_count() * grower.random.uniform(0.1, 1)
-                for term in best
+                term: (problem.covers[term] & ~shared).bit_count() * grower.random.uniform(0.1, 1) for term in best
             }
             kept = sorted(best, key=worth.__getitem__)[max(1, int(len(best) * _TORN_OUT)) :]
-            best = min(
-                grower.complete(kept, extra), best, key=lambda terms: (len(terms), sum(map(len, terms)))
-            )
+            best = min(grower.complete(kept, extra), best, key=lambda terms: (len(terms), sum(map(len, terms))))
     except OutOfWork:
         pass
     work.left -= allowance - max(extra.left, 0)
@@ -60,14 +57,10 @@ class _Grower:
             progress.report(f"minimising the baseline: {before:,} states to cover")
             self.pool |= {term: covers[term] for term in self._grow(uncovered, work)}
             work.spend(len(self.pool) * (0.3 + len(problem.on) / 20_000))
-            gains = sorted(
-                ((states & uncovered).bit_count(), -len(term), term) for term, states in self.pool.items()
-            )
+            gains = sorted(((states & uncovered).bit_count(), -len(term), term) for term, states in self.pool.items())
             shortlist = [term for _, _, term in gains[-_BATCH:]]
             while uncovered:
-                gain, _, term = max(
-                    ((covers[term] & uncovered).bit_count(), -len(term), term) for term in shortlist
-                )
+                gain, _, term = max(((covers[term] & uncovered).bit_count(), -len(term), term) for term in shortlist)
                 if gain < 0.6 * gains[-1][0]:
                     break
                 terms = [*terms, term]
@@ -109,7 +102,6 @@ class _Grower:
             on_count, off_count = on_kept[best][:, None], off_kept[best][:, None]
             if not (goes_on := off_count[:, 0] > 0).all():
                 growing, literals, on, off, on_inside, off_inside, on_count, off_count = (
-                    array[goes_on]
-                    for array in (growing, literals, on, off, on_inside, off_inside, on_count, off_count)
+                    array[goes_on] for array in (growing, literals, on, off, on_inside, off_inside, on_count, off_count)
                 )
         return [problem.obstacles.irredundant(term) for term in terms]

@@ -40,9 +40,7 @@ class Inquiry:
     def findings(self) -> Findings:
         compiled, log = self.compiled, self.log
         whole, scope = compiled.whole, compiled.tally(self.scope)
-        matches = (
-            scope if scope.total.models == np.count_nonzero(self.matches) else compiled.tally(self.matches)
-        )
+        matches = scope if scope.total.models == np.count_nonzero(self.matches) else compiled.tally(self.matches)
         overall = Counts(int(np.count_nonzero(self.subject)), int(log.steps @ self.subject))
         # Fluents are telling by how they differ from the rest of the scope, or else from the rest of the log.
         against = whole if matches is scope else scope
@@ -54,9 +52,7 @@ class Inquiry:
         order = np.argsort(-np.round(interest, 9), kind="stable").tolist()
         facts = self.facts_throughout(matches)
         fixed = {code >> 1 for code in facts}
-        mentioned = [
-            atom for formula in (self.question.condition, self.question.fluent) for atom in atoms(formula)
-        ]
+        mentioned = [atom for formula in (self.question.condition, self.question.fluent) for atom in atoms(formula)]
         rank = {fluent: place for place, fluent in enumerate(order)}
         return Findings(
             question=self.question,
@@ -67,14 +63,9 @@ class Inquiry:
             overall=overall,
             actions=compiled.by_action(matches),
             scope_actions=compiled.by_action(scope),
-            fluents={
-                log.fluents[index]: matches.of(index)
-                for index in np.flatnonzero(matches.models[:size]).tolist()
-            },
+            fluents={log.fluents[index]: matches.of(index) for index in np.flatnonzero(matches.models[:size]).tolist()},
             telling=tuple(
-                Likelihood(
-                    log.fluents[index], matches.of(index), float(elsewhere[index]) if other_steps else None
-                )
+                Likelihood(log.fluents[index], matches.of(index), float(elsewhere[index]) if other_steps else None)
                 for index in order
                 if index not in fixed and matches.models[index]
             ),
@@ -102,15 +93,11 @@ class Inquiry:
         codes: list[int] = np.flatnonzero(np.column_stack([true == tally.total.models, false])).tolist()
         return codes
 
-    def explain(
-        self, action: Actions, is_negative: bool = False, rival: Actions | None = None
-    ) -> Explanation:
+    def explain(self, action: Actions, is_negative: bool = False, rival: Actions | None = None) -> Explanation:
         log = self.log
         done = self.scope & log.doing(action.names)
         rivalled = self.scope & log.doing(rival.names if rival else ()) & ~done
-        target, rest = (
-            (self.scope & ~done, done) if is_negative else (done, rivalled if rival else self.scope & ~done)
-        )
+        target, rest = (self.scope & ~done, done) if is_negative else (done, rivalled if rival else self.scope & ~done)
         found = rules.Found([], False, False)
         if target.any() and rest.any():
             found = rules.find(log, target, rest, penalties(log, action))
@@ -119,20 +106,11 @@ class Inquiry:
             literals = tuple(map(log.literal, sorted(term, key=lambda code: (code & 1, code))))
             holds = self.scope & log.where(conjoin(*literals))
             covered |= holds
-            shown.append(
-                Rule(literals, *(int(log.steps @ (holds & part)) for part in (self.scope, done, rivalled)))
-            )
+            shown.append(Rule(literals, *(int(log.steps @ (holds & part)) for part in (self.scope, done, rivalled))))
         shown.sort(key=lambda rule: rule.steps - rule.of if is_negative else -rule.steps)
         steps, missed, wrong = (int(log.steps @ part) for part in (target, target & ~covered, rest & covered))
         return Explanation(
-            action,
-            is_negative,
-            tuple(shown),
-            not missed and not wrong,
-            found.beats_chance,
-            steps,
-            missed,
-            wrong,
+            action, is_negative, tuple(shown), not missed and not wrong, found.beats_chance, steps, missed, wrong
         )
 
     def reason(self, exceptions: Array) -> Reason | None:
@@ -164,9 +142,7 @@ class Inquiry:
         is_too_small_to_test = totals.sum() < 50 and bool(np.diff(log.state_of[at]).all())
         telling *= is_too_small_to_test | (statistic > freedom + 2 * np.sqrt(freedom * margin) + 2 * margin)
         order = np.argsort(-telling, kind="stable").tolist()
-        return tuple(
-            (self.log.fluents[index], float(telling[index])) for index in order if telling[index] > 0
-        )
+        return tuple((self.log.fluents[index], float(telling[index])) for index in order if telling[index] > 0)
 
     def twins(self, literals: Literals) -> tuple[Literals, ...]:
         """For each literal, the others that hold in exactly the same steps of the whole log."""
@@ -178,17 +154,11 @@ class Inquiry:
                 whole.steps[: len(log.fluents)],
                 log.states_with(2 * index + (not isinstance(literal, str))),
             )
-            suspects = np.flatnonzero(
-                (true == true[index]) | (true == whole.total.steps - true[index])
-            ).tolist()
-            codes = [
-                code for other in suspects[:200] if other != index for code in (2 * other, 2 * other + 1)
-            ]
+            suspects = np.flatnonzero((true == true[index]) | (true == whole.total.steps - true[index])).tolist()
+            codes = [code for other in suspects[:200] if other != index for code in (2 * other, 2 * other + 1)]
             alike = [code for code in codes if np.array_equal(log.states_with(code), states)]
             if others := [
-                log.literal(c)
-                for c in alike
-                if log.column_of(log.fluents[c >> 1]) != log.column_of(log.fluents[index])
+                log.literal(c) for c in alike if log.column_of(log.fluents[c >> 1]) != log.column_of(log.fluents[index])
             ]:
                 groups.append((literal, *others))
         return tuple(groups)
@@ -197,9 +167,7 @@ class Inquiry:
         log, question = self.log, self.question
         undecided = np.zeros(len(log.steps), bool)
         for formula, among in ((question.condition, True), (question.fluent, self.scope)):
-            if formula is not None and any(
-                isinstance(a, str) and log.gap_of(a) is not None for a in atoms(formula)
-            ):
+            if formula is not None and any(isinstance(a, str) and log.gap_of(a) is not None for a in atoms(formula)):
                 undecided |= among & ~log.where(formula) & ~log.where(negate(formula))
         return int(log.steps @ undecided)
 
@@ -207,9 +175,7 @@ class Inquiry:
         compiled, log = self.compiled, self.log
         try:
             scope, counts = compiled.allowed(self.given)
-            actions = {
-                name: int(n) for name, n in zip(log.actions, counts[len(log.fluents) :], strict=True) if n
-            }
+            actions = {name: int(n) for name, n in zip(log.actions, counts[len(log.fluents) :], strict=True) if n}
         except QuestionError:
             scope, actions = None, {}
         ruled_out = self.scope & np.isin(log.state_of, impossible_states(log, compiled.encoding))

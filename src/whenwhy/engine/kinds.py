@@ -26,10 +26,7 @@ def evaluate(compiled: Compiled, question: Question, in_full: bool = False) -> F
         return found._replace(reason=Reason(part, Counts(0, 0), is_smallest), cases=nearest)
     found = _KINDS[question.kind](inquiry, found)
     literals = [
-        literal
-        for explanation in found.explanations
-        for rule in explanation.rules
-        for literal in rule.literals
+        literal for explanation in found.explanations for rule in explanation.rules for literal in rule.literals
     ]
     return found._replace(twins=inquiry.twins((*(found.reason.facts if found.reason else ()), *literals)))
 
@@ -59,11 +56,7 @@ def _when(inquiry: Inquiry, found: Findings) -> Findings:
 
 
 def _what(inquiry: Inquiry, found: Findings) -> Findings:
-    names = (
-        list(found.actions)[: None if inquiry.in_full else EXPLAINED_ACTIONS]
-        if len(found.actions) > 1
-        else []
-    )
+    names = list(found.actions)[: None if inquiry.in_full else EXPLAINED_ACTIONS] if len(found.actions) > 1 else []
     explanations = tuple(inquiry.explain(Actions.one(name)) for name in names)
     return _mixed(inquiry, found)._replace(explanations=explanations, ranking=inquiry.ranking(inquiry.scope))
 
@@ -110,9 +103,7 @@ def _ever(inquiry: Inquiry, found: Findings) -> Findings:
 def _always(inquiry: Inquiry, found: Findings) -> Findings:
     fluent = inquiry.question.fluent
     exceptions = inquiry.scope & (~inquiry.subject if fluent is None else inquiry.log.where(negate(fluent)))
-    shown = cases.witnesses(
-        inquiry.log, exceptions if exceptions.any() else inquiry.matches, inquiry.most_cases
-    )
+    shown = cases.witnesses(inquiry.log, exceptions if exceptions.any() else inquiry.matches, inquiry.most_cases)
     return found._replace(verdict=not exceptions.any(), cases=shown)
 
 
@@ -133,9 +124,7 @@ def _overview(inquiry: Inquiry, found: Findings) -> Findings:
     # The steps that went against their state's usual action say how much an inconsistency matters.
     steps = log.steps * inquiry.scope
     usual = np.maximum.reduceat(steps, np.flatnonzero(np.diff(log.state_of, prepend=-1)))
-    worst = cases.whole_states(
-        log, np.bincount(log.state_of, steps) - usual, inquiry.most_cases, inquiry.scope
-    )
+    worst = cases.whole_states(log, np.bincount(log.state_of, steps) - usual, inquiry.most_cases, inquiry.scope)
     return _mixed(inquiry, found)._replace(ranking=inquiry.ranking(inquiry.scope), cases=worst)
 
 

@@ -59,9 +59,7 @@ class Obstacles:
                     if len(term) + 1 < limit or not inside & holds:
                         still = [states & holds for states in critical]
                         if all(still):
-                            stack.append(
-                                ((*term, literal), inside & holds, candidates, [*still, inside & ~holds])
-                            )
+                            stack.append(((*term, literal), inside & holds, candidates, [*still, inside & ~holds]))
                     candidates |= 1 << literal
 
     def smallest(self, literals: int, penalty: Sequence[int], work: Work) -> tuple[Term, bool] | None:
@@ -72,9 +70,7 @@ class Obstacles:
         greedy = list(self._forced(literals, Work(float("inf"))))
         shortest, inside = len(greedy), self.inside(greedy)
         while inside:
-            greedy.append(
-                min(pool, key=lambda literal: ((inside & self.holds[literal]).bit_count(), penalty[literal]))
-            )
+            greedy.append(min(pool, key=lambda literal: ((inside & self.holds[literal]).bit_count(), penalty[literal])))
             inside &= self.holds[greedy[-1]]
         found = [self.irredundant(greedy)]
         is_proven = False
@@ -88,9 +84,7 @@ class Obstacles:
                     break
         except OutOfWork:
             pass
-        return min(
-            found, key=lambda term: (len(term), sum(penalty[literal] for literal in term), term)
-        ), is_proven
+        return min(found, key=lambda term: (len(term), sum(penalty[literal] for literal in term), term)), is_proven
 
     def _forced(self, literals: int, work: Work) -> Term:
         """The literals that alone leave out some state."""
@@ -110,9 +104,7 @@ class Obstacles:
             if state not in self._breaks:
                 work.spend(self._step_cost * len(self.holds) / 8)
                 bit = 1 << state
-                self._breaks[state] = sum(
-                    1 << index for index, holds in enumerate(self.holds) if not holds & bit
-                )
+                self._breaks[state] = sum(1 << index for index, holds in enumerate(self.holds) if not holds & bit)
             options = self._breaks[state] & candidates
             if options.bit_count() < best.bit_count():
                 best = options

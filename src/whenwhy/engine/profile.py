@@ -47,9 +47,7 @@ def _giveaways(log: Log) -> dict[str, float]:
     for column, fluents in by_column.items() if len(by_column) > 1 else ():
         # A column's fluents are nested thresholds or exclusive categories, so their sum tells its value.
         value = sum(bits.column(log.states, index) * (rank + 1) for rank, index in enumerate(fluents))
-        pairs, pair = np.unique(
-            np.asarray(value)[log.state_of] * actions + log.action_of, return_inverse=True
-        )
+        pairs, pair = np.unique(np.asarray(value)[log.state_of] * actions + log.action_of, return_inverse=True)
         starts = np.flatnonzero(np.diff(pairs // actions, prepend=-1))
         if len(starts) * 5 <= total:
             shares[column] = np.maximum.reduceat(np.bincount(pair, log.steps), starts).sum() / total
@@ -59,8 +57,4 @@ def _giveaways(log: Log) -> dict[str, float]:
         if all(stem + action in quantities for action in log.actions):
             best = np.argmax([quantities[stem + action] for action in log.actions], axis=0)
             shares[stem + "*"] = steps @ (best == log.action_of[model]) / total
-    return {
-        name: float(share)
-        for name, share in sorted(shares.items())
-        if share - guess > _GIVEAWAY * (1 - guess)
-    }
+    return {name: float(share) for name, share in sorted(shares.items()) if share - guess > _GIVEAWAY * (1 - guess)}

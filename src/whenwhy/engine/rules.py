@@ -31,9 +31,7 @@ class Found(NamedTuple):
 
 def find(log: Log, target: Array, rest: Array, penalty: list[int]) -> Found:
     """`target` and `rest` are disjoint, non-empty sets of models."""
-    hits, misses = (
-        np.bincount(log.state_of, log.steps * models, len(log.states)) for models in (target, rest)
-    )
+    hits, misses = (np.bincount(log.state_of, log.steps * models, len(log.states)) for models in (target, rest))
     # Thresholds were picked from many to fit the actions, which counts as looking at many more literals.
     choices = 2 * len(log.fluents) + 200 * len(log.records.quantities)
     if not (hits * misses).any():
@@ -63,23 +61,14 @@ def _surprise(hits: float, misses: float, other_hits: float, other_misses: float
     def term(*counts: float) -> float:
         return sum(count * math.log(count / sum(counts)) for count in counts if count > 0)
 
-    return (
-        term(hits, misses) + term(other_hits, other_misses) - term(hits + other_hits, misses + other_misses)
-    )
+    return term(hits, misses) + term(other_hits, other_misses) - term(hits + other_hits, misses + other_misses)
 
 
 class _Search:
     """Beam search by matrix products, over a sample of the states and the most telling fluents."""
 
     def __init__(
-        self,
-        log: Log,
-        target: Array,
-        rest: Array,
-        hits: Array,
-        misses: Array,
-        penalty: list[int],
-        choices: int,
+        self, log: Log, target: Array, rest: Array, hits: Array, misses: Array, penalty: list[int], choices: int
     ) -> None:
         self.choices = choices
         self.all_hits, self.all_misses = hits, misses
@@ -92,9 +81,7 @@ class _Search:
             telling = information(log, models, target[models].astype(int), log.steps[models])
             fluents = np.argsort(-telling, kind="stable")[:_SEARCHED_FLUENTS]
         # Ties go to the first literal, so the most natural come first.
-        self.literals = sorted(
-            [*(2 * fluents).tolist(), *(2 * fluents + 1).tolist()], key=lambda c: (penalty[c], c)
-        )
+        self.literals = sorted([*(2 * fluents).tolist(), *(2 * fluents + 1).tolist()], key=lambda c: (penalty[c], c))
         self.holds = bits.unpack(log.literal_sets(states)[self.literals].view(np.uint8), len(states))
         exact_type = np.float32 if hits.sum() + misses.sum() < 2**24 else np.float64
         self.matrix = self.holds.T.astype(exact_type)
@@ -151,8 +138,7 @@ class _Search:
         order = np.argsort(-score.ravel(), kind="stable")[: 3 * _BEAM]
         parents, literals = np.divmod(order[score.ravel()[order] > -np.inf], score.shape[1])
         rules = (
-            tuple(sorted((*beam[p], literal)))
-            for p, literal in zip(parents.tolist(), literals.tolist(), strict=True)
+            tuple(sorted((*beam[p], literal))) for p, literal in zip(parents.tolist(), literals.tolist(), strict=True)
         )
         return list(dict.fromkeys(rules))[:_BEAM]
 
@@ -173,17 +159,11 @@ class _Search:
 
         while len(rule) > 1:
             shorter = [rule[:index] + rule[index + 1 :] for index in range(len(rule))]
-            evidence, weakest = min(
-                (surprise(rule, is_open & self._where(wider)), wider) for wider in shorter
-            )
+            evidence, weakest = min((surprise(rule, is_open & self._where(wider)), wider) for wider in shorter)
             if evidence > math.log(self.choices):
                 break
             rule = weakest
-        return (
-            rule
-            if surprise(rule, is_open) > _log_choose(self.choices, len(rule)) - math.log(_FALSE_ALARM)
-            else ()
-        )
+        return rule if surprise(rule, is_open) > _log_choose(self.choices, len(rule)) - math.log(_FALSE_ALARM) else ()
 
     def _where(self, rule: Term) -> Array:
         states = np.ones(len(self.all_hits), bool)

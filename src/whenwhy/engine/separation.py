@@ -76,9 +76,7 @@ class Separation:
                     seeds |= seed
                     # The next seed should need a different term.
                     uncovered &= ~(
-                        seed
-                        if batch >= len(self.on)
-                        else max(map(self.covers.__getitem__, found), key=int.bit_count)
+                        seed if batch >= len(self.on) else max(map(self.covers.__getitem__, found), key=int.bit_count)
                     )
             widest_first = sorted(primes, key=lambda term: (-self.covers[term].bit_count(), self.cost(term)))
             chosen = cover.cheapest({term: self.covers[term] for term in widest_first}, seeds, work)
@@ -95,7 +93,5 @@ class Separation:
     def _most_natural(self, chosen: list[Term], primes: list[Term]) -> list[Term]:
         for index, term in enumerate(chosen):
             needed = self.covers[term] & ~cover.covered_twice(chosen, self.covers)
-            chosen[index] = min(
-                (other for other in primes if self.covers[other] & needed == needed), key=self.cost
-            )
+            chosen[index] = min((other for other in primes if self.covers[other] & needed == needed), key=self.cost)
         return chosen

@@ -6,6 +6,7 @@ From loosest to tightest: "but" and ", and"; "or"; "and"; then the lists that a 
 
 import math
 import re
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from lark import Token, Tree
@@ -41,16 +42,12 @@ class Conditions:
 
     def formula(self, condition: Tree[Token]) -> Formula:
         children: list[Any] = [None, *condition.children]
-        chain = [
-            self._operand(joint, tree) for joint, tree in zip(children[::2], children[1::2], strict=True)
-        ]
+        chain = [self._operand(joint, tree) for joint, tree in zip(children[::2], children[1::2], strict=True)]
         return _by_precedence(_gather_backwards(_gather_forwards(_commas_as_connectives(chain))))
 
     def _operand(self, joint: Tree[Token] | None, tree: Tree[Token]) -> _Operand:
         parts: list[Any] = list(tree.children)
-        has_truth = (
-            len(parts) > 1 and isinstance(parts[-1], Token) and parts[-1].type in ("TRUE", "FALSE", "NOT_ALL")
-        )
+        has_truth = len(parts) > 1 and isinstance(parts[-1], Token) and parts[-1].type in ("TRUE", "FALSE", "NOT_ALL")
         truth = parts.pop() if has_truth else None
         atom = parts.pop()
         if isinstance(atom, Tree):
@@ -79,13 +76,9 @@ class Conditions:
             return join("and", (self._number(relation, number) for relation, number in tests))
         if tree.data == "comparison":
             self._column, self._column_was_negated = parts[0].value, len(parts) == 3
-            return (
-                negate(self._test(parts[-1].children)) if len(parts) == 3 else self._test(parts[-1].children)
-            )
+            return negate(self._test(parts[-1].children)) if len(parts) == 3 else self._test(parts[-1].children)
         if self._column_was_negated:
-            raise Unreadable(
-                "Name the column again here, so that it is clear what 'not' covers.", parts[0].start_pos
-            )
+            raise Unreadable("Name the column again here, so that it is clear what 'not' covers.", parts[0].start_pos)
         return self._test(parts)
 
     def _test(self, parts: list[Token]) -> Formula:
@@ -111,9 +104,7 @@ class Conditions:
         return self._number(last.value if last.type == "BOUND" else "=", first)
 
     def _is_column(self, name: str) -> bool:
-        return name in self.log.records.quantities or any(
-            t.column == name for t in self.log.comparisons.values()
-        )
+        return name in self.log.records.quantities or any(t.column == name for t in self.log.comparisons.values())
 
     def _number(self, relation: str, number: Token) -> Formula:
         value = float(number.value)
@@ -134,9 +125,7 @@ class Conditions:
         if name not in self.log.comparisons:
             columns = sorted({test.column for test in self.log.comparisons.values() if test.value == value})
             if not self._is_column(self._column):
-                raise Unreadable(
-                    f"{value} is a value of {' and of '.join(columns)}: say which.", token.start_pos
-                )
+                raise Unreadable(f"{value} is a value of {' and of '.join(columns)}: say which.", token.start_pos)
             raise Unreadable(f"{self._column} is never {value} in this log.", token.start_pos)
         return name
 
@@ -152,11 +141,7 @@ def _commas_as_connectives(chain: list[_Operand]) -> list[_Operand]:
             result[index] = chain[index]._replace(joint=joint.update(type=closing, value="word"))
         else:
             closing = joint.type if joint.type in ("OR", "NOR") and joint.value != "symbol" else "AND"
-            if joint.value == "after a comma" and chain[index - 1].connective not in (
-                "COMMA",
-                joint.type,
-                "",
-            ):
+            if joint.value == "after a comma" and chain[index - 1].connective not in ("COMMA", joint.type, ""):
                 result[index] = chain[index]._replace(joint=joint.update(type=f"LOOSE_{joint.type}"))
     return result
 
@@ -189,15 +174,10 @@ def _gather_forwards(chain: list[_Operand]) -> list[_Operand]:
                 and (is_before_and or operand.prefixes[-1].type == "ALL")
             ):
                 raise Unreadable(
-                    "This could cover one fluent or several. Put 'not' before each false one.",
-                    prefix.start_pos,
+                    "This could cover one fluent or several. Put 'not' before each false one.", prefix.start_pos
                 )
             truth = members[-1].truth
-            if (
-                prefix.type != "NOT"
-                and len(members) > 1
-                and all(member.truth is None for member in members[:-1])
-            ):
+            if prefix.type != "NOT" and len(members) > 1 and all(member.truth is None for member in members[:-1]):
                 members = [member._replace(truth=truth) for member in members]
             is_conjunction = members[-1].connective == "AND" if is_clause else "ALL" in prefix.type
             formula = join("and" if is_conjunction else "or", map(_with_truth, members))
@@ -221,9 +201,7 @@ def _is_bare(operand: _Operand) -> bool:
 
 
 def _with_truth(operand: _Operand) -> Formula:
-    return (
-        operand.formula if operand.truth is None or operand.truth.type == "TRUE" else negate(operand.formula)
-    )
+    return operand.formula if operand.truth is None or operand.truth.type == "TRUE" else negate(operand.formula)
 
 
 def _gather_backwards(chain: list[_Operand]) -> list[_Operand]:
@@ -234,8 +212,7 @@ def _gather_backwards(chain: list[_Operand]) -> list[_Operand]:
         if operand.connective == "NOR":  # without a "neither": "not a nor b"
             if not result[-1].prefixes and result[-1].truth is None:
                 raise Unreadable(
-                    "'Nor' needs a 'neither' or a 'not' before it.",
-                    operand.joint.start_pos if operand.joint else None,
+                    "'Nor' needs a 'neither' or a 'not' before it.", operand.joint.start_pos if operand.joint else None
                 )
             joint = operand.joint.update(type="AND") if operand.joint else None
             result.append(
@@ -247,9 +224,7 @@ def _gather_backwards(chain: list[_Operand]) -> list[_Operand]:
         if truth is None or truth.type == "TRUE":
             result.append(operand)
             continue
-        is_plain_and = (
-            operand.joint is not None and operand.joint.type == "AND" and operand.joint.value != "symbol"
-        )
+        is_plain_and = operand.joint is not None and operand.joint.type == "AND" and operand.joint.value != "symbol"
         stands_alone = truth.value == "tight" or (truth.value == "singular" and is_plain_and)
         while (
             not stands_alone
@@ -264,14 +239,9 @@ def _gather_backwards(chain: list[_Operand]) -> list[_Operand]:
                 "Put 'not' before each false one, or use brackets: not (a and b).",
                 truth.start_pos,
             )
-        formulas, connective = (
-            [member.formula for member in members],
-            "or" if operand.connective == "OR" else "and",
-        )
+        formulas, connective = ([member.formula for member in members], "or" if operand.connective == "OR" else "and")
         formula = (
-            negate(join(connective, formulas))
-            if truth.type == "NOT_ALL"
-            else join(connective, map(negate, formulas))
+            negate(join(connective, formulas)) if truth.type == "NOT_ALL" else join(connective, map(negate, formulas))
         )
         result.append(members[0]._replace(formula=formula, truth=truth))
     return result
@@ -283,6 +253,4 @@ def _by_precedence(chain: list[_Operand], level: int = 0) -> Formula:
         return chain[0].formula
     connective, joints = levels[level]
     starts = [0, *(index for index in range(1, len(chain)) if chain[index].connective in joints), len(chain)]
-    return join(
-        connective, (_by_precedence(chain[a:b], level + 1) for a, b in zip(starts, starts[1:], strict=False))
-    )
+    return join(connective, (_by_precedence(chain[a:b], level + 1) for a, b in pairwise(starts)))

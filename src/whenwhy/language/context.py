@@ -81,9 +81,7 @@ def settle(terminals: list[Terminal], text: str) -> list[Terminal]:
                 emit_truth("FALSE")  # "a is true but b is not"
             elif kind == "DONT" and not done:
                 emit("NEGATIVE_QUESTION")
-            elif before_operand and (
-                previous not in ("WHY", "ACTION") or (not typed.isalpha() and kind == "NOT")
-            ):
+            elif before_operand and (previous not in ("WHY", "ACTION") or (not typed.isalpha() and kind == "NOT")):
                 emit("NO" if kind == "DONT" else kind)
             else:
                 emit("DENY" if typed != "!" or ahead(1) == "ACTION" else "NOT")
@@ -100,11 +98,7 @@ def settle(terminals: list[Terminal], text: str) -> list[Terminal]:
                 pass  # "restricted to states where"
             elif previous == "EVERY" and not before_operand and ahead(1) not in ("ACTION", "NOT", "DONT"):
                 pass  # "does it do that every time?"
-            elif (
-                kind == "WHEN"
-                and (not before_operand or _INVERSION.match(text, terminal.end))
-                and ahead(1) != "IF"
-            ):
+            elif kind == "WHEN" and (not before_operand or _INVERSION.match(text, terminal.end)) and ahead(1) != "IF":
                 emit("WHEN")
             elif before_operand:
                 if previous not in _JOINTS | {"IF"} or kind == "UNLESS":  # "when a or when b"
@@ -125,9 +119,7 @@ def settle(terminals: list[Terminal], text: str) -> list[Terminal]:
         elif kind == "RATHER" and typed == "over" and ahead(1) != "ACTION":
             emit("ORDER", ">") if ahead(1) == "NUMBER" else None
         elif kind in _JOINTS:
-            is_last = all(
-                later.type in _JOINTS | _PREFIXES for later in rest[index + 1 : index + 4]
-            ) and not ahead(4)
+            is_last = all(later.type in _JOINTS | _PREFIXES for later in rest[index + 1 : index + 4]) and not ahead(4)
             reopened = ahead(1) in ("IF", "WHEN") and starts_operand[index + 2]
             if after_operand and kind == "COMMA" and ahead(1) in ("AND", "OR") and starts_operand[index + 2]:
                 emit(ahead(1), "after a comma", consuming=1)

@@ -8,14 +8,7 @@ from .conditions import Conditions, Unreadable
 from .kinds import Parts
 from .question import Actions, Moment, Question
 
-_KINDS = {
-    "WHY": "why",
-    "DESCRIBE": "why",
-    "OFTEN": "how_often",
-    "WHEN": "when",
-    "EVER": "ever",
-    "ALWAYS": "always",
-}
+_KINDS = {"WHY": "why", "DESCRIBE": "why", "OFTEN": "how_often", "WHEN": "when", "EVER": "ever", "ALWAYS": "always"}
 _KINDS |= {"EVIDENCE": "evidence", "SHOW": "evidence"}
 
 
@@ -24,19 +17,13 @@ class Earlier(NamedTuple):
     leading_action: str | None  # of its answer
 
 
-def complete(
-    parts: Parts, earlier: Earlier | None, at: Moment | None, text: str, conditions: Conditions
-) -> Question:
+def complete(parts: Parts, earlier: Earlier | None, at: Moment | None, text: str, conditions: Conditions) -> Question:
     given, log = parts.everything_given, conditions.log
     end = len(text.rstrip("?.! "))
     if at is not None and not parts.actions and not parts.has("ABOUT"):
         parts.tolerate("WHY")
         taken = Actions.one(log.actions[log.action_of[log.records.model[at.record]]])
-        return (
-            Question("why", action=taken, given=given)
-            if parts.has("WHY")
-            else Question("evidence", given=given)
-        )
+        return Question("why", action=taken, given=given) if parts.has("WHY") else Question("evidence", given=given)
     if parts.has("DESCRIBE") and len(parts.cues) == 1 and (earlier is None or given is not None):
         return Question("overview" if given is None else "what", given=given)
     if earlier is None:
@@ -64,19 +51,13 @@ def complete(
         return question
     kind = _KINDS[cue]
     parts.tolerate(cue, "ABOUT", *["DENY"] * (kind in ("why", "when")))
-    if (
-        kind != "evidence"
-        and question.action is None
-        and (question.fluent is None or kind in ("why", "when"))
-    ):
+    if kind != "evidence" and question.action is None and (question.fluent is None or kind in ("why", "when")):
         if previous.kind != "what" or earlier.leading_action is None or given is not None:
             raise Unreadable("I expected an action here.", end)
         question = question._replace(action=Actions.one(earlier.leading_action))
     if kind == "evidence" and previous.kind == "inconsistent":
         return question._replace(wants_more=True)
-    stays_negative = (
-        previous.kind.endswith("_not") and question.action is not None and kind in ("why", "evidence")
-    )
+    stays_negative = previous.kind.endswith("_not") and question.action is not None and kind in ("why", "evidence")
     return question._replace(kind=kind + "_not" * (parts.is_negative() or stays_negative), other=None)
 
 
@@ -89,6 +70,4 @@ def _still_applying(previous: Question, added: Formula | None, conditions: Condi
         return {log.column_of(atom) if isinstance(atom, str) else atom for atom in atoms(formula)}
 
     parts = operands("and", previous.given)
-    return conjoin(
-        *(p for p in parts if not subjects(p) & subjects(added) and log.where(conjoin(p, added)).any())
-    )
+    return conjoin(*(p for p in parts if not subjects(p) & subjects(added) and log.where(conjoin(p, added)).any()))

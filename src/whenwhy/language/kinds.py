@@ -64,32 +64,17 @@ def classify(parts: Parts) -> Question | None:
 
 def _about_several_actions(parts: Parts, actions: list[Token]) -> Question:
     are_alternatives = sum(cue.type == "ALTERNATIVE" for cue in parts.cues) > 0
-    is_choice = are_alternatives and not parts.has(
-        *_NEGATIONS, "WHEN", "SITUATION", "OFTEN", "EVER", "ALWAYS", "ONLY"
-    )
+    is_choice = are_alternatives and not parts.has(*_NEGATIONS, "WHEN", "SITUATION", "OFTEN", "EVER", "ALWAYS", "ONLY")
     is_decided = parts.has("TRIGGER") and not parts.has(*_NEGATIONS, "WHY") and parts.has("WHAT")
     if not (parts.has("COMPARE", "RATHER", "CHOICE") or is_choice or is_decided):
         if not are_alternatives:
             raise Unreadable("Join two actions with 'or' or with 'rather than'.", actions[1].start_pos)
         names = tuple(dict.fromkeys(name for token in actions for name in token.value.names))
         union = Actions(" or ".join(token.value.label for token in actions), names)
-        return _about_one_action(
-            parts._replace(cues=[cue for cue in parts.cues if cue.type != "ALTERNATIVE"]), union
-        )
+        return _about_one_action(parts._replace(cues=[cue for cue in parts.cues if cue.type != "ALTERNATIVE"]), union)
     if len(actions) > 2:
         raise Unreadable("I compare two actions at a time.", actions[2].start_pos)
-    tolerated = [
-        "COMPARE",
-        "RATHER",
-        "ALTERNATIVE",
-        "WHY",
-        "WHAT",
-        "WHEN",
-        "TRIGGER",
-        "MOST",
-        "EXPECT",
-        "NEEDS",
-    ]
+    tolerated = ["COMPARE", "RATHER", "ALTERNATIVE", "WHY", "WHAT", "WHEN", "TRIGGER", "MOST", "EXPECT", "NEEDS"]
     parts.tolerate(*tolerated, *["DENY"] * parts.has("WHY"), *["EVER"] * parts.has("COMPARE", "WHY"))
     one, other = actions[::-1] if parts.in_order(parts.first("RATHER"), actions[0]) else actions
     return Question("compare", action=one.value, other=other.value, given=parts.everything_given)
@@ -105,9 +90,7 @@ def _about_one_action(parts: Parts, action: Actions) -> Question:
         parts.tolerate("EVIDENCE", "WHAT", "WHEN")
         return asks("evidence")
     if parts.has("WHY"):
-        parts.tolerate(
-            "WHY", "WHAT", "WHEN", "TRIGGER", "EVER", "ALWAYS", "MOST", "EXPECT", "NEEDS", *_NEGATIONS
-        )
+        parts.tolerate("WHY", "WHAT", "WHEN", "TRIGGER", "EVER", "ALWAYS", "MOST", "EXPECT", "NEEDS", *_NEGATIONS)
         if (
             parts.cues[-1].type == "DENY"
             and parts.cues[-2].type == "WHY"
@@ -140,10 +123,7 @@ def _about_one_action(parts: Parts, action: Actions) -> Question:
         if given is None:
             raise Unreadable("Only when? Add a condition.", parts.cues[0].start_pos)
         return asks("only")
-    quantifier, opener = (
-        parts.first("EVER", "ALWAYS", "NEVER"),
-        parts.first("WHEN", "WHAT", "SITUATION", "DESCRIBE"),
-    )
+    quantifier, opener = (parts.first("EVER", "ALWAYS", "NEVER"), parts.first("WHEN", "WHAT", "SITUATION", "DESCRIBE"))
     is_polar = quantifier is not None and quantifier.type != "NEVER" and not parts.has("WHAT")
     is_polar_without_cue = parts.statements and not parts.has("WHEN", "WHAT", "DESCRIBE")
     if (
@@ -155,24 +135,17 @@ def _about_one_action(parts: Parts, action: Actions) -> Question:
             return asks("evidence")
         if parts.has("TRIGGER") and len(parts.cues) == 1 and not parts.statements:
             return asks("when")
-        parts.tolerate(
-            "EVER", "ALWAYS", "WHEN", "TRIGGER", "NEGATIVE_QUESTION", "EVIDENCE", "MOST", *_NEGATIONS
-        )
+        parts.tolerate("EVER", "ALWAYS", "WHEN", "TRIGGER", "NEGATIVE_QUESTION", "EVIDENCE", "MOST", *_NEGATIONS)
         return asks(
             *_yes_or_no(
-                parts,
-                "always" if parts.has("EVERY") or (parts.has("TRIGGER") and parts.statements) else "ever",
+                parts, "always" if parts.has("EVERY") or (parts.has("TRIGGER") and parts.statements) else "ever"
             )
         )
-    parts.tolerate(
-        "WHEN", "WHAT", "TRIGGER", "EVER", "ALWAYS", "MOST", "NEEDS", "RATHER", "EXPECT", *_NEGATIONS
-    )
+    parts.tolerate("WHEN", "WHAT", "TRIGGER", "EVER", "ALWAYS", "MOST", "NEEDS", "RATHER", "EXPECT", *_NEGATIONS)
     if parts.in_order(parts.first("DENY"), parts.first("ALWAYS")):
         parts.tolerate("WHEN", "WHAT", "DENY")
     is_negative = parts.is_negative() != parts.has("RATHER")
-    if parts.has("WHAT") and not (
-        is_negative or parts.has("SITUATION", "TRIGGER", "TRUE", "NEEDS", "DESCRIBE")
-    ):
+    if parts.has("WHAT") and not (is_negative or parts.has("SITUATION", "TRIGGER", "TRUE", "NEEDS", "DESCRIBE")):
         raise Unreadable(
             "I can say when and why an action is done, not what follows from it.", parts.actions[0].start_pos
         )
@@ -240,9 +213,7 @@ def _about_no_action(parts: Parts) -> Question | None:
     if parts.has("INCONSISTENT"):
         parts.tolerate("INCONSISTENT", "WHEN", "WHAT", "EVER", "ALWAYS", "MOST", "OFTEN", "DENY")
         return Question("inconsistent", given=given)
-    if parts.has("MATTERS", "SUMMARY") or (
-        parts.has("TRIGGER") and parts.has("WHAT") and not parts.statements
-    ):
+    if parts.has("MATTERS", "SUMMARY") or (parts.has("TRIGGER") and parts.has("WHAT") and not parts.statements):
         parts.tolerate("MATTERS", "SUMMARY", "TRIGGER", "WHAT", "MOST")
         return Question("overview", given=given)
     if parts.has("EVIDENCE", "SHOW") and given is not None and not parts.has("WHAT", "DEED"):

@@ -14,23 +14,12 @@ from .words import NUMBER, Piece, is_remark, phrases, pieces
 _LONGEST_PHRASE = 6
 _PAUSES = {".", "!", "?", ",", ":", ";", "-"}
 _FAMILY = re.compile(r"[\w*][\w*.:-]*(\([^()]*\)|\[[^\[\]]*\])?\*?")
-_EPISODE = re.compile(
-    r"""(?:episode|ep|trace|trajectory|run|case)\b\.?\s*(?:[#=:]|number)?\s*["'`]?([\w-]+)""", re.I
-)
+_EPISODE = re.compile(r"""(?:episode|ep|trace|trajectory|run|case)\b\.?\s*(?:[#=:]|number)?\s*["'`]?([\w-]+)""", re.I)
 _STEP = re.compile(r"(?:(?:time ?)?step|t(?=\s*=))\s*(?:[#=:]|number)?\s*(\d{1,15})\b(?!\.\d)", re.I)
-_BEFORE_A_NUMBER = {
-    "is",
-    "was",
-    "equals",
-    "than",
-    "least",
-    "most",
-    "between",
-    "below",
-    "above",
-    "under",
-    "over",
-}
+_BEFORE_A_FLUENT = {"when", "if", "given", "while", "unless", "and", "but", "neither", "nor", "&", "|", "!", "("}
+# Even in a log with such names, these are first read as English.
+_FUNCTION_WORDS = {"do", "does", "did", "when", "if", "the", "is", "you", "what", "why", "not", "and", "or"}
+_BEFORE_A_NUMBER = {"is", "was", "equals", "than", "least", "most", "between", "below", "above", "under", "over"}
 _BEFORE_A_NUMBER |= {"<", ">", "<=", ">=", "=", "==", "!="}
 
 
@@ -80,9 +69,7 @@ def readings(text: str, names: Names, episodes: Collection[str]) -> Iterator[lis
         _, negated_index, _, cost, path = heapq.heappop(frontier)
         for edge in edges.get(-negated_index, ()):
             estimate = round(cost + edge.cost + remaining[edge.end], 6)
-            heapq.heappush(
-                frontier, (estimate, -edge.end, next(ticket), cost + edge.cost, (edge.terminals, path))
-            )
+            heapq.heappush(frontier, (estimate, -edge.end, next(ticket), cost + edge.cost, (edge.terminals, path)))
         if -negated_index == size:
             terminals: list[Terminal] = []
             while path:
@@ -106,9 +93,9 @@ class _Lattice:
         self.is_in_a_name = [False] * len(self.pieces)
         for start, matches in enumerate(self.matches):
             for end, _, is_exact, _ in matches:
-                inner = (
-                    m for at in range(start, end) for m in self.matches[at] if m.is_exact and m.end <= end
-                )
+                if end == start + 1 and self.pieces[start].word in _FUNCTION_WORDS:
+                    continue
+                inner = (m for at in range(start, end) for m in self.matches[at] if m.is_exact and m.end <= end)
                 if is_exact or not (any(inner) or self.pieces[end - 1].end - self.pieces[start].start == 1):
                     self.is_in_a_name[start:end] = [True] * (end - start)
 
@@ -117,33 +104,26 @@ class _Lattice:
         matches = self.matches[index]
         is_number = bool(NUMBER.fullmatch(word))
         after_comparison = is_number and index > 0 and self.pieces[index - 1].word in _BEFORE_A_NUMBER
-        edges = [edge for match in matches for edge in self._name_edges(index, match, 2.0 * after_comparison)]
+        edges = []
+        for match in matches:
+            is_unlikely = match.end == index + 1 and (after_comparison or word in _FUNCTION_WORDS)
+            edges += self._name_edges(index, match, 2.0 * is_unlikely)
         for end, key, rank in self._keywords(index):
             cost = 0.01 + 0.1 * rank + 1.5 * any(self.is_in_a_name[index:end])
             types = (terminal.partition(":") for terminal in key.split())
             edges.append(self._edge(cost, index, end, *((kind, value) for kind, _, value in types)))
         if is_number and not re.match(r",\d", self.text[self.pieces[index].end :]):  # 0,5 is not "0 and 5"
-            edges.append(
-                self._edge(0.01 + 1.5 * self.is_in_a_name[index], index, index + 1, ("NUMBER", word))
-            )
+            edges.append(self._edge(0.01 + 1.5 * self.is_in_a_name[index], index, index + 1, ("NUMBER", word)))
         for terminal, pattern in (("EPISODE", _EPISODE), ("STEP", _STEP)):
             found = pattern.match(self.text, start)
-            if (
-                found
-                and found.end() in self.index_after
-                and (found[1].isdigit() or found[1] in self.episodes)
-            ):
+            if found and found.end() in self.index_after and (found[1].isdigit() or found[1] in self.episodes):
                 edges.append(self._edge(0.005, index, self.index_after[found.end()], (terminal, found[1])))
         if (found := _FAMILY.match(self.text, start)) and "*" in (pattern_text := found[0].rstrip(".:")):
             end = self.index_after.get(start + len(pattern_text), 0)
             # A star that touches a name is never mere decoration.
-            if re.search(r"[^\W_]", pattern_text) and not any(
-                match.is_exact and match.end >= end for match in matches
-            ):
+            if re.search(r"[^\W_]", pattern_text) and not any(match.is_exact and match.end >= end for match in matches):
                 meanings = self.names.family(pattern_text) if end else []
-                edges = [
-                    self._edge(0.01, index, end, (meaning.terminal, meaning.value)) for meaning in meanings
-                ]
+                edges = [self._edge(0.01, index, end, (meaning.terminal, meaning.value)) for meaning in meanings]
         if index == 0 or self.pieces[index - 1].word in _PAUSES:
             edges += self._remarks(index)
         return [edge for edge in edges if self._ends_a_word(edge.end)]
@@ -164,15 +144,25 @@ class _Lattice:
         for meaning in dict.fromkeys(match.meanings):
             rivals = {m.name for m in match.meanings if m.terminal == meaning.terminal}
             if len(rivals) > 1:
-                self.ambiguity = Stuck(
-                    self.pieces[index].start, self.pieces[match.end - 1].end, sorted(rivals)
-                )
+                self.ambiguity = Stuck(self.pieces[index].start, self.pieces[match.end - 1].end, sorted(rivals))
                 continue
             types = ((terminal, meaning.value) for terminal in meaning.terminal.split())
-            edge = self._edge(cost + (0.01 if match.is_exact else 1.0), index, match.end, *types)
+            is_out_of_place = (meaning.terminal == "ACTION") == self._expects_a_fluent(index, match.end)
+            edge = self._edge(
+                cost + (0.01 if match.is_exact else 1.0) + 0.001 * is_out_of_place, index, match.end, *types
+            )
             if match.is_respelled:
                 edge = edge._replace(terminals=(edge.terminals[0]._replace(respelled=meaning.name),))
             yield edge
+
+    def _expects_a_fluent(self, index: int, end: int) -> bool:
+        """Tells apart a fluent and an action of the same name, by the words around it."""
+        before = [piece.word for piece in self.pieces[max(0, index - 2) : index]]
+        after = self.pieces[end].word if end < len(self.pieces) else "?"
+        if before[-1:] == ["not"]:
+            return len(before) == 2 and before[0] in _BEFORE_A_FLUENT
+        is_stated = before[-1:] in (["is"], ["was"]) and after in ("?", "when", "if")
+        return is_stated or after in ("true", "false", "holds", "hold") or bool(_BEFORE_A_FLUENT & set(before[-1:]))
 
     def _keywords(self, index: int) -> Iterator[tuple[int, str, int]]:
         words: tuple[str, ...] = ()
@@ -185,9 +175,7 @@ class _Lattice:
             for rank, key in enumerate(phrases().get(words, ())):
                 # Before a word or a number, "-" and "!" may be signs, and cannot be skipped as punctuation.
                 touches = end < len(self.pieces) and self.pieces[end].start == self.pieces[end - 1].end
-                is_sign = word in "-!" and (
-                    (touches and following[0].isalnum()) or NUMBER.fullmatch(following)
-                )
+                is_sign = word in "-!" and ((touches and following[0].isalnum()) or NUMBER.fullmatch(following))
                 if not (key == "FILLER" and is_sign and self.text[self.pieces[index].start - 1 :][:1] != "?"):
                     yield end, key, rank
 

@@ -54,9 +54,7 @@ class Names:
         self._longest = 1
         self.actions = log.actions + log.unused_actions
         tests = log.comparisons
-        self.fluents = [
-            n for n in (*log.fluents, *log.constants) if n not in tests or isinstance(tests[n].value, str)
-        ]
+        self.fluents = [n for n in (*log.fluents, *log.constants) if n not in tests or isinstance(tests[n].value, str)]
         categories = [test for test in tests.values() if isinstance(test.value, str)]
         self.columns = list(dict.fromkeys([*log.records.quantities, *(test.column for test in categories)]))
 
@@ -88,9 +86,7 @@ class Names:
             if typed in self.exact:
                 yield Match(end, self.exact[typed], True)
             # Outside brackets a comma or a full stop ends a name: "a, b" is never a_b.
-            is_break = (
-                word in ",.:" and not depth and not follows_bracket and text[pieces[end - 1].end :][:1] == " "
-            )
+            is_break = word in ",.:" and not depth and not follows_bracket and text[pieces[end - 1].end :][:1] == " "
             if depth or is_break or words[0] in _SEPARATORS or (word in _SEPARATORS and word not in ")]"):
                 if depth < 0 or is_break or words[0] in _SEPARATORS:
                     words[0] = "_"  # only an exact name can go on from here
@@ -101,9 +97,7 @@ class Names:
     def family(self, pattern: str) -> list[Meaning]:
         """The actions, and the fluents, that fit a pattern with `*` in it."""
         strict = ".*".join(map(re.escape, pattern.split("*")))
-        loose = ".*".join(
-            r"[\W_]+".join(map(re.escape, re.split(r"[\W_]+", part))) for part in pattern.split("*")
-        )
+        loose = ".*".join(r"[\W_]+".join(map(re.escape, re.split(r"[\W_]+", part))) for part in pattern.split("*"))
         for expression in (strict, loose + r"\)?"):
             # Atomic groups keep a pattern of many stars from backtracking without end.
             first, *middle, last = expression.split(".*")
@@ -119,11 +113,7 @@ class Names:
     def _loosely(self, words: list[str], typed: str, end: int) -> Match | None:
         key = key_of(words)
         if len(words) == 1 and NUMBER.fullmatch(key):
-            return (
-                Match(end, self.exact[same], True)
-                if (same := number_text(float(key))) in self.exact
-                else None
-            )
+            return Match(end, self.exact[same], True) if (same := number_text(float(key))) in self.exact else None
         if meanings := self._loose.get(key) or (len(key) > 2 and self._look_alike.get(_by_looks(words))):
             return Match(end, meanings, False, is_respelled=True)
         if not re.fullmatch(r"[\w']+(-\w+)*( [^()]*)?", typed):
@@ -138,13 +128,9 @@ class Names:
                 continue
             for table in tables:
                 if meanings := table.get(_gist(words, glue)):
-                    return Match(
-                        end, meanings, table is self._phrases, is_respelled=table is not self._phrases
-                    )
+                    return Match(end, meanings, table is self._phrases, is_respelled=table is not self._phrases)
                 positive = _gist([word for word in words if word not in _NEGATIONS], glue)
-                if negations == 1 and (
-                    fluents := [m for m in table.get(positive, ()) if m.terminal == "FLUENT"]
-                ):
+                if negations == 1 and (fluents := [m for m in table.get(positive, ()) if m.terminal == "FLUENT"]):
                     return Match(end, [m._replace(value=negate(m.value)) for m in fluents], False)
         return None
 
@@ -162,11 +148,7 @@ class Names:
 
     def _add_glossary_entry(self, terminal: str, name: str, phrase: Phrase) -> None:
         own = [m for m in self.exact.get(normalise(name).strip(), ()) if m.terminal == terminal]
-        family = (
-            [m for m in self.family(name) if (m.terminal == "ACTION") == (terminal == "ACTION")]
-            if not own
-            else []
-        )
+        family = [m for m in self.family(name) if (m.terminal == "ACTION") == (terminal == "ACTION")] if not own else []
         for meaning in own + family:
             if meaning.terminal == "FAMILY":
                 meaning = Meaning("FLUENT", ("or", *meaning.value), name)
@@ -192,9 +174,7 @@ def _by_looks(words: list[str]) -> str:
 
 
 def _gist(words: list[str], glue: set[str]) -> str:
-    return key_of(
-        ["not" if word in _NEGATIONS else _SAME_WORD.get(word, word) for word in words if word not in glue]
-    )
+    return key_of(["not" if word in _NEGATIONS else _SAME_WORD.get(word, word) for word in words if word not in glue])
 
 
 def _inflections(verb: str) -> list[str]:

@@ -22,12 +22,7 @@ from .question import Moment, Question
 from .words import grammar_file, normalise
 
 _READINGS = 200  # tried for a short question; fewer for a long one
-_IN_PLAIN_WORDS = {
-    "NUMBER": "a number",
-    "FLUENT": "a fluent",
-    "_CLOSE": "a closing bracket",
-    "COLUMN": "a column",
-}
+_IN_PLAIN_WORDS = {"NUMBER": "a number", "FLUENT": "a fluent", "_CLOSE": "a closing bracket", "COLUMN": "a column"}
 
 
 @cache
@@ -42,15 +37,11 @@ class Parser:
 
     @cached_property
     def _episodes(self) -> dict[str, int]:
-        return {
-            name: index for index, name in enumerate(self.log.timeline.episodes if self.log.timeline else ())
-        }
+        return {name: index for index, name in enumerate(self.log.timeline.episodes if self.log.timeline else ())}
 
-    def parse(
-        self, text: str, previous: Question | None = None, leading_action: str | None = None
-    ) -> Question:
-        """A follow-up such as "and if it rains?" refers to the `previous` question and to its answer."""
-        return self._explained(text, "", previous and Earlier(previous, leading_action))
+    def parse(self, text: str, earlier: Earlier | None = None) -> Question:
+        """`earlier` is what a follow-up such as "and if it rains?" refers to."""
+        return self._explained(text, "", earlier)
 
     def condition(self, text: str) -> Question:
         """A condition alone, as the `given` of a question. It may also be `do ACTION`, or its negation."""
@@ -90,9 +81,7 @@ class Parser:
                 return question._replace(respelled=tuple(dict.fromkeys(respelled)), set_aside=remarks)
         raise failures[0]
 
-    def _interpret(
-        self, terminals: list[Terminal], text: str, expected: str, previous: Earlier | None
-    ) -> Question:
+    def _interpret(self, terminals: list[Terminal], text: str, expected: str, previous: Earlier | None) -> Question:
         conditions = Conditions(self.log)
         tree = _tree(settle(terminals, text), text)
         parts = Parts([], [], [], None, list(tree.scan_values(lambda value: isinstance(value, Token)))[-1])
@@ -137,23 +126,14 @@ class Parser:
         )
         if episode not in self._episodes:
             extent = f"{timeline.episodes[0]} to {timeline.episodes[-1]}"
-            raise Unreadable(
-                f"There is no episode {episode}: they run from {extent}.", tokens["EPISODE"].start_pos
-            )
+            raise Unreadable(f"There is no episode {episode}: they run from {extent}.", tokens["EPISODE"].start_pos)
         runs = np.flatnonzero(timeline.run_episode == self._episodes[episode])
-        first, lengths = (
-            timeline.run_step[runs],
-            np.diff(timeline.run_start, append=len(timeline.record))[runs],
-        )
+        first, lengths = (timeline.run_step[runs], np.diff(timeline.run_start, append=len(timeline.record))[runs])
         inside = runs[(first <= step) & (step < first + lengths)]
         record = timeline.record[timeline.run_start[inside] + step - timeline.run_step[inside]]
         if len(record) != 1 or record[0] == len(self.log.records.model):
             extent = f"its steps run from {first.min()} to {(first + lengths).max() - 1}"
-            reason = (
-                f"has {len(record)} rows for step {step}"
-                if len(record) > 1
-                else f"has no step {step}: {extent}"
-            )
+            reason = f"has {len(record)} rows for step {step}" if len(record) > 1 else f"has no step {step}: {extent}"
             raise Unreadable(f"Episode {episode} {reason}.", tokens["STEP"].start_pos)
         return Moment(episode, step, int(record[0]))
 
@@ -162,15 +142,12 @@ def _as_condition(parts: Parts, at: Moment | None) -> Question:
     parts.tolerate("DENY", "NEGATIVE_QUESTION")
     if len(parts.actions) > 1 or (parts.cues and not parts.actions) or at:
         raise Unreadable(
-            "I expected fluents, or one action.",
-            (parts.actions[1:] or parts.cues or [Token("", "")])[0].start_pos,
+            "I expected fluents, or one action.", (parts.actions[1:] or parts.cues or [Token("", "")])[0].start_pos
         )
     given = parts.everything_given
     for token in parts.actions:
         done = token.value.formula
-        given = conjoin(
-            given, negate(done) if parts.is_negative() or parts.has("NEGATIVE_QUESTION") else done
-        )
+        given = conjoin(given, negate(done) if parts.is_negative() or parts.has("NEGATIVE_QUESTION") else done)
     return Question("what", given=given)
 
 
@@ -194,7 +171,5 @@ def _tree(terminals: list[Terminal], text: str) -> Any:
         )
         wanted = ["a fluent"] if "a fluent" in wanted and "a closing bracket" not in wanted else wanted
         if error.token is not end and (not wanted or "ACTION" in error.expected):
-            raise Unreadable(
-                f"I cannot fit {str(error.token)!r} into this question.", error.token.start_pos
-            ) from None
+            raise Unreadable(f"I cannot fit {str(error.token)!r} into this question.", error.token.start_pos) from None
         raise Unreadable(f"I expected {' or '.join(wanted) or 'more'} here.", error.token.start_pos) from None

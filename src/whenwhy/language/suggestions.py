@@ -33,12 +33,13 @@ def explain(parser: "Parser", text: str, failure: Stuck | Unreadable, expected: 
         elif candidates:
             reason = f"{typed!r:.60} is not in this log. Did you mean {' or '.join(candidates)}?"
         else:
-            reason = (
-                f"I do not know {typed!r:.60}. I expected a name from this log, or a word that I can read."
-            )
-        repairs = [
-            text[:position] + candidate + text[end:] for candidate in candidates[:3] if len(text) < 300
-        ]
+            reason = f"I do not know {typed!r:.60}. I expected a name from this log, or a word that I can read."
+        repairs = [text[:position] + candidate + text[end:] for candidate in candidates[:3] if len(text) < 300]
+    for column, why in parser.log.origin.left_out:
+        named = re.search(rf"(?<![\w-]){re.escape(column)}(?![\w-])(?!\s+\d)", text, re.IGNORECASE)
+        if named and position is not None and 0 <= position - named.start() <= len(column) + 12:
+            reason = f"{column!r} is not part of the state ({why}). To ask about it, name it in --state."
+            position, repairs = named.start(), []
     working = [question for question in repairs if works(parser, question, expected)][:1]
     return QuestionError(reason, text, position, working or ([] if expected else examples(parser)[:1]))
 
@@ -61,9 +62,7 @@ def examples(parser: "Parser") -> list[str]:
     others = np.flatnonzero(log.action_of != busiest)
     if len(others):
         # A fluent that holds where the action is not done makes for a telling "why not".
-        states = log.state_of[
-            [others[log.steps[others].argmax()], np.flatnonzero(log.action_of == busiest)[0]]
-        ]
+        states = log.state_of[[others[log.steps[others].argmax()], np.flatnonzero(log.action_of == busiest)[0]]]
         there, here = log.literal_rows(states)[:, ::2]
         for index in np.flatnonzero(there & ~here)[:1].tolist() or np.flatnonzero(there != here)[:1].tolist():
             fluent = log.fluents[index]
@@ -79,33 +78,21 @@ def completions(parser: "Parser", text: str) -> Iterator[tuple[int, str, str]]:
     starts = [match.start() for match in re.finditer(r"(?<![\w-])\w", text)][-4:]
     if not text or text[-1] == " ":
         starts.append(len(text))
-    actions = [
-        (name, "action") for name in (*(p.positive for p in glossary.actions.values()), *names.actions)
-    ]
-    fluents = [
-        (name, "fluent") for name in (*(t for p in glossary.fluents.values() for t in p if t), *names.fluents)
-    ]
-    fluents += [
-        (name, "column") for name in (*(p.positive for p in glossary.columns.values()), *names.columns)
-    ]
+    actions = [(name, "action") for name in (*(p.positive for p in glossary.actions.values()), *names.actions)]
+    fluents = [(name, "fluent") for name in (*(t for p in glossary.fluents.values() for t in p if t), *names.fluents)]
+    fluents += [(name, "column") for name in (*(p.positive for p in glossary.columns.values()), *names.columns)]
     offered = set()
     for start in starts:
         typed = text[start:].lower()
         before = words_of(text[:start])
-        in_condition = (
-            bool({"if", "unless", "given", "while", "assume"} & set(before)) or "when" in before[1:]
-        )
+        in_condition = bool({"if", "unless", "given", "while", "assume"} & set(before)) or "when" in before[1:]
         words = [(word, "") for word in plain_words()] if typed else []
         if not before:
             words = [(opening, "") for opening in _OPENINGS] + words
         for candidate, kind in (
             words if not before else (fluents + actions if in_condition else actions + fluents) + words
         ):
-            if (
-                candidate.lower().startswith(typed)
-                and candidate.lower() != typed
-                and candidate not in offered
-            ):
+            if candidate.lower().startswith(typed) and candidate.lower() != typed and candidate not in offered:
                 offered.add(candidate)
                 yield start, candidate, kind
 
@@ -130,10 +117,8 @@ def _unknown_name(parser: "Parser", text: str, stuck: Stuck) -> tuple[int, int, 
     spans = [match.span() for match in _NAME.finditer(text)]
     at = next(index for index, (_, end) in enumerate(spans) if end > stuck.position)
     names = parser.names
-    keys = {
-        key_of(words_of(name)): name for name in reversed([*names.actions, *names.fluents, *names.columns])
-    }
-    phrased = (text for table in parser.glossary[:3] for phrase in table.values() for text in phrase if text)  # type: ignore[union-attr]
+    keys = {key_of(words_of(name)): name for name in reversed([*names.actions, *names.fluents, *names.columns])}
+    phrased = (text for table in parser.glossary[:3] for phrase in table.values() for text in phrase if text)
     keys |= {key_of(words_of(phrase)): phrase for phrase in phrased}
     # A name spelled with spaces may begin with words that mean something by themselves: "pick up b9".
     is_spaced = text[slice(*spans[at])].isalnum()
@@ -145,23 +130,16 @@ def _unknown_name(parser: "Parser", text: str, stuck: Stuck) -> tuple[int, int, 
                 continue
             sides = (text[start : spans[at][0]], text[spans[at][1] : end])
             if any(key_of(words_of(side)) in keys for side in sides) or not all(
-                text[slice(*span)].replace("-", "").isalnum()
-                for span in spans[first:at] + spans[at + 1 : last + 1]
+                text[slice(*span)].replace("-", "").isalnum() for span in spans[first:at] + spans[at + 1 : last + 1]
             ):
                 continue
             typed = key_of(words_of(text[start:end].rstrip(".")))[:200]
-            containing = (
-                [name for key, name in reversed(keys.items()) if typed in key] if len(typed) > 2 else []
-            )
+            containing = [name for key, name in reversed(keys.items()) if typed in key] if len(typed) > 2 else []
             alike = [key for key in keys if key[:1] == typed[:1]][:2000] if len(keys) > 2000 else keys
             close = difflib.get_close_matches(typed, alike, 3, 0.7)
-            score = (
-                difflib.SequenceMatcher(None, typed, close[0]).ratio() * len(typed) ** 0.2 if close else 0.0
-            )
+            score = difflib.SequenceMatcher(None, typed, close[0]).ratio() * len(typed) ** 0.2 if close else 0.0
             if len(containing) > 1:
                 best = max(best, (len(typed) ** 0.2, start, end, containing, True))
             elif close or containing:
-                best = max(
-                    best, (score or 0.1, start, end, containing or [keys[key] for key in close], False)
-                )
+                best = max(best, (score or 0.1, start, end, containing or [keys[key] for key in close], False))
     return best[1:]

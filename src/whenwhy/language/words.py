@@ -59,10 +59,7 @@ def inflections(word: str) -> list[str]:
 
 @cache
 def _listed() -> dict[str, list[str]]:
-    return {
-        key: re.split(r",\s+", text.strip())
-        for key, text in tomllib.loads(grammar_file("words.toml")).items()
-    }
+    return {key: re.split(r",\s+", text.strip()) for key, text in tomllib.loads(grammar_file("words.toml")).items()}
 
 
 def _spelled_out(phrase: str) -> Iterable[tuple[str, ...]]:
@@ -87,9 +84,7 @@ def phrases() -> dict[tuple[str, ...], list[str]]:
 
 def plain_words() -> list[str]:
     """The language's single words, without their endings."""
-    return [
-        word.rstrip("~") for listed in _listed().values() for word in listed if word.rstrip("~").isalpha()
-    ]
+    return [word.rstrip("~") for listed in _listed().values() for word in listed if word.rstrip("~").isalpha()]
 
 
 def is_remark(words: list[str]) -> bool:

@@ -26,21 +26,13 @@ def from_npz(archive: Mapping[str, Array], choices: roles.Choices) -> tuple[pa.T
             left_out[name] = "pickled, so never opened"
     role = roles.assign(list(archive), choices)
     if not role.action:
-        raise LogError(
-            f"cannot tell which array is the action among {roles.listing(list(archive))}: use --action"
-        )
+        raise LogError(f"cannot tell which array is the action among {roles.listing(list(archive))}: use --action")
     if pickled := [name for name in role.action + role.state if name in left_out]:
-        raise LogError(
-            f"{pickled[0]!r} is a pickled array, which is never opened. Save it as numbers, or --ignore it"
-        )
+        raise LogError(f"{pickled[0]!r} is a pickled array, which is never opened. Save it as numbers, or --ignore it")
     shape = arrays[role.action[0]].shape
     steps = shape[0]
-    if shape[1:2] > (1,) and any(
-        arrays[name].shape[:2] == shape[:2] and arrays[name].ndim > 2 for name in role.state
-    ):
-        raise LogError(
-            "the arrays have an axis for episodes or environments: reshape them to one row per step"
-        )
+    if shape[1:2] > (1,) and any(arrays[name].shape[:2] == shape[:2] and arrays[name].ndim > 2 for name in role.state):
+        raise LogError("the arrays have an axis for episodes or environments: reshape them to one row per step")
     starts = _episode_starts(arrays, role, steps)
     final_observations = np.append(starts, steps) + np.arange(len(starts) + 1)
     columns = {}
@@ -53,9 +45,7 @@ def from_npz(archive: Mapping[str, Array], choices: roles.Choices) -> tuple[pa.T
         if len(values) == steps:
             columns[name] = _column(values)
         elif name in role.state and (len(values) > steps / 2 or role.state == [name]):
-            raise LogError(
-                f"{name!r} has {len(values):,} entries for {steps:,} actions, and no episode marks say why"
-            )
+            raise LogError(f"{name!r} has {len(values):,} entries for {steps:,} actions, and no episode marks say why")
         else:
             left_out[name] = "not one per step"
     return pa.table(columns), left_out
@@ -64,11 +54,7 @@ def from_npz(archive: Mapping[str, Array], choices: roles.Choices) -> tuple[pa.T
 def _episode_starts(arrays: dict[str, Array], role: roles.Roles, steps: int) -> Array:
     """The step at which each episode but the first begins."""
     if (starts := arrays.get("indices")) is not None:  # imitation's layout
-        if (
-            starts.ndim != 1
-            or starts.dtype.kind not in "iu"
-            or (np.diff(starts, prepend=0, append=steps) < 0).any()
-        ):
+        if starts.ndim != 1 or starts.dtype.kind not in "iu" or (np.diff(starts, prepend=0, append=steps) < 0).any():
             raise LogError("'indices' does not split the actions into episodes")
         return starts.astype(np.int64)
     breaks = np.zeros(max(steps - 1, 0), bool)
@@ -86,9 +72,7 @@ def from_minari(folder: Path) -> Iterator[pa.Table]:
 
         for episode in MinariDataset(folder).iterate_episodes():
             steps = len(episode.rewards)
-            state = {
-                name: _column(values[:steps]) for name, values in _leaves("observation", episode.observations)
-            }
+            state = {name: _column(values[:steps]) for name, values in _leaves("observation", episode.observations)}
             action = np.column_stack([values for _, values in _leaves("action", episode.actions)])
             yield pa.table({"episode": np.full(steps, episode.id), **state, "action": _column(action)})
     except ImportError as error:
@@ -97,15 +81,9 @@ def from_minari(folder: Path) -> Iterator[pa.Table]:
         raise LogError(f"Minari cannot open this dataset: {error!r}") from error
 
 
-def from_episodes(
-    traces: Traces, choices: roles.Choices, predicates: Predicates
-) -> tuple[pa.Table, roles.Choices]:
+def from_episodes(traces: Traces, choices: roles.Choices, predicates: Predicates) -> tuple[pa.Table, roles.Choices]:
     """Raw states (numbers, vectors or dictionaries) as a table, and the roles of its columns."""
-    steps = [
-        (name, *pair)
-        for name, states, actions in traces.episodes
-        for pair in zip(states, actions, strict=False)
-    ]
+    steps = [(name, *pair) for name, states, actions in traces.episodes for pair in zip(states, actions, strict=False)]
     if not steps:
         raise LogError("there are no steps in this log")
     episodes, states, actions = zip(*steps, strict=True)
@@ -118,13 +96,9 @@ def from_episodes(
         else:
             columns = {"state": _cells(states)}
     except (TypeError, ValueError, AttributeError, OverflowError, pa.ArrowException) as error:
-        raise LogError(
-            f"the states must all be sets of names, numbers, vectors or dictionaries ({error})"
-        ) from error
+        raise LogError(f"the states must all be sets of names, numbers, vectors or dictionaries ({error})") from error
     labels = [None if action is None else str(action) for action in actions]
-    choices = choices._replace(
-        action=["(action)"], episode=["(episode)"], state=choices.state or list(columns)
-    )
+    choices = choices._replace(action=["(action)"], episode=["(episode)"], state=choices.state or list(columns))
     return pa.table({**columns, "(action)": labels, "(episode)": episodes}), choices
 
 
@@ -148,8 +122,4 @@ def _column(values: Array) -> pa.Array:
         return pa.StructArray.from_arrays([_column(values[name]) for name in names], names)
     native = np.float32 if values.dtype == np.float16 else values.dtype.newbyteorder("=")
     flat = pa.array(values.ravel().astype(str if values.dtype.kind == "S" else native, copy=False))
-    return (
-        flat
-        if len(flat) == len(values)
-        else pa.FixedSizeListArray.from_arrays(flat, len(flat) // len(values))
-    )
+    return flat if len(flat) == len(values) else pa.FixedSizeListArray.from_arrays(flat, len(flat) // len(values))

@@ -44,9 +44,7 @@ def build(draft: Draft) -> Log:
 
     fluents = sorted(held.keys() - constants.keys(), key=position)
     names = draft.action.names
-    used = sorted(
-        np.flatnonzero(np.bincount(draft.action.codes)).tolist(), key=lambda i: natural_key(names[i])
-    )
+    used = sorted(np.flatnonzero(np.bincount(draft.action.codes)).tolist(), key=lambda i: natural_key(names[i]))
     limits.check("distinct rows", size, limits.MODELS)
     limits.check("cells (distinct rows times variables)", size * (len(fluents) + len(used)), limits.CELLS)
 
@@ -80,9 +78,7 @@ def refine(log: Log, comparisons: Iterable[Comparison]) -> Log:
     added = {test.name: test for test in comparisons}
     truths |= {name: test.on(quantities[test.column]) for name, test in added.items()}
     action = Labels(log.action_of[model], log.actions + log.unused_actions)
-    return build(
-        Draft(truths, action, steps, log.timeline, log.origin, {**log.comparisons, **added}, quantities)
-    )
+    return build(Draft(truths, action, steps, log.timeline, log.origin, {**log.comparisons, **added}, quantities))
 
 
 def narrow(indices: Array, largest: int) -> Array:

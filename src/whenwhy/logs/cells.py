@@ -44,10 +44,7 @@ def read(name: str, cells: pa.Array, locate: Locator) -> Iterator[tuple[str, Col
     """A column, or one for each component of a vector."""
     kind = cells.type
     if pa.types.is_boolean(kind):
-        yield (
-            name,
-            Flags(_numpy(cells.fill_null(False) if cells.null_count else cells), _numpy(cells.is_null())),
-        )
+        yield (name, Flags(_numpy(cells.fill_null(False) if cells.null_count else cells), _numpy(cells.is_null())))
     elif _is_numeric(kind):
         yield name, _from_numbers(_floats(cells))
     elif is_list(kind):
@@ -55,9 +52,7 @@ def read(name: str, cells: pa.Array, locate: Locator) -> Iterator[tuple[str, Col
     elif pa.types.is_string(kind) or pa.types.is_large_string(kind):
         yield from _from_text(name, cells, locate)
     else:
-        raise LogError(
-            f"column {name!r} holds {kind} values, which cannot be a state: leave it out with --ignore"
-        )
+        raise LogError(f"column {name!r} holds {kind} values, which cannot be a state: leave it out with --ignore")
 
 
 def labels(cells: pa.Array) -> Labels:
@@ -102,13 +97,7 @@ def is_list(kind: pa.DataType) -> bool:
 
 
 def _is_numeric(kind: pa.DataType) -> bool:
-    tests = (
-        pa.types.is_integer,
-        pa.types.is_floating,
-        pa.types.is_decimal,
-        pa.types.is_null,
-        pa.types.is_boolean,
-    )
+    tests = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_null, pa.types.is_boolean)
     return any(test(kind) for test in tests)
 
 
@@ -146,25 +135,17 @@ def _from_numbers(values: Array) -> Column:
 
 
 def _from_lists(name: str, cells: pa.Array, locate: Locator) -> Iterator[tuple[str, Column]]:
-    items, record = (
-        cells.flatten(),
-        _numpy(pc.list_parent_indices(cells.cast(pa.large_list(cells.type.value_type)))),
-    )
+    items, record = (cells.flatten(), _numpy(pc.list_parent_indices(cells.cast(pa.large_list(cells.type.value_type)))))
     while is_list(items.type):
         items, record = items.flatten(), record[_numpy(pc.list_parent_indices(items))]
     if not _is_numeric(items.type):
         if cells.null_count:
-            raise LogError(
-                f"{locate(int(_numpy(cells.is_null()).argmax()))}: {name!r} has no list of fluents"
-            )
+            raise LogError(f"{locate(int(_numpy(cells.is_null()).argmax()))}: {name!r} has no list of fluents")
         encoded = items.cast(pa.large_string()).dictionary_encode()
         pairs = np.unique(_indices(encoded).astype(np.int64) * len(cells) + record)
         edges = np.searchsorted(pairs, np.arange(len(encoded.dictionary) + 1) * len(cells))
         names = encoded.dictionary.to_pylist()
-        yield (
-            name,
-            Names({n: pairs[a:b] % len(cells) for n, a, b in zip(names, edges, edges[1:], strict=False)}),
-        )
+        yield (name, Names({n: pairs[a:b] % len(cells) for n, a, b in zip(names, edges, edges[1:], strict=False)}))
         return
     sizes = np.bincount(record, minlength=len(cells))
     width = int(np.bincount(sizes[sizes > 0], minlength=1).argmax())
@@ -214,9 +195,7 @@ def _from_text(name: str, cells: pa.Array, locate: Locator) -> Iterator[tuple[st
     elif all(map(_PLAIN.fullmatch, words)):
         yield name, convert(float)
     elif all(map(_DECIMAL_COMMA.fullmatch, words)):
-        if all(map(_GROUPED.fullmatch, words)) and (
-            example := min((w for w in words if "," in w), default="")
-        ):
+        if all(map(_GROUPED.fullmatch, words)) and (example := min((w for w in words if "," in w), default="")):
             place = locate(int((codes == texts.index(example)).argmax()))
             raise LogError(
                 f"{place}: in {name!r}, {example} could have a decimal comma or a thousands separator. "
@@ -226,17 +205,13 @@ def _from_text(name: str, cells: pa.Array, locate: Locator) -> Iterator[tuple[st
     elif all(map(_GROUPED.fullmatch, words)):
         yield name, convert(lambda text: float(re.sub("[, ']", "", text)))
     elif any(map(_vector, words)) and mostly(_vector, "vectors", 0.5):
-        yield from _from_lists(
-            name, pa.array([_vector(text) for text in texts]).take(encoded.indices), locate
-        )
+        yield from _from_lists(name, pa.array([_vector(text) for text in texts]).take(encoded.indices), locate)
     elif all(re.fullmatch(r"""\[ *(("[^"]*"|'[^']*')[, ]*)*\]""", word) for word in words):
         lists = [[a or b for a, b in re.findall(r""""([^"]*)"|'([^']*)'""", t)] if t else None for t in cased]
         yield from _from_lists(name, pa.array(lists).take(encoded.indices), locate)
     else:
         if mostly(is_number, "numbers", 0.5):
-            raise LogError(
-                f"{name!r} mixes ways of writing numbers, such as decimal points and decimal commas"
-            )
+            raise LogError(f"{name!r} mixes ways of writing numbers, such as decimal points and decimal commas")
         mostly({"true", "false", "1", "0"}.__contains__, "true and false", 0.1)
         yield name, labels(cells)
 
@@ -253,8 +228,7 @@ def _vector(text: str) -> list[float] | None:
         return None
     try:
         return [
-            _TRUTHS[item] if item in ("true", "false") else float(item)
-            for item in re.findall(r"[^\s,;]+", match[1])
+            _TRUTHS[item] if item in ("true", "false") else float(item) for item in re.findall(r"[^\s,;]+", match[1])
         ]
     except ValueError:
         return None

@@ -36,9 +36,7 @@ def batches(file: BinaryIO, head: str, encoding: str) -> Iterator[pa.RecordBatch
     if separator == " ":  # aligned columns have runs of spaces, which Arrow cannot take as one separator
         rewritten = io.StringIO()
         lines = (line.strip() for line in io.TextIOWrapper(file, encoding))
-        csv.writer(rewritten, delimiter=" ").writerows(
-            csv.reader(lines, delimiter=" ", skipinitialspace=True)
-        )
+        csv.writer(rewritten, delimiter=" ").writerows(csv.reader(lines, delimiter=" ", skipinitialspace=True))
         file, encoding = io.BytesIO(rewritten.getvalue().encode()), "utf8"
 
     ragged = []
@@ -59,9 +57,7 @@ def batches(file: BinaryIO, head: str, encoding: str) -> Iterator[pa.RecordBatch
                 block_size=max(1 << 20, 2048 * len(names)),
                 use_threads=False,  # so that a ragged row's number is known
             ),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, invalid_row_handler=on_ragged
-            ),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=on_ragged),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
     except pa.ArrowInvalid as error:
@@ -77,9 +73,7 @@ def _layout(head: str, separator: str) -> _Layout | None:
     """The table that this separator gives, scored by the share of lines that have its width."""
     lines = io.StringIO(head, newline=None).readlines()[:300]
     reader = csv.reader(
-        [line.strip() if separator == " " else line for line in lines],
-        delimiter=separator,
-        skipinitialspace=True,
+        [line.strip() if separator == " " else line for line in lines], delimiter=separator, skipinitialspace=True
     )
     try:
         rows = [(reader.line_num, row) for row in reader if any(cell.strip() for cell in row)]

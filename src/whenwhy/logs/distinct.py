@@ -41,9 +41,7 @@ class DistinctRows:
         limits.check("distinct rows", size, limits.MODELS, "Leave out columns that make every row unique.")
         firsts = np.flatnonzero(np.diff(np.maximum.accumulate(places), prepend=-1))
         self.table = (rows if size == len(rows) else rows.take(firsts)).combine_chunks()
-        self.occurrences = np.pad(self.occurrences, (0, size - kept)) + np.bincount(
-            places[kept:], minlength=size
-        )
+        self.occurrences = np.pad(self.occurrences, (0, size - kept)) + np.bincount(places[kept:], minlength=size)
         self._order.append(narrow(places[kept:], size))
 
 
@@ -86,9 +84,7 @@ def _encode(cells: pa.Array) -> tuple[Array, int]:
         return np.zeros(len(cells), np.uint8), 1
     if is_list(cells.type):
         if is_list(cells.type.value_type) or pa.types.is_floating(cells.type.value_type):
-            return np.arange(len(cells)), len(
-                cells
-            )  # measurements seldom repeat, and equal states meet later
+            return np.arange(len(cells)), len(cells)  # measurements seldom repeat, and equal states meet later
         cells = pc.binary_join(cells.cast(pa.list_(pa.string())), "\x1f")
         if cells.null_count:  # one missing item hides the rest of its list
             return np.arange(len(cells)), len(cells)

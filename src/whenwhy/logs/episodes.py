@@ -33,9 +33,7 @@ class Episodes:
         if roles.episode:
             codes, names = cells.labels(batch[roles.episode[0]].combine_chunks())
             known = [self._names.setdefault(text, len(self._names)) for text in names]
-            name = np.array(
-                [*known, self._names.setdefault("?", len(self._names)) if codes.min() < 0 else 0]
-            )[codes]
+            name = np.array([*known, self._names.setdefault("?", len(self._names)) if codes.min() < 0 else 0])[codes]
         # Steps that count in whole numbers are cited as the table gives them.
         step = np.where(step % 1 == 0, step, np.nan)
         at = np.flatnonzero(begins | (np.diff(name, prepend=-1) != 0) | (~np.isnan(step) & (advance != 1)))
@@ -45,9 +43,7 @@ class Episodes:
     def timeline(self, record: Array) -> Timeline:
         start, begins, name, step, file = (np.concatenate(part) for part in zip(*self._runs, strict=True))
         names = tuple(self._names)
-        episode = (
-            np.unique(file * len(names) + name, return_inverse=True)[1] if names else np.cumsum(begins) - 1
-        )
+        episode = np.unique(file * len(names) + name, return_inverse=True)[1] if names else np.cumsum(begins) - 1
         if episode.max() + 1 == len(names):
             episode = name
         else:  # no episode column, or files that reuse its values

@@ -28,9 +28,7 @@ class Fluents:
         """Unless the columns were `chosen` by the user, those that only number the rows are left out."""
         typed = [part for name, column in columns.items() for part in cells.read(name, column, self._locate)]
         if len(typed) == 1 and plain(typed[0][0]) in _CODE_NAMES and _is_whole(values := typed[0][1]):
-            typed = [
-                (typed[0][0], cells.labels(pa.array(values, from_pandas=True).cast(pa.int64(), safe=False)))
-            ]
+            typed = [(typed[0][0], cells.labels(pa.array(values, from_pandas=True).cast(pa.int64(), safe=False)))]
         limits.check("state columns", len(typed), limits.FLUENTS)
         for name, column in typed:
             missing = _missing(column)
@@ -58,9 +56,7 @@ class Fluents:
             for fluent, records in column.records.items():
                 self._add(fluent, records)
         elif isinstance(column, Labels):
-            limits.check(
-                f"categories in {name!r}", len(column.names), limits.FLUENTS, "Leave it out with --ignore."
-            )
+            limits.check(f"categories in {name!r}", len(column.names), limits.FLUENTS, "Leave it out with --ignore.")
             codes, values = cells.fold_case(column, self._steps)
             order = np.argsort(codes, kind="stable")
             edges = np.searchsorted(codes[order], np.arange(len(values) + 1))

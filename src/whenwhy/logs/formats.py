@@ -115,18 +115,14 @@ def _whole(opener: Callable[[], BinaryIO]) -> bytes:
         size = 0
         while block := file.read(1 << 24):
             size += len(block)
-            limits.check(
-                "bytes once decompressed", size, limits.TEXT_BYTES, "Use CSV or Parquet, which stream."
-            )
+            limits.check("bytes once decompressed", size, limits.TEXT_BYTES, "Use CSV or Parquet, which stream.")
         file.seek(0)
         return file.read()
 
 
 def _begins_with_a_row(start: bytes) -> bool:
     line = start[: 1 << 16].partition(b"\n")[0].strip()
-    return (
-        line.startswith(b"{") and line.endswith(b"}") and b'"traces"' not in line.lower() and b"\n{" in start
-    )
+    return line.startswith(b"{") and line.endswith(b"}") and b'"traces"' not in line.lower() and b"\n{" in start
 
 
 def _json_lines(file: BinaryIO, encoding: str) -> Iterator[Any]:
@@ -143,13 +139,9 @@ def _json_rows(lines: Iterator[str]) -> Iterator[Any]:
         limits.check("characters in one line", max(map(len, block)), limits.LINE_CHARACTERS - 1)
         if data := "\n".join(line for line in block if line.strip() and not line.startswith("```")).encode():
             try:
-                yield pyarrow.json.read_json(
-                    io.BytesIO(data), pyarrow.json.ReadOptions(block_size=len(data) + 1)
-                )
-            except pyarrow.ArrowInvalid as error:
-                cause, _, row = str(error).removeprefix("JSON parse error: ").rpartition(" in row ")
-                numbers = [done + number for number, line in enumerate(block, 1) if line.strip()]
-                if not row.isdigit():
-                    raise
-                raise LogError(f"line {numbers[min(int(row), len(numbers) - 1)]}: {cause}") from error
+                yield pyarrow.json.read_json(io.BytesIO(data), pyarrow.json.ReadOptions(block_size=len(data) + 1))
+            except pyarrow.ArrowInvalid:
+                for number, line in enumerate(block, done + 1):  # Arrow does not say which line
+                    traces.parse_json(line.rstrip().encode() if line.strip() else b"0", first_line=number)
+                raise
         done += len(block)

@@ -32,9 +32,7 @@ def read_glossary(source: files.PathLike | Mapping[str, Any], log: Log) -> Gloss
 
     with files.naming(source):
         try:
-            return _resolve(
-                tomllib.loads(files.read_text(source).replace("\r\n", "\n").replace("\r", "\n")), log
-            )
+            return _resolve(tomllib.loads(files.read_text(source).replace("\r\n", "\n").replace("\r", "\n")), log)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise LogError(f"not valid TOML: {error}") from error
 
@@ -53,14 +51,10 @@ def _resolve(document: Mapping[str, Any], log: Log) -> Glossary:
         if section == "actions" and isinstance(entries, list):
             entries = dict(enumerate(entries))
         if section not in names or not isinstance(entries, Mapping):
-            raise LogError(
-                f"unexpected {heading!r}: a glossary has the tables [actions], [fluents] and [columns]"
-            )
+            raise LogError(f"unexpected {heading!r}: a glossary has the tables [actions], [fluents] and [columns]")
         for key, value in entries.items():
             is_vector = section == "columns" and isinstance(value, list)
-            for name, words in (
-                [(f"{key}[{i}]", v) for i, v in enumerate(value)] if is_vector else [(str(key), value)]
-            ):
+            for name, words in [(f"{key}[{i}]", v) for i, v in enumerate(value)] if is_vector else [(str(key), value)]:
                 found = _expand(name, _phrase(words, f"[{section}] {name}"), names[section])
                 unmatched += [name] * (not found)
                 # An entry for one name beats a template, wherever each stands.
@@ -72,9 +66,7 @@ def _resolve(document: Mapping[str, Any], log: Log) -> Glossary:
         owners: dict[str, str] = {}
         for name, phrase in phrases.items():
             if owners.setdefault(phrase.positive, name) != name:
-                raise LogError(
-                    f"[{section}] gives {phrase.positive!r} to both {owners[phrase.positive]} and {name}"
-                )
+                raise LogError(f"[{section}] gives {phrase.positive!r} to both {owners[phrase.positive]} and {name}")
     return Glossary(sections["actions"], sections["fluents"], sections["columns"], tuple(unmatched))
 
 

@@ -20,9 +20,7 @@ def number_text(value: float) -> str:
 
 def natural_key(name: str) -> tuple[list[str], str]:
     """Sorts b2 before b10."""
-    return [
-        part.rjust(20, "0") if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())
-    ], name
+    return [part.rjust(20, "0") if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())], name
 
 
 class Comparison(NamedTuple):

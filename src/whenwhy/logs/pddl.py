@@ -12,7 +12,7 @@ _STATES, _ACTIONS = (":state", ":init"), (":action", "operator:", ":operator")
 
 def read(text: str) -> Traces:
     """Names follow the paper's: the fluent `on(a b)` and the action `stack_a_b`."""
-    episodes = []
+    episodes: list[tuple[str, list[list[str]], list[str]]] = []
     forms = _parse(text.lower())
     is_bare = all(form[1:2] != [":trajectory"] and form[1:2] != ["trajectory"] for form in forms)
     if is_bare and len(forms) == 1 and forms[0][1:] and isinstance(forms[0][1], list):
@@ -22,17 +22,13 @@ def read(text: str) -> Traces:
         actions: list[str] = []
         for form in trajectory[2:]:
             if not isinstance(form, list) or len(form) < 2:
-                raise LogError(
-                    f"line {trajectory[0]}: expected (:state ...) or (:action ...) in the trajectory"
-                )
+                raise LogError(f"line {trajectory[0]}: expected (:state ...) or (:action ...) in the trajectory")
             line, head, *body = form
             if head in _STATES and len(states) == len(actions):
                 true = [atom for atom in body if not isinstance(atom, list) or atom[1:2] != ["not"]]
                 states.append([f"{words[0]}({' '.join(words[1:])})" for words in _atoms(true, line)])
             elif head in _ACTIONS and len(states) > len(actions):
-                (words, *extra) = _atoms(
-                    body if body and isinstance(body[0], list) else [[line, *body]], line
-                )
+                (words, *extra) = _atoms(body if body and isinstance(body[0], list) else [[line, *body]], line)
                 if extra:
                     raise LogError(f"line {line}: a step has one action, and this has {len(extra) + 1}")
                 actions.append("_".join(words))

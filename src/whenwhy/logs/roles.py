@@ -1,7 +1,7 @@
 """Decides which columns of a table are the action, the episode, the state, or none of these."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ _EPISODE = (
 _STEP = r"(time_?|episode_)?steps?(_(id|no|num|number|index|idx))?|t|frame(_index)?|tick"
 _LAST = r"(is_)?(dones?|terminals?|terminated|terminations?|truncated|truncations?|timeouts?)|is_last"
 _FIRST = r"episode_starts?|is_first"
+# Bookkeeping only if they count upwards: a grid has a row too, and a fluent may be called t.
+DOUBTFUL = r"t|ts|row|num|number|id|time|date|frame|tick"
 _LEFT_OUT = {
     "an outcome": (
         rf"(.+_)?(rewards?|rews?|returns?)(_.+)?|next_.+|new_(state|obs).*|.+_(next|prime|tp1)(_.+)?|discount|{_LAST}"
@@ -40,7 +42,7 @@ class Choices(NamedTuple):
     state: Sequence[str] = ()
     ignore: Sequence[str] = ()
     episode: Sequence[str] = ()
-    count: Sequence[str] = ()
+    count: Sequence[str] = ()  # type: ignore[assignment]  # named after its option
 
 
 class Roles(NamedTuple):
@@ -50,7 +52,7 @@ class Roles(NamedTuple):
     step: list[str]
     last: list[str]  # flags on an episode's last row
     first: list[str]
-    count: list[str]
+    weight: list[str]  # the steps that each row stands for
     left_out: dict[str, str]
 
 
@@ -64,7 +66,8 @@ def one_hot_name(column: str) -> str:
     return match[1] if match else column
 
 
-def assign(columns: Sequence[str], choices: Choices) -> Roles:
+def assign(columns: Sequence[str], choices: Choices, innocent: Collection[str] = ()) -> Roles:
+    """`innocent` columns have a doubtful name, but cells that are no bookkeeping."""
     action, state, ignore, episode, count = (
         [column for pattern in patterns for column in find(pattern, columns, option)]
         for option, patterns in choices._asdict().items()
@@ -76,7 +79,7 @@ def assign(columns: Sequence[str], choices: Choices) -> Roles:
     free = [column for column in columns if column not in claimed]
 
     def named(pattern: str, among: Sequence[str] = free) -> list[str]:
-        return [column for column in among if re.fullmatch(pattern, plain(column))]
+        return [column for column in among if re.fullmatch(pattern, plain(column)) and column not in innocent]
 
     if not action:
         action = named("|".join(ACTION_NAMES)) or named(_OTHER_ACTION_NAMES) or named("choice|move|command")
@@ -117,11 +120,7 @@ def find(pattern: str, columns: Sequence[str], option: str) -> list[str]:
     found = (
         [column for column in columns if column == pattern]
         or [column for column in columns if fnmatchcase(column.lower(), wildcard)]
-        or [
-            column
-            for column in columns
-            if plain(column) == plain(pattern) or column.startswith(pattern + ".")
-        ]
+        or [column for column in columns if plain(column) == plain(pattern) or column.startswith(pattern + ".")]
     )
     if not found:
         raise LogError(f"--{option}: there is no column {pattern!r}. The columns are {listing(columns, 20)}")

@@ -47,11 +47,7 @@ def read_log(
 
 def paths_of(source: Any) -> list[Path]:
     """The files that a source names; none if it is data."""
-    if (
-        isinstance(source, list | tuple)
-        and source
-        and all(isinstance(item, str | os.PathLike) for item in source)
-    ):
+    if isinstance(source, list | tuple) and source and all(isinstance(item, str | os.PathLike) for item in source):
         return [path for item in source for path in paths_of(item)]
     if not isinstance(source, str | os.PathLike):
         return []
@@ -96,9 +92,7 @@ class _Reader:
                 return pyarrow.table(source).to_batches(1 << 18)
         if isinstance(source, Mapping):
             if "traces" not in source:
-                raise LogError(
-                    "a dictionary is a log only in the paper's layout. Pass columns as a data frame"
-                )
+                raise LogError("a dictionary is a log only in the paper's layout. Pass columns as a data frame")
             return traces.from_document(source)
         try:
             pairs = [(_snapshot(state), action) for state, action in source]
@@ -113,9 +107,7 @@ class _Reader:
         choices, predicates = self.choices, self.predicates
         if sets:
             if choices.action or choices.episode or choices.count:
-                raise LogError(
-                    "--action, --episode and --count name a table's columns, and this log is no table"
-                )
+                raise LogError("--action, --episode and --count name a table's columns, and this log is no table")
             merged = traces.merge(sets)
             states = (state for _, states, _ in merged.episodes for state in states)
             if not predicates and (origin.files or all(map(_lists_fluents, states))):
@@ -128,9 +120,7 @@ class _Reader:
 
         choices = choices._replace(ignore=[name for name in choices.ignore if name not in self.left_out])
         with formats.arrow_errors():
-            return tables.draft(
-                parts, choices, predicates, origin._replace(left_out=tuple(self.left_out.items()))
-            )
+            return tables.draft(parts, choices, predicates, origin._replace(left_out=tuple(self.left_out.items())))
 
 
 def _snapshot(state: Any) -> Any:

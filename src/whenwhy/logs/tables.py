@@ -33,15 +33,15 @@ def draft(
         for batch in filter(len, map(_flatten, batches)):
             if not rows:
                 columns = batch.column_names
-                role = _leave_out_times(roles.assign(columns, choices), batch)
-                kept = role.action + role.state + role.count
+                role = _assign_roles(batch, choices)
+                kept = role.action + role.state + role.weight
                 episodes = Episodes(role)
             if odd := sorted(set(columns) ^ set(batch.column_names)):
                 raise LogError(f"{name} and {file_starts[0]} differ in their columns: {roles.listing(odd)}")
             if not kept:
                 raise _no_action(columns)
             distinct.add(batch.select(kept))
-            if not role.count:
+            if not role.weight:
                 episodes.add(batch, number)
             rows += len(batch)
             progress.report(f"reading row {rows:,}")
@@ -69,8 +69,8 @@ def draft(
 
     drop(_all_cells(table, lambda name: ""), "blank")
     drop(_all_cells(table, lambda name: name), "a repeated header")
-    if role.count:
-        steps = _counts(role.count[0], column(role.count[0]), steps, locate)
+    if role.weight:
+        steps = _counts(role.weight[0], column(role.weight[0]), steps, locate)
         drop(steps == 0, "a count of 0")
     if not role.action:
         found = _find_one_hot({name: cells.numbers(column(name)) for name in role.state}, columns)
@@ -91,18 +91,18 @@ def draft(
     fluents.choose_thresholds(action.codes)
 
     timeline = None
-    if not role.count:
+    if not role.weight:
         renumbered = np.full(len(distinct.table), len(table))
         renumbered[source_record] = np.arange(len(table))
         timeline = episodes.timeline(narrow(renumbered, len(table))[order] if dropped else order)
     uses = {
         "action": role.action,
         "episode": role.episode or role.last + role.first,
-        "count": role.count,
+        "count": role.weight,
         "state": [name for name in role.state if name not in fluents.left_out],
     }
     origin = origin._replace(
-        used=tuple((use, roles.listing(names)) for use, names in uses.items() if names),
+        used=tuple((use, roles.listing(names, 8 if use == "state" else 3)) for use, names in uses.items() if names),
         left_out=origin.left_out + tuple((role.left_out | fluents.left_out).items()),
         dropped=tuple(dropped),
     )
@@ -127,17 +127,24 @@ def _decoded(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column.cast(pa.large_string()) if pa.types.is_string_view(column.type) else column
 
 
-def _leave_out_times(role: roles.Roles, batch: pa.Table) -> roles.Roles:
-    """Timestamps under any name would make every row distinct."""
+def _assign_roles(batch: pa.Table, choices: roles.Choices) -> roles.Roles:
+    """By the columns' names, checked against the first batch's cells."""
+
+    def counts_up(column: pa.ChunkedArray) -> bool:
+        advance = np.diff(cells.numbers(column.combine_chunks()).astype(float))
+        if np.isnan(advance).all():
+            return bool(2 * pc.count_distinct(column.cast(pa.string())).as_py() > len(column))
+        return bool(np.mean(advance > 0) >= 0.6 or (len(set(advance.cumsum())) > 2 and not (advance < 0).any()))
 
     def is_time(column: pa.ChunkedArray) -> bool:
         text = column[0].as_py() if pa.types.is_string(column.type) else None
         return pa.types.is_temporal(column.type) or bool(text and re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:", text))
 
+    doubtful = [name for name in batch.column_names if re.fullmatch(roles.DOUBTFUL, roles.plain(name))]
+    role = roles.assign(batch.column_names, choices, [name for name in doubtful if not counts_up(batch[name])])
+    # Timestamps under any name would make every row distinct.
     times = dict.fromkeys((name for name in role.state if is_time(batch[name])), "bookkeeping")
-    return role._replace(
-        state=[name for name in role.state if name not in times], left_out=role.left_out | times
-    )
+    return role._replace(state=[name for name in role.state if name not in times], left_out=role.left_out | times)
 
 
 def _all_cells(table: pa.Table, text_for: Callable[[str], str]) -> Array:
@@ -155,9 +162,7 @@ def _counts(name: str, column: pa.Array, occurrences: Array, locate: cells.Locat
     counts = cells.numbers(column).astype(float)
     if (odd := ~((counts >= 0) & (counts == np.floor(counts)) & np.isfinite(counts))).any():
         at = int(odd.argmax())
-        raise LogError(
-            f"{locate(at)}: {name!r} must be a whole number of steps, not {column[at].as_py()!r:.40}"
-        )
+        raise LogError(f"{locate(at)}: {name!r} must be a whole number of steps, not {column[at].as_py()!r:.40}")
     limits.check("steps", counts @ occurrences, limits.STEPS - 1)
     steps: Array = counts.astype(np.int64) * occurrences
     return steps
@@ -169,9 +174,7 @@ def _action(columns: dict[str, pa.Array], steps: Array, locate: cells.Locator) -
         action = cells.fold_case(cells.labels(column), steps)
         fractions = sum(bool(re.search(r"\d[.,]\d{3}", text)) for text in action.names)
         if fractions > 50 and fractions > len(steps) / 10:
-            raise LogError(
-                f"the actions in {name!r} are continuous: round or bin them into a few choices first"
-            )
+            raise LogError(f"the actions in {name!r} are continuous: round or bin them into a few choices first")
         limits.check("actions", len(action.names), _MOST_ACTIONS)
         return action
     codes = np.full(len(steps), -1)

@@ -21,25 +21,20 @@ _SAMPLED_FLAGS = 32
 _CLASSES = 12  # rarer actions are pooled
 
 
-def choose(
-    quantities: Mapping[str, Array], flags: list[Array], action: Array, steps: Array
-) -> dict[str, list[float]]:
+def choose(quantities: Mapping[str, Array], flags: list[Array], action: Array, steps: Array) -> dict[str, list[float]]:
     """`flags` are the Boolean columns: the tree may split on them, and they need no threshold."""
     columns = [*quantities.values(), *flags[:_SAMPLED_FLAGS]]
     sample = bits.spread(len(action), max(2_000, _SAMPLED_CELLS // max(1, len(columns))))
     rank = np.argsort(np.argsort(-np.bincount(action, steps), kind="stable"))
     classes = np.minimum(rank[action[sample]], _CLASSES - 1)
     weights = (classes == np.arange(classes.max() + 1)[:, None]) * steps[sample].astype(float)
-    sampled = [
-        column[sample] if column.dtype.kind == "f" else column[sample].astype(float) for column in columns
-    ]
+    sampled = [column[sample] if column.dtype.kind == "f" else column[sample].astype(float) for column in columns]
     has_few = [len(np.unique(values)) <= _FEW_VALUES for values in sampled]
     chosen: list[set[float]] = [set() for _ in columns]
 
     def options(orders: list[Array]) -> list["_Splits"]:
         return [
-            _Splits(values[at], weights[:, at], few)
-            for values, at, few in zip(sampled, orders, has_few, strict=True)
+            _Splits(values[at], weights[:, at], few) for values, at, few in zip(sampled, orders, has_few, strict=True)
         ]
 
     def visit(orders: list[Array]) -> None:
@@ -80,16 +75,12 @@ class _Splits:
         purity = float((total**2).sum()) / max(self.size, 1)
         self.impurity = self.size - purity
         self.noise = self.impurity / max(self.size, 1)  # what a cut gains by chance
-        self.gains = sum(
-            (side**2).sum(axis=0) / side.sum(axis=0) for side in (left, total - left)
-        ) - np.array(purity)
+        self.gains = sum((side**2).sum(axis=0) / side.sum(axis=0) for side in (left, total - left)) - np.array(purity)
         self.gain = float(self.gains.max(initial=0))
 
     def is_worthwhile(self, gain: float) -> bool:
         """More than noise would gain at the best of many cuts, or most of what there is to gain."""
-        return gain > (2 if self.has_few_values else 12) * self.noise or (
-            self.size >= 6 and gain > 0.5 * self.impurity
-        )
+        return gain > (2 if self.has_few_values else 12) * self.noise or (self.size >= 6 and gain > 0.5 * self.impurity)
 
     def gain_at(self, threshold: float) -> float:
         cut = np.searchsorted(self.values, self.values.dtype.type(threshold))

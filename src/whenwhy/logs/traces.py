@@ -1,7 +1,7 @@
 """Logs whose states are sets of true fluents: the paper's JSON, and episodes from other readers."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, count
 from typing import Any, NamedTuple
@@ -22,18 +22,18 @@ class Traces(NamedTuple):
     actions: Collection[str] = ()
 
 
-def parse_json(data: bytes) -> Any:
+def parse_json(data: bytes, first_line: int = 1) -> Any:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(members := dict(pairs)) < len(pairs):
-            keys = sorted(key for key, _ in pairs)
-            repeated = next(key for key, following in zip(keys, keys[1:], strict=False) if key == following)
+            ((repeated, _),) = Counter(key for key, _ in pairs).most_common(1)
             raise LogError(f"the key {repeated!r} appears twice in one object")
         return members
 
     try:
         return json.loads(data, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
-        raise LogError(f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})") from error
+        place = f"line {first_line + error.lineno - 1}, column {error.colno}"
+        raise LogError(f"{place}: not valid JSON ({error.msg})") from error
     except (RecursionError, ValueError) as error:
         raise LogError(f"not valid JSON ({error})") from error
 
@@ -56,9 +56,7 @@ def from_document(document: Any) -> Traces:
             raise LogError(f'trace {name}: "state" and "action" must be lists with one entry per step')
         for step, state in enumerate(lists["state"]):
             if type(state) is not list:
-                raise LogError(
-                    f"trace {name}, step {step}: a state is a list of true fluents, not {state!r:.40}"
-                )
+                raise LogError(f"trace {name}, step {step}: a state is a list of true fluents, not {state!r:.40}")
         episodes.append((str(name), lists["state"], lists["action"]))
     return Traces(episodes, fluents, [_action_name(action, '"actions"') for action in actions])
 
@@ -112,9 +110,7 @@ def draft(traces: Traces, choices: Choices, origin: Origin) -> Draft:
         if action not in code_of:
             if not _is_action(action) or (traces.actions and _action_name(action, "") not in codes):
                 place = place_of(record)
-                raise LogError(
-                    f'{place}: the action {_action_name(action, place)!r} is not listed in "actions"'
-                )
+                raise LogError(f'{place}: the action {_action_name(action, place)!r} is not listed in "actions"')
             code_of[action] = codes.setdefault(_action_name(action, ""), len(codes))
 
     known = list(dict.fromkeys(chain(holds, declared)))
@@ -134,9 +130,7 @@ def draft(traces: Traces, choices: Choices, origin: Origin) -> Draft:
             np.zeros(len(names), np.int64),
             names,
         ),
-        origin._replace(
-            dropped=dropped, left_out=tuple((name, "ignored") for name in sorted(set(known) - kept))
-        ),
+        origin._replace(dropped=dropped, left_out=tuple((name, "ignored") for name in sorted(set(known) - kept))),
     )
 
 

@@ -41,7 +41,8 @@ def _never_done(evidence: Evidence) -> Prose:
     if not found.overall.models:
         yield f"I never {deed}: I did not do it in any of the log's {counted(found.total.steps, 'step')}."
     else:
-        yield f"I never {deed} there, in {counted(found.scope.steps, 'step')}. I do it elsewhere, in {out_of(found.overall, found.total)}."
+        elsewhere = f"I do it elsewhere, in {out_of(found.overall, found.total)}."
+        yield f"I never {deed} there, in {counted(found.scope.steps, 'step')}. {elsewhere}"
     if evidence.there:
         yield Paragraph("What I do there instead:")
         yield from evidence.actions(found.scope_actions)
@@ -65,11 +66,7 @@ def _when(evidence: Evidence) -> Prose:
     found, deed, there = evidence.found, _subject(evidence), evidence.there
     (explanation,) = found.explanations
     is_negative = explanation.is_negative
-    done = (
-        Counts(*(a - b for a, b in zip(found.scope, found.matches, strict=True)))
-        if is_negative
-        else found.matches
-    )
+    done = Counts(*(a - b for a, b in zip(found.scope, found.matches, strict=True))) if is_negative else found.matches
     if not done.models and not is_negative:
         yield from _never_done(evidence)
         return
@@ -92,10 +89,7 @@ def _deciders(evidence: Evidence) -> str:
     """What decides between actions: the fluents that the rules use, most telling first."""
     found, wording = evidence.found, evidence.wording
     used = {
-        lit if isinstance(lit, str) else lit[1]
-        for e in found.explanations
-        for rule in e.rules
-        for lit in rule.literals
+        lit if isinstance(lit, str) else lit[1] for e in found.explanations for rule in e.rules for lit in rule.literals
     }
     topics = list(dict.fromkeys(wording.topic(fluent) for fluent, _ in found.ranking if fluent in used))
     topics += [topic for topic in dict.fromkeys(map(wording.topic, sorted(used))) if topic not in topics]
@@ -107,17 +101,13 @@ def _what(evidence: Evidence) -> Prose:
     found, there = evidence.found, evidence.there
     name, counts = next(iter(found.actions.items()))
     deed = evidence.wording.deed(Actions.one(name))
-    whole = (
-        f"The log has {counted(found.total.steps, 'step')} ({counted(found.total.models, 'distinct case')})."
-    )
+    whole = f"The log has {counted(found.total.steps, 'step')} ({counted(found.total.models, 'distinct case')})."
     extent = f"I was there in {out_of(found.scope, found.total)}." if there else whole
     if len(found.actions) == 1:
         yield f"I always {deed}{there}. {extent}"
     else:
         deciders = _deciders(evidence) or "I found no reliable pattern that decides between my actions."
-        is_settled = len(found.actions) <= 3 and all(
-            explanation.is_exact for explanation in found.explanations
-        )
+        is_settled = len(found.actions) <= 3 and all(explanation.is_exact for explanation in found.explanations)
         usual = (
             f"Mostly I {deed}. "
             if 2 * counts.steps > found.scope.steps
@@ -135,7 +125,8 @@ def _what_not(evidence: Evidence) -> Prose:
     found, wording = evidence.found, evidence.wording
     elsewhere = [wording.action(name) for name in found.never_done if name in wording.log.action_index]
     unused = [wording.action(name) for name in found.never_done if name not in wording.log.action_index]
-    yield f"I leave out {counted(len(found.never_done), 'action')}{evidence.there}, in {counted(found.scope.steps, 'step')}."
+    left_out = counted(len(found.never_done), "action")
+    yield f"I leave out {left_out}{evidence.there}, in {counted(found.scope.steps, 'step')}."
     for caption, names in (("Done only elsewhere", elsewhere), ("Declared, but never done at all", unused)):
         if names:
             yield Paragraph(f"{caption}: {evidence.listed(names, 8)}.")
@@ -172,7 +163,8 @@ def _why(evidence: Evidence) -> Prose:
         else "I did not. "
     )
     if reason is None:
-        yield f"{correction}I {'always' if is_done else 'never'} {deed} there ({counted(found.scope.steps, 'step')}), but no one set of facts accounts for all of those steps."
+        claim = f"I {'always' if is_done else 'never'} {deed} there ({counted(found.scope.steps, 'step')})"
+        yield f"{correction}{claim}, but no one set of facts accounts for all of those steps."
     elif not reason.facts:
         yield f"{correction}I {deed} in every step of the log, whatever holds."
     else:
@@ -190,28 +182,23 @@ def _why(evidence: Evidence) -> Prose:
     if not is_done:
         yield Paragraph("What I do there instead:")
         yield from evidence.actions(found.scope_actions)
-        yield from evidence.cases(
-            f"The nearest observed states where I {deed}", found.cases, differences=True
-        )
+        yield from evidence.cases(f"The nearest observed states where I {deed}", found.cases, differences=True)
 
 
 def _compare(evidence: Evidence) -> Prose:
     found, wording = evidence.found, evidence.wording
     one, other = found.explanations
     steps = [
-        sum(c.steps for name, c in found.scope_actions.items() if name in set(e.action.names))
-        for e in (one, other)
+        sum(c.steps for name, c in found.scope_actions.items() if name in set(e.action.names)) for e in (one, other)
     ]
     rates = series(
-        [
-            f"{wording.deed(e.action)} in {counted(n, 'step')}"
-            for e, n in zip((one, other), steps, strict=True)
-        ]
+        [f"{wording.deed(e.action)} in {counted(n, 'step')}" for e, n in zip((one, other), steps, strict=True)]
     )
     if not all(steps):
         yield f"There is nothing to compare{evidence.there}: I {rates}."
         return
-    yield f"{_deciders(evidence) or 'I found no reliable pattern that separates them.'} {'There, ' * bool(evidence.there)}I {rates}."
+    deciders = _deciders(evidence) or "I found no reliable pattern that separates them."
+    yield f"{deciders} {'There, ' * bool(evidence.there)}I {rates}."
     for explanation, rival in ((one, other), (other, one)):
         if explanation.rules:
             deed = wording.deed(explanation.action)
@@ -228,20 +215,20 @@ def _compare(evidence: Evidence) -> Prose:
         yield from _ranking(evidence, 3)
 
 
-def _rate(evidence: Evidence) -> str:
-    """ "I do X" or "F holds"."""
-    question = evidence.found.question
-    if question.fluent is not None:
-        return f"{evidence.wording.formula(question.fluent, nested=True)} holds"
-    return f"I {'do not ' * question.kind.endswith('_not')}{_subject(evidence)}"
+def _rate(evidence: Evidence, extent: str = "") -> str:
+    """The subject of the question as a claim: "I sometimes do X", "F never holds"."""
+    question, adverb = evidence.found.question, f"{extent} " if extent else ""
+    if question.fluent is None:
+        return f"I {adverb}{'do not ' * question.kind.endswith('_not')}{_subject(evidence)}"
+    if isinstance(question.fluent, str) and question.fluent not in evidence.wording.glossary.fluents:
+        return f"{evidence.wording.literal(question.fluent)} {adverb}holds"
+    return f"It is {adverb}true that {evidence.wording.formula(question.fluent, nested=True)}"
 
 
 def _how_often(evidence: Evidence) -> Prose:
     found = evidence.found
     share = percent(found.matches.steps, found.scope.steps)
-    overall = f" Over the whole log it is {percent(found.overall.steps, found.total.steps)}." * bool(
-        evidence.there
-    )
+    overall = f" Over the whole log it is {percent(found.overall.steps, found.total.steps)}." * bool(evidence.there)
     yield f"{_rate(evidence)} in {share} of steps{evidence.there}: {out_of(found.matches, found.scope)}.{overall}"
     if evidence.there:
         pairs = (("there", found.matches, found.scope), ("whole log", found.overall, found.total))
@@ -256,29 +243,16 @@ def _yes_or_no(evidence: Evidence) -> Prose:
     opening = "" if found.question.is_inverted else "Yes. " if found.verdict else "No. "
     if kind == "only":
         outside = Counts(*(a - b for a, b in zip(found.overall, found.matches, strict=True)))
-        where = (
-            "only there"
-            if found.verdict
-            else f"elsewhere too, in {counted(outside.steps, 'step')}, and there"
-        )
+        where = "only there" if found.verdict else f"elsewhere too, in {counted(outside.steps, 'step')}, and there"
         yield (
             f"{opening}I {_subject(evidence)} {where} in {out_of(found.matches, found.scope)}."
             if found.overall.models
             else f"I never {_subject(evidence)} at all."
         )
     else:
-        extent = (
-            "never" if not found.matches.models else "always" if found.matches == found.scope else "sometimes"
-        )
-        claim = (
-            f"I {extent} {_subject(evidence)}"
-            if found.question.action
-            else f"{_rate(evidence).removesuffix(' holds')} {extent} holds"
-        )
-        yield f"{opening}{claim}{there}: {out_of(found.matches, found.scope)}."
-    yield from evidence.cases(
-        "Counterexamples" if kind != "ever" and not found.verdict else "For example", found.cases
-    )
+        extent = "never" if not found.matches.models else "always" if found.matches == found.scope else "sometimes"
+        yield f"{opening}{_rate(evidence, extent)}{there}: {out_of(found.matches, found.scope)}."
+    yield from evidence.cases("Counterexamples" if kind != "ever" and not found.verdict else "For example", found.cases)
     if kind == "ever" and there and found.question.action and not found.verdict:
         yield Paragraph("What I do there instead:")
         yield from evidence.actions(found.scope_actions)
@@ -301,12 +275,9 @@ def _ranking(evidence: Evidence, limit: int) -> Iterator[Block]:
         shown = ranking[: evidence.most(limit, len(ranking))]
         title = "fluent" if len(shown) == len(ranking) else f"fluent ({len(shown)} of {len(ranking):,})"
         yield Table(
-            [title, "tells"],
-            [[evidence.wording.literal(name), Share(share, 1, True, False)] for name, share in shown],
+            [title, "tells"], [[evidence.wording.literal(name), Share(share, 1, True, False)] for name, share in shown]
         )
-        yield Paragraph(
-            "That is the share of the uncertainty about my choice that the fluent alone removes.", "note"
-        )
+        yield Paragraph("That is the share of the uncertainty about my choice that the fluent alone removes.", "note")
 
 
 def _overview(evidence: Evidence) -> Prose:
@@ -327,10 +298,13 @@ def _overview(evidence: Evidence) -> Prose:
 def _inconsistent(evidence: Evidence) -> Prose:
     found = evidence.found
     if not found.mixed_states:
-        yield f"I am consistent{evidence.there}: in each observed state I always take the same action ({counted(found.scope.models, 'state')})."
+        states = counted(found.scope.models, "observed state")
+        yield f"I am consistent{evidence.there}: I take just one action in each of {states}."
         return
     share = percent(found.mixed_steps, found.scope.steps)
-    yield f"In {counted(found.mixed_states, 'state')}{evidence.there} I take more than one action. That is {counted(found.mixed_steps, 'step')} ({share}).{evidence.threshold_caveat()}"
+    states, steps = counted(found.mixed_states, "state"), counted(found.mixed_steps, "step")
+    claim = f"In {states}{evidence.there} I take more than one action. That is {steps} ({share})."
+    yield claim + evidence.threshold_caveat()
     evidence.is_cut |= len(found.cases) < found.mixed_states
     yield from evidence.cases("Where I most often depart from my usual action", found.cases)
 

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator, Mapping
 from html import escape
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..circuit.circuit import FALSE, TRUE
 from ..circuit.compiled import Compiled
@@ -12,6 +12,9 @@ from ..formula import Formula, negate
 from ..language.question import Actions
 from .blocks import plain
 from .wording import Wording, counted, series
+
+if TYPE_CHECKING:
+    import networkx
 
 _CHARACTER, _LINE, _PADDING, _GAP, _RADIUS = 6.65, 15, 7, 10, 10
 _LINES, _CHARACTERS = 4, 30
@@ -52,9 +55,7 @@ class Drawing:
                     numbers[arc.child] = len(numbers) + 1
                     parts.append(f"{'all' if node.is_and else 'one'} of [{len(numbers)}], {models}")
                     for index, child in enumerate(node.arcs):
-                        stack.append(
-                            (child, indent + ("├ " if index else "└ "), indent + ("│ " if index else "  "))
-                        )
+                        stack.append((child, indent + ("├ " if index else "└ "), indent + ("│ " if index else "  ")))
             yield branch + ("; ".join(parts) or "true")
 
     def svg(self, most: int, toggled: Mapping[int, bool] | None = None, deepest: int = 4) -> str:
@@ -75,9 +76,7 @@ class Drawing:
                     picture.add_edges_from((arc.child, child) for child in arcs)
                     stack += arcs[::-1]
         order = {node: index for index, node in enumerate(networkx.dfs_preorder_nodes(picture, self.root))}
-        columns = [
-            sorted(column, key=order.__getitem__) for column in networkx.topological_generations(picture)
-        ]
+        columns = [sorted(column, key=order.__getitem__) for column in networkx.topological_generations(picture)]
         lines = {node: self._lines(node) for node in picture if isinstance(node, Arc)}
         sizes = dict.fromkeys(picture, (2.0 * _RADIUS, 2.0 * _RADIUS))
         for arc, shown in lines.items():
@@ -89,13 +88,15 @@ class Drawing:
         width = max(x + sizes[node][0] for node, (x, _) in places.items()) + 4
         height = max(y + sizes[node][1] / 2 for node, (_, y) in places.items()) + 4
         parts = [
-            f'<svg class="circuit" width="{width:.0f}" height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}" role="group" aria-label="The conditioned d-DNNF">'
+            f'<svg class="circuit" width="{width:.0f}" height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}" '
+            'role="group" aria-label="The conditioned d-DNNF">'
         ]
         for parent, child in picture.edges:
             (x, y), (to_x, to_y) = places[parent], places[child]
             x += sizes[parent][0]
             parts.append(
-                f'<path d="M{x:.0f} {y:.0f}H{max(x, to_x - 26):.0f}C{to_x - 12:.0f} {y:.0f} {to_x - 18:.0f} {to_y:.0f} {to_x:.0f} {to_y:.0f}"/>'
+                f'<path d="M{x:.0f} {y:.0f}H{max(x, to_x - 26):.0f}'
+                f'C{to_x - 12:.0f} {y:.0f} {to_x - 18:.0f} {to_y:.0f} {to_x:.0f} {to_y:.0f}"/>'
             )
         for node in order:
             x, y = places[node]
@@ -113,11 +114,7 @@ class Drawing:
         while queue:
             node, depth = queue.popleft()
             arcs = self.graph.nodes[node].arcs
-            if (
-                node not in opened
-                and (most is None or shown + len(arcs) <= most)
-                and depth <= (deepest or depth)
-            ):
+            if node not in opened and (most is None or shown + len(arcs) <= most) and depth <= (deepest or depth):
                 opened.add(node)
                 shown += len(arcs)
                 queue += [(arc.child, depth + 1) for arc in arcs]
@@ -150,9 +147,7 @@ class Drawing:
         if len(labels) > _LINES:
             labels[_LINES - 1 :] = [_Label(f"and {len(labels) - _LINES + 1:,} more", -1, False, False)]
         cut = [
-            label._replace(text=label.text[: _CHARACTERS - 1] + "…")
-            if len(label.text) > _CHARACTERS
-            else label
+            label._replace(text=label.text[: _CHARACTERS - 1] + "…") if len(label.text) > _CHARACTERS else label
             for label in labels
         ]
         return cut or [_Label("false" if arc.child == FALSE else "true", -1, False, False)]
@@ -161,7 +156,8 @@ class Drawing:
         top = y - size[1] / 2
         title = escape("\n".join(plain(label.text) for label in self._labels(arc)[:40]))
         parts = [
-            f'<g class="and"><title>{title}</title><rect x="{x:.0f}" y="{top:.0f}" width="{size[0]:.0f}" height="{size[1]:.0f}" rx="5"/>'
+            f'<g class="and"><title>{title}</title>'
+            f'<rect x="{x:.0f}" y="{top:.0f}" width="{size[0]:.0f}" height="{size[1]:.0f}" rx="5"/>'
         ]
         for index, (text, variable, is_action, is_true) in enumerate(lines, 1):
             kind = "aside" if variable < 0 else "false" if not is_true else "action" if is_action else "true"
@@ -177,20 +173,21 @@ class Drawing:
         symbol = "+" if not is_open else "∧" if is_and else "∨"
         return (
             f'<g class="gate" data-node="{node}" aria-expanded="{str(is_open).lower()}"><title>{title}</title>'
-            f'<circle cx="{x + _RADIUS:.0f}" cy="{y:.0f}" r="{_RADIUS}"/><text x="{x + _RADIUS:.0f}" y="{y + 4:.0f}">{symbol}</text></g>'
+            f'<circle cx="{x + _RADIUS:.0f}" cy="{y:.0f}" r="{_RADIUS}"/>'
+            f'<text x="{x + _RADIUS:.0f}" y="{y + 4:.0f}">{symbol}</text></g>'
         )
 
 
 def _place(
-    picture: "object", columns: list[list[Arc | int]], sizes: Mapping[Arc | int, tuple[float, float]]
+    picture: "networkx.DiGraph[Arc | int]",
+    columns: list[list[Arc | int]],
+    sizes: Mapping[Arc | int, tuple[float, float]],
 ) -> dict[Arc | int, tuple[float, float]]:
     """Each node's left edge and middle. A node sits level with its parents, unless its column is crowded."""
     places: dict[Arc | int, tuple[float, float]] = {}
     x = 4.0
     for column in columns:
-        wanted = {
-            node: _mean([places[parent][1] for parent in picture.predecessors(node)]) for node in column
-        }  # type: ignore[attr-defined]
+        wanted = {node: _mean([places[parent][1] for parent in picture.predecessors(node)]) for node in column}
         # Neighbours that would overlap merge into one stack, centred on where its members want to be.
         stacks: list[tuple[float, float, list[Arc | int]]] = []  # top, height, members
         for node in sorted(column, key=wanted.__getitem__):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from ..circuit.compiled import Counts
-from ..engine.findings import Baseline, Case, Explanation, Findings
+from ..engine.findings import Baseline, Case, Explanation, Findings, Literals
 from ..formula import is_literal, operands, operator, push_negations
 from ..language.question import Actions
 from .blocks import Block, Heading, Paragraph, Share, Table, named, percent, printable
@@ -45,9 +45,7 @@ class Evidence:
                 if explanation.is_negative
                 else "I do something else"
             )
-            unexplained = (
-                f"{missed:,} of the {target:,} steps ({percent(missed, target)})" if missed else "no step"
-            )
+            unexplained = f"{missed:,} of the {target:,} steps ({percent(missed, target)})" if missed else "no step"
             yield Paragraph(
                 f"This leaves {unexplained} unexplained"
                 + (f", and also fits {counted(wrong, 'step')} where {otherwise}." if wrong else "."),
@@ -70,13 +68,12 @@ class Evidence:
         if sentences:
             most = self.most(1, len(sentences))
             more = f"; and {len(sentences) - most} more" if most else ""
-            yield Paragraph(
-                f"Interchangeable throughout the log: {'; '.join(sentences[:most])}{more}.", "note"
-            )
+            yield Paragraph(f"Interchangeable throughout the log: {'; '.join(sentences[:most])}{more}.", "note")
 
     def mixed(self) -> Iterator[Block]:
         if states := self.found.mixed_states:
-            text = f"In {counted(states, 'state')} ({counted(self.found.mixed_steps, 'step')}) I do not always do the same."
+            steps = counted(self.found.mixed_steps, "step")
+            text = f"In {counted(states, 'state')} ({steps}) I do not always do the same."
             yield Paragraph(text + self.threshold_caveat(), "note")
 
     def threshold_caveat(self) -> str:
@@ -89,14 +86,10 @@ class Evidence:
         """What always and never holds in the matches."""
         log, wording = self.wording.log, self.wording
         always = [lit for lit in self.found.always if isinstance(lit, str) or lit[1] in log.comparisons]
-        never = [
-            lit for lit in self.found.always if not isinstance(lit, str) and lit[1] not in log.comparisons
-        ]
+        never = [lit for lit in self.found.always if not isinstance(lit, str) and lit[1] not in log.comparisons]
         # "colour != red" says nothing new beside "colour = blue", be that here or in the question.
         ruled_out = {lit for lit in always if operator(lit) and log.comparisons[lit[1]].relation == "="}
-        stated = [
-            part for part in operands("and", push_negations(self.found.given or "")) if is_literal(part)
-        ]
+        stated = [part for part in operands("and", push_negations(self.found.given or "")) if is_literal(part)]
         said = wording.facts(stated)
         true = [
             fact
@@ -127,9 +120,7 @@ class Evidence:
         title = "fluent" if len(shown) == len(telling) else f"fluent ({len(shown)} of {len(telling):,})"
         yield Table([title, "steps", "cases", *["other steps"] * has_contrast], rows)  # type: ignore[arg-type]
 
-    def actions(
-        self, counts: Mapping[str, Counts], explanations: Sequence[Explanation] = ()
-    ) -> Iterator[Block]:
+    def actions(self, counts: Mapping[str, Counts], explanations: Sequence[Explanation] = ()) -> Iterator[Block]:
         whole = self.found.scope
         rules = {explanation.action.label: explanation for explanation in explanations if explanation.rules}
         is_long = sum(len(explanation.rules) for explanation in explanations) > 8
@@ -142,9 +133,8 @@ class Evidence:
                 Share(counts[name].models, whole.models),
             ]
             lines = self.rule_lines(rules[name], is_long) if name in rules else ["no reliable pattern"]
-            rows += (
-                [[*row, lines[0]], *(["", "", "", f"or {line}"] for line in lines[1:])] if rules else [row]
-            )  # type: ignore[list-item]
+            rows.append([*row, lines[0]] if rules else row)
+            rows += [["", "", "", f"or {line}"] for line in lines[1:]]
         yield Table(["action", "steps", "cases", *["when"] * bool(rules)], rows)
         if rest := list(counts.values())[len(names) :]:
             yield Paragraph(
@@ -153,23 +143,21 @@ class Evidence:
         if inexact := [explanation for explanation in rules.values() if not explanation.is_exact]:
             missed = sum(explanation.missed_steps for explanation in explanations)
             yield Paragraph(
-                f"The rules for {counted(len(inexact), 'action')} are not exact: a bracket gives the steps where one is right, "
-                f"of those where it holds. They leave {counted(missed, 'step')} ({percent(missed, whole.steps)}) unexplained.",
+                f"The rules for {counted(len(inexact), 'action')} are not exact: a bracket gives the steps where "
+                f"a rule is right, of those where it holds. They leave {counted(missed, 'step')} "
+                f"({percent(missed, whole.steps)}) unexplained.",
                 "note",
             )
         elif rules:
             caveat = (
-                ""
-                if all(e.beats_chance for e in rules.values())
-                else ", but with so few steps some could be chance"
+                "" if all(e.beats_chance for e in rules.values()) else ", but with so few steps some could be chance"
             )
             yield Paragraph(f"These rules are exact in this log{caveat}.", "note")
 
     def rule_lines(self, explanation: Explanation, is_long: bool) -> list[str]:
         rules = explanation.rules
         lines = [
-            self.wording.all_of(r.literals) + f" ({r.steps:,} of {r.of:,})" * (not explanation.is_exact)
-            for r in rules
+            self.wording.all_of(r.literals) + f" ({r.steps:,} of {r.of:,})" * (not explanation.is_exact) for r in rules
         ]
         most = self.most(1, len(lines)) if is_long else None
         return lines if most is None else [lines[0], f"{len(lines) - 1} more rules"]
@@ -181,26 +169,18 @@ class Evidence:
             said = series(self.wording.facts(facts), most) if differences else self.wording.state(facts, most)
             self.is_cut |= said.endswith(" more")
             did = series(
-                [self.wording.action(name) + f" ({steps:,})" * (len(actions) > 1) for name, steps in actions],
-                3,
+                [self.wording.action(name) + f" ({steps:,})" * (len(actions) > 1) for name, steps in actions], 3
             )
-            spots = [
-                f"episode {printable(episode)}, step {step}"
-                for episode, step in places[: 3 if len(cases) == 1 else 1]
-            ]
-            place = ["; ".join(spots)] * bool(spots)
+            place = [_place(*first) for first in places[:1]]
             rows.append([*place, sum(steps for _, steps in actions), did, said])
         if rows:
             yield Paragraph(caption + ":")
             yield Table(
-                [
-                    *["first at"] * bool(cases[0].places),
-                    "steps",
-                    "action",
-                    "but there" if differences else "state",
-                ],
+                [*["first at"] * bool(cases[0].places), "steps", "action", "but there" if differences else "state"],
                 rows,
             )
+            if len(cases) == 1 and (later := cases[0].places[1:]):
+                yield Paragraph(f"Next at {'; '.join(_place(*place) for place in later)}.", "note")
 
     def notes(self) -> Iterator[Block]:
         """How the question was read, and what its words leave out."""
@@ -222,12 +202,11 @@ class Evidence:
                 )
         for value, verb in ((True, "always"), (False, "never")):
             if fixed := [self.wording.literal(name) for name, holds in found.constants if holds == value]:
-                remarks.append(
-                    f"{self.listed(fixed, 3)} {verb} {'holds' if len(fixed) == 1 else 'hold'} in this log."
-                )
+                remarks.append(f"{self.listed(fixed, 3)} {verb} {'holds' if len(fixed) == 1 else 'hold'} in this log.")
         if found.undecided_steps:
             remarks.append(
-                f"A missing value leaves it unknown in {counted(found.undecided_steps, 'step')}, counted as neither true nor false."
+                f"A missing value leaves it unknown in {counted(found.undecided_steps, 'step')}, "
+                "counted as neither true nor false."
             )
         if remarks:
             yield Paragraph(" ".join(remarks), "note")
@@ -235,15 +214,14 @@ class Evidence:
     def allowed(self) -> Iterator[Block]:
         if (allowed := self.found.allowed) is None:
             return
-        text = f"All of that was observed. The theory allows more than was observed: {counted(allowed.total, 'model')} in all"
+        text = f"All of that was observed. The theory allows unobserved cases too: {counted(allowed.total, 'model')}"
         if allowed.scope is None:
             text += ". The condition is too intricate to count those that meet it."
         else:
             text += f", {allowed.scope:,} of them with this condition." if self.there else "."
             names = self.found.question.action.names if self.found.question.action else ()
             text += "".join(
-                f" {self.wording.action(name)} is allowed in {allowed.actions.get(name, 0):,}."
-                for name in names[:3]
+                f" {self.wording.action(name)} is allowed in {allowed.actions.get(name, 0):,}." for name in names[:3]
             )
         yield Paragraph(text)
         steps = counted(allowed.impossible_steps, "logged step")
@@ -265,29 +243,25 @@ class Evidence:
                 lines = [f"false: it is the most frequent action of no observed state{self.there}"]
             else:
                 lines = self._terms(terms, is_proven, is_minimum, 3 if len(shown) == 1 else 1)
-            rows += [
-                [self.wording.action(action.label) * (not index), line] for index, line in enumerate(lines)
-            ]
+            rows += [[self.wording.action(action.label) * (not index), line] for index, line in enumerate(lines)]
         yield Table(["", ""], rows)
         if len(shown) < len(baselines):
             yield Paragraph(f"And the baselines of {len(baselines) - len(shown):,} more actions.", "note")
 
-    def _terms(
-        self, terms: Sequence[Sequence[object]], is_proven: bool, all_proven: bool, limit: int
-    ) -> list[str]:
+    def _terms(self, terms: Sequence[Literals], is_proven: bool, all_proven: bool, limit: int) -> list[str]:
         most = self.most(limit, len(terms))
         lines = []
         for index, term in enumerate(terms[:most]):
             cut = self.most(5, len(term)) if len(term) > 12 else None
             lines.append(
-                "| " * bool(index)
-                + self.wording.term(term[:cut])
-                + (f" & {len(term) - cut:,} more" if cut else "")
-            )  # type: ignore[arg-type]
+                "| " * bool(index) + self.wording.term(term[:cut]) + (f" & {len(term) - cut:,} more" if cut else "")
+            )
         if most is not None or not all_proven:
             size = f"{counted(len(terms), 'term')}, {counted(sum(map(len, terms)), 'literal')}"
-            status = (
-                "" if all_proven else ", minimum" if is_proven else ", irredundant but not proven minimum"
-            )
+            status = "" if all_proven else ", minimum" if is_proven else ", irredundant but not proven minimum"
             lines.insert(0, size + status + (", beginning:" if most else ":"))
         return lines
+
+
+def _place(episode: str, step: int) -> str:
+    return f"episode {printable(episode)}, step {step}"

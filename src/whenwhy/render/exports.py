@@ -1,7 +1,6 @@
 """A theory in the formats of the field's tools. Variables count from 1, the same in each."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..circuit.circuit import FALSE, TRUE
@@ -39,26 +38,21 @@ def to_nodes(graph: Graph, root: Arc) -> tuple[NnfNode, ...]:
     for index in graph.reachable(root):
         is_and, arcs = graph.nodes[index]
         children = tuple(map(conjunction, arcs))
-        opposed = (arcs[0].positive & arcs[1].negative | arcs[0].negative & arcs[1].positive) * (
-            len(arcs) == 2
-        )
-        decision = (opposed & -opposed).bit_length()
-        made[index] = (
-            add(NnfNode("and", 0, children))
-            if is_and
-            else reduce(lambda a, b, v=decision: add(NnfNode("or", v, (a, b))), children)
-        )  # type: ignore[misc]
+        if is_and:
+            made[index] = add(NnfNode("and", 0, children))
+            continue
+        opposed = arcs[0].positive & arcs[1].negative | arcs[0].negative & arcs[1].positive
+        decision = (opposed & -opposed).bit_length() if len(arcs) == 2 else 0
+        made[index] = children[0]
+        for child in children[1:]:
+            made[index] = add(NnfNode("or", decision, (made[index], child)))
     conjunction(root)
     return tuple(numbers)
 
 
 def to_c2d(nodes: Sequence[NnfNode], variables: int) -> str:
     def line(kind: str, variable: int, children: tuple[int, ...]) -> str:
-        head = {
-            "literal": ["L", variable],
-            "and": ["A", len(children)],
-            "or": ["O", variable, len(children)],
-        }[kind]
+        head = {"literal": ["L", variable], "and": ["A", len(children)], "or": ["O", variable, len(children)]}[kind]
         return " ".join(map(str, [*head, *children]))
 
     header = f"nnf {len(nodes)} {sum(len(node.children) for node in nodes)} {variables}"

@@ -48,12 +48,8 @@ def _block(block: Block) -> str:
     if isinstance(block, Lines):
         return "<pre>" + "\n".join(map(_inline, block.lines)) + "</pre>"
     if isinstance(block, Table):
-        kinds = [
-            "" if isinstance(cell, str) else ' class="number"' for cell in (block.rows or [block.header])[0]
-        ]
-        header = "".join(
-            f"<th{kind}>{_inline(title)}</th>" for title, kind in zip(block.header, kinds, strict=True)
-        )
+        kinds = ["" if isinstance(cell, str) else ' class="number"' for cell in (block.rows or [block.header])[0]]
+        header = "".join(f"<th{kind}>{_inline(title)}</th>" for title, kind in zip(block.header, kinds, strict=True))
         head = f"<thead><tr>{header}</tr></thead>" * any(block.header)
         body = "\n".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in block.rows)
         return f'<div class="scroll"><table>{head}<tbody>\n{body}\n</tbody></table></div>'
@@ -71,11 +67,11 @@ def _cell(cell: str | Share | int) -> str:
         return f'<td class="number">{cell:,}</td>'
     count = f"{cell.part:,} " if cell.has_count else ""
     length = 96 * cell.part / cell.whole if cell.whole else 0
-    chart = f'<svg class="bar" viewBox="0 0 96 10" aria-hidden="true"><rect width="96" height="10"/><rect width="{length:.1f}" height="10"/></svg>'
-    return f'<td class="number">{count}<span class="share">{escape(percent(cell.part, cell.whole))}</span>{chart * cell.has_bar}</td>'
+    bars = f'<rect width="96" height="10"/><rect width="{length:.1f}" height="10"/>'
+    chart = f'<svg class="bar" viewBox="0 0 96 10" aria-hidden="true">{bars}</svg>' if cell.has_bar else ""
+    share = escape(percent(cell.part, cell.whole))
+    return f'<td class="number">{count}<span class="share">{share}</span>{chart}</td>'
 
 
 def _inline(text: str) -> str:
-    return "".join(
-        f"<code>{escape(part)}</code>" if is_name else escape(part) for part, is_name in spans(text)
-    )
+    return "".join(f"<code>{escape(part)}</code>" if is_name else escape(part) for part, is_name in spans(text))

@@ -3,20 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from .blocks import (
-    Block,
-    Figure,
-    Folded,
-    Heading,
-    Lines,
-    Paragraph,
-    Section,
-    Share,
-    Table,
-    percent,
-    plain,
-    spans,
-)
+from .blocks import Block, Figure, Folded, Heading, Lines, Paragraph, Section, Share, Table, percent, plain, spans
 from .text import bar
 
 
@@ -46,9 +33,7 @@ def _block(block: Block) -> str:
 def _cell(cell: str | Share | int) -> str:
     if isinstance(cell, Share):
         share = percent(cell.part, cell.whole)
-        return f"{bar(cell)} " * cell.has_bar + _inline(
-            f"{cell.part:,} ({share})" if cell.has_count else share
-        )
+        return f"{bar(cell)} " * cell.has_bar + _inline(f"{cell.part:,} ({share})" if cell.has_count else share)
     return _inline(cell, in_table=True) if isinstance(cell, str) else f"{cell:,}"
 
 

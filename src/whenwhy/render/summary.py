@@ -18,9 +18,7 @@ def reading_note(log: Log) -> str:
     origin = log.origin
     parts = [f"{role}: {columns}" for role, columns in origin.used if not columns.startswith("(")]
     parts += [f"left out: {listing([name for name, _ in origin.left_out])}"] * bool(origin.left_out)
-    parts += [
-        f"dropped {counted(rows, 'row')} ({reason})" for rows, reason in origin.dropped if reason != "blank"
-    ]
+    parts += [f"dropped {counted(rows, 'row')} ({reason})" for rows, reason in origin.dropped if reason != "blank"]
     return f"{origin.name}: {'; '.join(parts)}" if parts else ""
 
 
@@ -42,27 +40,19 @@ def describe(compiled: Compiled, profile: Profile, wording: Wording, in_full: bo
     for column, share in profile.giveaways:
         advice = "If the agent could not see it before acting, leave it out with --ignore."
         yield Paragraph(
-            f"{named(column)} seems to give the action away, in {percent(share, 1)} of steps. {advice}",
-            "error",
+            f"{named(column)} seems to give the action away, in {percent(share, 1)} of steps. {advice}", "error"
         )
     actions = list(profile.actions.items())[:most]
-    title = (
-        "action" if len(actions) == len(log.actions) else f"action ({len(actions)} of {len(log.actions):,})"
-    )
+    title = "action" if len(actions) == len(log.actions) else f"action ({len(actions)} of {len(log.actions):,})"
     total = profile.total
     yield Table(
         [title, "steps", "cases"],
-        [
-            [wording.action(n), Share(c.steps, total.steps, True), Share(c.models, total.models)]
-            for n, c in actions
-        ],
+        [[wording.action(n), Share(c.steps, total.steps, True), Share(c.models, total.models)] for n, c in actions],
     )
     yield Table(["", ""], [[topic, text] for topic, text in _facts(compiled, profile, wording, most) if text])
 
 
-def _facts(
-    compiled: Compiled, profile: Profile, wording: Wording, most: int | None
-) -> Iterator[tuple[str, str]]:
+def _facts(compiled: Compiled, profile: Profile, wording: Wording, most: int | None) -> Iterator[tuple[str, str]]:
     log, few = compiled.log, most and 3
     yield "fluents", series([named(name) for name in log.fluents if name not in log.comparisons], most)
     for column, values in list(_values(log).items())[:most]:
@@ -71,24 +61,16 @@ def _facts(
     for topic, value in (("always true", True), ("never true", False)):
         yield topic, series([named(name) for name, holds in log.constants.items() if holds == value], few)
     yield "never done", series(list(map(named, log.unused_actions)), few)
-    mixed = (
-        f"{profile.mixed_states:,} with more than one action"
-        if profile.mixed_states
-        else "each with one action"
-    )
+    mixed = f"{profile.mixed_states:,} with more than one action" if profile.mixed_states else "each with one action"
     yield "states", f"{len(log.states):,}, {mixed}"
-    yield from (
-        (f"{role} from", named(columns)) for role, columns in log.origin.used if not columns.startswith("(")
-    )
+    yield from ((f"{role} from", named(columns)) for role, columns in log.origin.used if not columns.startswith("("))
     reasons = defaultdict(list)
     for column, reason in log.origin.left_out:
         reasons[reason].append(named(column))
     yield "left out", "; ".join(f"{series(columns, most)} ({reason})" for reason, columns in reasons.items())
     yield (
         "dropped",
-        "; ".join(
-            f"{counted(rows, 'row')} ({reason})" for rows, reason in log.origin.dropped if reason != "blank"
-        ),
+        "; ".join(f"{counted(rows, 'row')} ({reason})" for rows, reason in log.origin.dropped if reason != "blank"),
     )
     yield (
         "encoding",
@@ -96,16 +78,11 @@ def _facts(
     )
     yield (
         "theory",
-        "; ".join(
-            f"{name}: {'yes' if holds else 'no'}" for name, holds in compiled.encoding.properties.items()
-        ),
+        "; ".join(f"{name}: {'yes' if holds else 'no'}" for name, holds in compiled.encoding.properties.items()),
     )
     for facts, actions, _ in profile.impossible:
         did = series([wording.action(name) for name, _ in actions])
-        yield (
-            "impossible",
-            f"the encoding rules out the logged state {wording.state(facts, most)}, which has {did}",
-        )
+        yield ("impossible", f"the encoding rules out the logged state {wording.state(facts, most)}, which has {did}")
 
 
 def _values(log: Log) -> dict[str, list[str]]:

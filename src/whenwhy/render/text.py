@@ -5,20 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from .blocks import (
-    Block,
-    Folded,
-    Heading,
-    Lines,
-    Paragraph,
-    Section,
-    Share,
-    Table,
-    named,
-    percent,
-    plain,
-    spans,
-)
+from .blocks import Block, Folded, Heading, Lines, Paragraph, Section, Share, Table, named, percent, plain, spans
 
 _BAR = 8
 _STYLES = {"lead": "1", "note": "2", "error": "31", "heading": "1"}
@@ -38,9 +25,7 @@ def to_text(blocks: Iterable[Block], screen: Screen | None = None) -> str:
     previous: Block | None = None
     for block in _flat(blocks):
         is_note = isinstance(block, Paragraph) and block.role == "note"
-        is_caption = isinstance(previous, Heading) or (
-            isinstance(previous, Paragraph) and previous.text.endswith(":")
-        )
+        is_caption = isinstance(previous, Heading) or (isinstance(previous, Paragraph) and previous.text.endswith(":"))
         lines += [""] * (previous is not None and not is_note and not is_caption)
         if isinstance(block, Table):
             lines += _table(block, screen)
@@ -69,9 +54,7 @@ def _flat(blocks: Iterable[Block]) -> Iterator[Block]:
 def _styled(text: str, role: str, screen: Screen) -> str:
     if not screen.colour:
         return plain(text)
-    codes = (
-        (part, ";".join(filter(None, (_STYLES.get(role), "36" * is_name)))) for part, is_name in spans(text)
-    )
+    codes = ((part, ";".join(filter(None, (_STYLES.get(role), "36" * is_name)))) for part, is_name in spans(text))
     return "".join(f"\x1b[{code}m{part}\x1b[0m" if code else part for part, code in codes)
 
 
@@ -101,9 +84,7 @@ def _wrapped(text: str, width: int | None) -> list[str]:
 def _table(table: Table, screen: Screen) -> Iterator[str]:
     with_bars = _columns(table, screen.width is not None)
     fixed = sum(max(map(_width, column)) + 2 for column in with_bars[:-1])
-    is_cramped = (
-        screen.width is not None and fixed + min(28, max(map(_width, with_bars[-1]))) + 2 > screen.width
-    )
+    is_cramped = screen.width is not None and fixed + min(28, max(map(_width, with_bars[-1]))) + 2 > screen.width
     columns = _columns(table, False) if is_cramped else with_bars
     widths = [max(map(_width, column)) for column in columns]
     indent = 2 + sum(width + 2 for width in widths[:-1])
@@ -113,9 +94,7 @@ def _table(table: Table, screen: Screen) -> Iterator[str]:
         role = "note" if index == 0 else ""
         lead = "  " + "".join(c + " " * (w + 2 - _width(c)) for c, w in zip(cells[:-1], widths, strict=False))
         room = screen.width and screen.width - indent
-        if (
-            screen.width and room is not None and room < min(24, widths[-1])
-        ):  # the last cell goes below its row
+        if screen.width and room is not None and room < min(24, widths[-1]):  # the last cell goes below its row
             lines = [lead] + ["      " + line for line in _wrapped(cells[-1], screen.width - 6) if index]
         else:
             first, *rest = _wrapped(cells[-1], room)
@@ -126,9 +105,7 @@ def _table(table: Table, screen: Screen) -> Iterator[str]:
 def _columns(table: Table, with_bars: bool) -> list[list[str]]:
     columns = []
     for title, *cells in zip(table.header, *table.rows, strict=True):
-        counts = [
-            cell.part if isinstance(cell, Share) else cell for cell in cells if not isinstance(cell, str)
-        ]
+        counts = [cell.part if isinstance(cell, Share) else cell for cell in cells if not isinstance(cell, str)]
         digits = max((len(f"{count:,.0f}") for count in counts), default=0)
         texts = []
         for cell in cells:

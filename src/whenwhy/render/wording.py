@@ -19,7 +19,8 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 
 def out_of(part: Counts, whole: Counts) -> str:
-    return f"{part.steps:,} of {counted(whole.steps, 'step')} ({part.models:,} of {counted(whole.models, 'distinct case')})"
+    cases = f"{part.models:,} of {counted(whole.models, 'distinct case')}"
+    return f"{part.steps:,} of {counted(whole.steps, 'step')} ({cases})"
 
 
 def series(items: Sequence[str], most: int | None = None, last: str = "and") -> str:
@@ -51,9 +52,8 @@ class Wording:
                 return named(opposite if is_negative else phrase.positive)
             return f"not {named(phrase.positive)}"
         if test := self.log.comparisons.get(atom):
-            return named(
-                f"{self.column(test.column)} {_OPPOSITE[test.relation] if is_negative else test.relation} {_value(test)}"
-            )
+            relation = _OPPOSITE[test.relation] if is_negative else test.relation
+            return named(f"{self.column(test.column)} {relation} {_value(test)}")
         return "not " * is_negative + named(atom)
 
     def column(self, name: str) -> str:
@@ -88,9 +88,7 @@ class Wording:
                 lower, upper = bounds.get((test.column, False)), bounds.get((test.column, True))
                 if lower and upper:
                     start = f"{_value(lower[1])} {'<=' if lower[1].relation == '<' else '<'}"
-                    said.append(
-                        named(f"{start} {self.column(test.column)} {upper[1].relation} {_value(upper[1])}")
-                    )
+                    said.append(named(f"{start} {self.column(test.column)} {upper[1].relation} {_value(upper[1])}"))
                 else:
                     said.append(self.literal((lower or upper or (literal,))[0]))
         return list(dict.fromkeys(said))
@@ -101,10 +99,7 @@ class Wording:
             return " and ".join([*facts[:most], f"{len(facts) - most:,} more facts"])
         denied = [fact.removeprefix("not ") for fact in facts if fact.startswith("not ")]
         if len(denied) > 2:
-            facts = [
-                *(fact for fact in facts if not fact.startswith("not ")),
-                f"none of {series(denied, last='or')}",
-            ]
+            facts = [*(fact for fact in facts if not fact.startswith("not ")), f"none of {series(denied, last='or')}"]
         return " and ".join(facts)
 
     def state(self, literals: Sequence[Formula], most: int | None) -> str:
@@ -132,13 +127,11 @@ class Wording:
 
         def say(fluent: str) -> str:
             head = _head(fluent)
-            if (
-                denied_heads[head] < 3
-                or denied_heads[head] < heads[head] - 1
-                or fluent in self.glossary.fluents
-            ):
+            if denied_heads[head] < 3 or denied_heads[head] < heads[head] - 1 or fluent in self.glossary.fluents:
                 return self.literal(fluent)
-            return f"the {denied_heads[head]} {'other ' * (denied_heads[head] < heads[head])}{named(head + '(*)')} fluents"
+            return (
+                f"the {denied_heads[head]} {'other ' * (denied_heads[head] < heads[head])}{named(head + '(*)')} fluents"
+            )
 
         return list(dict.fromkeys(map(say, denied)))
 
@@ -176,7 +169,9 @@ class Wording:
         if question.moment:
             asked += f" at episode {printable(question.moment.episode)}, step {question.moment.step}"
         if question.condition is not None:
-            asked += f"{', given' if question.kind in ('when', 'when_not') else ' when'} {self.formula(question.condition)}"
+            asked += (
+                f"{', given' if question.kind in ('when', 'when_not') else ' when'} {self.formula(question.condition)}"
+            )
         return asked + ("." if asked.startswith("Show") else "?")
 
 

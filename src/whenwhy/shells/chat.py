@@ -14,7 +14,7 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.styles import Style
 
 from ..language.suggestions import completions, examples
-from ..render.blocks import Lines, Paragraph, named, plain, printable
+from ..render.blocks import Block, Lines, Paragraph, named, plain, printable
 from ..render.summary import size
 from ..render.text import to_text
 from .console import screen_of, working
@@ -42,7 +42,7 @@ class _Completer(Completer):
 
 def run(conversation: Conversation, write: Write) -> None:
     log = conversation.policy.log
-    greeting = [
+    greeting: list[Block] = [
         Paragraph(f"{named(log.origin.name)} has {size(log)}.", "lead"),
         Paragraph("Ask me, for example:"),
         Lines(examples(conversation.policy.parser)),
@@ -79,9 +79,7 @@ def run(conversation: Conversation, write: Write) -> None:
 def _history() -> History:
     """Kept between chats, readable only by its owner; in memory where there is nowhere to keep it."""
     with suppress(OSError, RuntimeError):
-        path = (
-            Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "whenwhy" / "history"
-        )
+        path = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "whenwhy" / "history"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(0o600)
         return FileHistory(path)

@@ -61,9 +61,7 @@ def _load(arguments: argparse.Namespace, logs: list[str], *other_inputs: str) ->
     from .conversation import announce, refuse_to_overwrite
 
     if arguments.output:
-        refuse_to_overwrite(
-            arguments.output, [*map(str, paths_of(logs)), *other_inputs, arguments.glossary or ""]
-        )
+        refuse_to_overwrite(arguments.output, [*map(str, paths_of(logs)), *other_inputs, arguments.glossary or ""])
     with working():
         policy = load(logs if len(logs) > 1 else logs[0], **options.loading(arguments))
     announce(policy)
@@ -107,10 +105,7 @@ def _write(arguments: argparse.Namespace, replies: Iterator[Any], **style: Any) 
 
     if arguments.theory:
         lines = None if arguments.full else 24
-        replies = (
-            r._replace(blocks=tuple(r.answer.theory.outline_blocks(lines))) if r.answer else r
-            for r in replies
-        )
+        replies = (r._replace(blocks=tuple(r.answer.theory.outline_blocks(lines))) if r.answer else r for r in replies)
     with _output(arguments) as write:
         screen = Screen() if arguments.output else screen_of(sys.stdout)
         return write_replies(replies, _form(arguments, "text"), write, screen, **style)
@@ -135,9 +130,7 @@ def _batch(arguments: argparse.Namespace) -> bool:
         arguments.fail("give a file of questions after the log, or - for standard input")
     text = _read_script(script)
     return _write(
-        arguments,
-        _converse(arguments, logs, script).script(text),
-        source="standard input" if script == "-" else script,
+        arguments, _converse(arguments, logs, script).script(text), source="standard input" if script == "-" else script
     )
 
 
@@ -145,9 +138,7 @@ def _chat(arguments: argparse.Namespace) -> bool:
     conversation = _converse(arguments, arguments.inputs, is_strict=not sys.stdin.isatty())
     if not sys.stdin.isatty():
         lines = enumerate(iter(sys.stdin.buffer.readline, b""), 1)
-        replies = (
-            reply for number, line in lines for reply in conversation.script(files.decode(line), number)
-        )
+        replies = (reply for number, line in lines for reply in conversation.script(files.decode(line), number))
         return _write(arguments, replies, source="standard input", more='"more"')
     from . import chat
 
@@ -177,11 +168,7 @@ def _report(arguments: argparse.Namespace) -> bool:
     if form not in ("html", "markdown"):
         arguments.fail("name the output OUT.html or OUT.md, or give --format")
     logs, script = arguments.inputs, ""
-    if (
-        (len(logs) > 1
-        and Path(logs[-1]).suffix.lower() != Path(logs[0]).suffix.lower())
-        or logs[1:][-1:] == ["-"]
-    ):
+    if (len(logs) > 1 and Path(logs[-1]).suffix.lower() != Path(logs[0]).suffix.lower()) or logs[1:][-1:] == ["-"]:
         *logs, script = logs
     text = _read_script(script) if script else ""
     settings = {

@@ -52,12 +52,7 @@ class Conversation:
         folder: Path | None = None,
         is_strict: bool = False,
     ) -> None:
-        self.policy, self.settings, self.folder, self.is_strict = (
-            policy,
-            settings or {},
-            folder or Path(),
-            is_strict,
-        )
+        self.policy, self.settings, self.folder, self.is_strict = (policy, settings or {}, folder or Path(), is_strict)
         self.policies = [policy]
         self.assumed: Question | None = None
         self.last: Answer | None = None
@@ -78,12 +73,8 @@ class Conversation:
         try:
             if not text.startswith(":"):
                 if self._blocked_by:
-                    raise QuestionError(
-                        f"Not answered, because {next(iter(self._blocked_by.values()))!r} failed."
-                    )
-                self.last = self.policy.ask(
-                    text, after=self.last, assuming=self.assumed, label=label, **self.settings
-                )
+                    raise QuestionError(f"Not answered, because {next(iter(self._blocked_by.values()))!r} failed.")
+                self.last = self.policy.ask(text, after=self.last, assuming=self.assumed, label=label, **self.settings)
                 reply = Reply(label, text, answer=self.last)
             elif name in COMMANDS:
                 blocks = COMMANDS[name].run(self, argument.strip())
@@ -113,13 +104,8 @@ class Conversation:
     def _status(self) -> list[Block]:
         if not self.assumed:
             return [Paragraph("Assuming nothing.")]
-        left, total = (
-            self.policy.condition(given=self.assumed).observed.total,
-            self.policy.compiled.whole.total,
-        )
-        extent = (
-            f"{left.steps:,} of {counted(total.steps, 'step')} and {counted(left.models, 'distinct case')}"
-        )
+        left, total = (self.policy.condition(given=self.assumed).observed.total, self.policy.compiled.whole.total)
+        extent = f"{left.steps:,} of {counted(total.steps, 'step')} and {counted(left.models, 'distinct case')}"
         return [Paragraph(f"Assuming {self.assumptions()}. That leaves {extent}.")]
 
     def assume(self, text: str) -> list[Block]:
@@ -127,9 +113,7 @@ class Conversation:
             added = self.policy.parser.condition(text)
             before = self.assumed or Question("what")
             self.assumed = Question(
-                "what",
-                given=conjoin(before.given, added.given),
-                thresholds=before.thresholds + added.thresholds,
+                "what", given=conjoin(before.given, added.given), thresholds=before.thresholds + added.thresholds
             )
         return self._status()
 
@@ -152,9 +136,7 @@ class Conversation:
         parser = _QuietParser(prog=":load", add_help=False)
         parser.add_argument("inputs", nargs="+", metavar="LOG")
         options.add_loading(parser)
-        parser.set_defaults(
-            encoding=str(self.policy.compiled.encoding), compiler=self.policy.compiled.compiler
-        )
+        parser.set_defaults(encoding=str(self.policy.compiled.encoding), compiler=self.policy.compiled.compiler)
         arguments = parser.parse_intermixed_args([text] if self._beside(text).is_file() else _words(text))
         arguments.glossary = arguments.glossary and self._beside(arguments.glossary)
         self.policy = load([self._beside(path) for path in arguments.inputs], **options.loading(arguments))
@@ -174,12 +156,8 @@ class Conversation:
                 )
             )
         else:
-            is_current = self.last and self.last.findings.question.assumed == (
-                self.assumed and self.assumed.given
-            )
-            theory = (
-                self.last.theory if self.last and is_current else self.policy.condition(given=self.assumed)
-            )
+            is_current = self.last and self.last.findings.question.assumed == (self.assumed and self.assumed.given)
+            theory = self.last.theory if self.last and is_current else self.policy.condition(given=self.assumed)
         return theory.outline_blocks(None if self.settings.get("full") else 24)
 
     def info(self, _: str) -> list[Block]:
@@ -206,18 +184,13 @@ class Conversation:
             Paragraph(
                 "Conditions take and, or, not, brackets, neither ... nor, unless, x < 3 and name_*. Tab completes."
             ),
-            Table(
-                ["", ""],
-                [[f":{name} {command.argument}", command.meaning] for name, command in COMMANDS.items()],
-            ),
+            Table(["", ""], [[f":{name} {command.argument}", command.meaning] for name, command in COMMANDS.items()]),
         ]
 
     def _beside(self, name: str) -> Path:
         """A relative path is looked for here, then beside the script."""
         try:
-            return (
-                Path(name) if Path(name).exists() or not (self.folder / name).exists() else self.folder / name
-            )
+            return Path(name) if Path(name).exists() or not (self.folder / name).exists() else self.folder / name
         except (OSError, ValueError) as error:
             raise QuestionError(f"{name!r:.60} is not a file's name.") from error
 

@@ -35,18 +35,12 @@ def positive(text: str) -> float:
 
 
 def add_loading(parser: argparse.ArgumentParser) -> None:
-    reading = parser.add_argument_group(
-        "reading", "Column lists are comma-separated, and * matches anything."
-    )
+    reading = parser.add_argument_group("reading", "Column lists are comma-separated, and * matches anything.")
     for name, meaning in COLUMNS.items():
         reading.add_argument(
-            f"--{name}",
-            metavar="COLUMNS" if name in ("action", "state", "ignore") else "COLUMN",
-            help=meaning,
+            f"--{name}", metavar="COLUMNS" if name in ("action", "state", "ignore") else "COLUMN", help=meaning
         )
-    reading.add_argument(
-        "--glossary", metavar="FILE", help="a TOML file of English phrases for the log's names"
-    )
+    reading.add_argument("--glossary", metavar="FILE", help="a TOML file of English phrases for the log's names")
     compiling = parser.add_argument_group("compiling")
     compiling.add_argument("--encoding", help="any of amoa,aloa,oh,imp, or none (default: amoa,aloa)")
     compiling.add_argument("--compiler", choices=["native", "d4", "dsharp", "c2d"], help="default: native")
@@ -61,10 +55,7 @@ def add_loading(parser: argparse.ArgumentParser) -> None:
 
 def loading(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keywords for `whenwhy.load`."""
-    return {
-        name: getattr(arguments, name)
-        for name in (*COLUMNS, "glossary", "encoding", "compiler", "time_limit")
-    }
+    return {name: getattr(arguments, name) for name in (*COLUMNS, "glossary", "encoding", "compiler", "time_limit")}
 
 
 def parse(argv: list[str]) -> argparse.Namespace:
@@ -88,27 +79,18 @@ def parse(argv: list[str]) -> argparse.Namespace:
 def _command_parser(command: str) -> argparse.ArgumentParser:
     usage, meaning = _COMMANDS[command]
     parser = argparse.ArgumentParser(
-        prog=f"whenwhy {command}",
-        usage=f"whenwhy {command} {usage} [options]",
-        description=meaning,
-        epilog=_ABOUT_LOGS,
+        prog=f"whenwhy {command}", usage=f"whenwhy {command} {usage} [options]", description=meaning, epilog=_ABOUT_LOGS
     )
     parser.add_argument("inputs", nargs="+", metavar="LOG", help=argparse.SUPPRESS)
-    parser.set_defaults(
-        output=None, format=None, full=False, baseline=True, work=limits.BASELINE_WORK, theory=False
-    )
+    parser.set_defaults(output=None, format=None, full=False, baseline=True, work=limits.BASELINE_WORK, theory=False)
     if command in ("ask", "batch", "info"):
         parser.add_argument(
-            "--format",
-            choices=["text", "markdown", "html", "json"],
-            help="default: text, or by OUT's extension",
+            "--format", choices=["text", "markdown", "html", "json"], help="default: text, or by OUT's extension"
         )
     if command == "report":
         parser.add_argument("--format", choices=["markdown", "html"], help="default: by OUT's extension")
     if command not in ("chat", "explore"):
-        parser.add_argument(
-            "-o", "--output", metavar="OUT", required=command == "compile", help="the file to write"
-        )
+        parser.add_argument("-o", "--output", metavar="OUT", required=command == "compile", help="the file to write")
     if command in ("ask", "batch", "chat", "info", "report"):
         parser.add_argument("--full", action="store_true", help="leave nothing out")
     if command in ("ask", "batch"):

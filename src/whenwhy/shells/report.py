@@ -50,17 +50,9 @@ class Report:
                 token.type, token.content = "html_block", html.to_html(blocks) + "\n"
             else:  # the answers stay inside any list or quote that held the block
                 margin = lines[first][: lines[first].index(token.markup)]
-                indent, ending = (
-                    re.sub(r"[^>\s]", " ", margin),
-                    "\r\n" if lines[first].endswith("\r\n") else "\n",
-                )
-                answers = [
-                    *to_markdown(blocks).split("\n"),
-                    *[""] * bool("".join(lines[end : end + 1]).strip()),
-                ]
-                filled = "".join(
-                    ((indent if n else margin) + line).rstrip() + ending for n, line in enumerate(answers)
-                )
+                indent, ending = (re.sub(r"[^>\s]", " ", margin), "\r\n" if lines[first].endswith("\r\n") else "\n")
+                answers = [*to_markdown(blocks).split("\n"), *[""] * bool("".join(lines[end : end + 1]).strip())]
+                filled = "".join(((indent if n else margin) + line).rstrip() + ending for n, line in enumerate(answers))
                 lines[first:end] = [filled] + [""] * (end - first - 1)
         if self.is_html:
             body = markdown.renderer.render(tokens, markdown.options, {})
@@ -100,8 +92,7 @@ class Report:
         yield from (
             lead,
             Paragraph(
-                "Everything here describes what was observed. It claims no cause, and nothing about states the log never reached.",
-                "note",
+                "All of this was observed. It claims no cause, and nothing about states the log never reached.", "note"
             ),
         )
         yield from (Heading("What it does, and what is in the log", 2), *contents)
@@ -113,15 +104,9 @@ class Report:
         actions = list(policy.compiled.by_action(policy.compiled.whole))
         for action in actions[:_DETAILED_ACTIONS]:
             answer = ask("when", action)
-            yield Section(
-                [Heading(policy.wording.action(action)), *without_reading(answer), *self._figure(answer)]
-            )
+            yield Section([Heading(policy.wording.action(action)), *without_reading(answer), *self._figure(answer)])
         if rest := actions[_DETAILED_ACTIONS:]:
-            work = (
-                self.conversation.settings.get("work", 20)
-                * _DETAILED_ACTIONS
-                / max(len(rest), _DETAILED_ACTIONS)
-            )
+            work = self.conversation.settings.get("work", 20) * _DETAILED_ACTIONS / max(len(rest), _DETAILED_ACTIONS)
             rows = [_in_brief(policy, ask("when", action, work=work)) for action in rest]
             yield Folded(
                 f"The other {counted(len(rest), 'action')}, in brief",
@@ -131,19 +116,14 @@ class Report:
     def _facts(self) -> list[tuple[str, str]]:
         facts = []
         for policy in self.conversation.policies:
-            facts += [
-                ("log", named(policy.log.origin.name)),
-                ("SHA-256", named(_digest(policy.log.origin.files))),
-            ]
+            facts += [("log", named(policy.log.origin.name)), ("SHA-256", named(_digest(policy.log.origin.files)))]
             settings = {"encoding": policy.compiled.encoding, "compiler": policy.compiled.compiler}
             settings |= {
                 key: value
                 for key, value in self.settings.items()
                 if key not in settings and policy is self.conversation.policies[0]
             }
-            facts.append(
-                ("settings", ", ".join(f"{key} {named(str(value))}" for key, value in settings.items()))
-            )
+            facts.append(("settings", ", ".join(f"{key} {named(str(value))}" for key, value in settings.items())))
         return [*facts, ("made by", f"whenwhy {__version__}")]
 
     def _provenance(self) -> list[Block]:

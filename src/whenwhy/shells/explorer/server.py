@@ -54,9 +54,7 @@ def create_app(policy: Policy, settings: dict[str, Any]) -> Flask:
 
     @app.before_request
     def refuse_other_sites() -> None:
-        is_embedded = (
-            request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site") and request.path != "/"
-        )
+        is_embedded = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site") and request.path != "/"
         if request.origin not in (None, f"http://{request.host}") or is_embedded:
             abort(403)
 
@@ -94,11 +92,7 @@ def create_app(policy: Policy, settings: dict[str, Any]) -> Flask:
         theory = assumed_theory()
         tally = theory.observed
         extent = out_of(tally.total, policy.compiled.whole.total)
-        allowed = (
-            ""
-            if policy.compiled.encoding.is_observed_only
-            else f". The theory allows {theory.models:,} models"
-        )
+        allowed = "" if policy.compiled.encoding.is_observed_only else f". The theory allows {theory.models:,} models"
         pairs = {"steps": (tally.steps, tally.total.steps), "cases": (tally.models, tally.total.models)}
         return {"summary": extent + allowed if tally.total.models else f"Never observed{allowed}"} | {
             by: [[count, count / max(total, 1), percent(count, total)] for count in counts.tolist()]
@@ -120,9 +114,7 @@ def create_app(policy: Policy, settings: dict[str, Any]) -> Flask:
         assumed = Question("what", given=assumed_theory().given)
         answer = policy.ask(posted("question", str), assuming=assumed, **settings)
         return {
-            "html": html.to_html(
-                answer.ending("") if posted("baseline", bool) else [answer.heading(), *answer.body]
-            )
+            "html": html.to_html(answer.ending("") if posted("baseline", bool) else [answer.heading(), *answer.body])
         }
 
     @app.post("/api/complete")
@@ -140,9 +132,7 @@ def serve(policy: Policy, settings: dict[str, Any], port: int, opens_browser: bo
         raise WhenwhyError(f"cannot listen on port {port}: {error}") from error
     with listener:
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-        server = make_server(
-            "127.0.0.1", port, create_app(policy, settings), threaded=True, fd=listener.fileno()
-        )
+        server = make_server("127.0.0.1", port, create_app(policy, settings), threaded=True, fd=listener.fileno())
         print(address, flush=True)
         note(f"Exploring {printable(policy.log.origin.name)}. Ctrl-C stops.")
         if opens_browser:

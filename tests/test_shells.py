@@ -1,0 +1,189 @@
+"""The command line, batch files and the chat."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import networkx
+import pytest
+from helpers import EXAMPLES
+from prompt_toolkit.application import create_app_session
+from prompt_toolkit.input import create_pipe_input
+from prompt_toolkit.output import DummyOutput
+
+import whenwhy
+from whenwhy import files
+from whenwhy.render.text import Screen, to_text
+from whenwhy.shells import chat, console
+from whenwhy.shells.conversation import Conversation
+
+TIRES = EXAMPLES / "tireworld.json"
+WHENWHY = [sys.executable, "-m", "whenwhy"]
+
+
+def objects(result):
+    return [json.loads(line) for line in result.out.splitlines()]
+
+
+def test_ask_prints_what_python_gives(cli, tireworld):
+    question = "What do you do when vehicle-at(l-2-1) holds?"
+    answer = tireworld.ask(question)
+    assert str(answer).startswith(
+        "It depends on not-flattire(). I was there in 95 of 326 steps (3 of 22 distinct cases)."
+    )
+    assert cli("ask", TIRES, question).out == f"{answer}\n"
+    assert objects(cli("ask", TIRES, "--format", "json", question)) == [answer.to_dict()]
+    assert cli("ask", TIRES, question, "--format", "markdown").out == answer.to_markdown() + "\n"
+    assert "one of [1], 3 models" in cli("ask", TIRES, question, "--theory").out
+
+
+def test_exit_statuses(cli):
+    assert [cli("ask", TIRES, "Is it sunny?").status, cli("ask", "absent.json", "Why?").status] == [1, 2]
+    assert [cli("ask", TIRES).status, cli("frobnicate").status, cli("info", TIRES, "--encoding", "x").status] == [2] * 3
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_batch_goes_on_after_a_bad_line(encoding, cli, write):
+    text = (
+        "# a comment\r\nQ1: When don’t you changetire_l-2-1?\r\n\r\nQ2: When do you fly?\r\nWhat can you do?  # all\r\n"
+    )
+    result = cli("batch", TIRES, write("questions.txt", text, encoding), "--format", "json")
+    first, bad, last = objects(result)
+    assert (result.status, first["label"], first["kind"], last["label"], last["kind"]) == (
+        1,
+        "Q1",
+        "when_not",
+        None,
+        "what",
+    )
+    assert (set(bad), bad["label"]) == ({"label", "question", "error"}, "Q2")
+    assert "questions.txt, line 4: " in result.err
+
+
+def test_a_name_before_a_colon_is_no_label(cli):
+    (answer,) = objects(
+        cli("batch", EXAMPLES / "kettle.json", "-", "--format=json", stdin="Water_In_Pot: what do you do?")
+    )
+    assert (answer["label"], answer["given"]) == (None, "Water_In_Pot")
+
+
+def test_one_file_runs_all_of_appendix_a(cli):
+    result = cli("batch", EXAMPLES / "blocks.json", EXAMPLES / "appendix-a.txt", "--format=json")
+    assert result.status == 0
+    assert [answer["label"] for answer in objects(result) if answer["matches"]["steps"]] == [
+        f"Q{n}" for n in range(1, 17)
+    ]
+
+
+def test_assumptions(cli):
+    script = ":assume vehicle-at(l-2-1)\n:assume not do changetire_l-2-1\nwhat can you do\n:forget vehicle-at(l-2-1)\nmore\n:forget\nmore"
+    first, second, third = objects(cli("batch", TIRES, "-", "--format=json", stdin=script))
+    assert first["given"] == ["and", "vehicle-at(l-2-1)", ["not", ["do", "changetire_l-2-1"]]]
+    assert [answer["scope"]["steps"] for answer in (first, second, third)] == [60, 291, 326]
+
+
+@pytest.mark.parametrize("failing", [":load absent.json", ":assume sunny"])
+def test_a_failed_command_stops_the_questions_that_rely_on_it(failing, cli):
+    result = cli(
+        "batch", TIRES, "-", "--format=json", stdin=f"{failing}\nWhat can you do?\n:load {TIRES}\nWhat can you do?"
+    )
+    assert ["error" in answer for answer in objects(result)] == [True, True, False]
+
+
+def test_piped_chat_answers_an_unfinished_last_line(cli):
+    result = cli("chat", TIRES, stdin="When do you changetire_l-2-1?\nshow me")
+    assert (result.status, "episode 0, step 1" in result.out, "\x1b" in result.out) == (0, True, False)
+
+
+def test_the_chat(tireworld, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    written = []
+    with create_pipe_input() as keys, create_app_session(input=keys, output=DummyOutput()):
+        keys.send_text("never mind\x03:assume vehicle-at(l-2-1)\rwhat can you do\rand if not-flattire()?\rwhy?\r")
+        keys.send_text(f"sunny\r:theory\r:help\r:save {tmp_path / 'chat.md'}\r\x04")
+        chat.run(Conversation(tireworld), written.append)
+    screen = "".join(written)
+    for expected in [
+        "326 steps",
+        "When would you",
+        "Cancelled",
+        "That leaves 95 of 326",
+        "I do not know 'sunny'",
+        ":forget",
+    ]:
+        assert expected in screen
+    assert "Read as: Why do you do move-car_l-2-1_l-3-1 when vehicle-at(l-2-1) and not-flattire()?" in screen
+    assert "### why?" in (tmp_path / "chat.md").read_text()
+    assert "+why?" in (tmp_path / "whenwhy/history").read_text()
+
+
+def test_answers_fit_80_columns():
+    policy = whenwhy.load(EXAMPLES / "traffic.json", glossary=EXAMPLES / "traffic.toml")
+    for question in ["What can you do?", "When do you PHASE_EW_GREEN?", "Show me PHASE_EW_GREEN", "What matters most?"]:
+        answer = policy.ask(question)
+        assert max(map(len, to_text(answer.body + answer.ending(), Screen(79)).splitlines())) <= 79
+
+
+def test_colour_respects_no_color(monkeypatch):
+    terminal = type("Terminal", (), {"isatty": lambda self: True})()
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("NO_COLOR", "")
+    assert console.screen_of(terminal).colour
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert not console.screen_of(terminal).colour
+
+
+def test_export(cli, tmp_path):
+    assert "c 1 not-flattire()\n" in cli("export", TIRES, "--to", "dimacs").out
+    assert cli("export", TIRES, "--to", "dot").out.startswith("digraph")
+    assert cli("export", TIRES, "--to", "graphml", "--given", "vehicle-at(l-1-1)", "-o", tmp_path / "g").status == 0
+    labels = networkx.get_node_attributes(networkx.read_graphml(tmp_path / "g"), "label").values()
+    assert ("vehicle-at(l-1-1)" in labels, "changetire_l-2-1" in labels) == (True, False)
+
+
+def test_an_output_is_replaced_whole_or_not_at_all(cli, write, monkeypatch):
+    target = write("out.nnf", "precious")
+
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(files.os, "fsync", full_disk)
+    result = cli("export", TIRES, "--to", "nnf", "-o", target)
+    assert (result.status, target.read_text(), os.listdir(target.parent)) == (2, "precious", ["out.nnf"])
+    assert "No space left" in result.err
+
+
+def test_an_input_is_never_overwritten(cli, write):
+    log = write("log.json", TIRES.read_text())
+    assert cli("compile", log, "-o", log).status == 2
+    assert cli("batch", log, "-", stdin=f":save {log}").status == 1
+    assert log.read_text() == TIRES.read_text()
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux")
+def test_a_closed_pipe_and_a_full_disk_end_cleanly():
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "w") as closed, Path("/dev/full").open("w") as full:
+        results = [
+            subprocess.run([*WHENWHY, "info", TIRES], stdout=out, stderr=subprocess.PIPE) for out in (closed, full)
+        ]
+    assert [(result.returncode, result.stderr) for result in results] == [
+        (141, b""),
+        (2, b"whenwhy: cannot write the output: No space left on device\n"),
+    ]
+
+
+def test_the_same_input_gives_the_same_bytes():
+    command = [*WHENWHY, "report", EXAMPLES / "blocks.json", "--format", "html"]
+    one, other = (subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12")
+    assert one == other
+
+
+def test_a_plain_question_imports_nothing_heavy():
+    code = f"import sys, whenwhy; str(whenwhy.load({str(TIRES)!r}).ask('What can you do?')); print(*sys.modules)"
+    modules = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "lark" in modules
+    assert not modules & {"pyarrow", "networkx", "prompt_toolkit", "flask", "markdown_it"}
