@@ -20,8 +20,9 @@ ENCODINGS = [Encoding(*options) for options in product([True, False], repeat=4)]
 # Table 1 of the paper: for AMOA, ALOA, OH and IMP, whether all states are covered, and behaviour
 # is deterministic and lively.
 TABLE_1 = {
-    "TTTT": "TTT", "TTFT": "TTT", "TFTT": "TTF", "TFFT": "TTF", "FTTT": "TFT", "FTFT": "TFT", "FFTT": "TFF", "FFFT": "TFF",
-    "FTFF": "FFT", "FFFF": "FFT", "TTTF": "FTT", "TTFF": "FTT", "TFTF": "FTT", "TFFF": "FTT", "FTTF": "FTT", "FFTF": "FTT",
+    "TTTT": "TTT", "TTFT": "TTT", "TFTT": "TTF", "TFFT": "TTF", "FTTT": "TFT", "FTFT": "TFT",
+    "FFTT": "TFF", "FFFT": "TFF", "FTFF": "FFT", "FFFF": "FFT",
+    "TTTF": "FTT", "TTFF": "FTT", "TFTF": "FTT", "TFFF": "FTT", "FTTF": "FTT", "FFTF": "FTT",
 }  # fmt: skip
 KETTLE = EXAMPLES / "kettle.json"
 

@@ -115,7 +115,7 @@ def test_the_reading_is_shown_and_can_be_asked_again(text, reading):
     ("text", "message", "at"),
     [
         ("When do you pick-up_b9_b4?", "Did you mean pick-up_b5_b4", "pick-up_b9"),
-        ("When do you pick up b5 b9?", "Did you mean pick-up_b5_b4", "pick up b5"),
+        ("When do you pick up b5 b9?", "pick-up_b5_b4", "pick up b5"),
         ("When do you pick-up?", "could be pick-up_b3_b2, pick-up_b5_b4", "pick-up"),
         ("What do you do when on(b3 b7)?", "Did you mean on(b3 b2)", "on(b3"),
         ("What do you do when no-open?", "is not in this log", "no-open"),

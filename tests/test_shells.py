@@ -78,7 +78,8 @@ def test_one_file_runs_all_of_appendix_a(cli):
 
 
 def test_assumptions(cli):
-    script = ":assume vehicle-at(l-2-1)\n:assume not do changetire_l-2-1\nwhat can you do\n:forget vehicle-at(l-2-1)\nmore\n:forget\nmore"
+    script = ":assume vehicle-at(l-2-1)\n:assume not do changetire_l-2-1\nwhat can you do\n"
+    script += ":forget vehicle-at(l-2-1)\nmore\n:forget\nmore"
     first, second, third = objects(cli("batch", TIRES, "-", "--format=json", stdin=script))
     assert first["given"] == ["and", "vehicle-at(l-2-1)", ["not", ["do", "changetire_l-2-1"]]]
     assert [answer["scope"]["steps"] for answer in (first, second, third)] == [60, 291, 326]
@@ -151,7 +152,7 @@ def test_an_output_is_replaced_whole_or_not_at_all(cli, write, monkeypatch):
 
     monkeypatch.setattr(files.os, "fsync", full_disk)
     result = cli("export", TIRES, "--to", "nnf", "-o", target)
-    assert (result.status, target.read_text(), os.listdir(target.parent)) == (2, "precious", ["out.nnf"])
+    assert (result.status, target.read_text(), list(target.parent.iterdir())) == (2, "precious", [target])
     assert "No space left" in result.err
 
 

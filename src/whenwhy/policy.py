@@ -90,11 +90,13 @@ class Policy:
         self, true: Iterable[str] = (), false: Iterable[str] = (), *, given: str | Question | None = None
     ) -> Theory:
         """The theory with these fluents and actions true and false. `given` is a further condition, in words."""
-        parts = [
-            self._assumption(name, value)
-            for names, value in ((true, True), (false, False))
-            for name in ([names] if isinstance(names, str) else names)
-        ]
+        true = [true] if isinstance(true, str) else list(true)
+        false = [false] if isinstance(false, str) else list(false)
+        literal_of = self._literal_of
+        if given is None and literal_of.keys() >= {*true, *false}:
+            literals = [literal_of[name] for name in true] + [literal_of[name] + 1 for name in false]
+            return Theory(self.compiled, self.wording, literals)
+        parts = [self._assumption(name, True) for name in true] + [self._assumption(name, False) for name in false]
         parts += [self.parser.condition(given) if isinstance(given, str) else given] if given is not None else []
         question = Question(
             "what",
@@ -124,6 +126,11 @@ class Policy:
         from .saved import save
 
         save(self.compiled, self.glossary, path)
+
+    @cached_property
+    def _literal_of(self) -> dict[str, int]:
+        """The variables that are never missing, for which "false" is a single literal."""
+        return {name: 2 * index for index, name in enumerate(self.compiled.names) if index not in self.log.gaps}
 
     def _assumption(self, name: str, value: bool) -> Question:
         log, name = self.log, str(name)

@@ -8,7 +8,7 @@ from .circuit.compiled import Compiled, Tally
 from .circuit.conditions import add_clauses
 from .circuit.encoding import to_cnf
 from .errors import WhenwhyError
-from .formula import Formula
+from .formula import Formula, conjoin
 from .limits import DRAWN_MODELS
 from .render.blocks import Block, Figure, Lines, Paragraph
 from .render.text import to_text
@@ -31,16 +31,29 @@ class Theory:
     `steps` and `step_likelihoods` are always of the log.
     """
 
-    def __init__(self, compiled: Compiled, wording: Wording, given: Formula | None) -> None:
-        self._compiled, self.wording, self.given = compiled, wording, given
+    def __init__(self, compiled: Compiled, wording: Wording, condition: Formula | list[int] | None) -> None:
+        """A condition that is already a list of the circuit's literals is counted with no further ado."""
+        self._compiled, self.wording, self._condition = compiled, wording, condition
         self.names = compiled.names
+        self._counted: tuple[int, Array] | None = None
+
+    @property
+    def given(self) -> Formula | None:
+        if isinstance(self._condition, list):
+            return conjoin(*map(self._compiled.log.literal, self._condition))
+        return self._condition
 
     def __repr__(self) -> str:
         return f"<Theory: {counted(self.models, 'model')}, {counted(self.steps, 'step')}>"
 
-    @cached_property
+    @property
     def _counts(self) -> tuple[int, Array]:
-        return self._compiled.allowed(self.given)
+        if self._counted is None:
+            compiled, condition = self._compiled, self._condition
+            self._counted = (
+                compiled.theory.count(condition) if isinstance(condition, list) else compiled.allowed(condition)
+            )
+        return self._counted
 
     @cached_property
     def observed(self) -> Tally:
@@ -122,7 +135,7 @@ class Theory:
         return [Paragraph(lead + ":"), Lines(list(self.drawing.outline(lines)))]
 
     def figure(self) -> list[Block]:
-        if self.drawing is None or not self.models:
+        if self.drawing is None or self.models < 2:
             return []
-        caption = "The conditioned d-DNNF. A box is an AND of literals, ∨ is a choice, and + stands for more."
-        return [Figure(caption, self.drawing.svg(15, deepest=3))]
+        caption = "The conditioned d-DNNF. A box is an AND of literals, ∨ is a choice, and + folds that many models."
+        return [Figure(caption, self.drawing.svg(15))]

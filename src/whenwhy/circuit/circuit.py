@@ -20,7 +20,10 @@ class _Layer(NamedTuple):
     arcs: slice
     starts: Array  # of each node's arcs, within the layer
     children: Array
-    parents: Array
+    # The arcs that lead to another inner node, with their two ends. Most arcs of a log's circuit do not.
+    inner: Array
+    inner_parents: Array
+    inner_children: Array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,27 +56,37 @@ class Circuit:
         if weights is not None:
             factor[self.model_arcs] *= weights[self.arc_models]
 
-        value = np.zeros(len(self.arc_start) - 1, dtype)
-        value[TRUE] = 1
-        below = []
-        for is_and, nodes, arcs, starts, children, _ in self._layers:
-            below.append(value.take(children))
-            value[nodes] = (np.multiply if is_and else np.add).reduceat(below[-1] * factor[arcs], starts)
+        # Upwards: the value of each node and arc is its count of models.
+        arc_value = factor.copy()
+        value, derivative = np.zeros((2, len(self.arc_start) - 1), dtype)
+        value[TRUE] = derivative[-1] = 1
+        for is_and, nodes, arcs, starts, children, inner, parents, inner_children in self._layers:
+            here = arc_value[arcs]
+            if len(inner):
+                here *= value[children]
+            (np.multiply if is_and else np.add).reduceat(here, starts, out=value[nodes])
+            if is_and:  # all of an AND's models pass through each arc, once for each model of the other arcs
+                here[:] = value[self._parent[arcs]]
+                factor[inner] = value[parents] // np.maximum(value[inner_children], 1)
 
-        # The derivative of the root by a node, times the node's value, is the count that flows through it.
-        derivative = np.zeros(len(value), dtype)
-        derivative[-1] = 1
-        flow = np.empty(len(factor), dtype)
-        for (is_and, _, arcs, _, children, parents), values in zip(self._layers[::-1], below[::-1], strict=True):
-            above = derivative.take(parents)
-            above *= value.take(parents) // np.maximum(values, 1) if is_and else factor[arcs]
-            np.add.at(derivative, children, above)
-            np.multiply(above, values, out=flow[arcs])
+        # Downwards: the root's derivative by a node, times an arc's value, is the count that flows through it.
+        for *_, inner, parents, inner_children in self._layers[::-1]:
+            if len(inner):
+                np.add.at(derivative, inner_children, derivative[parents] * factor[inner])
+        arc_value *= derivative[self._parent]
 
+        total = int(value[-1])
+        return total, self._sum_by_variable(arc_value, total)
+
+    def _sum_by_variable(self, flow: Array, total: int) -> Array:
+        """The flow through the arcs that set each variable true."""
+        if total < 2**24 and len(flow) * self.variables < 2**18:  # small enough that BLAS is exact, and quicker
+            sums: Array = (self._positive_matrix @ flow.astype(np.float32)).astype(np.int64)
+            return sums
         arcs_with_byte, byte_values = self._positive_bytes
-        histogram = np.zeros(256 * len(self.positive), dtype)
-        np.add.at(histogram, byte_values, flow.take(arcs_with_byte))
-        return int(value[-1]), (histogram.reshape(-1, 256) @ bits.OF_BYTE).ravel()[: self.variables]
+        histogram = np.zeros((len(self.positive), 256), flow.dtype)
+        np.add.at(histogram.ravel(), byte_values, flow[arcs_with_byte])
+        return (histogram @ bits.OF_BYTE).ravel()[: self.variables]
 
     def open_arcs(self, literals: Iterable[int]) -> Array:
         """The arcs that contradict none of the literals."""
@@ -84,14 +97,24 @@ class Circuit:
         return is_open
 
     @cached_property
+    def _parent(self) -> Array:
+        return np.repeat(np.arange(len(self.arc_start) - 1), np.diff(self.arc_start))
+
+    @cached_property
     def _layers(self) -> list[_Layer]:
-        parent = np.repeat(np.arange(len(self.arc_start) - 1), np.diff(self.arc_start))
         layers = []
         for is_and, (first, end) in zip(self.layer_is_and.tolist(), pairwise(self.layer_start.tolist()), strict=True):
             arcs = slice(int(self.arc_start[first]), int(self.arc_start[end]))
-            starts = self.arc_start[first:end] - arcs.start
-            layers.append(_Layer(is_and, slice(first, end), arcs, starts, self.child[arcs], parent[arcs]))
+            starts, children = self.arc_start[first:end] - arcs.start, self.child[arcs]
+            inner = np.flatnonzero(children != TRUE) + arcs.start
+            layers.append(
+                _Layer(is_and, slice(first, end), arcs, starts, children, inner, self._parent[inner], self.child[inner])
+            )
         return layers
+
+    @cached_property
+    def _positive_matrix(self) -> Array:
+        return np.ascontiguousarray(bits.unpack(self.positive.T, self.variables).T, np.float32)
 
     @cached_property
     def _positive_bytes(self) -> tuple[Array, Array]:

@@ -85,8 +85,12 @@ class Compiled:
         if not len(models):
             return graph, NEVER
         # The fluents that best separate the actions are decided first, so the top reads as a policy.
-        telling = information(self.log, models, self.log.action_of[models], self.log.steps[models])
-        order = np.append(np.argsort(-telling, kind="stable"), np.arange(len(telling), len(self.names)))
+        # Where there is only one action, what tells most in the whole log comes first.
+        log = self.log
+        here, overall = (
+            information(log, at, log.action_of[at], log.steps[at]) for at in (models, np.arange(len(log.steps)))
+        )
+        order = np.append(np.lexsort((-overall, -here)), np.arange(len(here), len(self.names)))
         return graph, graph.absorb(compile_rows(model_rows(self.log, models), len(self.names), order))
 
 

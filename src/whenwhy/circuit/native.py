@@ -11,7 +11,7 @@ from .. import bits
 from ..bits import Array
 from .circuit import TRUE, Circuit
 
-_LEVELS = 8
+_LEVELS = 4
 _LEADING_ZEROS = np.array([8 - value.bit_length() for value in range(256)])
 
 
@@ -70,13 +70,15 @@ def _first_differences(keys: Array, by_bit: bool) -> Array:
     byte: Array = (differences != 0).argmax(axis=1)
     if by_bit:
         byte = byte * 8 + _LEADING_ZEROS[differences[np.arange(len(byte)), byte]]
-    return byte if by_bit else byte // -(-keys.shape[1] // _LEVELS)
+    return byte if by_bit else byte // max(2, -(-keys.shape[1] // _LEVELS))
 
 
 def _levels(decision: Array) -> list[tuple[Array, Array, Array]]:
     """From the root down: each arc's first row, whether that is its only row, and each node's arc count."""
     is_open = np.append(np.ones(len(decision), bool), False)  # whether a row is still joined to the next
-    levels = [(np.zeros(1, np.int64), ~is_open[:1], np.ones(1, np.int64))]
+    if not len(decision):
+        return [(np.zeros(1, np.int64), ~is_open, np.ones(1, np.int64))]
+    levels = []
     gaps = np.arange(len(decision))
     while len(gaps):
         # A run of consecutive open gaps is one node. It splits at its earliest decision.

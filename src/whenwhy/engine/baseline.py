@@ -61,7 +61,7 @@ def baseline(log: Log, action: Actions, models: Array, work: Work) -> Baseline:
             terms = small_cover(problem, work)
     except OutOfWork:
         return Baseline(action, None, False)
-    terms.sort(key=lambda term: (-problem.covers[term].bit_count(), term))
+    terms.sort(key=lambda term: (len(term), -problem.covers[term].bit_count(), term))
     return Baseline(
         action, tuple(tuple(map(log.literal, sorted(term, key=lambda c: (c & 1, c)))) for term in terms), is_minimum
     )

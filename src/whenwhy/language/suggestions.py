@@ -139,7 +139,7 @@ def _unknown_name(parser: "Parser", text: str, stuck: Stuck) -> tuple[int, int, 
             close = difflib.get_close_matches(typed, alike, 3, 0.7)
             score = difflib.SequenceMatcher(None, typed, close[0]).ratio() * len(typed) ** 0.2 if close else 0.0
             if len(containing) > 1:
-                best = max(best, (len(typed) ** 0.2, start, end, containing, True))
+                best = max(best, (0.9 * len(typed) ** 0.2, start, end, containing, True))
             elif close or containing:
                 best = max(best, (score or 0.1, start, end, containing or [keys[key] for key in close], False))
     return best[1:]

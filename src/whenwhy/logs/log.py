@@ -119,7 +119,10 @@ class Log:
         return {index: gap for index, gap in found if gap is not None}
 
     def literal(self, code: int) -> Formula:
-        return ("not", self.fluents[code >> 1]) if code & 1 else self.fluents[code >> 1]
+        """Variables past the fluents are the actions."""
+        index, fluents = code >> 1, len(self.fluents)
+        atom: Formula = self.fluents[index] if index < fluents else ("do", self.actions[index - fluents])
+        return ("not", atom) if code & 1 else atom
 
     def states_with(self, literal: int) -> Array:
         states = bits.column(self.states, literal >> 1) ^ bool(literal & 1)

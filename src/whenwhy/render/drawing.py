@@ -1,9 +1,9 @@
 """A conditioned theory for people: as an indented outline, or as a picture."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..circuit.circuit import FALSE, TRUE
 from ..circuit.compiled import Compiled
@@ -13,10 +13,7 @@ from ..language.question import Actions
 from .blocks import plain
 from .wording import Wording, counted, series
 
-if TYPE_CHECKING:
-    import networkx
-
-_CHARACTER, _LINE, _PADDING, _GAP, _RADIUS = 6.65, 15, 7, 10, 10
+_CHARACTER, _LINE, _PADDING, _RADIUS = 6.65, 15, 7, 10
 _LINES, _CHARACTERS = 4, 30
 
 
@@ -58,53 +55,50 @@ class Drawing:
                         stack.append((child, indent + ("├ " if index else "└ "), indent + ("│ " if index else "  ")))
             yield branch + ("; ".join(parts) or "true")
 
-    def svg(self, most: int, toggled: Mapping[int, bool] | None = None, deepest: int = 4) -> str:
+    def svg(self, most: int, toggled: Mapping[int, bool] | None = None, deepest: int = 3) -> str:
         """Boxes are ANDs of literals and circles are gates, from the root on the left."""
-        import networkx
+        from .layout import Item, arrange
 
         opened = self._opened(most, toggled or {}, deepest)
-        picture: networkx.DiGraph[Arc | int] = networkx.DiGraph()
-        picture.add_node(self.root)
-        stack = [self.root]
-        while stack:  # depth first, so that a column lists its nodes in the order of their parents
-            arc = stack.pop()
-            if arc.child > TRUE:
-                is_new = arc.child not in picture
-                picture.add_edge(arc, arc.child)
-                if is_new and arc.child in opened:
-                    arcs = self.graph.nodes[arc.child].arcs[::-1]
-                    picture.add_edges_from((arc.child, child) for child in arcs)
-                    stack += arcs[::-1]
-        order = {node: index for index, node in enumerate(networkx.dfs_preorder_nodes(picture, self.root))}
-        columns = [sorted(column, key=order.__getitem__) for column in networkx.topological_generations(picture)]
-        lines = {node: self._lines(node) for node in picture if isinstance(node, Arc)}
-        sizes = dict.fromkeys(picture, (2.0 * _RADIUS, 2.0 * _RADIUS))
-        for arc, shown in lines.items():
-            sizes[arc] = (
-                max(len(line.text) for line in shown) * _CHARACTER + 2 * _PADDING,
-                len(shown) * _LINE + _PADDING,
-            )
-        places = _place(picture, columns, sizes)
-        width = max(x + sizes[node][0] for node, (x, _) in places.items()) + 4
-        height = max(y + sizes[node][1] / 2 for node, (_, y) in places.items()) + 4
+        # A node is drawn once for each depth at which it is met, so that no line has to cross a box.
+        items: list[Item] = [(0, self.root)]
+        edges: list[tuple[Item, Item]] = []
+        for item in items:
+            depth, part = item
+            if isinstance(part, Arc):
+                children: Sequence[Arc | int] = [part.child] if part.child > TRUE else []
+            else:
+                children = self.graph.nodes[part].arcs[::-1] if part in opened else []
+            edges += [(item, (depth + 1, child)) for child in children]
+            items += [(depth + 1, child) for child in children if (depth + 1, child) not in items]
+        lines = {part: self._lines(part) for _, part in items if isinstance(part, Arc)}
+
+        def size(part: Arc | int) -> tuple[float, float]:
+            if not isinstance(part, Arc):
+                return 2 * _RADIUS, 2 * _RADIUS
+            longest = max(len(line.text) for line in lines[part])
+            return longest * _CHARACTER + 2 * _PADDING, len(lines[part]) * _LINE + _PADDING
+
+        sizes = {item: size(item[1]) for item in items}
+        places = arrange(edges, sizes)
+        width = max(x + sizes[item][0] for item, (x, _) in places.items()) + 6 * _CHARACTER + 8
+        height = max(y + sizes[item][1] / 2 for item, (_, y) in places.items()) + 4
         parts = [
             f'<svg class="circuit" width="{width:.0f}" height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}" '
             'role="group" aria-label="The conditioned d-DNNF">'
         ]
-        for parent, child in picture.edges:
+        for parent, child in edges:
             (x, y), (to_x, to_y) = places[parent], places[child]
             x += sizes[parent][0]
             parts.append(
-                f'<path d="M{x:.0f} {y:.0f}H{max(x, to_x - 26):.0f}'
-                f'C{to_x - 12:.0f} {y:.0f} {to_x - 18:.0f} {to_y:.0f} {to_x:.0f} {to_y:.0f}"/>'
+                f'<path d="M{x:.0f} {y:.0f}H{max(x, to_x - 30):.0f}'
+                f'C{to_x - 10:.0f} {y:.0f} {to_x - 20:.0f} {to_y:.0f} {to_x:.0f} {to_y:.0f}"/>'
             )
-        for node in order:
-            x, y = places[node]
-            parts.append(
-                self._box(node, lines[node], x, y, sizes[node])
-                if isinstance(node, Arc)
-                else self._gate(node, x, y, node in opened)
-            )
+        for item, (x, y) in places.items():
+            if isinstance(part := item[1], Arc):
+                parts.append(self._box(part, lines[part], x, y, sizes[item]))
+            else:
+                parts.append(self._gate(part, x, y, part in opened))
         return "".join([*parts, "</svg>"])
 
     def _opened(self, most: int | None, toggled: Mapping[int, bool], deepest: int | None = None) -> set[int]:
@@ -150,7 +144,7 @@ class Drawing:
             label._replace(text=label.text[: _CHARACTERS - 1] + "…") if len(label.text) > _CHARACTERS else label
             for label in labels
         ]
-        return cut or [_Label("false" if arc.child == FALSE else "true", -1, False, False)]
+        return cut or [_Label({FALSE: "false", TRUE: "true"}.get(arc.child, "any case"), -1, False, False)]
 
     def _box(self, arc: Arc, lines: list[_Label], x: float, y: float, size: tuple[float, float]) -> str:
         top = y - size[1] / 2
@@ -170,43 +164,12 @@ class Drawing:
     def _gate(self, node: int, x: float, y: float, is_open: bool) -> str:
         is_and = self.graph.nodes[node].is_and
         title = f"{'All' if is_and else 'One'} of these: {counted(self.graph.counts[node], 'model')}"
+        models = self.graph.counts[node]
+        figure = f"{models:,}" if models < 100_000 else f"2^{models.bit_length() - 1}+"
+        count = f'<text class="aside" x="{x + 2 * _RADIUS + 5:.0f}" y="{y + 4:.0f}">{figure}</text>'
         symbol = "+" if not is_open else "∧" if is_and else "∨"
         return (
             f'<g class="gate" data-node="{node}" aria-expanded="{str(is_open).lower()}"><title>{title}</title>'
             f'<circle cx="{x + _RADIUS:.0f}" cy="{y:.0f}" r="{_RADIUS}"/>'
-            f'<text x="{x + _RADIUS:.0f}" y="{y + 4:.0f}">{symbol}</text></g>'
+            f'<text x="{x + _RADIUS:.0f}" y="{y + 4:.0f}">{symbol}</text></g>{"" if is_open else count}'
         )
-
-
-def _place(
-    picture: "networkx.DiGraph[Arc | int]",
-    columns: list[list[Arc | int]],
-    sizes: Mapping[Arc | int, tuple[float, float]],
-) -> dict[Arc | int, tuple[float, float]]:
-    """Each node's left edge and middle. A node sits level with its parents, unless its column is crowded."""
-    places: dict[Arc | int, tuple[float, float]] = {}
-    x = 4.0
-    for column in columns:
-        wanted = {node: _mean([places[parent][1] for parent in picture.predecessors(node)]) for node in column}
-        # Neighbours that would overlap merge into one stack, centred on where its members want to be.
-        stacks: list[tuple[float, float, list[Arc | int]]] = []  # top, height, members
-        for node in sorted(column, key=wanted.__getitem__):
-            members = [node]
-            while True:
-                height = sum(sizes[member][1] + _GAP for member in members)
-                top = _mean([wanted[member] for member in members]) - height / 2
-                if not stacks or stacks[-1][0] + stacks[-1][1] <= top:
-                    break
-                members = stacks.pop()[2] + members
-            stacks.append((top, height, members))
-        for top, _, members in stacks:
-            for member in members:
-                places[member] = x, top + (sizes[member][1] + _GAP) / 2
-                top += sizes[member][1] + _GAP
-        x += max(sizes[node][0] for node in column) + (14 if isinstance(column[0], Arc) else 30)
-    highest = min(y - sizes[node][1] / 2 for node, (_, y) in places.items())
-    return {node: (x, y - highest + 4) for node, (x, y) in places.items()}
-
-
-def _mean(values: list[float]) -> float:
-    return sum(values) / max(1, len(values))

@@ -252,7 +252,7 @@ class Evidence:
         most = self.most(limit, len(terms))
         lines = []
         for index, term in enumerate(terms[:most]):
-            cut = self.most(5, len(term)) if len(term) > 12 else None
+            cut = self.most(6, len(term)) if len(term) > 8 else None
             lines.append(
                 "| " * bool(index) + self.wording.term(term[:cut]) + (f" & {len(term) - cut:,} more" if cut else "")
             )

@@ -1,5 +1,6 @@
 """Documents as HTML that needs no script and nothing from the network."""
 
+import re
 from collections.abc import Iterable
 from html import escape
 from pathlib import Path
@@ -74,4 +75,9 @@ def _cell(cell: str | Share | int) -> str:
 
 
 def _inline(text: str) -> str:
-    return "".join(f"<code>{escape(part)}</code>" if is_name else escape(part) for part, is_name in spans(text))
+    return "".join(_name(escape(part)) if is_name else escape(part) for part, is_name in spans(text))
+
+
+def _name(text: str) -> str:
+    """A glossary's plain English would look odd in a code font."""
+    return f'<span class="phrase">{text}</span>' if re.fullmatch(r"[\w-]+( [\w-]+)+", text) else f"<code>{text}</code>"

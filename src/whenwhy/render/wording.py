@@ -138,7 +138,7 @@ class Wording:
     def term(self, literals: Sequence[Formula]) -> str:
         """A baseline's term, in the log's own names."""
         plain = Wording(self.log, Glossary(columns=self.glossary.columns))
-        return " & ".join(re.sub("^not ", "!", fact) for fact in plain.facts(literals)) or "true"
+        return " & ".join(re.sub("^not (.)", r"\1!", fact) for fact in plain.facts(literals)) or "true"
 
     def reading(self, question: Question) -> str:
         """The question as it was understood, in a form that can be asked again."""

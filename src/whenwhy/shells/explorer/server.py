@@ -107,7 +107,7 @@ def create_app(policy: Policy, settings: dict[str, Any]) -> Flask:
             for node, on in posted("toggled", dict).items()
             if node.isascii() and node.isdigit() and len(node) < 12
         }
-        return {"svg": drawing and drawing.svg(_ARCS, toggled, deepest=3)}
+        return {"svg": drawing and drawing.svg(_ARCS, toggled)}
 
     @app.post("/api/ask")
     def ask() -> dict[str, Any]:
