@@ -178,7 +178,7 @@ def test_a_closed_pipe_and_a_full_disk_end_cleanly():
 
 
 def test_the_same_input_gives_the_same_bytes():
-    command = [*WHENWHY, "report", EXAMPLES / "blocks.json", "--format", "html"]
+    command = [*WHENWHY, "report", EXAMPLES / "courier.csv", "--format", "html"]
     one, other = (subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12")
     assert one == other
 

@@ -6,6 +6,7 @@ Sets of states and of literals are Python integers.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from ..bits import members
 from .work import OutOfWork, Work
@@ -20,6 +21,11 @@ class Obstacles:
         self.holds, self.states = holds, states
         self._breaks: dict[int, int] = {}
         self._step_cost = 1.5 + states.bit_length() / 20_000
+
+    @cached_property
+    def _bytes(self) -> list[bytes]:
+        """Testing one bit of a huge integer would copy it."""
+        return [holds.to_bytes(self.states.bit_length() // 8 + 1, "little") for holds in self.holds]
 
     def inside(self, term: Sequence[int]) -> int:
         states = self.states
@@ -102,9 +108,9 @@ class Obstacles:
         for _ in range(6):
             state = inside.bit_length() - 1
             if state not in self._breaks:
-                work.spend(self._step_cost * len(self.holds) / 8)
-                bit = 1 << state
-                self._breaks[state] = sum(1 << index for index, holds in enumerate(self.holds) if not holds & bit)
+                work.spend(len(self.holds) / 5)
+                byte, bit = divmod(state, 8)
+                self._breaks[state] = sum(1 << i for i, holds in enumerate(self._bytes) if not holds[byte] >> bit & 1)
             options = self._breaks[state] & candidates
             if options.bit_count() < best.bit_count():
                 best = options

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -95,8 +96,8 @@ class _Search:
             if not (rule := self._best(rules, least_precision)):
                 break
             rules.append(rule)
-        # Each rule was chosen before the later ones existed, so each gets a second look.
-        for rule in list(rules) if len(rules) > 1 else []:
+        # Each rule was chosen before the later ones existed, so it gets a second look.
+        for rule in rules[:-1]:
             others = [other for other in rules if other != rule]
             rules = [*others, *filter(None, [self._best(others, least_precision, rule)])]
         return [tuple(self.literals[index] for index in rule) for rule in rules]
@@ -111,36 +112,39 @@ class _Search:
             return ()
         base = total_hits / (total_hits + total_misses)
         beam: list[Term] = [()]
-        finalists = [incumbent] * bool(incumbent)
+        finalists: dict[Term, float] = {}
         for _ in range(MOST_LITERALS):
-            inside = np.array([self.holds[list(rule)].all(axis=0) for rule in beam])
-            hits, misses = ((inside * side) @ self.matrix for side in weights)
+            inside = self.holds[np.array(beam, int)].all(axis=1) * weights[:, None]
+            hits, misses = (inside.reshape(2 * len(beam), -1) @ self.matrix).reshape(2, len(beam), -1)
             size = (hits + misses).astype(float)
-            narrows = size < (inside @ weights.sum(axis=0))[:, None]
-            gain = np.where(narrows, hits - least_precision * size, -np.inf)
             # Gain alone would lose a rare target, whose rules only pay off with their last literal.
-            promise = np.where(narrows, (hits - base * size) / np.sqrt(size + 1), -np.inf)
-            ranked = [self._top(score, beam) for score in (gain, promise)]
-            finalists += ranked[0][:2]
-            if not (beam := list(dict.fromkeys(ranked[0] + ranked[1]))):
+            scores = np.array([hits - least_precision * size, (hits - base * size) / np.sqrt(size + 1)])
+            scores[:, size >= inside.sum(axis=(0, 2))[:, None]] = -np.inf
+            gainful, promising = (self._top(score, beam) for score in scores)
+            finalists |= islice(gainful.items(), 2)
+            if not (beam := list(gainful | promising)):
                 break
 
-        def worth(rule: Term) -> tuple[float, int]:
+        def gain(rule: Term) -> float:
             hits, misses = (weights @ self.holds[list(rule)].all(axis=0)).tolist()
-            return round(hits - least_precision * (hits + misses), 3), -len(rule)
+            return float(hits - least_precision * (hits + misses))
 
-        for rule in sorted(finalists, key=worth, reverse=True)[:3]:
-            if worth(rule)[0] > 0 and (pruned := self._significant(rule, others)) and worth(pruned)[0] > 0:
+        finalists = ({incumbent: gain(incumbent)} if incumbent else {}) | finalists
+        for rule in sorted(finalists, key=lambda rule: (-round(finalists[rule], 3), len(rule)))[:3]:
+            if finalists[rule] > 0 and (pruned := self._significant(rule, others)) and gain(pruned) > 0:
                 return pruned
         return ()
 
-    def _top(self, score: Array, beam: list[Term]) -> list[Term]:
-        order = np.argsort(-score.ravel(), kind="stable")[: 3 * _BEAM]
-        parents, literals = np.divmod(order[score.ravel()[order] > -np.inf], score.shape[1])
-        rules = (
-            tuple(sorted((*beam[p], literal))) for p, literal in zip(parents.tolist(), literals.tolist(), strict=True)
-        )
-        return list(dict.fromkeys(rules))[:_BEAM]
+    def _top(self, score: Array, beam: list[Term]) -> dict[Term, float]:
+        """The best few extensions of the beam's rules, with their scores."""
+        order = np.argsort(-score, axis=None, kind="stable")[: 3 * _BEAM]
+        top: dict[Term, float] = {}
+        for index, value in zip(order.tolist(), score.ravel()[order].tolist(), strict=True):
+            if len(top) == _BEAM or value == -math.inf:
+                break
+            parent, literal = divmod(index, score.shape[1])
+            top[tuple(sorted((*beam[parent], literal)))] = value
+        return top
 
     def _significant(self, rule: Term, others: list[Term]) -> Term:
         """The rule without literals that chance explains, or nothing. Tested on every state, not the sample."""

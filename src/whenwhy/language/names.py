@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ..formula import negate
@@ -73,8 +75,16 @@ class Names:
             for name, phrase in entries.items():
                 self._add_glossary_entry(terminal, name, phrase)
 
+    @cached_property
+    def _openings(self) -> set[str]:
+        """How names begin, so that most words of a question are passed over at once."""
+        keys = chain(self.exact, self._loose, self._inflected, self._phrases, _NEGATIONS)
+        return {key[:size].lower().translate(_LOOK_ALIKES) for key in keys for size in (1, 2)} | {""}
+
     def at(self, text: str, pieces: list[Piece], start: int) -> Iterator[Match]:
         """Every name that begins at a piece."""
+        if _by_looks([pieces[start].word])[:2] not in self._openings and not NUMBER.fullmatch(pieces[start].word):
+            return
         words: list[str] = []
         depth = 0
         follows_bracket = start > 0 and pieces[start - 1].word == "("

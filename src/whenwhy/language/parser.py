@@ -22,12 +22,24 @@ from .question import Moment, Question
 from .words import grammar_file, normalise
 
 _READINGS = 200  # tried for a short question; fewer for a long one
-_IN_PLAIN_WORDS = {"NUMBER": "a number", "FLUENT": "a fluent", "_CLOSE": "a closing bracket", "COLUMN": "a column"}
+_IN_PLAIN_WORDS = {
+    "ACTION": "a question",
+    "_CLOSE": "a closing bracket",
+    "FLUENT": "a fluent",
+    "NUMBER": "a number or a value",
+    "COLUMN": "a column",
+    "AND": "'and'",
+}
 
 
 @cache
 def _grammar() -> Lark:
     return Lark(grammar_file("question.lark"), parser="lalr", lexer="basic")
+
+
+@cache
+def _terminals() -> set[str]:
+    return {symbol.name for rule in _grammar().rules for symbol in rule.expansion}
 
 
 class Parser:
@@ -159,17 +171,14 @@ def _tree(terminals: list[Terminal], text: str) -> Any:
     end = Token("$END", "", len(text.rstrip("?. ")))
     try:
         for kind, value, start, stop, _ in terminals:
-            token = Token(kind, text[start:stop], start)
-            token.value = value
+            token = Token(kind if kind in _terminals() else "CUE", text[start:stop], start)
             parser.feed_token(token)
+            token.type, token.value = kind, value
         return parser.feed_token(end)
     except UnexpectedToken as error:
-        wanted = (
-            ["a question"]
-            if not terminals or "ACTION" in error.expected
-            else [w for t, w in _IN_PLAIN_WORDS.items() if t in error.expected]
+        wanted = next((words for terminal, words in _IN_PLAIN_WORDS.items() if terminal in error.expected), "more")
+        is_surplus = error.token is not end and "ACTION" in error.expected
+        reason = (
+            f"I cannot fit {str(error.token)!r} into this question." if is_surplus else f"I expected {wanted} here."
         )
-        wanted = ["a fluent"] if "a fluent" in wanted and "a closing bracket" not in wanted else wanted
-        if error.token is not end and (not wanted or "ACTION" in error.expected):
-            raise Unreadable(f"I cannot fit {str(error.token)!r} into this question.", error.token.start_pos) from None
-        raise Unreadable(f"I expected {' or '.join(wanted) or 'more'} here.", error.token.start_pos) from None
+        raise Unreadable(reason, error.token.start_pos) from None

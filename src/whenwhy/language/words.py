@@ -63,6 +63,8 @@ def _listed() -> dict[str, list[str]]:
 
 
 def _spelled_out(phrase: str) -> Iterable[tuple[str, ...]]:
+    if "|" not in phrase and "~" not in phrase:
+        return [tuple(phrase.split())]
     slots = (slot.split("|") if slot.strip("|") else [slot] for slot in phrase.split())
     return product(*([form for word in slot for form in _forms(word)] for slot in slots))
 

@@ -35,12 +35,16 @@ class DistinctRows:
 
     def _merge(self) -> None:
         kept = len(self.occurrences)
-        rows = pa.concat_tables([self.table] * (kept > 0) + self._pending, promote_options="permissive")
+        rows = pa.concat_tables(
+            [self.table] * (kept > 0) + self._pending, promote_options="permissive"
+        ).combine_chunks()
         self._pending, self._pending_rows = [], 0
         places, size = _number_rows(rows)
         limits.check("distinct rows", size, limits.MODELS, "Leave out columns that make every row unique.")
-        firsts = np.flatnonzero(np.diff(np.maximum.accumulate(places), prepend=-1))
-        self.table = (rows if size == len(rows) else rows.take(firsts)).combine_chunks()
+        if size < len(rows):  # the kept rows come first, so they keep their numbers
+            new = np.flatnonzero(np.diff(np.maximum.accumulate(places[kept:].clip(kept - 1)), prepend=kept - 1)) + kept
+            rows = pa.concat_tables([self.table] * (kept > 0) + [rows.take(new)], promote_options="permissive")
+        self.table = rows
         self.occurrences = np.pad(self.occurrences, (0, size - kept)) + np.bincount(places[kept:], minlength=size)
         self._order.append(narrow(places[kept:], size))
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -13,7 +14,8 @@ from ..errors import LogError
 from . import pddl, traces
 
 _HEAD_BYTES = 1 << 20
-_BATCH_ROWS = 1 << 18
+_BATCH_CELLS = 1 << 24
+_READ_AHEAD = 4
 
 
 def minari_folder(path: Path) -> Path | None:
@@ -41,9 +43,7 @@ def open_file(path: Path) -> traces.Traces | Iterable[Any]:
     if not head.strip():
         raise LogError("the file is empty")
     if head.startswith(b"PAR1"):
-        import pyarrow.parquet
-
-        return _stream(path, lambda: pyarrow.parquet.ParquetFile(opener()).iter_batches(_BATCH_ROWS))
+        return _stream(path, lambda: _parquet(opener()))
     if head[0] == 0x80 and head[1:2] in b"\2\3\4\5":
         raise LogError("this is a pickle, which is never opened: save the log as CSV, Parquet or .npz")
     start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
@@ -86,8 +86,15 @@ def _gzip_errors() -> Iterator[None]:
 
 
 def _stream(path: Path, batches: Callable[[], Iterable[Any]]) -> Iterator[Any]:
-    with files.naming(path), arrow_errors(), _gzip_errors():
-        yield from batches()
+    """Each batch is decoded while the one before it is being counted."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with files.naming(path), arrow_errors(), _gzip_errors(), ThreadPoolExecutor(1) as reader:
+        source = iter(batches())
+        ahead = deque(reader.submit(next, source, None) for _ in range(_READ_AHEAD))
+        while (batch := ahead.popleft().result()) is not None:
+            ahead.append(reader.submit(next, source, None))
+            yield batch
 
 
 def _opener(path: Path) -> Callable[[], BinaryIO]:
@@ -118,6 +125,13 @@ def _whole(opener: Callable[[], BinaryIO]) -> bytes:
             limits.check("bytes once decompressed", size, limits.TEXT_BYTES, "Use CSV or Parquet, which stream.")
         file.seek(0)
         return file.read()
+
+
+def _parquet(file: BinaryIO) -> Iterator[Any]:
+    from pyarrow.parquet import ParquetFile
+
+    with file, ParquetFile(file) as table:
+        yield from table.iter_batches(min(1 << 18, _BATCH_CELLS // max(1, len(table.schema)) + 1))
 
 
 def _begins_with_a_row(start: bytes) -> bool:

@@ -1,6 +1,7 @@
 """The `whenwhy` command. It imports each part only when a command needs it."""
 
 import argparse
+import atexit
 import gc
 import os
 import sys
@@ -28,12 +29,22 @@ _FORMATS = {
 }
 
 
+class _WithoutPandas:
+    """Arrow imports pandas wherever it is installed, which takes longer than most answers."""
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
 def main(argv: list[str] | None = None) -> int:
     """Exit status: 0 if all was answered, 1 if some question was not, 2 for bad usage or unusable files."""
     if argv is None:
-        # Our matrices are small, so BLAS threads only cost start-up time; so does collecting while importing.
+        # Our matrices are small, so BLAS threads only cost start-up time; so do collections of garbage.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
+        sys.meta_path.insert(0, _WithoutPandas())
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     arguments = options.parse(sys.argv[1:] if argv is None else argv)
     try:
