@@ -75,6 +75,11 @@ SAVED_AS = {
     "blank rows.csv": (as_text(ROWS[:40]) + "\n,,,,,\n  \n" + as_text(ROWS[40:]).partition("\n")[2]).encode(),
     "two headers.csv": (as_text(ROWS[:40]) + as_text(ROWS[40:])).encode(),
     "case.CSV": as_text().replace("action", "Action").replace("True", "YES").replace("False", "no").encode(),
+    "totals.csv": (as_text() + "Total,3.5,,,,200\n").encode(),
+    "minus.csv": as_text().replace("-", "−").encode(),
+    "units.csv": as_text(cell=lambda value: f"{value} m/s" if isinstance(value, float) else str(value)).encode(),
+    "slips.csv": as_text().replace(",go,", ",Go.,", 1).encode(),
+    "nan.jsonl": "".join(json.dumps(row | {"reward": float("nan")}) + "\n" for row in ROWS).encode(),
     "log.csv.gz": gzip.compress(as_text().encode()),
     "log.jsonl": "".join(json.dumps(row) + "\n" for row in ROWS).encode(),
     "records.json": json.dumps(ROWS, indent=1).encode(),
@@ -84,6 +89,7 @@ SAVED_AS = {
 @pytest.mark.parametrize("name", SAVED_AS)
 def test_files_as_people_save_them(name, write, expected):
     assert answers(write(name, SAVED_AS[name])) == expected
+    assert whenwhy.load(write(name, SAVED_AS[name])).info()["episodes"] == 10
 
 
 def test_frames_parquet_arrays_and_several_files(tmp_path, write, expected):
@@ -273,6 +279,7 @@ def test_minari_and_the_recorder_agree(tmp_path, monkeypatch):
         ("a.jsonl", '{"x": 1, "action": 1}\n\n{"x": oops}\n', "line 3"),
         ("a.csv", "x,action\n1.5,a\n2,b\noops,a\n", "data row 3: 'x' holds numbers, but this cell is 'oops'"),
         ("a.csv", 'x,action\n"1,234",a\n"2,500",b\n', "decimal comma or a thousands separator"),
+        ("a.csv", "x;y;action\n0,5;1.234;a\n", "decimal points or thousands separators"),
         ("a.csv", "x,y,action\n1,2,a\n1,b\n3,4,a\n", "line 3: 2 cells under a header of 3"),
         ("a.csv", "x,action,decision\n1,a,b\n", "choose with --action"),
         ("a.csv", "x,y\n1,a\n", "Name it with --action"),

@@ -15,10 +15,10 @@ PathLike = str | os.PathLike[str]
 def encoding_of(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=100).best()
-    if match is None:
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=100)
+    if not matches:
         raise LogError("this is not text in UTF-8, UTF-16 or Windows-1252")
-    return match.encoding
+    return min(matches, key=lambda match: match.encoding == "cp1252").encoding  # which fits almost any bytes
 
 
 def decode(data: bytes) -> str:

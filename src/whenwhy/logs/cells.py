@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -76,7 +76,7 @@ def fold_case(column: Labels, steps: Array) -> Labels:
     merged = np.full(len(column.names) + 1, -1)
     for index in np.argsort(-weight, kind="stable").tolist():
         name = column.names[index]
-        merged[index] = codes.setdefault(name.casefold() if len(name) > 2 else name, len(codes))
+        merged[index] = codes.setdefault(name.casefold().removesuffix(".") if len(name) > 1 else name, len(codes))
         names += [name] * (len(codes) - len(names))
     return Labels(merged[column.codes], names)
 
@@ -115,7 +115,7 @@ def _floats(cells: pa.Array) -> Array:
 
 
 def _tidy(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).replace("−", "-").strip().strip('"')
+    return unicodedata.normalize("NFKC", text).replace("−", "-").strip(' \t\r\n"\0')
 
 
 def _label(cell: str) -> str | None:
@@ -204,6 +204,10 @@ def _from_text(name: str, cells: pa.Array, locate: Locator) -> Iterator[tuple[st
         yield name, convert(lambda text: float(re.sub("[. ]", "", text).replace(",", ".")))
     elif all(map(_GROUPED.fullmatch, words)):
         yield name, convert(lambda text: float(re.sub("[, ']", "", text)))
+    elif (unit := _common_unit(words)) and all(
+        _NUMBER_LIKE.fullmatch(word.replace(unit, "").strip()) for word in words
+    ):
+        yield from _from_text(name, pa.array([text.replace(unit, "") for text in texts]).take(encoded.indices), locate)
     elif any(map(_vector, words)) and mostly(_vector, "vectors", 0.5):
         yield from _from_lists(name, pa.array([_vector(text) for text in texts]).take(encoded.indices), locate)
     elif all(re.fullmatch(r"""\[ *(("[^"]*"|'[^']*')[, ]*)*\]""", word) for word in words):
@@ -216,6 +220,28 @@ def _from_text(name: str, cells: pa.Array, locate: Locator) -> Iterator[tuple[st
         yield name, labels(cells)
 
 
+def _common_unit(words: set[str]) -> str:
+    """As in "12%", "$3" or "4.5 km/h"."""
+    unit = re.search(r"^[$€£]|(%| ?°[cf]?| [a-z][a-z/2]{0,4})$", min(words))
+    return unit[0] if unit and len(words) > 2 else ""
+
+
+def check_separators(columns: Mapping[str, pa.Array]) -> None:
+    """Beside a column with decimal commas, 1.234 may be a thousand and more."""
+    texts = {name: cells.slice(0, 1000) for name, cells in columns.items() if pa.types.is_string(cells.type)}
+
+    def some(cells: pa.Array, pattern: str) -> bool:
+        return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
+
+    if any(some(cells, r"^\s*-?\d+,(\d{1,2}|\d{4,})\s*$") for cells in texts.values()):
+        for name, cells in texts.items():
+            if some(cells, r"^\s*-?[1-9]\d{0,2}\.\d{3}\s*$") and not some(cells, r"\d,\d|\.(\d{0,2}|\d{4,})\s*$"):
+                raise LogError(
+                    f"other columns have decimal commas, so the points in {name!r} could be decimal points or "
+                    "thousands separators. Save the file without separators"
+                )
+
+
 def _are_categories(words: set[str]) -> bool:
     """`n`, `f` and `on` are Booleans only beside their opposites, and `none` may be a third choice."""
     pairs = [{"t", "f"}, {"y", "n"}, {"on", "off"}]
@@ -224,7 +250,8 @@ def _are_categories(words: set[str]) -> bool:
 
 def _vector(text: str) -> list[float] | None:
     match = _VECTOR.fullmatch(re.sub(r"np\.\w+\(([^()]*)\)", r"\1", text))
-    if not match or (text[0], text[-1]) in (("(", "]"), ("[", ")")):  # a half-open interval is a category
+    # A half-open interval is a category, and (2.5) is an accountant's negative number.
+    if not match or (text[0], text[-1]) in (("(", "]"), ("[", ")")) or re.fullmatch(r"\([\d.]+\)", text):
         return None
     try:
         return [

@@ -35,22 +35,24 @@ class Episodes:
             known = [self._names.setdefault(text, len(self._names)) for text in names]
             name = np.array([*known, self._names.setdefault("?", len(self._names)) if codes.min() < 0 else 0])[codes]
         # Steps that count in whole numbers are cited as the table gives them.
-        step = np.where(step % 1 == 0, step, np.nan)
+        step = np.where((np.floor(step) == step) & (np.abs(step) < 2**53), step, np.nan)
         at = np.flatnonzero(begins | (np.diff(name, prepend=-1) != 0) | (~np.isnan(step) & (advance != 1)))
         self._runs.append((at + self._rows, begins[at], name[at], step[at], np.full(len(at), file)))
         self._rows, self._file, self._last_step, self._ended = self._rows + size, file, step[-1], last[-1]
 
-    def timeline(self, record: Array) -> Timeline:
+    def timeline(self, record: Array, dropped: int) -> Timeline:
+        """`record` gives each row's record, or `dropped` for a row that is no step."""
         start, begins, name, step, file = (np.concatenate(part) for part in zip(*self._runs, strict=True))
         names = tuple(self._names)
-        episode = np.unique(file * len(names) + name, return_inverse=True)[1] if names else np.cumsum(begins) - 1
-        if episode.max() + 1 == len(names):
-            episode = name
-        else:  # no episode column, or files that reuse its values
-            names = tuple(map(str, range(episode.max() + 1)))
+        episode = file * len(names) + name if names else np.cumsum(begins)
         if np.isnan(step).any():
             order = np.argsort(episode, kind="stable")
             lengths = np.diff(start, append=self._rows)[order]
             before = np.cumsum(lengths) - lengths
             step[order] = before - before[np.searchsorted(episode[order], episode[order])]
-        return Timeline(record, start, episode, step.astype(np.int64), names)
+        has_steps = np.minimum.reduceat(record, start) < dropped  # a row of totals is no episode
+        _, first_run, episode = np.unique(episode[has_steps], return_index=True, return_inverse=True)
+        names = tuple(names[index] for index in name[has_steps][first_run].tolist()) if names else ()
+        if len(set(names)) < len(first_run):  # no episode column, or files that reuse its values
+            names = tuple(map(str, range(len(first_run))))
+        return Timeline(record, start[has_steps], episode, step[has_steps].astype(np.int64), names)

@@ -26,6 +26,7 @@ class Fluents:
 
     def read(self, columns: Mapping[str, pa.Array], chosen: bool) -> None:
         """Unless the columns were `chosen` by the user, those that only number the rows are left out."""
+        cells.check_separators(columns)
         typed = [part for name, column in columns.items() for part in cells.read(name, column, self._locate)]
         if len(typed) == 1 and plain(typed[0][0]) in _CODE_NAMES and _is_whole(values := typed[0][1]):
             typed = [(typed[0][0], cells.labels(pa.array(values, from_pandas=True).cast(pa.int64(), safe=False)))]

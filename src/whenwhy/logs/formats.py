@@ -49,12 +49,12 @@ def open_file(path: Path) -> traces.Traces | Iterable[Any]:
     start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     suffixes = {suffix.lower() for suffix in path.suffixes}
     is_table = bool(suffixes & {".csv", ".tsv"})
-    if suffixes & {".jsonl", ".ndjson"} or _begins_with_a_row(start):
+    if (suffixes & {".jsonl", ".ndjson"} and not start.startswith(b"[")) or _begins_with_a_row(start):
         return _stream(path, lambda: _json_lines(opener(), json.detect_encoding(head)))
     if (".json" in suffixes or start.startswith((b"{", b"["))) and not is_table:
         document = traces.parse_json(_whole(opener))
         if isinstance(document, list):
-            return _stream(path, lambda: _json_rows(json.dumps(row) for row in document))
+            return _stream(path, lambda: [_table_of(document)])
         return traces.from_document(document)
     if start.startswith((b"(", b";")) and not is_table:
         return pddl.read(files.decode(_whole(opener)))
@@ -140,22 +140,32 @@ def _begins_with_a_row(start: bytes) -> bool:
 
 
 def _json_lines(file: BinaryIO, encoding: str) -> Iterator[Any]:
-    with io.TextIOWrapper(file, encoding) as text:
-        yield from _json_rows(iter(lambda: text.readline(limits.LINE_CHARACTERS), ""))
-
-
-def _json_rows(lines: Iterator[str]) -> Iterator[Any]:
     """Each block infers its own types, so a column may turn from whole numbers to fractions late on."""
     import pyarrow.json
 
-    done = 0
-    while block := list(islice(lines, 1 << 14)):
-        limits.check("characters in one line", max(map(len, block)), limits.LINE_CHARACTERS - 1)
-        if data := "\n".join(line for line in block if line.strip() and not line.startswith("```")).encode():
+    with io.TextIOWrapper(file, encoding) as text:
+        lines = enumerate(iter(lambda: text.readline(limits.LINE_CHARACTERS), ""), 1)
+        rows = ((number, line.strip()) for number, line in lines if line.strip() and not line.startswith("```"))
+        while block := dict(islice(rows, 1 << 14)):
+            limits.check("characters in one line", max(map(len, block.values())), limits.LINE_CHARACTERS - 2)
+            data = "\n".join(block.values()).encode()
             try:
                 yield pyarrow.json.read_json(io.BytesIO(data), pyarrow.json.ReadOptions(block_size=len(data) + 1))
-            except pyarrow.ArrowInvalid:
-                for number, line in enumerate(block, done + 1):  # Arrow does not say which line
-                    traces.parse_json(line.rstrip().encode() if line.strip() else b"0", first_line=number)
-                raise
-        done += len(block)
+            except pyarrow.ArrowInvalid:  # Python's slower parser takes the NaN that it writes, or says which line
+                yield _table_of([traces.parse_json(line.encode(), number) for number, line in block.items()])
+
+
+def _table_of(rows: list[Any]) -> Any:
+    import pyarrow
+
+    if (odd := next((index for index, row in enumerate(rows) if not isinstance(row, dict)), None)) is not None:
+        raise LogError(f"each step must be a JSON object, and one is {rows[odd]!r:.40}")
+
+    def column(values: list[Any]) -> Any:
+        try:
+            return pyarrow.array(values)
+        except (pyarrow.ArrowException, OverflowError):  # mixed types are read as a CSV's cells would be
+            return pyarrow.array([None if value is None else str(value) for value in values])
+
+    names = dict.fromkeys(name for row in rows for name in row)
+    return pyarrow.table({name: column([row.get(name) for row in rows]) for name in names})

@@ -32,7 +32,10 @@ def read_glossary(source: files.PathLike | Mapping[str, Any], log: Log) -> Gloss
 
     with files.naming(source):
         try:
-            return _resolve(tomllib.loads(files.read_text(source).replace("\r\n", "\n").replace("\r", "\n")), log)
+            return _resolve(
+                tomllib.loads(files.read_text(source).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")),
+                log,
+            )
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise LogError(f"not valid TOML: {error}") from error
 

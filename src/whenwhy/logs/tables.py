@@ -1,7 +1,8 @@
 """Turns any stream of Arrow batches into a log's records."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -27,10 +28,11 @@ def draft(
 ) -> Draft:
     distinct = DistinctRows()
     file_starts: dict[int, str] = {}
+    dropped: Counter[str] = Counter()
     rows = 0
     for number, (name, batches) in enumerate(files):
         file_starts[rows] = name
-        for batch in filter(len, map(_flatten, batches)):
+        for batch in filter(len, (_without_filler(_flatten(batch), dropped) for batch in batches)):
             if not rows:
                 columns = batch.column_names
                 role = _assign_roles(batch, choices)
@@ -56,19 +58,15 @@ def draft(
         start = max(start for start in file_starts if start <= row)
         return f"{file_starts[start]}, " * (len(file_starts) > 1) + f"data row {row - start + 1:,}"
 
-    dropped = []
-
     def drop(unwanted: Array, reason: str) -> None:
         nonlocal table, steps, source_record
         if unwanted.any():
-            dropped.append((int(distinct.occurrences[source_record[unwanted]].sum()), reason))
+            dropped[reason] += int(distinct.occurrences[source_record[unwanted]].sum())
             table, steps, source_record = table.filter(~unwanted), steps[~unwanted], source_record[~unwanted]
 
     def column(name: str) -> pa.Array:
         return table[name].combine_chunks()
 
-    drop(_all_cells(table, lambda name: ""), "blank")
-    drop(_all_cells(table, lambda name: name), "a repeated header")
     if role.weight:
         steps = _counts(role.weight[0], column(role.weight[0]), steps, locate)
         drop(steps == 0, "a count of 0")
@@ -94,7 +92,7 @@ def draft(
     if not role.weight:
         renumbered = np.full(len(distinct.table), len(table))
         renumbered[source_record] = np.arange(len(table))
-        timeline = episodes.timeline(narrow(renumbered, len(table))[order] if dropped else order)
+        timeline = episodes.timeline(narrow(renumbered, len(table))[order], len(table))
     uses = {
         "action": role.action,
         "episode": role.episode or role.last + role.first,
@@ -104,7 +102,7 @@ def draft(
     origin = origin._replace(
         used=tuple((use, roles.listing(names, 8 if use == "state" else 3)) for use, names in uses.items() if names),
         left_out=origin.left_out + tuple((role.left_out | fluents.left_out).items()),
-        dropped=tuple(dropped),
+        dropped=tuple((count, reason) for reason, count in dropped.items()),
     )
     return Draft(fluents.truths, action, steps, timeline, origin, fluents.comparisons, fluents.quantities)
 
@@ -147,15 +145,20 @@ def _assign_roles(batch: pa.Table, choices: roles.Choices) -> roles.Roles:
     return role._replace(state=[name for name in role.state if name not in times], left_out=role.left_out | times)
 
 
-def _all_cells(table: pa.Table, text_for: Callable[[str], str]) -> Array:
-    """The rows of a text table whose every cell is the given text."""
-    rows = np.arange(len(table))
-    for name in table.column_names:
-        if not len(rows) or not pa.types.is_string(table[name].type):
-            return np.zeros(len(table), bool)
-        same = pc.match_substring_regex(table[name].take(rows), rf"^\s*{re.escape(text_for(name))}\s*$")
-        rows = rows[same.to_numpy() == 1]
-    return np.isin(np.arange(len(table)), rows)
+def _without_filler(batch: pa.Table, dropped: Counter[str]) -> pa.Table:
+    """A text table without its blank rows, or the headers that joining files leaves in it."""
+    if not all(pa.types.is_string(kind) for kind in batch.schema.types):
+        return batch
+    for is_header in (False, True):
+        rows = np.arange(len(batch))
+        for name in batch.column_names:
+            if len(rows):
+                same = pc.equal(pc.utf8_trim(batch[name].take(rows), " \t\ufeff"), name if is_header else "")
+                rows = rows[same.to_numpy() == 1]
+        if len(rows):
+            batch = batch.take(np.delete(np.arange(len(batch)), rows))
+            dropped.update({"a repeated header": len(rows)} if is_header else {})
+    return batch
 
 
 def _counts(name: str, column: pa.Array, occurrences: Array, locate: cells.Locator) -> Array:

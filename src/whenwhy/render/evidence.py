@@ -123,7 +123,7 @@ class Evidence:
     def actions(self, counts: Mapping[str, Counts], explanations: Sequence[Explanation] = ()) -> Iterator[Block]:
         whole = self.found.scope
         rules = {explanation.action.label: explanation for explanation in explanations if explanation.rules}
-        is_long = sum(len(explanation.rules) for explanation in explanations) > 8
+        is_long = sum(len(explanation.rules) for explanation in explanations) > len(explanations) + 3
         names = list(counts)[: self.most(7, len(counts))]
         rows: list[list[str | Share | int]] = []
         for name in names:
@@ -159,8 +159,8 @@ class Evidence:
         lines = [
             self.wording.all_of(r.literals) + f" ({r.steps:,} of {r.of:,})" * (not explanation.is_exact) for r in rules
         ]
-        most = self.most(1, len(lines)) if is_long else None
-        return lines if most is None else [lines[0], f"{len(lines) - 1} more rules"]
+        is_cut = is_long and self.most(0, len(lines)) is not None
+        return [f"{lines[0]}, or {counted(len(lines) - 1, 'more rule')}"] if is_cut else lines
 
     def cases(self, caption: str, cases: Sequence[Case], differences: bool = False) -> Iterator[Block]:
         rows: list[list[str | Share | int]] = []
@@ -242,7 +242,7 @@ class Evidence:
             elif not terms:
                 lines = [f"false: it is the most frequent action of no observed state{self.there}"]
             else:
-                lines = self._terms(terms, is_proven, is_minimum, 3 if len(shown) == 1 else 1)
+                lines = self._terms(terms, is_proven, is_minimum, 3 if len(shown) == 1 else int(len(shown) == 2))
             rows += [[self.wording.action(action.label) * (not index), line] for index, line in enumerate(lines)]
         yield Table(["", ""], rows)
         if len(shown) < len(baselines):
@@ -259,7 +259,7 @@ class Evidence:
         if most is not None or not all_proven:
             size = f"{counted(len(terms), 'term')}, {counted(sum(map(len, terms)), 'literal')}"
             status = "" if all_proven else ", minimum" if is_proven else ", irredundant but not proven minimum"
-            lines.insert(0, size + status + (", beginning:" if most else ":"))
+            lines.insert(0, size + status + {None: ":", 0: ""}.get(most, ", beginning:"))
         return lines
 
 

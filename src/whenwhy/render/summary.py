@@ -18,7 +18,7 @@ def reading_note(log: Log) -> str:
     origin = log.origin
     parts = [f"{role}: {columns}" for role, columns in origin.used if not columns.startswith("(")]
     parts += [f"left out: {listing([name for name, _ in origin.left_out])}"] * bool(origin.left_out)
-    parts += [f"dropped {counted(rows, 'row')} ({reason})" for rows, reason in origin.dropped if reason != "blank"]
+    parts += [f"dropped {counted(rows, 'row')} ({reason})" for rows, reason in origin.dropped]
     return f"{origin.name}: {'; '.join(parts)}" if parts else ""
 
 
@@ -68,10 +68,7 @@ def _facts(compiled: Compiled, profile: Profile, wording: Wording, most: int | N
     for column, reason in log.origin.left_out:
         reasons[reason].append(named(column))
     yield "left out", "; ".join(f"{series(columns, most)} ({reason})" for reason, columns in reasons.items())
-    yield (
-        "dropped",
-        "; ".join(f"{counted(rows, 'row')} ({reason})" for rows, reason in log.origin.dropped if reason != "blank"),
-    )
+    yield ("dropped", "; ".join(f"{counted(rows, 'row')} ({reason})" for rows, reason in log.origin.dropped))
     yield (
         "encoding",
         f"{compiled.encoding}, with {counted(profile.allowed, 'model')}; compiled by {compiled.compiler}",

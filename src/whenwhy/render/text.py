@@ -9,7 +9,7 @@ from .blocks import Block, Folded, Heading, Lines, Paragraph, Section, Share, Ta
 
 _BAR = 8
 _STYLES = {"lead": "1", "note": "2", "error": "31", "heading": "1"}
-_WORD = re.compile(r"(?:\x01[^\x02]{0,40}\x02|\S)+")
+_WORD = re.compile(r"(?:not (?=\x01))?(?:\x01[^\x02]{0,40}\x02|\S)+")
 
 
 class Screen(NamedTuple):
@@ -84,7 +84,7 @@ def _wrapped(text: str, width: int | None) -> list[str]:
 def _table(table: Table, screen: Screen) -> Iterator[str]:
     with_bars = _columns(table, screen.width is not None)
     fixed = sum(max(map(_width, column)) + 2 for column in with_bars[:-1])
-    is_cramped = screen.width is not None and fixed + min(28, max(map(_width, with_bars[-1]))) + 2 > screen.width
+    is_cramped = screen.width is not None and fixed + min(44, max(map(_width, with_bars[-1]))) + 2 > screen.width
     columns = _columns(table, False) if is_cramped else with_bars
     widths = [max(map(_width, column)) for column in columns]
     indent = 2 + sum(width + 2 for width in widths[:-1])

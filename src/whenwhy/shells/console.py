@@ -37,11 +37,11 @@ def working() -> Iterator[None]:
     finished, start = threading.Event(), time.monotonic()
 
     def show() -> None:
-        width, line = shutil.get_terminal_size().columns - 1, ""
+        width, line = max(20, shutil.get_terminal_size().columns - 5), ""  # room for an echoed ^C
         while not finished.wait(0.1 if line else _PATIENCE):
-            line = printable(f"{time.monotonic() - start:.1f} s  {activity[0]}")[:width]
-            print(f"\r{line:{width}}", end="", file=sys.stderr, flush=True)
-        print(f"\r{'':{width}}\r" * bool(line), end="", file=sys.stderr, flush=True)
+            line = printable(f"{time.monotonic() - start:.1f} s  {activity[0]}")[:width].ljust(len(line))
+            print(f"\r{line}", end="", file=sys.stderr, flush=True)
+        print(f"\r{'':{width + 4}}\r" * bool(line), end="", file=sys.stderr, flush=True)
 
     token = progress.listener.set(lambda text: activity.__setitem__(0, text))
     ticker = threading.Thread(target=show, daemon=True)

@@ -217,7 +217,8 @@ _FORMS = [
     ["Why X when Y?", "Why didn't you X when Y?"],
     ["How often do you X?", "Do you ever X when Y? Do you always?"],
     ["What matters most?", "Where are you inconsistent?"],
-    ["Why X at episode 7, step 12?", "Then: and if Y? what about X? why? show me. more"],
+    ["Why X at episode 7, step 12?", "Show me X when Y."],
+    ["And if Y? What about X?", "Why? Show me. More."],
 ]
 
 
