@@ -121,10 +121,11 @@ def courier(rng):
             action = "north" if row > parcel_row else "south" if row < parcel_row else "west" if column else "load"
         else:
             action = "deliver" if column == 4 else "north" if is_blocked and row == 1 else "east"
-        yield (
-            {"row": row, "column": column, "parcel_row": parcel_row, "loaded": is_loaded, "wall_east": is_blocked},
-            action,
-        )
+        parcel = {
+            "parcel_north": not is_loaded and row > parcel_row,
+            "parcel_south": not is_loaded and row < parcel_row,
+        }
+        yield {"row": row, "column": column, **parcel, "loaded": is_loaded, "wall_east": is_blocked}, action
         if action == "deliver":
             return
         is_loaded |= action == "load"
