@@ -17,6 +17,7 @@ _OPENERS = {"IF", "UNLESS", "WHEN"}
 _TRUTHS = {"TRUE", "FALSE"}
 _PLURAL = re.compile(r"\b(are|were|both|all|each|fail|do|(do|are|were)n'?t)\b", re.IGNORECASE)
 _SINGULAR = re.compile(r"\b(is|was|does|fails|(does|is|was)n'?t)\b", re.IGNORECASE)
+_POLAR = re.compile(r"\s*(is|are|was|were|does|did|has)\b", re.IGNORECASE)
 _INVERSION = re.compile(r"\s+(is|are|was|were|do|does|did|would|will)\b", re.IGNORECASE)
 
 
@@ -134,6 +135,8 @@ def settle(terminals: list[Terminal], text: str) -> list[Terminal]:
                 emit("RATHER", consuming=1)  # "why this and not that"
             elif kind in ("OR", "NOR") and ahead(1) == "ACTION":
                 emit("ALTERNATIVE")
+            elif kind == "AND" and previous == "WHEN" and ahead(1) == "ACTION":
+                pass  # "when do you go and collect"
             elif kind == "OR" and ahead(1) == "NOT" and not ahead(2) and previous == "ACTION":
                 index += 1  # "do you go or not?"
             elif (
@@ -145,6 +148,8 @@ def settle(terminals: list[Terminal], text: str) -> list[Terminal]:
         else:
             emit(kind)
         index += 1
+    if done and terminals[0].type == "FILLER" and _POLAR.match(text):
+        done.insert(0, terminals[0]._replace(type="POLAR"))
     return done
 
 

@@ -12,7 +12,7 @@ from ..formula import Formula, conjoin, negate
 from .conditions import Unreadable
 from .question import Actions, Question
 
-_HARMLESS = {"SITUATION", "DEED", "DESCRIBE", "SHOW", "TRUE", "CHOICE", "EVERY"}
+_HARMLESS = {"SITUATION", "DEED", "DESCRIBE", "SHOW", "TRUE", "CHOICE", "EVERY", "POLAR"}
 _NEGATIONS = {"DENY", "NEVER"}
 
 
@@ -82,6 +82,12 @@ def _about_several_actions(parts: Parts, actions: list[Token]) -> Question:
 
 def _about_one_action(parts: Parts, action: Actions) -> Question:
     given = parts.everything_given
+    if (
+        parts.in_order(parts.actions[0], parts.first("WHAT"))
+        and not parts.has("SITUATION", "TRIGGER", "TRUE")
+        and parts.has("POLAR", "ALWAYS", "EVER")
+    ):
+        parts = parts._replace(cues=[cue for cue in parts.cues if cue.type != "WHAT"])  # "Is go what you do?"
 
     def asks(kind: str, is_inverted: bool = False) -> Question:
         return Question(kind, action=action, given=given, is_inverted=is_inverted)
@@ -125,7 +131,7 @@ def _about_one_action(parts: Parts, action: Actions) -> Question:
         return asks("only")
     quantifier, opener = (parts.first("EVER", "ALWAYS", "NEVER"), parts.first("WHEN", "WHAT", "SITUATION", "DESCRIBE"))
     is_polar = quantifier is not None and quantifier.type != "NEVER" and not parts.has("WHAT")
-    is_polar_without_cue = parts.statements and not parts.has("WHEN", "WHAT", "DESCRIBE")
+    is_polar_without_cue = (parts.statements or parts.has("POLAR")) and not parts.has("WHEN", "WHAT", "DESCRIBE")
     if (
         opener is None
         or is_polar_without_cue
@@ -213,7 +219,8 @@ def _about_no_action(parts: Parts) -> Question | None:
     if parts.has("INCONSISTENT"):
         parts.tolerate("INCONSISTENT", "WHEN", "WHAT", "EVER", "ALWAYS", "MOST", "OFTEN", "DENY")
         return Question("inconsistent", given=given)
-    if parts.has("MATTERS", "SUMMARY") or (parts.has("TRIGGER") and parts.has("WHAT") and not parts.statements):
+    is_summary = parts.has("SUMMARY") and not parts.has("DEED")
+    if is_summary or parts.has("MATTERS") or (parts.has("TRIGGER") and parts.has("WHAT") and not parts.statements):
         parts.tolerate("MATTERS", "SUMMARY", "TRIGGER", "WHAT", "MOST")
         return Question("overview", given=given)
     if parts.has("EVIDENCE", "SHOW") and given is not None and not parts.has("WHAT", "DEED"):
@@ -221,7 +228,7 @@ def _about_no_action(parts: Parts) -> Question | None:
         return Question("evidence", given=given)
     if parts.has("WHAT", "DEED") and not parts.has("WHY"):
         parts.tolerate(
-            "WHAT", "MOST", "EVER", "ALWAYS", "TRIGGER", "EXPECT", *["OFTEN"] * parts.has("DEED"), *_NEGATIONS
+            "WHAT", "MOST", "EVER", "ALWAYS", "TRIGGER", "SUMMARY", *["OFTEN"] * parts.has("DEED"), *_NEGATIONS
         )
         if parts.has("SITUATION", "TRUE") and given is None and not parts.has("DEED"):
             raise Unreadable("I expected an action to ask about.", None)

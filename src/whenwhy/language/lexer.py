@@ -19,6 +19,7 @@ _STEP = re.compile(r"(?:(?:time ?)?step|t(?=\s*=))\s*(?:[#=:]|number)?\s*(\d{1,1
 _BEFORE_A_FLUENT = {"when", "if", "given", "while", "unless", "and", "but", "neither", "nor", "&", "|", "!", "("}
 # Even in a log with such names, these are first read as English.
 _FUNCTION_WORDS = {"do", "does", "did", "when", "if", "the", "is", "you", "what", "why", "not", "and", "or"}
+_AUXILIARIES = {"does", "did", "would", "will", "doesnt", "didnt", "wouldnt", "wont"}
 _BEFORE_A_NUMBER = {"is", "was", "equals", "than", "least", "most", "between", "below", "above", "under", "over"}
 _BEFORE_A_NUMBER |= {"<", ">", "<=", ">=", "=", "==", "!="}
 
@@ -124,6 +125,10 @@ class _Lattice:
             if re.search(r"[^\W_]", pattern_text) and not any(match.is_exact and match.end >= end for match in matches):
                 meanings = self.names.family(pattern_text) if end else []
                 edges = [self._edge(0.01, index, end, (meaning.terminal, meaning.value)) for meaning in meanings]
+        before = [piece.word for piece in self.pieces[max(0, index - 2) : index]]
+        if len(before) == 2 and before[0] in _AUXILIARIES and before[1] in ("the", "this", "your", "my", "our"):
+            is_noun = word.isalpha() and not edges and not self.is_in_a_name[index]
+            edges += [self._edge(10.0, index, index + 1, ("REMARK", None))] * is_noun  # whatever the agent is called
         if index == 0 or self.pieces[index - 1].word in _PAUSES:
             edges += self._remarks(index)
         return [edge for edge in edges if self._ends_a_word(edge.end)]

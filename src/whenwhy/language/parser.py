@@ -1,5 +1,6 @@
 """Text to `Question`."""
 
+import re
 from functools import cache, cached_property
 from itertools import accumulate, islice
 from typing import Any
@@ -108,7 +109,9 @@ class Parser:
                 )
             elif part.data == "statement":
                 position = next(part.scan_values(lambda value: isinstance(value, Token))).start_pos
-                if last in ("given", "statement"):
+                # "In how many states with a does b hold?"
+                is_subject = parts.has("OFTEN") and re.search(r"\b(does|do|is|are)\s+$", text[:position])
+                if last == "statement" or (last == "given" and not is_subject):
                     raise Unreadable("I expected 'and' or 'or' before this.", position)
                 parts.statements.append((conditions.formula(first), position))
             elif part.data == "moment":

@@ -123,7 +123,8 @@ class Evidence:
     def actions(self, counts: Mapping[str, Counts], explanations: Sequence[Explanation] = ()) -> Iterator[Block]:
         whole = self.found.scope
         rules = {explanation.action.label: explanation for explanation in explanations if explanation.rules}
-        is_long = sum(len(explanation.rules) for explanation in explanations) > len(explanations) + 3
+        room = 9 if all(explanation.is_exact for explanation in explanations) else 3
+        is_long = sum(len(explanation.rules) - 1 for explanation in explanations) > room
         names = list(counts)[: self.most(7, len(counts))]
         rows: list[list[str | Share | int]] = []
         for name in names:
@@ -187,7 +188,7 @@ class Evidence:
         found, question = self.found, self.found.question
         yield Paragraph(f"Read as: {self.wording.reading(question)}", "note")
         remarks = [f"I took {named(typed)} for {named(name)}." for typed, name in question.respelled]
-        remarks += [f"I set aside {named(remark)}" for remark in question.set_aside]
+        remarks += [f"I set aside {named(remark)}" + "." * remark[-1:].isalnum() for remark in question.set_aside]
         for action in (question.action, question.other):
             if (
                 action
@@ -242,7 +243,7 @@ class Evidence:
             elif not terms:
                 lines = [f"false: it is the most frequent action of no observed state{self.there}"]
             else:
-                lines = self._terms(terms, is_proven, is_minimum, 3 if len(shown) == 1 else int(len(shown) == 2))
+                lines = self._terms(terms, is_proven, is_minimum, 3 if len(shown) == 1 else 1)
             rows += [[self.wording.action(action.label) * (not index), line] for index, line in enumerate(lines)]
         yield Table(["", ""], rows)
         if len(shown) < len(baselines):
@@ -259,7 +260,7 @@ class Evidence:
         if most is not None or not all_proven:
             size = f"{counted(len(terms), 'term')}, {counted(sum(map(len, terms)), 'literal')}"
             status = "" if all_proven else ", minimum" if is_proven else ", irredundant but not proven minimum"
-            lines.insert(0, size + status + {None: ":", 0: ""}.get(most, ", beginning:"))
+            lines.insert(0, size + status + (", beginning:" if most else ":"))
         return lines
 
 

@@ -1,6 +1,7 @@
 """A theory in the formats of the field's tools. Variables count from 1, the same in each."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..circuit.circuit import FALSE, TRUE
@@ -10,6 +11,9 @@ from .blocks import printable
 if TYPE_CHECKING:
     import networkx
     from pysat.formula import CNF
+
+
+_FLAT_LITERALS = 16
 
 
 class NnfNode(NamedTuple):
@@ -26,14 +30,31 @@ def to_nodes(graph: Graph, root: Arc) -> tuple[NnfNode, ...]:
         return (NnfNode("or", 0),)
     numbers: dict[NnfNode, int] = {}
     made: dict[int, int] = {}
+    width = 1 << graph.scope(root).bit_length().bit_length()
 
     def add(node: NnfNode) -> int:
         return numbers.setdefault(node, len(numbers))
 
+    @cache
+    def literals(positive: int, negative: int, first: int, width: int) -> tuple[int, ...]:
+        """Long runs are halved into ANDs that other arcs share, or a wide log's theory would be quadratic."""
+        if (positive | negative).bit_count() <= _FLAT_LITERALS:
+            codes = Arc(positive, negative, TRUE).literals
+            return tuple(add(NnfNode("literal", (first + code // 2 + 1) * (-1 if code & 1 else 1))) for code in codes)
+        half = width // 2
+        low = (1 << half) - 1
+        halves = (
+            literals(positive & low, negative & low, first, half),
+            literals(positive >> half, negative >> half, first + half, half),
+        )
+        return tuple(all_of(part) for part in halves if part)
+
+    def all_of(parts: tuple[int, ...]) -> int:
+        return parts[0] if len(parts) == 1 else add(NnfNode("and", 0, parts))
+
     def conjunction(arc: Arc) -> int:
-        parts = [add(NnfNode("literal", (code // 2 + 1) * (-1 if code & 1 else 1))) for code in arc.literals]
-        parts += [made[arc.child]] if arc.child != TRUE else []
-        return parts[0] if len(parts) == 1 else add(NnfNode("and", 0, tuple(parts)))
+        own = literals(arc.positive, arc.negative, 0, width)
+        return all_of(own if arc.child == TRUE else (*own, made[arc.child]))
 
     for index in graph.reachable(root):
         is_and, arcs = graph.nodes[index]
