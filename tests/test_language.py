@@ -225,3 +225,77 @@ def test_completion():
     assert offered == [(20, "on(b3 b2)")]
     assert next(completions(POLICY.parser, "Why d"))[1] == "Why did you"
     assert "neither" in [text for _, text, _ in completions(POLICY.parser, "Why go if nei")]
+
+
+COURIER = whenwhy.load(EXAMPLES / "courier.csv")
+GYM = whenwhy.load([({"speed": speed, "grade": "AB"[speed % 2], "a": speed > 1}, speed % 3) for speed in range(5)])
+
+
+@pytest.mark.parametrize(
+    ("policy", "text", "same_as"),
+    [
+        (COURIER, "What do you do without wall_east?", "What do you do when not wall_east?"),
+        (COURIER, "No, when do you go east?", "When do you east?"),
+        (COURIER, "Of the times you deliver, how often are you loaded?", "How often is loaded true when you deliver?"),
+        (COURIER, "What fraction of east steps have wall_east?", "How often is wall_east true when you east?"),
+        (COURIER, "Do you ever go east and not wall_east?", "Do you ever east when not wall_east?"),
+        (COURIER, "Do you mostly go north?", "How often do you north?"),
+        (COURIER, "Must you deliver when loaded?", "Do you always deliver when loaded?"),
+        (COURIER, "When loaded, do you only go east?", "Do you always east when loaded?"),
+        (COURIER, "You always deliver when loaded, don't you?", "Do you always deliver when loaded?"),
+        (COURIER, "Does wall_east imply loaded?", "Is loaded always true when wall_east?"),
+        (COURIER, "When loaded is false, is wall_east ever true?", "Is wall_east ever true when not loaded?"),
+        (COURIER, "what if no parcel_* is false", "what if not (not parcel_north or not parcel_south)"),
+        (COURIER, "what if row is 0 or 1 and loaded", "what if (row = 0 or row = 1) and loaded"),
+        (COURIER, "what if row is neither 1 nor 2", "what if not (row = 1 or row = 2)"),
+        (COURIER, "what if loaded > 0", "what if loaded"),
+        (GYM, "How often do you do 1 when speed is 1 or 2?", "How often do you 1 when (speed = 1 or speed = 2)?"),
+        (GYM, "What do you do in a state where speed > 2?", "What do you do when speed > 2?"),
+        (GYM, "What do you do when a?", "what if a is true"),
+    ],
+)
+def test_near_misses_are_read_rightly(policy, text, same_as):
+    assert read(policy, text) == read(policy, same_as)
+
+
+@pytest.mark.parametrize(
+    ("policy", "text"),
+    [
+        (COURIER, "What do you do when loaded? No, wall_east."),
+        (COURIER, "What is the probability of east and wall_east?"),
+        (COURIER, "Do you go east when loaded but not when wall_east?"),
+        (COURIER, "What do you do when loaded and when not loaded?"),
+        (COURIER, "Do you deliver if and only if loaded?"),
+        (COURIER, "Do you deliver exactly when loaded?"),
+        (COURIER, "Are loaded and wall_east ever both false?"),
+        (COURIER, "What do you do when exactly one of loaded, wall_east holds?"),
+        (COURIER, "What do you do when any parcel_* but parcel_north?"),
+        (COURIER, "What do you do when loaded -> wall_east?"),
+        (COURIER, "What don't you always do when loaded?"),
+        (COURIER, "What did you do next at episode 0, step 0?"),
+        (COURIER, "In how many episodes do you deliver?"),
+        (COURIER, "What do you do when row is about 2?"),
+        (COURIER, "What do you do when row < 0,5?"),
+        (GYM, "What do you do when grade is not A or B?"),
+        (GYM, "What do you do when grade is B-?"),
+        (GYM, "Show me 2 examples."),
+    ],
+)
+def test_what_could_be_misread_is_refused(policy, text):
+    with pytest.raises(whenwhy.QuestionError):
+        policy.ask(text)
+
+
+def test_whether_a_fluent_matters_is_not_a_condition():
+    answer = COURIER.ask("Does wall_east matter?").to_dict()
+    assert (answer["fluent"], answer["given"], "wall_east" in answer["ranking"]) == ("wall_east", None, True)
+
+
+def test_an_assumption_is_no_part_of_only_when():
+    assuming = COURIER.parser.condition("row < 2")
+    assert COURIER.ask("Do you only deliver when loaded?", assuming=assuming).to_dict()["verdict"]
+
+
+def test_the_hint_for_an_opposite_name_keeps_the_meaning():
+    with pytest.raises(whenwhy.QuestionError, match="Did you mean not loaded"):
+        COURIER.ask("What do you do when unloaded?")

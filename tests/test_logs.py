@@ -78,7 +78,7 @@ SAVED_AS = {
     "totals.csv": (as_text() + "Total,3.5,,,,200\n").encode(),
     "minus.csv": as_text().replace("-", "−").encode(),
     "units.csv": as_text(cell=lambda value: f"{value} m/s" if isinstance(value, float) else str(value)).encode(),
-    "slips.csv": as_text().replace(",go,", ",Go.,", 1).encode(),
+    "slips.csv": as_text().replace(",go,", ",Go.,", 1).replace(",brake,", ",BRAKE,", 2).encode(),
     "nan.jsonl": "".join(json.dumps(row | {"reward": float("nan")}) + "\n" for row in ROWS).encode(),
     "log.csv.gz": gzip.compress(as_text().encode()),
     "log.jsonl": "".join(json.dumps(row) + "\n" for row in ROWS).encode(),
@@ -372,3 +372,82 @@ def test_the_cartpole_experts_rules_hold_on_unseen_episodes():
     for rule in answer["rules"]:
         unseen = actions[np.all([truth(literal) for literal in rule["literals"]], axis=0) & ~is_seen]
         assert unseen.mean() == pytest.approx(rule["steps"] / rule["of"], abs=0.06)
+
+
+def vocabulary(source, **options):
+    log = whenwhy.read_log(source, **options)
+    return set(log.fluents), set(log.actions)
+
+
+@pytest.mark.parametrize(
+    ("source", "fluents", "actions"),
+    [
+        ([{"wet": 1, "action": "L"}, {"wet": 0, "action": "R"}], {"wet"}, {"L", "R"}),
+        ([pandas.DataFrame({"wet": [wet], "action": [wet]}) for wet in (0, 1)], {"wet"}, {"0", "1"}),
+        ([((1, 0, "N"), "L"), ((0, 1, "N"), "R")], {"state[0]", "state[1]"}, {"L", "R"}),
+        ([(["X", "X", last], last) for last in "XO"], {"state[2] = X", "state[2] = O"}, {"X", "O"}),
+        ([(2**62 + n, n) for n in range(2)], {f"state = {2**62}", f"state = {2**62 + 1}"}, {"0", "1"}),
+        ([(np.array(n + 4), np.array([n])) for n in range(2)], {"state = 4", "state = 5"}, {"0", "1"}),
+        (pandas.DataFrame({"wet": [0, 1], "action": ["L", "R"]}).set_index("wet"), {"wet"}, {"L", "R"}),
+        (
+            pandas.DataFrame({"x": pandas.cut([1, 9], [0, 5, 10]), "action": [1, "a"]}),
+            {"x = (0, 5]", "x = (5, 10]"},
+            {"1", "a"},
+        ),
+        ([{"wet": n, "action": {"name": "go", "arg": n + 2}} for n in (0, 1)], {"wet"}, {"go_2", "go_3"}),
+        ("gene,action\nAa,Bxc4\naa,bxc4\n", {"gene = Aa", "gene = aa"}, {"Bxc4", "bxc4"}),
+        ("branch,action\n01,a\n001,b\n", {"branch = 01", "branch = 001"}, {"a", "b"}),
+        ("terminal,run,action\nA,1,a\nB,0,b\n", {"terminal = A", "terminal = B", "run"}, {"a", "b"}),
+        ("s,s',terminateds,action\n0,1,0,a\n1,0,1,b\n", {"s"}, {"a", "b"}),
+        ('obs,action\n"[[0 1] [1 1]]",a\n"[[1 1] [1 1]]",b\n', {"obs[0]"}, {"a", "b"}),
+    ],
+)
+def test_nothing_is_run_together_or_lost(source, fluents, actions, write):
+    assert vocabulary(write("log.csv", source) if isinstance(source, str) else source) == (fluents, actions)
+
+
+def test_components_and_patterns_can_be_chosen(write):
+    log = write("log.csv", "obs,wet,action\n[0 1],1,a\n[1 0],0,b\n")
+    assert vocabulary(log, ignore="obs[0]")[0] == {"obs[1]", "wet"}
+    assert vocabulary(log, state="obs[0]")[0] == {"obs[0]"}
+    assert vocabulary(log, state="*")[0] == {"obs[0]", "obs[1]", "wet"}
+
+
+def test_a_partitioned_folder_keeps_its_partition_column(tmp_path, expected):
+    pandas.DataFrame(ROWS).to_parquet(tmp_path / "log", partition_cols=["wet"])
+    (tmp_path / "log/notes.txt").write_text("not a log")
+    assert answers(tmp_path / "log", QUESTIONS[:1]) == expected[:1]
+    assert whenwhy.load(tmp_path / "log").info()["notes"] == ["skipped notes.txt"]
+
+
+def test_json_keys_may_come_and_go(write):
+    rows = [{"wet": True, "action": "a", "info": {"r": 1}}] + [{"wet": False, "action": "b"}] * 17_000
+    log = write("log.jsonl", "\n".join(map(json.dumps, [*rows, {"dark": True, "action": "c"}])))
+    assert vocabulary(log)[0] == {"wet", "wet is missing", "dark", "dark is missing"}
+
+
+@pytest.mark.parametrize(
+    ("contents", "place"),
+    [
+        (["episode,x,action\n1,0,a\n2,0,a\n", "episode,x,action\n1,0,a\n2,1,b\n"], ("log1-2", 0)),
+        (["x,action\n0,a\n", "x,action\n0,a\n1,b\n"], ("log1", 1)),
+        (["env_id,done,x,action\n0,0,0,a\n1,0,0,a\n0,1,0,a\n1,1,1,b\n0,0,0,a\n"], ("2", 1)),
+    ],
+)
+def test_episodes_across_files_and_environments(contents, place, write):
+    policy = whenwhy.load([write(f"log{index}.csv", text) for index, text in enumerate(contents)])
+    assert policy.ask("Show me b").findings.cases[0].places == (place,)
+    assert policy.ask("Why at episode {}, step {}?".format(*place)).to_dict()["action"] == "b"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.jsonl", '{"obs": [[1], [2]], "actions": [0, 1]}\n' * 2, "a whole episode in each row"),
+        ("a.csv", "x,action\n" + "True,a\nFalse,b\n" * 20 + "Ture,a\n", "data row 41"),
+        ("a.csv", "x,action\n{'y': 1},a\n", "records written as text"),
+    ],
+)
+def test_what_would_be_misread_is_refused(name, content, message, write):
+    with pytest.raises(whenwhy.LogError, match=message):
+        whenwhy.load(write(name, content))

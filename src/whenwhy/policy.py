@@ -66,7 +66,9 @@ class Policy:
         `after` is the answer that a follow-up such as "why?" refers to. `full` leaves nothing out.
         `work` bounds the search for the baseline, in millions of operations of about a microsecond.
         """
-        parsed = self.parser.parse(question, Earlier(after.findings.question, after.leading_action) if after else None)
+        parsed = self.parser.parse(
+            question, Earlier(after.findings.question, after.leading_action, after.findings.verdict) if after else None
+        )
         if assuming:
             parsed = parsed._replace(thresholds=assuming.thresholds + parsed.thresholds)
         parsed = parsed._replace(assumed=assuming and assuming.given)

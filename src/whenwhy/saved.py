@@ -88,7 +88,7 @@ def _restore(header: dict[str, Any], archive: Mapping[str, Array], path: Path) -
         return {name: array(f"{prefix}.{name}") for name in names}
 
     quantities = {name: array(f"quantities.{index}") for index, name in enumerate(header["quantities"])}
-    origin: dict[str, Any] = {key: tuple(map(tuple, value)) for key, value in header["origin"].items() if key != "name"}
+    origin: dict[str, Any] = {key: tuple(map(tuple, header["origin"][key])) for key in ("used", "left_out", "dropped")}
     log = Log(
         fluents=tuple(header["fluents"]),
         constants=dict(header["constants"]),
@@ -97,7 +97,7 @@ def _restore(header: dict[str, Any], archive: Mapping[str, Array], path: Path) -
         comparisons={test.name: test for test in map(Comparison._make, header["comparisons"])},
         records=Records(array("records.model"), array("records.steps"), quantities),
         timeline=header["episodes"] and Timeline(**group("timeline", _TIMELINE), episodes=tuple(header["episodes"])),
-        origin=Origin(header["origin"]["name"], **origin)._replace(files=(str(path),)),
+        origin=Origin(header["origin"]["name"], (str(path),), notes=tuple(header["origin"]["notes"]), **origin),
         **group("log", _LOG),
     )
     circuits = {

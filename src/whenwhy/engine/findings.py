@@ -84,6 +84,7 @@ class Findings(NamedTuple):
     undecided_steps: int  # where a missing value leaves the condition unknown
     allowed: Allowed | None
     verdict: bool | None = None
+    exception_steps: int = 0  # those that go against an "always" or an "only"
     explanations: tuple[Explanation, ...] = ()
     twins: tuple[Literals, ...] = ()  # a literal of a rule, then those that hold in the very same steps
     reason: Reason | None = None

@@ -28,7 +28,11 @@ class Inquiry:
             state = log.state_of[log.records.model[question.moment.record]]
             self.given = conjoin(self.given, *cases.state_facts(log, state))
             self.scope &= log.state_of == state
-        self.subject = log.doing(question.action.names) if question.action else log.where(question.fluent)
+        self.subject = (
+            log.doing(question.action.names)
+            if question.action
+            else log.where(question.fluent if question.kind != "overview" else None)
+        )
         if question.kind in ("when_not", "how_often_not", "evidence_not") and question.action:
             self.subject = ~self.subject
         self.matches = self.scope & self.subject

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from .. import progress
+from ..bits import Array
 from ..circuit.compiled import Compiled, Counts
 from ..formula import negate
 from ..language.question import Actions, Question
@@ -103,14 +104,23 @@ def _ever(inquiry: Inquiry, found: Findings) -> Findings:
 def _always(inquiry: Inquiry, found: Findings) -> Findings:
     fluent = inquiry.question.fluent
     exceptions = inquiry.scope & (~inquiry.subject if fluent is None else inquiry.log.where(negate(fluent)))
-    shown = cases.witnesses(inquiry.log, exceptions if exceptions.any() else inquiry.matches, inquiry.most_cases)
-    return found._replace(verdict=not exceptions.any(), cases=shown)
+    return _with_exceptions(inquiry, found, exceptions)
 
 
 def _only(inquiry: Inquiry, found: Findings) -> Findings:
-    exceptions = inquiry.subject & inquiry.log.where(negate(inquiry.given or ""))
+    """Standing assumptions narrow the whole question; they are no part of what follows "only when"."""
+    log = inquiry.log
+    done = inquiry.subject & log.where(inquiry.question.assumed)
+    exceptions = (
+        done & ~inquiry.scope if inquiry.question.moment else done & log.where(negate(inquiry.question.given or ""))
+    )
+    return _with_exceptions(inquiry, found, exceptions)
+
+
+def _with_exceptions(inquiry: Inquiry, found: Findings, exceptions: Array) -> Findings:
+    shown = cases.witnesses(inquiry.log, exceptions if exceptions.any() else inquiry.matches, inquiry.most_cases)
     return found._replace(
-        verdict=not exceptions.any(), cases=cases.witnesses(inquiry.log, exceptions, inquiry.most_cases)
+        verdict=not exceptions.any(), cases=shown, exception_steps=int(inquiry.log.steps @ exceptions)
     )
 
 

@@ -11,15 +11,11 @@ from typing import Any, NamedTuple
 
 from lark import Token, Tree
 
-from ..formula import Formula, join, negate
+from ..formula import Formula, join, negate, operator
 from ..logs.log import Comparison, Log, missing_flag, number_text
+from .failures import Ambiguous, Unreadable
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
-
-
-class Unreadable(Exception):
-    def __init__(self, reason: str, position: int | None) -> None:
-        self.reason, self.position = reason, position
 
 
 class _Operand(NamedTuple):
@@ -27,6 +23,8 @@ class _Operand(NamedTuple):
     prefixes: list[Token]
     formula: Formula
     truth: Token | None
+    is_value: bool = False  # a test that leaves its column unsaid
+    is_family: bool = False
 
     @property
     def connective(self) -> str:
@@ -42,30 +40,34 @@ class Conditions:
 
     def formula(self, condition: Tree[Token]) -> Formula:
         children: list[Any] = [None, *condition.children]
-        chain = [self._operand(joint, tree) for joint, tree in zip(children[::2], children[1::2], strict=True)]
-        return _by_precedence(_gather_backwards(_gather_forwards(_commas_as_connectives(chain))))
+        chain: list[_Operand] = []
+        for joint, tree in zip(children[::2], children[1::2], strict=True):
+            operand = self._operand(joint and joint.children[0], tree)
+            if operand.connective == "BUT" and chain[-1].is_family and _is_bare(operand) and not chain[-1].truth:
+                raise Ambiguous("To leave a member out of a family, list the others.", joint.children[0].start_pos)
+            chain.append(operand)
+        return _by_precedence(_gather_backwards(_gather_values(_gather_forwards(_commas_as_connectives(chain)))))
 
-    def _operand(self, joint: Tree[Token] | None, tree: Tree[Token]) -> _Operand:
+    def _operand(self, joint: Token | None, tree: Tree[Token]) -> _Operand:
         parts: list[Any] = list(tree.children)
         has_truth = len(parts) > 1 and isinstance(parts[-1], Token) and parts[-1].type in ("TRUE", "FALSE", "NOT_ALL")
         truth = parts.pop() if has_truth else None
         atom = parts.pop()
         if isinstance(atom, Tree):
             formula = self.formula(atom) if atom.data == "condition" else self._comparison(atom)
-        elif atom.type == "FLUENT":
-            formula = atom.value
-            self._column, self._column_was_negated = (
-                self.log.column_of(formula) if isinstance(formula, str) else "",
-                False,
-            )
-        else:
-            quantifier = parts.pop().type if parts and parts[-1].type in ("ALL", "ANY", "NOT_ALL") else ""
-            members = atom.value
-            if quantifier in ("ALL", "ANY") and truth is not None and truth.type == "FALSE":
-                members, truth = map(negate, members), None
-            formula = join("and" if "ALL" in quantifier else "or", members)
-            formula = negate(formula) if quantifier == "NOT_ALL" else formula
-        return _Operand(joint.children[0] if joint else None, parts, formula, truth)  # type: ignore[arg-type]
+            return _Operand(joint, parts, formula, truth, is_value=atom.data == "test")
+        if atom.type == "FLUENT":
+            self._column_was_negated = operator(atom.value) == "not"
+            name = atom.value[1] if self._column_was_negated else atom.value
+            self._column = self.log.column_of(name) if isinstance(name, str) else ""
+            return _Operand(joint, parts, atom.value, truth)
+        quantifier = parts.pop().type if parts and parts[-1].type != "NOT" else ""
+        members = atom.value
+        if quantifier and truth is not None and truth.type == "FALSE":  # "no door_* is false"
+            members, truth = map(negate, members), None
+        formula = join("and" if "ALL" in quantifier else "or", members)
+        formula = negate(formula) if quantifier in ("NOT_ALL", "NO", "NONE") else formula
+        return _Operand(joint, parts, formula, truth, is_family=quantifier in ("ALL", "ANY"))
 
     def _comparison(self, tree: Tree[Token]) -> Formula:
         parts: list[Any] = list(tree.children)
@@ -78,7 +80,7 @@ class Conditions:
             self._column, self._column_was_negated = parts[0].value, len(parts) == 3
             return negate(self._test(parts[-1].children)) if len(parts) == 3 else self._test(parts[-1].children)
         if self._column_was_negated:
-            raise Unreadable("Name the column again here, so that it is clear what 'not' covers.", parts[0].start_pos)
+            raise Ambiguous("Name the column again here, so that it is clear what 'not' covers.", parts[0].start_pos)
         return self._test(parts)
 
     def _test(self, parts: list[Token]) -> Formula:
@@ -115,7 +117,8 @@ class Conditions:
                 raise Unreadable(
                     f"{self._column} is a code or a category, so its values have no order.", number.start_pos
                 )
-            return self._category(number_text(value), number)
+            is_as_typed = Comparison(self._column, "=", str(number)).name in self.log.comparisons  # 007, or a huge code
+            return self._category(str(number) if is_as_typed else number_text(value), number)
         test = Comparison(self._column, {">": "<=", ">=": "<"}.get(relation, relation), value + 0.0)
         self.thresholds[test] = None
         return negate(test.name) if ">" in relation else test.name
@@ -173,7 +176,7 @@ def _gather_forwards(chain: list[_Operand]) -> list[_Operand]:
                 and re.search("without|absence", prefix.lower())
                 and (is_before_and or operand.prefixes[-1].type == "ALL")
             ):
-                raise Unreadable(
+                raise Ambiguous(
                     "This could cover one fluent or several. Put 'not' before each false one.", prefix.start_pos
                 )
             truth = members[-1].truth
@@ -185,6 +188,18 @@ def _gather_forwards(chain: list[_Operand]) -> list[_Operand]:
             operand = operand._replace(formula=formula, truth=truth.update(type="TRUE") if truth else None)
         result.append(operand)
     return result[::-1]
+
+
+def _gather_values(chain: list[_Operand]) -> list[_Operand]:
+    """In "row is 0 or 1 and wet", the values of one column stay together."""
+    result: list[_Operand] = []
+    for operand in chain:
+        if operand.is_value and operand.connective in ("OR", "AND") and operand.truth is result[-1].truth is None:
+            formula = join(operand.connective.lower(), (result[-1].formula, operand.formula))
+            result[-1] = result[-1]._replace(formula=formula)
+        else:
+            result.append(operand)
+    return result
 
 
 def _continues(prefix: Token, members: list[_Operand], following: _Operand) -> bool:
@@ -234,7 +249,7 @@ def _gather_backwards(chain: list[_Operand]) -> list[_Operand]:
         ):
             members.insert(0, result.pop())
         if len(members) > 1 and truth.type == "FALSE" and truth.value != "plural":
-            raise Unreadable(
+            raise Ambiguous(
                 "This could be about the last fluent or about all of them. "
                 "Put 'not' before each false one, or use brackets: not (a and b).",
                 truth.start_pos,

@@ -7,154 +7,235 @@ what came before; "and" may join conditions, actions or clauses.
 import re
 from itertools import pairwise
 
+from .failures import Ambiguous
 from .lexer import Terminal
 
 _ATOM_STARTS = {"FLUENT", "FAMILY", "COLUMN", "NUMBER", "VALUE", "ORDER", "BETWEEN", "SIGN", "MISSING"}
-_PREFIXES = {"NOT", "DONT", "NO", "NONE", "NOT_ALL", "ALL", "ANY", "_OPEN"}
 _ATOM_ENDS = {"FLUENT", "FAMILY", "COLUMN", "NUMBER", "VALUE", "BOUND", "SIGN", "MISSING", "_CLOSE"}
+_PREFIXES = {"NOT", "DONT", "NO", "NONE", "NOT_ALL", "ALL", "ANY", "_OPEN"}
+_NEGATORS = {"NOT", "DONT", "NO"}
 _JOINTS = {"AND", "OR", "NOR", "BUT", "COMMA"}
 _OPENERS = {"IF", "UNLESS", "WHEN"}
 _TRUTHS = {"TRUE", "FALSE"}
-_PLURAL = re.compile(r"\b(are|were|both|all|each|fail|do|(do|are|were)n'?t)\b", re.IGNORECASE)
-_SINGULAR = re.compile(r"\b(is|was|does|fails|(does|is|was)n'?t)\b", re.IGNORECASE)
-_POLAR = re.compile(r"\s*(is|are|was|were|does|did|has)\b", re.IGNORECASE)
-_INVERSION = re.compile(r"\s+(is|are|was|were|do|does|did|would|will)\b", re.IGNORECASE)
+# Whether "false" is about one operand or a list, by the words before it.
+_GRAMMATICAL_NUMBER = {
+    "tight": r"=",
+    "plural": r"\b(are|were|both|all|each|fail|do|(do|are|were)n'?t)\b",
+    "singular": r"\b(is|was|does|fails|(does|is|was)n'?t)\b",
+    "unknown": r"",
+}
+_AUXILIARY = r"\s*(is|are|was|were|do|does|did|would|will)\b"
 
 
 def settle(terminals: list[Terminal], text: str) -> list[Terminal]:
-    rest = [terminal for terminal in terminals if terminal.type not in ("FILLER", "REMARK")]
-    rest = _without_brackets_round_actions(_as_infix(rest))
-    is_probability = any(a.type == "OFTEN" and a.start == b.start for a, b in pairwise(terminals))  # P(x | y)
-    starts_operand = [False] * (len(rest) + 3)
-    for index, terminal in reversed(list(enumerate(rest))):
-        starts_operand[index] = terminal.type in _ATOM_STARTS or (
-            terminal.type in _PREFIXES and starts_operand[index + 1]
-        )
-    done: list[Terminal] = []
-    index = 0
+    meaningful = [terminal for terminal in terminals if terminal.type not in ("FILLER", "REMARK")]
+    settler = _Settler(_without_brackets_round_actions(_as_infix(meaningful)), text)
+    settler.is_probability = any(a.type == "OFTEN" and a.start == b.start for a, b in pairwise(terminals))
+    settled = settler.run()
+    if settled and terminals[0].type == "FILLER" and re.match(r"\s*(is|are|was|were|does|did|has)\b", text, re.I):
+        settled.insert(0, terminals[0]._replace(type="POLAR"))
+    return settled
 
-    def ahead(offset: int) -> str:
-        return rest[index + offset].type if index + offset < len(rest) else ""
 
-    def emit(kind: str, value: object = None, consuming: int = 0) -> None:
-        nonlocal index
-        end = rest[index + consuming].end
-        done.append(rest[index]._replace(type=kind, value=value or rest[index].value, end=end))
-        index += consuming
+class _Settler:
+    """Walks the terminals once. Each method emits what the current one means there, or nothing."""
 
-    def emit_truth(kind: str, consuming: int = 0) -> None:
-        """The verb says whether "false" is about one operand or a list: "is false", "are false"."""
-        said = text[done[-1].end : rest[index + consuming].end] if done else ""
-        number = (
-            "tight"
-            if "=" in said
-            else "plural"
-            if _PLURAL.search(said)
-            else "singular"
-            if _SINGULAR.search(said)
-            else "unknown"
-        )
-        emit(kind, number, consuming)
+    def __init__(self, terminals: list[Terminal], text: str) -> None:
+        self.terminals, self.text = terminals, text.lower() if len(text.lower()) == len(text) else text
+        self.done: list[Terminal] = []
+        self.index = 0
+        self.is_probability = False  # inside P(x | y), whose first bar means "given"
+        self._starts_operand = [False] * (len(terminals) + 3)
+        for index, (kind, *_) in reversed(list(enumerate(terminals))):
+            self._starts_operand[index] = kind in _ATOM_STARTS or (
+                kind in _PREFIXES and self._starts_operand[index + 1]
+            )
 
-    while index < len(rest):
-        terminal, kind = rest[index], ahead(0)
-        previous = done[-1].type if done else ""
-        after_atom = previous in _ATOM_ENDS and rest[index - 1].type not in _JOINTS
-        after_operand = after_atom or (
-            previous in _TRUTHS | {"NOT_ALL"} and len(done) > 1 and done[-2].type in _ATOM_ENDS
-        )
-        before_operand = starts_operand[index + 1]
-        typed = text[terminal.start : terminal.end].lower()
-
-        if kind in ("NOT", "DONT", "NO"):
-            if previous == "COLUMN":
-                emit("NOT")
-            elif after_atom and ahead(1) in _TRUTHS:
-                emit_truth("FALSE" if ahead(1) == "TRUE" else "TRUE", consuming=1)
-            elif after_atom and ahead(1) == "NUMBER" and float(rest[index + 1].value) in (0, 1):
-                emit_truth("FALSE" if float(rest[index + 1].value) else "TRUE", consuming=1)
-            elif (
-                after_atom
-                and ahead(1) not in ("ACTION", "EVER", "ALWAYS", "TRIGGER")
-                and not before_operand
-                and typed != "!"
-            ):
-                emit_truth("FALSE")  # "a is true but b is not"
-            elif kind == "DONT" and not done:
-                emit("NEGATIVE_QUESTION")
-            elif before_operand and (previous not in ("WHY", "ACTION") or (not typed.isalpha() and kind == "NOT")):
-                emit("NO" if kind == "DONT" else kind)
+    def run(self) -> list[Terminal]:
+        while self.index < len(self.terminals):
+            kind = self.kind(0)
+            if kind in _NEGATORS:
+                self._negator()
+            elif kind in _OPENERS:
+                self._opener()
+            elif kind in _JOINTS:
+                self._joint()
             else:
-                emit("DENY" if typed != "!" or ahead(1) == "ACTION" else "NOT")
-        elif kind in _TRUTHS:
-            emit_truth(kind)
-        elif kind == "NUMBER" and previous in ("FLUENT", "FAMILY") and float(terminal.value) in (0, 1):
-            emit("TRUE" if float(terminal.value) else "FALSE", "tight")
-        elif kind == "NOT_ALL" and after_atom:
-            emit(kind, consuming=ahead(1) == "TRUE")
-        elif kind in ("ALL", "ANY") and not before_operand:
-            pass  # "are both true", "list all actions"
-        elif kind in _OPENERS:
-            if ahead(1) in ("SITUATION", "EVERY") and kind == "IF":
-                pass  # "restricted to states where"
-            elif previous == "EVERY" and not before_operand and ahead(1) not in ("ACTION", "NOT", "DONT"):
-                pass  # "does it do that every time?"
-            elif kind == "WHEN" and (not before_operand or _INVERSION.match(text, terminal.end)) and ahead(1) != "IF":
-                emit("WHEN")
-            elif before_operand:
-                if previous not in _JOINTS | {"IF"} or kind == "UNLESS":  # "when a or when b"
-                    emit("UNLESS" if kind == "UNLESS" else "IF")
-            elif kind == "UNLESS" or not ahead(1):
-                emit(kind)
-            elif (
-                typed == "if"
-                and ahead(1) in ("ACTION", "NOT", "DONT")
-                and any(t.type in ("WHAT", "OFTEN") for t in rest)
-            ):
-                emit("WHEN")
-        elif typed == "|" and is_probability:
-            is_probability = False
-            emit("IF")
-        elif kind == "CHOICE" and typed == "between" and ahead(1) == "NUMBER":
-            emit("BETWEEN")
-        elif kind == "RATHER" and typed == "over" and ahead(1) != "ACTION":
-            emit("ORDER", ">") if ahead(1) == "NUMBER" else None
-        elif kind in _JOINTS:
-            is_last = all(later.type in _JOINTS | _PREFIXES for later in rest[index + 1 : index + 4]) and not ahead(4)
-            reopened = ahead(1) in ("IF", "WHEN") and starts_operand[index + 2]
-            if after_operand and kind == "COMMA" and ahead(1) in ("AND", "OR") and starts_operand[index + 2]:
-                emit(ahead(1), "after a comma", consuming=1)
-            elif after_operand and (before_operand or (reopened and (kind == "OR" or ahead(2) == "NO"))):
-                emit(kind, "symbol" if not typed[0].isalpha() else "word")
-            elif (
-                kind != "OR"
-                and ahead(1) in ("NOT", "DONT", "NEVER")
-                and ahead(2) == "ACTION"
-                and _names_another(done, rest[index + 2])
-            ):
-                emit("RATHER", consuming=1)  # "why this and not that"
-            elif kind in ("OR", "NOR") and ahead(1) == "ACTION":
-                emit("ALTERNATIVE")
-            elif kind == "AND" and previous == "WHEN" and ahead(1) == "ACTION":
-                pass  # "when do you go and collect"
-            elif kind == "OR" and ahead(1) == "NOT" and not ahead(2) and previous == "ACTION":
-                index += 1  # "do you go or not?"
-            elif (
-                kind in ("OR", "NOR")
-                or (is_last and ahead(1) in _PREFIXES)
-                or (kind != "COMMA" and (is_last or previous in _OPENERS | _JOINTS))
-            ):
-                emit(kind)  # dangling: the parser will say so
+                self._other()
+            self.index += 1
+        return self.done
+
+    def kind(self, offset: int) -> str:
+        at = self.index + offset
+        return self.terminals[at].type if 0 <= at < len(self.terminals) else ""
+
+    def is_operand(self, offset: int) -> bool:
+        return self._starts_operand[self.index + offset]
+
+    def gap(self, offset: int) -> str:
+        """The text, fillers included, just before a terminal."""
+        at = self.index + offset
+        start = self.terminals[at - 1].end if at else 0
+        return self.text[start : self.terminals[at].start if at < len(self.terminals) else None]
+
+    @property
+    def typed(self) -> str:
+        return self.text[self.terminals[self.index].start : self.terminals[self.index].end]
+
+    @property
+    def previous(self) -> str:
+        return self.done[-1].type if self.done else ""
+
+    @property
+    def follows_atom(self) -> bool:
+        return self.previous in _ATOM_ENDS and self.kind(-1) not in _JOINTS and not re.search(r"[?!]|\. ", self.gap(0))
+
+    @property
+    def follows_operand(self) -> bool:
+        has_truth = self.previous in (*_TRUTHS, "NOT_ALL") and len(self.done) > 1 and self.done[-2].type in _ATOM_ENDS
+        return has_truth or self.follows_atom
+
+    def emit(self, kind: str, value: object = None, consuming: int = 0) -> None:
+        terminal, last = self.terminals[self.index], self.terminals[self.index + consuming]
+        self.done.append(terminal._replace(type=kind, value=value or terminal.value, end=last.end))
+        self.index += consuming
+
+    def emit_truth(self, is_true: bool, consuming: int = 0) -> None:
+        said = self.text[self.done[-1].end : self.terminals[self.index + consuming].end] if self.done else ""
+        number = next(name for name, pattern in _GRAMMATICAL_NUMBER.items() if re.search(pattern, said))
+        self.emit("TRUE" if is_true else "FALSE", number, consuming)
+
+    def refuse(self, reason: str) -> None:
+        raise Ambiguous(reason, self.terminals[self.index].start)
+
+    def _is_bit(self, offset: int) -> bool:
+        return self.kind(offset) == "NUMBER" and float(self.terminals[self.index + offset].value) in (0, 1)
+
+    def _negator(self) -> None:
+        kind, following = self.kind(0), self.kind(1)
+        # In "X is not chosen at(a)" the verb claims the negation; in "X and not at(a)" the fluent does.
+        is_verbal = self.previous in ("WHY", "ACTION") and self.kind(-1) not in _JOINTS and self.typed[0].isalpha()
+        if self.previous == "COLUMN":
+            self.emit("NOT")
+        elif self.follows_atom and following in _TRUTHS:
+            self.emit_truth(following == "FALSE", consuming=1)
+        elif self.follows_atom and self._is_bit(1):
+            self.emit_truth(not float(self.terminals[self.index + 1].value), consuming=1)
+        elif self.is_operand(1) and not (is_verbal and (self.previous == "WHY" or self.gap(1).strip())):
+            self.emit("NEGATIVE_QUESTION" if kind == "DONT" and not self.done else "NO" if kind == "DONT" else kind)
+        elif self.follows_atom and following not in ("ACTION", "EVER", "ALWAYS", "TRIGGER") and self.typed != "!":
+            self.emit_truth(False)  # "a is true but b is not"
+        elif kind == "DONT" and not self.done:
+            self.emit("NEGATIVE_QUESTION")
+        elif following == "ACTION" and (kind != "NO" or not self.gap(1).strip()):
+            self.emit("DENY")
+        elif (
+            kind == "NO"
+            and self.typed == "no"
+            and not self.done
+            and re.match(r"\s*(wait)?[,.!]", self.text[self.terminals[self.index].end :])
+        ):
+            pass  # "No, when do you go?"
+        elif kind == "NO" and self.typed == "no":
+            self.refuse("I cannot tell what this 'no' is about.")
         else:
-            emit(kind)
-        index += 1
-    if done and terminals[0].type == "FILLER" and _POLAR.match(text):
-        done.insert(0, terminals[0]._replace(type="POLAR"))
-    return done
+            self.emit("NOT" if self.typed == "!" else "DENY")
 
+    def _opener(self) -> None:
+        kind, following = self.kind(0), self.kind(1)
+        is_before_action = following in ("ACTION", "NOT", "DONT")
+        if kind == "IF" and following in ("SITUATION", "EVERY"):
+            return  # "restricted to states where"
+        if self.previous == "EVERY" and not self.is_operand(1) and not is_before_action:
+            return  # "does it do that every time?"
+        if kind == "WHEN" and following == "IF" and self.is_operand(2):
+            return  # "when given a"
+        if kind == "WHEN" and (not self.is_operand(1) or re.match(_AUXILIARY, self.gap(1))):
+            self.emit("WHEN")
+        elif kind == "UNLESS" or not following:
+            self.emit(kind)
+        elif self.is_operand(1):
+            if self.previous not in (*_JOINTS, "IF"):  # "when a or when b" is one condition
+                self.emit("IF")
+        elif self.typed == "if" and is_before_action and any(t.type in ("WHAT", "OFTEN") for t in self.terminals):
+            self.emit("WHEN")  # otherwise "if" just means "whether"
 
-def _names_another(done: list[Terminal], action: Terminal) -> bool:
-    return any(terminal.type == "ACTION" and terminal.value != action.value for terminal in done)
+    def _joint(self) -> None:
+        kind, following = self.kind(0), self.kind(1)
+        reopens = following in ("IF", "WHEN") and self.is_operand(2)
+        is_last = not self.kind(4) and all(self.kind(at) in (*_JOINTS, *_PREFIXES, "") for at in (1, 2, 3))
+        is_new_clause = kind == "COMMA" and re.match(_AUXILIARY, self.gap(1))  # "if a, is b ever true?"
+        if self.typed == "|" and self.is_probability:
+            self.is_probability = False
+            self.emit("IF")
+        elif kind == "COMMA" and following == "DONT" and not self.kind(2):
+            self.index += 1  # "You go, don't you?"
+        elif self.follows_operand and kind == "COMMA" and following in ("AND", "OR") and self.is_operand(2):
+            self.emit(following, "after a comma", consuming=1)
+        elif self.follows_operand and not is_new_clause and (self.is_operand(1) or (reopens and kind == "OR")):
+            self.emit(kind, "word" if self.typed[0].isalpha() else "symbol")
+        elif (
+            kind != "COMMA"
+            and any(t.type == "IF" for t in self.done)
+            and ((reopens and following == "WHEN") or (following == "NOT" and self.kind(2) in _OPENERS))
+        ):
+            self.refuse("That is two questions. Ask them one at a time, or join the conditions without 'when'.")
+        elif kind != "OR" and following in ("NOT", "DONT", "NEVER") and self._is_another_action(2):
+            self.emit("RATHER", consuming=1)  # "why this and not that"
+        elif (
+            kind in ("OR", "NOR") and following == "ACTION" and self.previous in ("ACTION", "SITUATION", "ALTERNATIVE")
+        ):
+            self.emit("ALTERNATIVE")
+        elif kind == "AND" and self.previous == "WHEN" and following == "ACTION":
+            pass  # "when do you go and collect"
+        elif kind == "OR" and following == "NOT" and not self.kind(2) and self.previous == "ACTION":
+            self.index += 1  # "do you go or not?"
+        elif (
+            kind in ("OR", "NOR")
+            or (is_last and following in _PREFIXES)
+            or (kind != "COMMA" and (is_last or self.previous in _OPENERS | _JOINTS))
+        ):
+            self.emit(kind)  # dangling: the parser will say so
+
+    def _is_another_action(self, offset: int) -> bool:
+        action = self.terminals[self.index + offset].value if self.kind(offset) == "ACTION" else None
+        return action is not None and any(t.type == "ACTION" and t.value != action for t in self.done)
+
+    def _other(self) -> None:
+        kind, following = self.kind(0), self.kind(1)
+        if kind in _TRUTHS:
+            self.emit_truth(kind == "TRUE")
+        elif kind == "NUMBER" and re.search(r"\b(about|roughly|approx\w*|within|by|from|per)\s*$", self.gap(0)):
+            self.refuse("Give an exact number or a range, such as 'between 1 and 2'.")
+        elif self._is_bit(0) and self.previous in ("FLUENT", "FAMILY"):
+            self.emit("TRUE" if float(self.terminals[self.index].value) else "FALSE", "tight")
+        elif (
+            kind == "ORDER" and self.previous == "FLUENT" and following == "NUMBER"
+        ):  # lives > 0, for a column of 0 and 1
+            relation, value = self.terminals[self.index].value, float(self.terminals[self.index + 1].value)
+            zero, one = ((bit < value, bit == value, bit > value) for bit in (0, 1))
+            if_false, if_true = (
+                any(holds and sign in relation for holds, sign in zip(bit, "<=>", strict=True)) for bit in (zero, one)
+            )
+            if if_false == if_true:
+                self.refuse("That fluent is only ever 0 or 1.")
+            self.emit("TRUE" if if_true else "FALSE", "tight", consuming=1)
+        elif kind == "COLUMN" and following in ("NONE", "ANY"):  # "row is neither 1 nor 2"
+            self.done += [self.terminals[self.index + 1], self.terminals[self.index]]
+            self.index += 1
+        elif kind == "NOT_ALL" and self.follows_atom:
+            self.emit(kind, consuming=following == "TRUE")
+        elif kind == "TRIGGER" and self.follows_operand and self.is_operand(1):
+            self.refuse(
+                "A condition cannot say that one fluent leads to another. For 'a implies b', write 'not a or b'."
+            )
+        elif kind == "CHOICE" and self.typed == "between" and following == "NUMBER":
+            self.emit("BETWEEN")
+        elif kind == "RATHER" and self.typed == "over" and following != "ACTION":
+            if following == "NUMBER":
+                self.emit("ORDER", ">")
+        elif kind not in ("ALL", "ANY") or self.is_operand(1):  # but not in "are both true" or "list all actions"
+            self.emit(kind)
 
 
 def _as_infix(terminals: list[Terminal]) -> list[Terminal]:

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from ..formula import Formula, atoms, conjoin, operands
 from ..logs.build import refine
-from .conditions import Conditions, Unreadable
-from .kinds import Parts
+from .conditions import Conditions
+from .failures import Unreadable
+from .parts import Parts
 from .question import Actions, Moment, Question
 
 _KINDS = {"WHY": "why", "DESCRIBE": "why", "OFTEN": "how_often", "WHEN": "when", "EVER": "ever", "ALWAYS": "always"}
@@ -15,10 +16,11 @@ _KINDS |= {"EVIDENCE": "evidence", "SHOW": "evidence"}
 class Earlier(NamedTuple):
     question: Question
     leading_action: str | None  # of its answer
+    verdict: bool | None
 
 
 def complete(parts: Parts, earlier: Earlier | None, at: Moment | None, text: str, conditions: Conditions) -> Question:
-    given, log = parts.everything_given, conditions.log
+    given, log = parts.condition, conditions.log
     end = len(text.rstrip("?.! "))
     if at is not None and not parts.actions and not parts.has("ABOUT"):
         parts.tolerate("WHY")
@@ -38,26 +40,33 @@ def complete(parts: Parts, earlier: Earlier | None, at: Moment | None, text: str
         parts.tolerate("ABOUT")
         kind = previous.kind if previous.action and previous.kind != "compare" else "when"
         question = question._replace(kind=kind, action=parts.actions[0].value, other=None, fluent=None)
-    if given is not None or at is not None:
+    if previous.fluent is not None and not parts.actions and parts.statements and not parts.givens:
+        question = question._replace(fluent=given)  # "How often is it wet?" "What about dark?"
+    elif given is not None or at is not None:
         adds = text.lstrip().lower().startswith(("and", "but", "&")) and not parts.has("ABOUT") and at is None
         kept = _still_applying(previous, given, conditions) if adds else None
         question = question._replace(given=conjoin(kept, given), moment=None)
 
     cue = next((cue for cue in _KINDS if parts.has(cue)), None)
     if cue is None or parts.has("FURTHER"):
-        parts.tolerate("ABOUT", "FURTHER")
+        parts.tolerate("ABOUT FURTHER")
         if not (parts.actions or given or at or question.wants_more):
             raise Unreadable("I expected an action or a condition here.", end)
         return question
     kind = _KINDS[cue]
-    parts.tolerate(cue, "ABOUT", *["DENY"] * (kind in ("why", "when")))
+    parts.tolerate(f"{cue} ABOUT DENY" if kind in ("why", "when") else f"{cue} ABOUT")
     if kind != "evidence" and question.action is None and (question.fluent is None or kind in ("why", "when")):
         if previous.kind != "what" or earlier.leading_action is None or given is not None:
             raise Unreadable("I expected an action here.", end)
         question = question._replace(action=Actions.one(earlier.leading_action))
-    if kind == "evidence" and previous.kind == "inconsistent":
+    # The evidence for a "no", or for an inconsistency, is the cases that the answer began to list.
+    if kind == "evidence" and (
+        previous.kind == "inconsistent" or (previous.kind != "ever" and earlier.verdict is False)
+    ):
         return question._replace(wants_more=True)
-    stays_negative = previous.kind.endswith("_not") and question.action is not None and kind in ("why", "evidence")
+    stays_negative = (
+        previous.kind.endswith("_not") and question.action is not None and kind in ("why", "evidence", "how_often")
+    )
     return question._replace(kind=kind + "_not" * (parts.is_negative() or stays_negative), other=None)
 
 
@@ -66,8 +75,5 @@ def _still_applying(previous: Question, added: Formula | None, conditions: Condi
     tests = [*previous.thresholds, *conditions.thresholds]
     log = refine(conditions.log, tests) if tests else conditions.log
 
-    def subjects(formula: Formula | None) -> set[Formula]:
-        return {log.column_of(atom) if isinstance(atom, str) else atom for atom in atoms(formula)}
-
-    parts = operands("and", previous.given)
-    return conjoin(*(p for p in parts if not subjects(p) & subjects(added) and log.where(conjoin(p, added)).any()))
+    parts, subjects = operands("and", previous.given), set(atoms(added))
+    return conjoin(*(p for p in parts if subjects.isdisjoint(atoms(p)) and log.where(conjoin(p, added)).any()))

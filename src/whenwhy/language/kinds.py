@@ -1,236 +1,196 @@
-"""Decides from a question's parts which kind it is.
+"""Decides from a question's parts which kind it is. Each kind needs some cues and tolerates others."""
 
-Each kind needs some cues and tolerates others. A cue that it does not tolerate is an error, so no
-word that could change the meaning is passed over.
-"""
-
-from typing import NamedTuple
+import re
 
 from lark import Token
 
-from ..formula import Formula, conjoin, negate
-from .conditions import Unreadable
+from ..formula import conjoin, is_literal, negate
+from .failures import Unreadable
+from .parts import NEGATIONS, Parts, precedes
 from .question import Actions, Question
-
-_HARMLESS = {"SITUATION", "DEED", "DESCRIBE", "SHOW", "TRUE", "CHOICE", "EVERY", "POLAR"}
-_NEGATIONS = {"DENY", "NEVER"}
-
-
-class Parts(NamedTuple):
-    cues: list[Token]
-    actions: list[Token]
-    statements: list[tuple[Formula, int]]  # with their positions
-    given: Formula | None
-    last: Token
-
-    def first(self, *types: str) -> Token | None:
-        return next((cue for cue in self.cues if cue.type in types), None)
-
-    def has(self, *types: str) -> bool:
-        return self.first(*types) is not None
-
-    def tolerate(self, *types: str) -> None:
-        for cue in self.cues:
-            if cue.type not in {*types, *_HARMLESS}:
-                raise Unreadable(f"I cannot fit {str(cue)!r} into this question.", cue.start_pos)
-
-    def is_negative(self) -> bool:
-        negations = [cue for cue in self.cues if cue.type in _NEGATIONS]
-        if len(negations) > 1:
-            raise Unreadable("I cannot read a double negative here.", negations[1].start_pos)
-        return bool(negations)
-
-    def in_order(self, one: Token | None, other: Token | None) -> bool:
-        return one is not None and other is not None and (one.start_pos or 0) < (other.start_pos or 0)
-
-    @property
-    def everything_given(self) -> Formula | None:
-        return conjoin(*(formula for formula, _ in self.statements), self.given)
 
 
 def classify(parts: Parts) -> Question | None:
     """None where the parts are only a fragment, which an earlier question may complete."""
-    distinct = list({token.value: token for token in parts.actions}.values())
+    actions = list({token.value: token for token in parts.actions}.values())
     if parts.has("ABOUT"):
         return None
-    if (last := parts.last).type == "WHEN" and parts.has("WHY", "WHAT", "OFTEN", "EVER", "ALWAYS", "RATHER"):
-        raise Unreadable("I expected a condition after this.", last.start_pos)
-    if len(distinct) > 1:
-        return _about_several_actions(parts, distinct)
-    if parts.statements and _is_about_the_condition(parts):
-        return _about_a_condition(parts)
-    return _about_one_action(parts, distinct[0].value) if distinct else _about_no_action(parts)
+    if len(actions) > 1:
+        return _about_several_actions(parts, actions)
+    if parts.statements and _is_about_the_statement(parts):
+        return _about_a_statement(parts)
+    return _about_one_action(parts, actions[0].value) if actions else _about_no_action(parts)
 
 
 def _about_several_actions(parts: Parts, actions: list[Token]) -> Question:
-    are_alternatives = sum(cue.type == "ALTERNATIVE" for cue in parts.cues) > 0
-    is_choice = are_alternatives and not parts.has(*_NEGATIONS, "WHEN", "SITUATION", "OFTEN", "EVER", "ALWAYS", "ONLY")
-    is_decided = parts.has("TRIGGER") and not parts.has(*_NEGATIONS, "WHY") and parts.has("WHAT")
+    is_either = parts.has("ALTERNATIVE")
+    is_choice = is_either and not parts.has(*NEGATIONS, "WHEN", "SITUATION", "OFTEN", "EVER", "ALWAYS", "ONLY")
+    is_decided = parts.has("TRIGGER") and parts.has("WHAT") and not parts.has(*NEGATIONS, "WHY")
     if not (parts.has("COMPARE", "RATHER", "CHOICE") or is_choice or is_decided):
-        if not are_alternatives:
+        if not is_either:
             raise Unreadable("Join two actions with 'or' or with 'rather than'.", actions[1].start_pos)
         names = tuple(dict.fromkeys(name for token in actions for name in token.value.names))
-        union = Actions(" or ".join(token.value.label for token in actions), names)
-        return _about_one_action(parts._replace(cues=[cue for cue in parts.cues if cue.type != "ALTERNATIVE"]), union)
+        parts.drop("ALTERNATIVE")
+        return _about_one_action(parts, Actions(" or ".join(token.value.label for token in actions), names))
     if len(actions) > 2:
         raise Unreadable("I compare two actions at a time.", actions[2].start_pos)
-    tolerated = ["COMPARE", "RATHER", "ALTERNATIVE", "WHY", "WHAT", "WHEN", "TRIGGER", "MOST", "EXPECT", "NEEDS"]
-    parts.tolerate(*tolerated, *["DENY"] * parts.has("WHY"), *["EVER"] * parts.has("COMPARE", "WHY"))
-    one, other = actions[::-1] if parts.in_order(parts.first("RATHER"), actions[0]) else actions
-    return Question("compare", action=one.value, other=other.value, given=parts.everything_given)
+    if len(parts.givens) > 1 and precedes(actions[0], parts.givens[0]) and precedes(parts.givens[0], actions[1]):
+        raise Unreadable("I compare two actions under one condition.", parts.givens[1].start_pos)
+    asked = " DENY EVER" if parts.has("WHY") else " EVER" if parts.has("COMPARE") else ""
+    parts.tolerate("COMPARE RATHER ALTERNATIVE WHY WHAT WHEN TRIGGER MOST EXPECT NEEDS EXACTLY" + asked)
+    one, other = actions[::-1] if precedes(parts.first("RATHER"), actions[0]) else actions
+    return Question("compare", action=one.value, other=other.value, given=parts.condition)
 
 
 def _about_one_action(parts: Parts, action: Actions) -> Question:
-    given = parts.everything_given
-    if (
-        parts.in_order(parts.actions[0], parts.first("WHAT"))
-        and not parts.has("SITUATION", "TRIGGER", "TRUE")
-        and parts.has("POLAR", "ALWAYS", "EVER")
-    ):
-        parts = parts._replace(cues=[cue for cue in parts.cues if cue.type != "WHAT"])  # "Is go what you do?"
-
-    def asks(kind: str, is_inverted: bool = False) -> Question:
-        return Question(kind, action=action, given=given, is_inverted=is_inverted)
-
+    is_inverted = False
+    is_polar = parts.has("POLAR", "ALWAYS", "EVER") and not parts.has("SITUATION", "TRIGGER", "TRUE")
+    if is_polar and precedes(parts.actions[0], parts.first("WHAT")):
+        parts.drop("WHAT")  # "Is go what you do?"
     if parts.has("EVIDENCE") and not parts.has("WHY", "OFTEN", "EVER"):
-        parts.tolerate("EVIDENCE", "WHAT", "WHEN")
-        return asks("evidence")
-    if parts.has("WHY"):
-        parts.tolerate("WHY", "WHAT", "WHEN", "TRIGGER", "EVER", "ALWAYS", "MOST", "EXPECT", "NEEDS", *_NEGATIONS)
-        if (
-            parts.cues[-1].type == "DENY"
-            and parts.cues[-2].type == "WHY"
-            and parts.first(*_NEGATIONS) is not parts.cues[-1]
-        ):
-            parts = parts._replace(cues=parts.cues[:-1])  # "You didn't go. Why not?"
-        negation = parts.first(*_NEGATIONS)
-        if parts.in_order(negation, parts.first("ALWAYS")) or (
-            parts.in_order(parts.first("EXPECT"), negation) and parts.in_order(negation, parts.actions[0])
-        ):
-            parts.tolerate("WHY", *_NEGATIONS)
-        return asks("why_not" if parts.is_negative() else "why")
-    if parts.has("OFTEN"):
-        parts.tolerate(
-            "OFTEN",
-            "WHAT",
-            "WHEN",
-            "TRIGGER",
-            "EVER",
-            "MOST",
-            "DENY",
-            "EXPECT",
-            *["NEEDS"] * (parts.cues[0].type == "NEEDS"),
-        )
-        if parts.in_order(parts.first("WHEN"), parts.first("OFTEN")):
-            parts.tolerate("WHEN")
-        return asks("how_often_not" if parts.is_negative() else "how_often")
-    if parts.has("ONLY") or (parts.has("NEEDS") and not parts.has("WHAT", "WHEN")):
-        parts.tolerate("ONLY", "NEEDS", "EVER", "TRIGGER")
-        if given is None:
-            raise Unreadable("Only when? Add a condition.", parts.cues[0].start_pos)
-        return asks("only")
-    quantifier, opener = (parts.first("EVER", "ALWAYS", "NEVER"), parts.first("WHEN", "WHAT", "SITUATION", "DESCRIBE"))
-    is_polar = quantifier is not None and quantifier.type != "NEVER" and not parts.has("WHAT")
-    is_polar_without_cue = (parts.statements or parts.has("POLAR")) and not parts.has("WHEN", "WHAT", "DESCRIBE")
-    if (
-        opener is None
-        or is_polar_without_cue
-        or (is_polar and (not parts.has("WHEN") or parts.in_order(quantifier, parts.first("WHEN"))))
-    ):
-        if parts.has("SHOW") and len(parts.cues) == 1:
-            return asks("evidence")
-        if parts.has("TRIGGER") and len(parts.cues) == 1 and not parts.statements:
-            return asks("when")
-        parts.tolerate("EVER", "ALWAYS", "WHEN", "TRIGGER", "NEGATIVE_QUESTION", "EVIDENCE", "MOST", *_NEGATIONS)
-        return asks(
-            *_yes_or_no(
-                parts, "always" if parts.has("EVERY") or (parts.has("TRIGGER") and parts.statements) else "ever"
-            )
-        )
-    parts.tolerate("WHEN", "WHAT", "TRIGGER", "EVER", "ALWAYS", "MOST", "NEEDS", "RATHER", "EXPECT", *_NEGATIONS)
-    if parts.in_order(parts.first("DENY"), parts.first("ALWAYS")):
-        parts.tolerate("WHEN", "WHAT", "DENY")
+        parts.tolerate("EVIDENCE WHAT WHEN DENY")
+        kind = "evidence_not" if parts.is_negative() else "evidence"
+    elif parts.has("WHY"):
+        kind = _why(parts)
+    elif parts.has("OFTEN"):
+        kind = _how_often(parts)
+    elif parts.has("ONLY") or (parts.has("NEEDS") and not parts.has("WHAT", "WHEN")):
+        kind = _only(parts)
+    elif not _is_yes_or_no(parts):
+        kind = _when(parts)
+    elif [cue.type for cue in parts.cues] in (["SHOW"], ["TRIGGER"]) and not parts.statements:
+        kind = "evidence" if parts.has("SHOW") else "when"
+    elif parts.has("MOST") and not parts.has("ALWAYS", "EVER"):  # "Do you usually go?" wants a rate
+        kind = _how_often(parts)
+    else:
+        parts.tolerate("EVER ALWAYS WHEN TRIGGER NEGATIVE_QUESTION EVIDENCE DENY NEVER")
+        is_sufficient = parts.has("EVERY") or (parts.has("TRIGGER") and bool(parts.statements))
+        kind, is_inverted = _quantifier(parts, "always" if is_sufficient else "ever")
+    for clause in parts.statements:  # only for "ever" is "go and wet" the same as "go when wet"
+        if kind != "ever" and precedes(parts.actions[0], clause) and re.search(r"\b(and|but)\b|&", clause.lead_in):
+            raise Unreadable("Put 'when' before a condition on an action.", clause.start_pos)
+    return Question(kind, action=action, given=parts.condition, is_inverted=is_inverted)
+
+
+def _why(parts: Parts) -> str:
+    parts.tolerate("WHY WHAT WHEN TRIGGER EVER ALWAYS MOST EXPECT NEEDS EXACTLY DENY NEVER")
+    if [cue.type for cue in parts.cues[-2:]] == ["WHY", "DENY"] and parts.first(*NEGATIONS) is not parts.cues[-1]:
+        parts.cues.pop()  # "You didn't go. Why not?"
+    negation = parts.first(*NEGATIONS)
+    is_an_expectation = precedes(parts.first("EXPECT"), negation) and precedes(negation, parts.actions[0])
+    if is_an_expectation or precedes(negation, parts.first("ALWAYS")):  # neither says that it was not done
+        parts.tolerate("WHY DENY NEVER")
+    return "why_not" if parts.is_negative() else "why"
+
+
+def _how_often(parts: Parts) -> str:
+    if parts.cues[0].type == "NEEDS":  # "Need a count of..."
+        parts.cues.pop(0)
+    parts.tolerate("OFTEN WHAT WHEN TRIGGER EVER MOST DENY EXPECT EXACTLY")
+    if precedes(parts.first("WHEN"), parts.first("OFTEN")):
+        parts.tolerate("WHEN")
+    return "how_often_not" if parts.is_negative() else "how_often"
+
+
+def _only(parts: Parts) -> str:
+    parts.tolerate("ONLY NEEDS EVER TRIGGER")
+    if parts.condition is None:
+        raise Unreadable("Only when? Add a condition.", parts.cues[0].start_pos)
+    # With the condition already given, "do you only go?" asks whether going is all that is done.
+    return "always" if any(precedes(given, parts.first("ONLY")) for given in parts.givens) else "only"
+
+
+def _when(parts: Parts) -> str:
+    parts.tolerate("WHEN WHAT TRIGGER EVER ALWAYS MOST NEEDS RATHER EXPECT EXACTLY DENY NEVER")
+    if precedes(parts.first("DENY"), parts.first("ALWAYS")):
+        parts.tolerate("WHEN WHAT DENY")
     is_negative = parts.is_negative() != parts.has("RATHER")
     if parts.has("WHAT") and not (is_negative or parts.has("SITUATION", "TRIGGER", "TRUE", "NEEDS", "DESCRIBE")):
-        raise Unreadable(
-            "I can say when and why an action is done, not what follows from it.", parts.actions[0].start_pos
-        )
-    if given is not None and parts.has("TRIGGER", "DESCRIBE") and not parts.has("WHEN", "SITUATION"):
-        return asks("why_not" if is_negative else "why")
-    return asks("when_not" if is_negative else "when")
+        reason = "I can say when and why an action is done, not what follows from it."
+        raise Unreadable(reason, parts.actions[0].start_pos)
+    is_why = parts.condition is not None and parts.has("TRIGGER", "DESCRIBE") and not parts.has("WHEN", "SITUATION")
+    return ("why" if is_why else "when") + ("_not" if is_negative else "")
 
 
-def _yes_or_no(parts: Parts, default: str) -> tuple[str, bool]:
-    """ "Ever not" asks whether always, and "always not" whether ever; the answer then spells itself out."""
+def _is_yes_or_no(parts: Parts) -> bool:
+    if parts.has("WHAT"):
+        return False
+    if parts.has("WHEN"):  # it only joins clauses in "Is there a case where you go?"
+        return precedes(parts.first("EVER", "ALWAYS"), parts.first("WHEN"))
+    is_marked = bool(parts.statements) or parts.has("POLAR")
+    return parts.has("EVER", "ALWAYS") or (not parts.has("DESCRIBE") and (is_marked or not parts.has("SITUATION")))
+
+
+def _quantifier(parts: Parts, default: str) -> tuple[str, bool]:
+    """The kind, and whether it was asked in the negative: "ever not" asks whether always, and the reverse."""
+    if precedes(parts.first("ALWAYS", "EVER"), parts.first("NEVER")):
+        parts.tolerate("EVER ALWAYS")
     quantifier = parts.first("ALWAYS") or parts.first("NEVER") or parts.first("EVER")
-    denials = [cue for cue in parts.cues if cue.type == "DENY"]
-    if (
-        parts.has("NEVER")
-        and parts.has("ALWAYS", "EVER")
-        and parts.in_order(parts.first("ALWAYS", "EVER"), parts.first("NEVER"))
-    ):
-        parts.tolerate("EVER", "ALWAYS")
     kind = default if quantifier is None else "always" if quantifier.type == "ALWAYS" else "ever"
-    if sum(parts.in_order(quantifier, denial) for denial in denials) % 2:
+    if sum(precedes(quantifier, cue) for cue in parts.cues if cue.type == "DENY") % 2:
         kind = "ever" if kind == "always" else "always"
-    return kind, parts.has("NEGATIVE_QUESTION", *_NEGATIONS)
+    return kind, parts.has("NEGATIVE_QUESTION", *NEGATIONS)
 
 
-def _is_about_the_condition(parts: Parts) -> bool:
-    """As in "How often is it wet?" and "Is it always wet when you go?"."""
-    if parts.actions:
-        opener = parts.first("WHEN")
-        is_led_by_when = parts.in_order(opener, parts.actions[0]) and not parts.has("WHY", "TRIGGER")
-        is_led_by_when &= parts.has("OFTEN") or not parts.has("WHAT", "SITUATION")
-        is_before = opener is not None and parts.statements[0][1] < (opener.start_pos or 0)
-        quantifier = parts.first("OFTEN", "ALWAYS", "NEVER", "EVER")
-        is_asked = parts.in_order(parts.actions[0], quantifier) or (
-            is_before and parts.has("OFTEN", "ALWAYS", "NEVER", "EVER", "TRUE")
-        )
-        return is_led_by_when and is_asked
-    return parts.has("OFTEN", "EVER", "ALWAYS", "NEVER") and not parts.has("DEED")
+def _is_about_the_statement(parts: Parts) -> bool:
+    """As in "How often is it wet?", "Is it always wet when you go?" and "What share of go steps are wet?"."""
+    statement, quantifier = parts.statements[0], parts.first("OFTEN", "ALWAYS", "NEVER", "EVER")
+    if not parts.actions:
+        return quantifier is not None and not parts.has("DEED")
+    action, opener = parts.actions[0], parts.first("WHEN")
+    if parts.has("WHY", "TRIGGER") or (parts.has("WHAT", "SITUATION") and not parts.has("OFTEN")):
+        return False
+    if precedes(action, quantifier) and precedes(quantifier, statement):
+        return parts.has("OFTEN") or precedes(opener, action)
+    if parts.has("OFTEN") and precedes(action, statement):
+        has_verb = re.search(r"\b(is|are|was|were|has|have|had|see|involve|include|contain)\b", statement.lead_in)
+        return bool(has_verb) and not re.search(r"\b(and|but)\b", statement.lead_in)
+    is_asked = precedes(action, quantifier) or (precedes(statement, opener) and (bool(quantifier) or parts.has("TRUE")))
+    return precedes(opener, action) and is_asked
 
 
-def _about_a_condition(parts: Parts) -> Question:
-    (subject, _), *others = parts.statements
-    if others:
-        raise Unreadable("Put 'when' before this condition.", others[0][1])
+def _about_a_statement(parts: Parts) -> Question:
+    *premises, statement = parts.statements
+    if premises and not (len(premises) == 1 and re.match("impl|entail", str(parts.first("ALWAYS") or ""), re.I)):
+        raise Unreadable("Put 'when' before one of these conditions.", statement.start_pos)
     parts.tolerate(
-        "OFTEN",
-        "EVER",
-        "ALWAYS",
-        "NEVER",
-        "FALSE",
-        "WHEN",
-        "MOST",
-        *["WHAT"] * parts.has("OFTEN"),
-        *["DENY"] * (not parts.actions),
+        "OFTEN EVER ALWAYS NEVER FALSE WHEN MOST" + " WHAT" * parts.has("OFTEN") + " DENY" * (not parts.actions)
     )
-    given = conjoin(parts.given, *(token.value.formula for token in parts.actions))
-    subject = negate(subject) if parts.has("FALSE") else subject
+    subject = statement.formula
+    if falsity := parts.first("FALSE"):
+        if not is_literal(subject):
+            raise Unreadable("Put 'not' before each false fluent, or use brackets: not (a and b).", falsity.start_pos)
+        subject = negate(subject)
+    conditions = [clause.formula for clause in premises + parts.givens]
+    given = conjoin(*conditions, *(token.value.formula for token in parts.actions))
     if parts.has("OFTEN"):
         return Question("how_often", fluent=negate(subject) if parts.is_negative() else subject, given=given)
-    kind, is_inverted = _yes_or_no(parts, "always")
+    kind, is_inverted = _quantifier(parts, "always")
     return Question(kind, fluent=subject, given=given, is_inverted=is_inverted)
 
 
 def _about_no_action(parts: Parts) -> Question | None:
-    given = parts.everything_given
+    given = parts.condition
     if parts.has("INCONSISTENT"):
-        parts.tolerate("INCONSISTENT", "WHEN", "WHAT", "EVER", "ALWAYS", "MOST", "OFTEN", "DENY")
+        parts.tolerate("INCONSISTENT WHEN WHAT EVER ALWAYS MOST OFTEN DENY")
         return Question("inconsistent", given=given)
     is_summary = parts.has("SUMMARY") and not parts.has("DEED")
     if is_summary or parts.has("MATTERS") or (parts.has("TRIGGER") and parts.has("WHAT") and not parts.statements):
-        parts.tolerate("MATTERS", "SUMMARY", "TRIGGER", "WHAT", "MOST")
+        parts.tolerate("MATTERS SUMMARY TRIGGER WHAT MOST" + " OFTEN" * bool(parts.statements))
+        if parts.statements and parts.has("MATTERS"):  # "Does wet matter?"
+            subject = parts.statements.pop(0)
+            if not isinstance(subject.formula, str):
+                raise Unreadable("I can weigh one fluent at a time.", subject.start_pos)
+            return Question("overview", fluent=subject.formula, given=parts.condition)
         return Question("overview", given=given)
     if parts.has("EVIDENCE", "SHOW") and given is not None and not parts.has("WHAT", "DEED"):
-        parts.tolerate("EVIDENCE", "WHEN")
+        parts.tolerate("EVIDENCE WHEN")
         return Question("evidence", given=given)
-    if parts.has("WHAT", "DEED") and not parts.has("WHY"):
-        parts.tolerate(
-            "WHAT", "MOST", "EVER", "ALWAYS", "TRIGGER", "SUMMARY", *["OFTEN"] * parts.has("DEED"), *_NEGATIONS
-        )
-        if parts.has("SITUATION", "TRUE") and given is None and not parts.has("DEED"):
-            raise Unreadable("I expected an action to ask about.", None)
-        return Question("what_not" if parts.is_negative() else "what", given=given)
-    return None
+    if not parts.has("WHAT", "DEED") or parts.has("WHY"):
+        return None
+    parts.tolerate("WHAT MOST EVER ALWAYS TRIGGER SUMMARY EXACTLY DENY NEVER" + " OFTEN EXPECT" * parts.has("DEED"))
+    if precedes(parts.first("DENY"), parts.first("ALWAYS")):
+        parts.tolerate("WHAT DENY")
+    if parts.has("SITUATION", "TRUE") and given is None and not parts.has("DEED"):
+        raise Unreadable("I expected an action to ask about.", None)
+    return Question("what_not" if parts.is_negative() else "what", given=given)

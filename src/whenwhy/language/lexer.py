@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from itertools import count
 from typing import Any, NamedTuple
 
+from .failures import Stuck
 from .names import Match, Names
 from .words import NUMBER, Piece, is_remark, phrases, pieces
 
@@ -30,13 +31,6 @@ class Terminal(NamedTuple):
     start: int
     end: int
     respelled: str = ""  # the log's name, where it was typed otherwise
-
-
-class Stuck(Exception):
-    """No reading gets past this position. With `candidates`, a name there could be any of them."""
-
-    def __init__(self, position: int, end: int, candidates: Collection[str] = ()) -> None:
-        self.position, self.end, self.candidates = position, end, candidates
 
 
 class _Edge(NamedTuple):
@@ -102,36 +96,90 @@ class _Lattice:
 
     def edges(self, index: int) -> list[_Edge]:
         word, start, _ = self.pieces[index]
-        matches = self.matches[index]
-        is_number = bool(NUMBER.fullmatch(word))
-        after_comparison = is_number and index > 0 and self.pieces[index - 1].word in _BEFORE_A_NUMBER
-        edges = []
-        for match in matches:
-            is_unlikely = match.end == index + 1 and (after_comparison or word in _FUNCTION_WORDS)
-            edges += self._name_edges(index, match, 2.0 * is_unlikely)
+        edges = (
+            []
+            if self._is_a_count(index) or self._is_an_article(index)
+            else [
+                edge
+                for match in self.matches[index]
+                for edge in self._name_edges(
+                    index, match, 2.0 * (match.end == index + 1 and self._is_unlikely_name(index))
+                )
+            ]
+        )
         for end, key, rank in self._keywords(index):
-            cost = 0.01 + 0.1 * rank + 1.5 * any(self.is_in_a_name[index:end])
+            # Of two names that could be keywords, the later is the name: "When do you avoid stop?"
+            cost = 0.01 + 0.1 * rank + (1.5 + index / 1e5) * any(self.is_in_a_name[index:end])
             types = (terminal.partition(":") for terminal in key.split())
-            edges.append(self._edge(cost, index, end, *((kind, value) for kind, _, value in types)))
-        if is_number and not re.match(r",\d", self.text[self.pieces[index].end :]):  # 0,5 is not "0 and 5"
+            if key != "FILLER" or self._may_be_skipped(index, end):
+                edges.append(self._edge(cost, index, end, *((kind, value) for kind, _, value in types)))
+        if NUMBER.fullmatch(word) and not re.match(r",\d", self.text[self.pieces[index].end :]):  # 0,5 is not "0 and 5"
             edges.append(self._edge(0.01 + 1.5 * self.is_in_a_name[index], index, index + 1, ("NUMBER", word)))
         for terminal, pattern in (("EPISODE", _EPISODE), ("STEP", _STEP)):
             found = pattern.match(self.text, start)
             if found and found.end() in self.index_after and (found[1].isdigit() or found[1] in self.episodes):
                 edges.append(self._edge(0.005, index, self.index_after[found.end()], (terminal, found[1])))
-        if (found := _FAMILY.match(self.text, start)) and "*" in (pattern_text := found[0].rstrip(".:")):
-            end = self.index_after.get(start + len(pattern_text), 0)
+        if (found := _FAMILY.match(self.text, start)) and "*" in (glob := found[0].rstrip(".:")):
+            end = self.index_after.get(start + len(glob), 0)
             # A star that touches a name is never mere decoration.
-            if re.search(r"[^\W_]", pattern_text) and not any(match.is_exact and match.end >= end for match in matches):
-                meanings = self.names.family(pattern_text) if end else []
+            if re.search(r"[^\W_]", glob) and not any(
+                match.is_exact and match.end >= end for match in self.matches[index]
+            ):
+                meanings = self.names.family(glob) if end else []
                 edges = [self._edge(0.01, index, end, (meaning.terminal, meaning.value)) for meaning in meanings]
-        before = [piece.word for piece in self.pieces[max(0, index - 2) : index]]
-        if len(before) == 2 and before[0] in _AUXILIARIES and before[1] in ("the", "this", "your", "my", "our"):
-            is_noun = word.isalpha() and not edges and not self.is_in_a_name[index]
-            edges += [self._edge(10.0, index, index + 1, ("REMARK", None))] * is_noun  # whatever the agent is called
-        if index == 0 or self.pieces[index - 1].word in _PAUSES:
+        is_subject = self._word(index - 2) in _AUXILIARIES and self._word(index - 1) in (
+            "the",
+            "this",
+            "your",
+            "my",
+            "our",
+        )
+        if is_subject and word.isalpha() and not edges:  # whatever the agent is called
+            edges.append(self._edge(10.0, index, index + 1, ("REMARK", None)))
+        if index == 0 or self._word(index - 1) in _PAUSES:
             edges += self._remarks(index)
         return [edge for edge in edges if self._ends_a_word(edge.end)]
+
+    def _word(self, index: int) -> str:
+        return self.pieces[index].word if 0 <= index < len(self.pieces) else ""
+
+    def _is_a_count(self, index: int) -> bool:
+        return self._word(index).isdigit() and self._word(index + 1) in (
+            "examples",
+            "cases",
+            "times",
+            "steps",
+            "states",
+        )
+
+    def _is_an_article(self, index: int) -> bool:
+        nouns = {"SITUATION", "WHY", "DEED", "COMPARE", "OFTEN"}.intersection(
+            phrases().get((self._word(index + 1),), ())
+        )
+        is_bare = all(match.end == index + 1 for match in self.matches[index])
+        return self._word(index) == "a" and is_bare and (bool(nouns) or self._word(index + 1) == "time")
+
+    def _is_unlikely_name(self, index: int) -> bool:
+        """A function word, or a number that stands where a column's value would."""
+        if not NUMBER.fullmatch(self._word(index)):
+            return self._word(index) in _FUNCTION_WORDS
+        while self._word(index - 1) in (",", "or", "and", "nor", "not", "neither", "either") or NUMBER.fullmatch(
+            self._word(index - 1)
+        ):
+            index -= 1
+        earlier = (match for at in range(max(0, index - 8), index) for match in self.matches[at] if match.end == index)
+        return self._word(index - 1) in _BEFORE_A_NUMBER or any(
+            m.terminal == "COLUMN" for match in earlier for m in match.meanings
+        )
+
+    def _may_be_skipped(self, index: int, end: int) -> bool:
+        """An action such as "go" is a filler only as the verb of "you go left" or "what do you go for"."""
+        names = [meaning for match in self.matches[index] if match.is_exact for meaning in match.meanings]
+        if not any(meaning.terminal == "ACTION" for meaning in names) or not self.is_in_a_name[index]:
+            return True
+        following = end + (self._word(end) in ("to", "for", "with", "the", "on"))
+        is_before_a_name = following < len(self.pieces) and bool(self.matches[following])
+        return is_before_a_name or any(self._word(at) in ("what", "which") for at in range(index - 6, index))
 
     def _remarks(self, index: int) -> Iterator[_Edge]:
         """Small talk that runs to a pause, such as "I'm new here!". It is the reading of last resort."""
@@ -162,18 +210,17 @@ class _Lattice:
 
     def _expects_a_fluent(self, index: int, end: int) -> bool:
         """Tells apart a fluent and an action of the same name, by the words around it."""
-        before = [piece.word for piece in self.pieces[max(0, index - 2) : index]]
-        after = self.pieces[end].word if end < len(self.pieces) else "?"
-        if before[-1:] == ["not"]:
-            return len(before) == 2 and before[0] in _BEFORE_A_FLUENT
-        is_stated = before[-1:] in (["is"], ["was"]) and after in ("?", "when", "if")
-        return is_stated or after in ("true", "false", "holds", "hold") or bool(_BEFORE_A_FLUENT & set(before[-1:]))
+        before, after = self._word(index - 1), self._word(end)
+        if before == "not":
+            return self._word(index - 2) in _BEFORE_A_FLUENT
+        is_stated = before in ("is", "was") and after in ("", "?", "when", "if")
+        return is_stated or after in ("true", "false", "holds", "hold") or before in _BEFORE_A_FLUENT
 
     def _keywords(self, index: int) -> Iterator[tuple[int, str, int]]:
         words: tuple[str, ...] = ()
         for end in range(index + 1, min(len(self.pieces), index + _LONGEST_PHRASE) + 1):
             word = self.pieces[end - 1].word
-            following = self.pieces[end].word if end < len(self.pieces) else ""
+            following = self._word(end)
             if word == "-" and words:
                 continue
             words += (word,)
@@ -185,9 +232,9 @@ class _Lattice:
                     yield end, key, rank
 
     def _ends_a_word(self, end: int) -> bool:
-        """No keyword or shorter name may split `no-destroyed` or `car_in_S`."""
+        """No keyword or shorter name may split `no-destroyed`, `car_in_S` or `B-`."""
         position = self.pieces[end - 1].end
-        return not re.match(r"[^\W_](_|-[^\W_])", self.text[position - 1 : position + 2])
+        return not re.match(r"[^\W_](_|-[^\W_]|-[?.,]?$)", self.text[position - 1 : position + 2])
 
     def _edge(self, cost: float, index: int, end: int, *typed: tuple[str, Any]) -> _Edge:
         span = self.pieces[index].start, self.pieces[end - 1].end

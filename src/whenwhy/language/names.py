@@ -16,8 +16,8 @@ from .words import NUMBER, Piece, inflections, normalise, words_of
 _SEPARATORS = set("_-()[],:./=\"'`") | {"=="}
 _LOOK_ALIKES = str.maketrans("lio" + "аеорсухіѕ" + "ο", "110" + "ae0pcyx1s" + "0")
 # Left out when a name or a phrase is matched as English: "the water is in the pot" for Water_In_Pot.
-_GLUE = {"the", "is", "are", "was", "were", "am", "be", "been", "being", "you", "it", "my", "your", "its"}
-_PHRASE_GLUE = _GLUE | {"a", "an", "i", "there", "do", "does", "did", "they"}
+_GLUE = {"the", "is", "are", "was", "were", "am", "be", "been", "being", "my", "your", "its"}
+_PHRASE_GLUE = _GLUE | {"a", "an", "i", "you", "it", "there", "do", "does", "did", "they"}
 _NEGATIONS = {"not", "isnt", "arent", "wasnt", "werent", "dont", "doesnt", "didnt"}
 _SAME_WORD = {"has": "have", "had": "have", "having": "have"}
 _IRREGULAR = {"go": ["went", "gone"], "stand": ["stood"], "drive": ["drove"], "take": ["took"], "do": ["did"]}
@@ -184,6 +184,7 @@ def _by_looks(words: list[str]) -> str:
 
 
 def _gist(words: list[str], glue: set[str]) -> str:
+    words = [part for word in words for part in (("have", "not") if word in ("hasnt", "havent", "hadnt") else (word,))]
     return key_of(["not" if word in _NEGATIONS else _SAME_WORD.get(word, word) for word in words if word not in glue])
 
 

@@ -1,11 +1,11 @@
 """Text to `Question`."""
 
 import re
+from contextlib import suppress
 from functools import cache, cached_property
 from itertools import accumulate, islice
 from typing import Any
 
-import numpy as np
 from lark import Lark, Token, UnexpectedToken
 
 from .. import limits
@@ -13,14 +13,17 @@ from ..errors import QuestionError
 from ..formula import conjoin, negate
 from ..logs.glossary import Glossary
 from ..logs.log import Log
-from .conditions import Conditions, Unreadable
+from .conditions import Conditions
 from .context import settle
+from .failures import Ambiguous, Stuck, Unreadable
 from .follow_ups import Earlier, complete
-from .kinds import Parts, classify
-from .lexer import Stuck, Terminal, readings
+from .kinds import classify
+from .lexer import Terminal, readings
+from .moments import find_moment
 from .names import Names
-from .question import Moment, Question
-from .words import grammar_file, normalise
+from .parts import Clause, Parts
+from .question import Question
+from .words import grammar_file, normalise, phrases
 
 _READINGS = 200  # tried for a short question; fewer for a long one
 _IN_PLAIN_WORDS = {
@@ -49,121 +52,112 @@ class Parser:
         self.names = Names(log, glossary)
 
     @cached_property
-    def _episodes(self) -> dict[str, int]:
-        return {name: index for index, name in enumerate(self.log.timeline.episodes if self.log.timeline else ())}
+    def _episodes(self) -> set[str]:
+        return set(self.log.timeline.episodes if self.log.timeline else ())
 
     def parse(self, text: str, earlier: Earlier | None = None) -> Question:
         """`earlier` is what a follow-up such as "and if it rains?" refers to."""
-        return self._explained(text, "", earlier)
+        return self._explained(text, False, earlier)
 
     def condition(self, text: str) -> Question:
         """A condition alone, as the `given` of a question. It may also be `do ACTION`, or its negation."""
-        return self._explained(text, "condition", None)
+        return self._explained(text, True, None)
 
     def means_something(self, text: str) -> bool:
         """Whether text, such as a would-be label, holds one of the log's names or a word that matters."""
-        try:
-            terminals = next(readings(normalise(text), self.names, self._episodes))
-        except Stuck:
-            return False
-        return any(terminal.type not in ("FILLER", "REMARK", "NUMBER", "SITUATION") for terminal in terminals)
+        for part in {text, *re.split("[-_]", text)}:
+            with suppress(Stuck):
+                kinds = {terminal.type for terminal in next(readings(normalise(part), self.names, self._episodes))}
+                if kinds - {"FILLER", "REMARK", "NUMBER", "SITUATION"} and (part == text or not part.isdigit()):
+                    return True
+        return False
 
-    def _explained(self, text: str, expected: str, previous: Earlier | None) -> Question:
+    def _explained(self, text: str, is_condition: bool, earlier: Earlier | None) -> Question:
         if len(text) > limits.QUESTION_CHARACTERS:
             raise QuestionError(f"A question can have at most {limits.QUESTION_CHARACTERS:,} characters.")
         try:
-            return self.attempt(normalise(text), expected, previous)._replace(text=text)
+            return self.attempt(normalise(text), is_condition, earlier)._replace(text=text)
         except (Stuck, Unreadable) as failure:
             from .suggestions import explain
 
-            raise explain(self, normalise(text), failure, expected) from None
+            raise explain(self, normalise(text), failure, is_condition) from None
 
-    def attempt(self, text: str, expected: str = "", previous: Earlier | None = None) -> Question:
+    def attempt(self, text: str, is_condition: bool = False, earlier: Earlier | None = None) -> Question:
         """The best reading that makes sense. If none does, the best one's failure is raised."""
         failures = []
-        for terminals in islice(
-            readings(text, self.names, self._episodes), max(4, _READINGS * 100 // (100 + len(text)))
-        ):
+        most = max(4, _READINGS * 100 // (100 + len(text)))
+        for terminals in islice(readings(text, self.names, self._episodes), most):
             try:
-                question = self._interpret(terminals, text, expected, previous)
+                question = self._interpret(terminals, text, is_condition, earlier)
             except Unreadable as failure:
                 failures.append(failure)
+                if isinstance(failure, Ambiguous):
+                    break
             else:
                 respelled = ((text[t.start : t.end], t.respelled) for t in terminals if t.respelled)
                 remarks = tuple(text[t.start : t.end].strip(" ,:;-") for t in terminals if t.type == "REMARK")
                 return question._replace(respelled=tuple(dict.fromkeys(respelled)), set_aside=remarks)
         raise failures[0]
 
-    def _interpret(self, terminals: list[Terminal], text: str, expected: str, previous: Earlier | None) -> Question:
+    def _interpret(self, terminals: list[Terminal], text: str, is_condition: bool, earlier: Earlier | None) -> Question:
         conditions = Conditions(self.log)
-        tree = _tree(settle(terminals, text), text)
-        parts = Parts([], [], [], None, list(tree.scan_values(lambda value: isinstance(value, Token)))[-1])
-        moment: dict[str, Token] = {}
-        last = ""
-        for part in tree.children:
-            first = part.children[0]
-            if part.data == "given":
-                formula = conditions.formula(part.children[1])
-                parts = parts._replace(
-                    given=conjoin(parts.given, negate(formula) if first.type == "UNLESS" else formula)
-                )
-            elif part.data == "statement":
-                position = next(part.scan_values(lambda value: isinstance(value, Token))).start_pos
-                # "In how many states with a does b hold?"
-                is_subject = parts.has("OFTEN") and re.search(r"\b(does|do|is|are)\s+$", text[:position])
-                if last == "statement" or (last == "given" and not is_subject):
-                    raise Unreadable("I expected 'and' or 'or' before this.", position)
-                parts.statements.append((conditions.formula(first), position))
-            elif part.data == "moment":
-                if moment.setdefault(first.type, first) is not first:
-                    raise Unreadable("I can look at one step at a time.", first.start_pos)
-            else:
-                (parts.cues if part.data == "cue" else parts.actions).append(first)
-            last = part.data
-        at = self._moment(moment) if moment else None
-        if expected == "condition":
-            question = _as_condition(parts, at)
-        else:
-            question = classify(parts) or complete(parts, previous, at, text, conditions)
+        parts, moment = _parts(_tree(settle(terminals, text), text), text, conditions)
+        at = find_moment(self.log, moment) if moment else None
+        if at and (later := re.search(r"\bnext\b", text, re.IGNORECASE)):
+            raise Ambiguous("I answer about the step that you name, not the one after it.", later.start())
+        if is_condition:
+            if at:
+                raise Unreadable("I expected fluents or an action, not a logged step.", 0)
+            return _as_condition(parts)._replace(thresholds=tuple(conditions.thresholds))
+        question = classify(parts) or complete(parts, earlier, at, text, conditions)
+        # With a fluent named "true", the word in "Is it true that you go?" is still just English.
+        for clause in parts.statements if question.fluent is None and (parts.actions or parts.givens) else ():
+            if (
+                isinstance(clause.formula, str)
+                and (clause.formula.lower(),) in phrases()
+                and text[clause.start_pos + len(clause.formula) :][:1] == " "
+            ):
+                raise Unreadable("Put 'when' before a condition.", clause.start_pos)
         return question._replace(
             moment=at or question.moment, thresholds=(*question.thresholds, *conditions.thresholds)
         )
 
-    def _moment(self, tokens: dict[str, Token]) -> Moment:
-        timeline, position = self.log.timeline, next(iter(tokens.values())).start_pos
-        if timeline is None:
-            raise Unreadable("This log holds counts of steps, not the steps themselves.", position)
-        if "STEP" not in tokens or ("EPISODE" not in tokens and len(timeline.episodes) > 1):
-            raise Unreadable("Name both an episode and a step, as in 'at episode 7, step 12'.", position)
-        episode, step = (
-            tokens["EPISODE"].value if "EPISODE" in tokens else timeline.episodes[0],
-            int(tokens["STEP"].value),
-        )
-        if episode not in self._episodes:
-            extent = f"{timeline.episodes[0]} to {timeline.episodes[-1]}"
-            raise Unreadable(f"There is no episode {episode}: they run from {extent}.", tokens["EPISODE"].start_pos)
-        runs = np.flatnonzero(timeline.run_episode == self._episodes[episode])
-        first, lengths = (timeline.run_step[runs], np.diff(timeline.run_start, append=len(timeline.record))[runs])
-        inside = runs[(first <= step) & (step < first + lengths)]
-        record = timeline.record[timeline.run_start[inside] + step - timeline.run_step[inside]]
-        if len(record) != 1 or record[0] == len(self.log.records.model):
-            extent = f"its steps run from {first.min()} to {(first + lengths).max() - 1}"
-            reason = f"has {len(record)} rows for step {step}" if len(record) > 1 else f"has no step {step}: {extent}"
-            raise Unreadable(f"Episode {episode} {reason}.", tokens["STEP"].start_pos)
-        return Moment(episode, step, int(record[0]))
+
+def _parts(tree: Any, text: str, conditions: Conditions) -> tuple[Parts, dict[str, Token]]:
+    parts, moment = Parts(), dict[str, Token]()
+    last_kind, last_end = "", 0
+    for part in tree.children:
+        tokens = list(part.scan_values(lambda value: isinstance(value, Token)))
+        first, last = tokens[0], tokens[-1]
+        lead_in = text[last_end : first.start_pos].lower()
+        if part.data == "given":
+            formula = conditions.formula(part.children[1])
+            parts.givens.append(
+                Clause(negate(formula) if first.type == "UNLESS" else formula, first.start_pos, lead_in)
+            )
+        elif part.data == "statement":
+            # Two conditions may touch only where a verb parts them: "When a, is b ever true?"
+            is_subject = re.search(r"\b(does|do|is|are)\s+$", lead_in) and ("," in lead_in or parts.has("OFTEN"))
+            if last_kind == "statement" or (last_kind == "given" and not is_subject):
+                raise Unreadable("I expected 'and' or 'or' before this.", first.start_pos)
+            parts.statements.append(Clause(conditions.formula(part.children[0]), first.start_pos, lead_in))
+        elif part.data != "moment":
+            (parts.cues if part.data == "cue" else parts.actions).append(first)
+        elif moment.setdefault(first.type, first) is not first:
+            raise Unreadable("I can look at one step at a time.", first.start_pos)
+        last_kind, last_end = part.data, last.start_pos + len(last)
+    if last.type == "WHEN" and parts.has("WHY", "WHAT", "OFTEN", "EVER", "ALWAYS", "RATHER"):
+        raise Unreadable("I expected a condition after this.", last.start_pos)
+    return parts, moment
 
 
-def _as_condition(parts: Parts, at: Moment | None) -> Question:
-    parts.tolerate("DENY", "NEGATIVE_QUESTION")
-    if len(parts.actions) > 1 or (parts.cues and not parts.actions) or at:
-        raise Unreadable(
-            "I expected fluents, or one action.", (parts.actions[1:] or parts.cues or [Token("", "")])[0].start_pos
-        )
-    given = parts.everything_given
-    for token in parts.actions:
-        done = token.value.formula
-        given = conjoin(given, negate(done) if parts.is_negative() or parts.has("NEGATIVE_QUESTION") else done)
-    return Question("what", given=given)
+def _as_condition(parts: Parts) -> Question:
+    parts.tolerate("DENY NEGATIVE_QUESTION")
+    if surplus := parts.actions[1:] or (parts.cues if not parts.actions else []):
+        raise Unreadable("I expected fluents, or one action.", surplus[0].start_pos)
+    is_negative = parts.is_negative() or parts.has("NEGATIVE_QUESTION")
+    done = [negate(token.value.formula) if is_negative else token.value.formula for token in parts.actions]
+    return Question("what", given=conjoin(parts.condition, *done))
 
 
 def _tree(terminals: list[Terminal], text: str) -> Any:

@@ -9,8 +9,7 @@ import numpy as np
 
 from ..errors import QuestionError
 from ..logs.roles import listing
-from .conditions import Unreadable
-from .lexer import Stuck
+from .failures import Stuck, Unreadable
 from .names import key_of
 from .words import plain_words, words_of
 
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
 _NAME = re.compile(r"[\w*][\w*.-]*(?:\([^()]*\)?|\[[^\[\]]*\]?)?|\S")
 
 
-def explain(parser: "Parser", text: str, failure: Stuck | Unreadable, expected: str) -> QuestionError:
+def explain(parser: "Parser", text: str, failure: Stuck | Unreadable, is_condition: bool) -> QuestionError:
     if isinstance(failure, Unreadable):
         reason, position, repairs = failure.reason, failure.position, []
     else:
@@ -40,13 +39,13 @@ def explain(parser: "Parser", text: str, failure: Stuck | Unreadable, expected: 
         if named and position is not None and 0 <= position - named.start() <= len(column) + 12:
             reason = f"{column!r} is not part of the state ({why}). To ask about it, name it in --state."
             position, repairs = named.start(), []
-    working = [question for question in repairs if works(parser, question, expected)][:1]
-    return QuestionError(reason, text, position, working or ([] if expected else examples(parser)[:1]))
+    working = [question for question in repairs if works(parser, question, is_condition)][:1]
+    return QuestionError(reason, text, position, working or ([] if is_condition else examples(parser)[:1]))
 
 
-def works(parser: "Parser", question: str, expected: str = "") -> bool:
+def works(parser: "Parser", question: str, is_condition: bool = False) -> bool:
     try:
-        parser.attempt(question, expected)
+        parser.attempt(question, is_condition)
     except (Stuck, Unreadable, QuestionError):
         return False
     return True
@@ -142,4 +141,11 @@ def _unknown_name(parser: "Parser", text: str, stuck: Stuck) -> tuple[int, int, 
                 best = max(best, (0.9 * len(typed) ** 0.2, start, end, containing, True))
             elif close or containing:
                 best = max(best, (score or 0.1, start, end, containing or [keys[key] for key in close], False))
-    return best[1:]
+    _, start, end, candidates, is_partial = best
+    # "unloaded" is near "loaded", and "flat" near "not-flat", but they mean the opposite.
+    typed = key_of(words_of(text[start:end]))
+    for name in candidates:
+        shorter, longer = sorted((typed, key_of(words_of(name))), key=len)
+        if name in names.fluents and longer.removesuffix(shorter) in ("un", "no", "non", "not"):
+            return start, end, [f"not {name}"], False
+    return start, end, candidates, is_partial

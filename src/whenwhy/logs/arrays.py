@@ -10,6 +10,7 @@ import pyarrow as pa
 from ..bits import Array
 from ..errors import LogError
 from . import roles
+from .formats import table_of
 from .predicates import Predicates, evaluate
 from .traces import Traces
 
@@ -31,7 +32,9 @@ def from_npz(archive: Mapping[str, Array], choices: roles.Choices) -> tuple[pa.T
         raise LogError(f"{pickled[0]!r} is a pickled array, which is never opened. Save it as numbers, or --ignore it")
     shape = arrays[role.action[0]].shape
     steps = shape[0]
-    if shape[1:2] > (1,) and any(arrays[name].shape[:2] == shape[:2] and arrays[name].ndim > 2 for name in role.state):
+    if shape[1:2] > (1,) and any(
+        arrays[name].ndim > 2 and arrays[name].shape[1] - shape[1] in (0, 1) for name in role.state
+    ):
         raise LogError("the arrays have an axis for episodes or environments: reshape them to one row per step")
     starts = _episode_starts(arrays, role, steps)
     final_observations = np.append(starts, steps) + np.arange(len(starts) + 1)
@@ -93,6 +96,8 @@ def from_episodes(traces: Traces, choices: roles.Choices, predicates: Predicates
         elif isinstance(states[0], Mapping):
             names = dict.fromkeys(name for state in states for name in state)
             columns = {str(name): _cells([state.get(name) for state in states]) for name in names}
+        elif isinstance(states[0], tuple | list) and any(isinstance(item, str) for item in states[0]):
+            columns = {f"state[{index}]": _cells(items) for index, items in enumerate(zip(*states, strict=True))}
         else:
             columns = {"state": _cells(states)}
     except (TypeError, ValueError, AttributeError, OverflowError, pa.ArrowException) as error:
@@ -103,7 +108,9 @@ def from_episodes(traces: Traces, choices: roles.Choices, predicates: Predicates
 
 
 def _cells(values: Sequence[Any]) -> pa.Array:
-    return _column(np.array(values)) if isinstance(values[0], np.ndarray | tuple) else pa.array(values)
+    if isinstance(values[0], np.ndarray):
+        return _column(np.array(values))
+    return table_of([{"": value} for value in values])[""].combine_chunks()
 
 
 def _leaves(name: str, space: Any) -> Iterator[tuple[str, Array]]:
@@ -120,6 +127,10 @@ def _leaves(name: str, space: Any) -> Iterator[tuple[str, Array]]:
 def _column(values: Array) -> pa.Array:
     if names := values.dtype.names:
         return pa.StructArray.from_arrays([_column(values[name]) for name in names], names)
-    native = np.float32 if values.dtype == np.float16 else values.dtype.newbyteorder("=")
+    if values.dtype == np.float16:  # through their shortest decimals, so that 0.1 stays 0.1
+        values = (
+            np.arange(2**16, dtype=np.uint16).view(np.float16).astype(str).astype(np.float32)[values.view(np.uint16)]
+        )
+    native = values.dtype.newbyteorder("=")
     flat = pa.array(values.ravel().astype(str if values.dtype.kind == "S" else native, copy=False))
     return flat if len(flat) == len(values) else pa.FixedSizeListArray.from_arrays(flat, len(flat) // len(values))

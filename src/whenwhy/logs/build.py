@@ -1,6 +1,10 @@
 """Turns the records that any reader produces into a Log."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import count
+from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
@@ -79,6 +83,19 @@ def refine(log: Log, comparisons: Iterable[Comparison]) -> Log:
     truths |= {name: test.on(quantities[test.column]) for name, test in added.items()}
     action = Labels(log.action_of[model], log.actions + log.unused_actions)
     return build(Draft(truths, action, steps, log.timeline, log.origin, {**log.comparisons, **added}, quantities))
+
+
+def episode_names(files: Sequence[str], own: Sequence[str] | None) -> tuple[str, ...]:
+    """The episodes' own names where those are unique; else by their files, or as a last resort by number."""
+    if own is not None and len(set(own)) == len(own):
+        return tuple(own)
+    sizes, seen = Counter(files), defaultdict[str, Iterator[int]](count)
+    stems = {file: re.sub(r"[^\w-]", "_", PurePath(file).name.partition(".")[0]) for file in sizes}
+    inner = own or [str(next(seen[file])) for file in files]
+    names = [
+        stems[file] if sizes[file] == 1 else f"{stems[file]}-{name}" for file, name in zip(files, inner, strict=True)
+    ]
+    return tuple(names if len(sizes) > 1 and len(set(names)) == len(names) else map(str, range(len(files))))
 
 
 def narrow(indices: Array, largest: int) -> Array:

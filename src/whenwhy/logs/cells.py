@@ -14,8 +14,8 @@ from ..errors import LogError
 from .build import Labels
 from .log import number_text
 
-_TRUTHS = dict.fromkeys(["true", "t", "yes", "y", "on", "1", "1.0", "1,0", "wahr", "vrai"], 1.0)
-_TRUTHS |= dict.fromkeys(["false", "f", "no", "n", "off", "0", "0.0", "0,0", "falsch", "faux"], 0.0)
+TRUTHS = dict.fromkeys(["true", "t", "yes", "y", "on", "1", "1.0", "1,0", "wahr", "vrai"], 1.0)
+TRUTHS |= dict.fromkeys(["false", "f", "no", "n", "off", "0", "0.0", "0,0", "falsch", "faux"], 0.0)
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "<na>", "nat"}
 _MISSING_NUMBER = _MISSING | {"none", "nil", "-", "--", "?", "missing", "unknown"}
 _PLAIN = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?)")
@@ -37,22 +37,27 @@ class Names(NamedTuple):
 
 
 Column = Flags | Labels | Names | Array  # an array holds numbers, NaN where missing
-Locator = Callable[[int], str]  # says where a record first stands in the source
 
 
-def read(name: str, cells: pa.Array, locate: Locator) -> Iterator[tuple[str, Column]]:
+class Rows(NamedTuple):
+    """What is known of the distinct rows whose cells are being read."""
+
+    steps: Array
+    locate: Callable[[int], str]  # says where one first stands in the source
+    notes: list[str]  # for the user, about what was decided
+
+
+def read(name: str, cells: pa.Array, rows: Rows) -> Iterator[tuple[str, Column]]:
     """A column, or one for each component of a vector."""
     kind = cells.type
     if pa.types.is_boolean(kind):
         yield (name, Flags(_numpy(cells.fill_null(False) if cells.null_count else cells), _numpy(cells.is_null())))
+    elif pa.types.is_integer(kind) and np.nanmax(np.abs(_floats(cells)), initial=0) >= 2**53:
+        yield name, labels(cells)  # hashes or bitboards, which floats would run together
     elif _is_numeric(kind):
         yield name, _from_numbers(_floats(cells))
-    elif is_list(kind):
-        yield from _from_lists(name, cells, locate)
-    elif pa.types.is_string(kind) or pa.types.is_large_string(kind):
-        yield from _from_text(name, cells, locate)
     else:
-        raise LogError(f"column {name!r} holds {kind} values, which cannot be a state: leave it out with --ignore")
+        yield from (_from_lists if is_list(kind) else _from_text)(name, cells, rows)
 
 
 def labels(cells: pa.Array) -> Labels:
@@ -68,17 +73,25 @@ def labels(cells: pa.Array) -> Labels:
     return Labels(np.array([*merged, -1])[_indices(encoded)], list(codes))
 
 
-def fold_case(column: Labels, steps: Array) -> Labels:
-    """`Hit` among many `hit` is a slip of the hand; single letters such as `a` and `A` stay apart."""
-    weight = np.bincount(column.codes + 1, steps, len(column.names) + 1)[1:]
-    codes: dict[str, int] = {}
-    names: list[str] = []
+def fold_case(column: Labels, rows: Rows) -> Labels:
+    """`Hit` and `hit` are one word. Codes such as `Aa` and `aa` stay apart, unless one is a rare slip."""
+    weight = np.bincount(column.codes + 1, rows.steps, len(column.names) + 1)[1:]
+    usual: dict[str, int] = {}
+    kept: list[int] = []
     merged = np.full(len(column.names) + 1, -1)
     for index in np.argsort(-weight, kind="stable").tolist():
         name = column.names[index]
-        merged[index] = codes.setdefault(name.casefold().removesuffix(".") if len(name) > 1 else name, len(codes))
-        names += [name] * (len(codes) - len(names))
-    return Labels(merged[column.codes], names)
+        key = name.casefold().removesuffix(".")
+        main = usual.setdefault(key, index)
+        if main != index and (
+            (len(key) > 2 and key.isalpha()) or (len(key) > 1 and 10 * weight[index] <= weight[main])
+        ):
+            merged[index] = merged[main]
+            rows.notes.append(f"read {name} as {column.names[main]}")
+        else:
+            merged[index] = len(kept)
+            kept.append(index)
+    return Labels(merged[column.codes], [column.names[index] for index in kept])
 
 
 def numbers(cells: pa.Array) -> Array:
@@ -87,13 +100,19 @@ def numbers(cells: pa.Array) -> Array:
         return _floats(cells)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         codes, names = labels(cells)
-        values = [float(t) if _PLAIN.fullmatch(t) else _TRUTHS.get(t, np.nan) for t in map(str.lower, names)]
+        values = [float(t) if _PLAIN.fullmatch(t) else TRUTHS.get(t, np.nan) for t in map(str.lower, names)]
         result: Array = np.array([*values, np.nan])[codes]
         return result
 
 
 def is_list(kind: pa.DataType) -> bool:
     return bool(pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind))
+
+
+def is_plain(kind: pa.DataType) -> bool:
+    return (
+        _is_numeric(kind) or pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind)
+    )
 
 
 def _is_numeric(kind: pa.DataType) -> bool:
@@ -134,24 +153,30 @@ def _from_numbers(values: Array) -> Column:
     return Flags(true, missing) if (true | missing | (values == 0)).all() else values
 
 
-def _from_lists(name: str, cells: pa.Array, locate: Locator) -> Iterator[tuple[str, Column]]:
+def _from_lists(name: str, cells: pa.Array, rows: Rows) -> Iterator[tuple[str, Column]]:
     items, record = (cells.flatten(), _numpy(pc.list_parent_indices(cells.cast(pa.large_list(cells.type.value_type)))))
     while is_list(items.type):
         items, record = items.flatten(), record[_numpy(pc.list_parent_indices(items))]
+    sizes = np.bincount(record, minlength=len(cells))
     if not _is_numeric(items.type):
         if cells.null_count:
-            raise LogError(f"{locate(int(_numpy(cells.is_null()).argmax()))}: {name!r} has no list of fluents")
+            raise LogError(f"{rows.locate(int(_numpy(cells.is_null()).argmax()))}: {name!r} has no list of fluents")
         encoded = items.cast(pa.large_string()).dictionary_encode()
         pairs = np.unique(_indices(encoded).astype(np.int64) * len(cells) + record)
+        if len(pairs) < len(items) and sizes.min() == sizes.max():  # a board, whose items repeat, and not a set
+            for index in range(sizes[0]):
+                yield from _from_text(f"{name}[{index}]", items.take(np.arange(index, len(items), sizes[0])), rows)
+            return
         edges = np.searchsorted(pairs, np.arange(len(encoded.dictionary) + 1) * len(cells))
         names = encoded.dictionary.to_pylist()
         yield (name, Names({n: pairs[a:b] % len(cells) for n, a, b in zip(names, edges, edges[1:], strict=False)}))
         return
-    sizes = np.bincount(record, minlength=len(cells))
     width = int(np.bincount(sizes[sizes > 0], minlength=1).argmax())
     if (odd := (sizes != width) & (sizes > 0)).any():
         at = int(odd.argmax())
-        raise LogError(f"{locate(at)}: {name!r} has {sizes[at]} numbers here and {width} elsewhere")
+        raise LogError(
+            f"{rows.locate(at)}: {name!r} has {sizes[at]} numbers here and {width} elsewhere. Pad it, or --ignore it"
+        )
     values = _floats(items)
     matrix = np.full((width, len(cells)), np.nan, values.dtype)
     matrix[:, sizes > 0] = values.reshape(-1, max(width, 1)).T[:width]
@@ -159,9 +184,15 @@ def _from_lists(name: str, cells: pa.Array, locate: Locator) -> Iterator[tuple[s
         yield f"{name}[{index}]" if width > 1 else name, _from_numbers(component)
 
 
-def _from_text(name: str, cells: pa.Array, locate: Locator) -> Iterator[tuple[str, Column]]:
+def _from_text(name: str, cells: pa.Array, rows: Rows) -> Iterator[tuple[str, Column]]:
     try:
-        yield name, _from_numbers(_floats(cells))
+        values = _floats(cells)
+        # 007 beside 7, or codes too long for a float, are names that only look like numbers.
+        is_code = pc.any(pc.match_substring_regex(cells, r"^(0\d+|-?\d{16,})$")).as_py()
+        is_lossy = is_code and (
+            np.nanmax(np.abs(values)) >= 2**53 or len(np.unique(values)) < pc.count_distinct(cells).as_py()
+        )
+        yield name, labels(cells) if is_lossy else _from_numbers(values)
         return
     except pa.ArrowInvalid:
         pass
@@ -169,14 +200,14 @@ def _from_text(name: str, cells: pa.Array, locate: Locator) -> Iterator[tuple[st
     codes = _indices(encoded)
     cased = [_tidy(text) for text in encoded.dictionary.to_pylist()]
     texts = [text.lower() for text in cased]
-    weight = np.bincount(codes + 1, minlength=len(texts) + 1)[1:]
+    weight = np.bincount(codes + 1, rows.steps, len(texts) + 1)[1:]
     present = [index for index, text in enumerate(texts) if text not in _MISSING_NUMBER]
 
     def mostly(accepts: Callable[[str], object], kind: str, share: float) -> bool:
         """Whether every cell is of a kind. A few that are not are an error, never a new category."""
         strays = [index for index in present if not accepts(texts[index])]
         if strays and weight[strays].sum() <= share * weight[present].sum():
-            place = locate(int((codes == strays[0]).argmax()))
+            place = rows.locate(int((codes == strays[0]).argmax()))
             raise LogError(
                 f"{place}: {name!r} holds {kind}, but this cell is {cased[strays[0]]!r:.40}. "
                 "Correct it, empty it, or leave the column out with --ignore"
@@ -190,13 +221,13 @@ def _from_text(name: str, cells: pa.Array, locate: Locator) -> Iterator[tuple[st
 
     words = {texts[index] for index in present}
     is_number = _NUMBER_LIKE.fullmatch
-    if words <= _TRUTHS.keys() and not _are_categories(set(texts) - _MISSING):
-        yield name, convert(_TRUTHS.__getitem__)
+    if words <= TRUTHS.keys() and not _are_categories(set(texts) - _MISSING):
+        yield name, convert(TRUTHS.__getitem__)
     elif all(map(_PLAIN.fullmatch, words)):
         yield name, convert(float)
     elif all(map(_DECIMAL_COMMA.fullmatch, words)):
         if all(map(_GROUPED.fullmatch, words)) and (example := min((w for w in words if "," in w), default="")):
-            place = locate(int((codes == texts.index(example)).argmax()))
+            place = rows.locate(int((codes == texts.index(example)).argmax()))
             raise LogError(
                 f"{place}: in {name!r}, {example} could have a decimal comma or a thousands separator. "
                 "Save the file with decimal points and no separators"
@@ -207,15 +238,17 @@ def _from_text(name: str, cells: pa.Array, locate: Locator) -> Iterator[tuple[st
     elif (unit := _common_unit(words)) and all(
         _NUMBER_LIKE.fullmatch(word.replace(unit, "").strip()) for word in words
     ):
-        yield from _from_text(name, pa.array([text.replace(unit, "") for text in texts]).take(encoded.indices), locate)
+        yield from _from_text(name, pa.array([text.replace(unit, "") for text in texts]).take(encoded.indices), rows)
     elif any(map(_vector, words)) and mostly(_vector, "vectors", 0.5):
-        yield from _from_lists(name, pa.array([_vector(text) for text in texts]).take(encoded.indices), locate)
+        yield from _from_lists(name, pa.array([_vector(text) for text in texts]).take(encoded.indices), rows)
     elif all(re.fullmatch(r"""\[ *(("[^"]*"|'[^']*')[, ]*)*\]""", word) for word in words):
         lists = [[a or b for a, b in re.findall(r""""([^"]*)"|'([^']*)'""", t)] if t else None for t in cased]
-        yield from _from_lists(name, pa.array(lists).take(encoded.indices), locate)
+        yield from _from_lists(name, pa.array(lists).take(encoded.indices), rows)
     else:
         if mostly(is_number, "numbers", 0.5):
             raise LogError(f"{name!r} mixes ways of writing numbers, such as decimal points and decimal commas")
+        if all(word.startswith("{") for word in words):
+            raise LogError(f"{name!r} holds records written as text: give each field a column, or save JSON Lines")
         mostly({"true", "false", "1", "0"}.__contains__, "true and false", 0.1)
         yield name, labels(cells)
 
@@ -249,13 +282,13 @@ def _are_categories(words: set[str]) -> bool:
 
 
 def _vector(text: str) -> list[float] | None:
-    match = _VECTOR.fullmatch(re.sub(r"np\.\w+\(([^()]*)\)", r"\1", text))
+    match = _VECTOR.fullmatch(re.sub(r"np\.\w+\(([^()]*)\)|\][\s,]*\[", r"\1 ", text))
     # A half-open interval is a category, and (2.5) is an accountant's negative number.
     if not match or (text[0], text[-1]) in (("(", "]"), ("[", ")")) or re.fullmatch(r"\([\d.]+\)", text):
         return None
     try:
         return [
-            _TRUTHS[item] if item in ("true", "false") else float(item) for item in re.findall(r"[^\s,;]+", match[1])
+            TRUTHS[item] if item in ("true", "false") else float(item) for item in re.findall(r"[^\s,;]+", match[1])
         ]
     except ValueError:
         return None

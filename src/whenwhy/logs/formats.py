@@ -3,7 +3,7 @@
 import io
 import json
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -44,6 +44,10 @@ def open_file(path: Path) -> traces.Traces | Iterable[Any]:
         raise LogError("the file is empty")
     if head.startswith(b"PAR1"):
         return _stream(path, lambda: _parquet(opener()))
+    if head.startswith(b"ARROW1"):
+        import pyarrow.ipc
+
+        return _stream(path, lambda: pyarrow.ipc.open_file(opener()).read_all().to_batches(1 << 18))
     if head[0] == 0x80 and head[1:2] in b"\2\3\4\5":
         raise LogError("this is a pickle, which is never opened: save the log as CSV, Parquet or .npz")
     start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
@@ -54,7 +58,7 @@ def open_file(path: Path) -> traces.Traces | Iterable[Any]:
     if (".json" in suffixes or start.startswith((b"{", b"["))) and not is_table:
         document = traces.parse_json(_whole(opener))
         if isinstance(document, list):
-            return _stream(path, lambda: [_table_of(document)])
+            return _stream(path, lambda: [table_of(document)])
         return traces.from_document(document)
     if start.startswith((b"(", b";")) and not is_table:
         return pddl.read(files.decode(_whole(opener)))
@@ -152,20 +156,21 @@ def _json_lines(file: BinaryIO, encoding: str) -> Iterator[Any]:
             try:
                 yield pyarrow.json.read_json(io.BytesIO(data), pyarrow.json.ReadOptions(block_size=len(data) + 1))
             except pyarrow.ArrowInvalid:  # Python's slower parser takes the NaN that it writes, or says which line
-                yield _table_of([traces.parse_json(line.encode(), number) for number, line in block.items()])
+                yield table_of([traces.parse_json(line.encode(), number) for number, line in block.items()])
 
 
-def _table_of(rows: list[Any]) -> Any:
+def table_of(rows: list[Any]) -> Any:
+    """Python records as an Arrow table."""
     import pyarrow
 
-    if (odd := next((index for index, row in enumerate(rows) if not isinstance(row, dict)), None)) is not None:
+    if (odd := next((index for index, row in enumerate(rows) if not isinstance(row, Mapping)), None)) is not None:
         raise LogError(f"each step must be a JSON object, and one is {rows[odd]!r:.40}")
 
     def column(values: list[Any]) -> Any:
         try:
             return pyarrow.array(values)
-        except (pyarrow.ArrowException, OverflowError):  # mixed types are read as a CSV's cells would be
+        except (pyarrow.ArrowException, OverflowError, TypeError):  # mixed types are read as a CSV's cells would be
             return pyarrow.array([None if value is None else str(value) for value in values])
 
     names = dict.fromkeys(name for row in rows for name in row)
-    return pyarrow.table({name: column([row.get(name) for row in rows]) for name in names})
+    return pyarrow.table({str(name): column([row.get(name) for row in rows]) for name in names})

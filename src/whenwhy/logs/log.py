@@ -73,6 +73,7 @@ class Origin(NamedTuple):
     used: tuple[tuple[str, str], ...] = ()  # (role, columns)
     left_out: tuple[tuple[str, str], ...] = ()  # (column, reason)
     dropped: tuple[tuple[int, str], ...] = ()  # (rows, reason)
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -23,20 +23,20 @@ def evaluate(predicates: Predicates, states: Sequence[Any]) -> dict[str, pa.Arra
     return derived
 
 
-def raw_states(columns: Mapping[str, pa.Array], size: int, locate: cells.Locator) -> list[Any]:
+def raw_states(columns: Mapping[str, pa.Array], rows: cells.Rows) -> list[Any]:
     """The values of a lone state column, or else a dictionary of the columns for each row."""
-    values = {name: _values(name, column, locate) for name, column in columns.items()}
+    values = {name: _values(name, column, rows) for name, column in columns.items()}
     if len(values) == 1:
         return next(iter(values.values()))
-    return [{name: column[row] for name, column in values.items()} for row in range(size)]
+    return [{name: column[row] for name, column in values.items()} for row in range(len(rows.steps))]
 
 
-def _values(name: str, column: pa.Array, locate: cells.Locator) -> list[Any]:
+def _values(name: str, column: pa.Array, rows: cells.Rows) -> list[Any]:
     """Text is read first, so that a CSV gives what a data frame would."""
     if not pa.types.is_string(column.type):
         return list(column.to_pylist())
     parts: list[list[Any]] = []
-    for _, part in cells.read(name, column, locate):
+    for _, part in cells.read(name, column, rows):
         if isinstance(part, cells.Flags):
             parts.append([None if gap else bool(true) for true, gap in zip(*part, strict=True)])
         elif isinstance(part, Labels):

@@ -1,6 +1,7 @@
 """Reads a log from wherever it is: files, a data frame or Python pairs."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -34,27 +35,38 @@ def read_log(
     these functions of it.
     """
     named = (action, state, ignore, episode, count)
-    choices = roles.Choices(*(value.split(",") if isinstance(value, str) else value or () for value in named))
-    reader = _Reader(choices, predicates or {})
+    reader = _Reader(roles.Choices(*map(_names, named)), predicates or {})
     progress.report("reading")
     if not (paths := paths_of(source)):
         return build(reader.draft([("log", reader.adopt(source))], Origin()))
     name = Path(source if isinstance(source, str | os.PathLike) else paths[0])
+    notes = []
+    if name.is_dir() and len(suffixes := Counter(path.suffix.lower() for path in paths).most_common(2)) > 1:
+        (usual, most), (_, fewer) = suffixes  # a domain or a config file often lies beside the logs
+        notes = [f"skipped {path.name}" for path in paths if most > fewer and path.suffix.lower() != usual]
+        paths = [path for path in paths if most == fewer or path.suffix.lower() == usual]
     parts = [(str(path), reader.open(path)) for path in paths]
     with files.naming(name if len(paths) > 1 else paths[0]):
-        return build(reader.draft(parts, Origin(name.name or str(name), tuple(map(str, paths)))))
+        return build(reader.draft(parts, Origin(name.name or str(name), tuple(map(str, paths)), notes=tuple(notes))))
+
+
+def _names(columns: Any) -> list[str]:
+    if isinstance(columns, str):
+        return columns.split(",") if columns else []
+    return [] if columns is None else list(map(str, columns if isinstance(columns, Iterable) else [columns]))
 
 
 def paths_of(source: Any) -> list[Path]:
     """The files that a source names; none if it is data."""
     if isinstance(source, list | tuple) and source and all(isinstance(item, str | os.PathLike) for item in source):
-        return [path for item in source for path in paths_of(item)]
+        return list({path.absolute(): path for item in source for path in paths_of(item)}.values())
     if not isinstance(source, str | os.PathLike):
         return []
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on a name like ~draft.csv)
     with files.naming(path):
         if path.is_dir() and not formats.minari_folder(path):
-            found = [child for child in path.iterdir() if child.is_file() and child.name[0] not in "._"]
+            inside = (child for child in path.rglob("*") if child.is_file())
+            found = [child for child in inside if all(part[0] not in "._" for part in child.relative_to(path).parts)]
         elif path.exists() or not set(str(path)) & set("*?["):
             return [path]
         else:
@@ -85,23 +97,26 @@ class _Reader:
             return [table]
 
     def adopt(self, source: Any) -> Any:
-        if hasattr(source, "__arrow_c_stream__"):
-            import pyarrow
-
-            with formats.arrow_errors():
-                return pyarrow.table(source).to_batches(1 << 18)
         if isinstance(source, Mapping):
             if "traces" not in source:
                 raise LogError("a dictionary is a log only in the paper's layout. Pass columns as a data frame")
             return traces.from_document(source)
+        if hasattr(source, "collect"):
+            raise LogError("this frame is lazy: pass frame.collect()")
+        if _is_frame(source):
+            return _batches(source)
         try:
-            pairs = [(_snapshot(state), action) for state, action in source]
+            items = [item if isinstance(item, Mapping) or _is_frame(item) else _pair(*item) for item in source]
         except (TypeError, ValueError) as error:
             raise LogError(f"a log is a path, a data frame, or (state, action) pairs ({error})") from error
-        return traces.Traces([("0", [state for state, _ in pairs], [action for _, action in pairs])])
+        if items and all(map(_is_frame, items)):
+            return [batch for frame in items for batch in _batches(frame)]
+        if not all(isinstance(item, tuple) for item in items):
+            return [formats.table_of(items)]
+        return traces.Traces([("0", [state for state, _ in items], [action for _, action in items])])
 
     def draft(self, parts: list[tuple[str, Any]], origin: Origin) -> Draft:
-        sets = [content for _, content in parts if isinstance(content, traces.Traces)]
+        sets = {name: content for name, content in parts if isinstance(content, traces.Traces)}
         if 0 < len(sets) < len(parts):
             raise LogError("these files are in different formats, so they cannot be one log")
         choices, predicates = self.choices, self.predicates
@@ -109,8 +124,7 @@ class _Reader:
             if choices.action or choices.episode or choices.count:
                 raise LogError("--action, --episode and --count name a table's columns, and this log is no table")
             merged = traces.merge(sets)
-            states = (state for _, states, _ in merged.episodes for state in states)
-            if not predicates and (origin.files or all(map(_lists_fluents, states))):
+            if not predicates and (origin.files or _are_sets_of_fluents(merged.episodes[0][1])):
                 return traces.draft(merged, choices, origin)
             from . import arrays
 
@@ -123,18 +137,42 @@ class _Reader:
             return tables.draft(parts, choices, predicates, origin._replace(left_out=tuple(self.left_out.items())))
 
 
-def _snapshot(state: Any) -> Any:
+def _is_frame(source: Any) -> bool:
+    return hasattr(source, "__arrow_c_stream__")
+
+
+def _batches(frame: Any) -> Any:
+    import pyarrow
+
+    if hasattr(frame, "reset_index"):  # pandas: a named index is data, and what Arrow cannot convert is read as text
+        frame = frame.reset_index(drop=not any(frame.index.names))
+        for position, kind in enumerate(frame.dtypes):
+            column = frame.iloc[:, position]
+            if kind.name == "category" or (kind.name == "object" and column.dropna().map(type).nunique() > 1):
+                frame.isetitem(position, column.astype(str).where(column.notna()))
+    with formats.arrow_errors():
+        try:
+            return pyarrow.table(frame).to_batches(1 << 18)
+        except ValueError as error:
+            raise LogError(f"cannot read this frame: {error}") from error
+
+
+def _pair(*step: Any) -> tuple[Any, Any]:
     """A generator may hand over the same mutable state again and again, or a one-shot iterator."""
+    state, action = (part.item() if isinstance(part, np.ndarray) and not part.ndim else part for part in step)
     if isinstance(state, set | list | dict | np.ndarray):
-        return state.copy()
-    return (
-        list(state)
-        if isinstance(state, Iterable) and not isinstance(state, str | tuple | frozenset | Mapping)
-        else state
-    )
+        state = state.copy()
+    elif isinstance(state, Iterable) and not isinstance(state, str | tuple | frozenset | Mapping):
+        state = list(state)
+    return state, action.item() if isinstance(action, np.ndarray) and action.size == 1 else action
 
 
-def _lists_fluents(state: Any) -> bool:
-    if isinstance(state, set | frozenset):
+def _are_sets_of_fluents(states: Sequence[Any]) -> bool:
+    """Lists of names are, unless they are all as long and repeat an item, like the rows of a board."""
+    if all(isinstance(state, set | frozenset) for state in states):
         return True
-    return isinstance(state, list | tuple | np.ndarray) and (not len(state) or isinstance(state[0], str))
+    if not all(isinstance(state, set | frozenset | list | tuple | np.ndarray) for state in states):
+        return False
+    if not all(isinstance(item, str) for state in states for item in state):
+        return False
+    return len(set(map(len, states))) > 1 or all(len(set(state)) == len(state) for state in states)

@@ -2,14 +2,14 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, count
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..errors import LogError
-from .build import Draft, Labels, narrow
+from .build import Draft, Labels, episode_names, narrow
 from .log import Origin, Timeline, number_text
 from .roles import Choices, find
 
@@ -61,11 +61,13 @@ def from_document(document: Any) -> Traces:
     return Traces(episodes, fluents, [_action_name(action, '"actions"') for action in actions])
 
 
-def merge(parts: Sequence[Traces]) -> Traces:
-    """Several files as one log. Episodes are numbered afresh where their names clash."""
+def merge(files: Mapping[str, Traces]) -> Traces:
+    parts = list(files.values())
     episodes = [episode for part in parts for episode in part.episodes]
-    if len({name for name, _, _ in episodes}) < len(episodes):
-        episodes = [(str(number), states, actions) for number, (_, states, actions) in enumerate(episodes)]
+    names = episode_names(
+        [file for file, part in files.items() for _ in part.episodes], [name for name, _, _ in episodes]
+    )
+    episodes = [(name, states, actions) for name, (_, states, actions) in zip(names, episodes, strict=True)]
     return Traces(
         episodes,
         set().union(*(part.fluents for part in parts)) if all(part.fluents for part in parts) else (),

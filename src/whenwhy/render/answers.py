@@ -54,7 +54,7 @@ def _rule_sentence(evidence: Evidence, explanation: Explanation) -> str:
     if not rules:
         return f"I found no reliable pattern: no short rule tells better than chance when {claim}."
     best = evidence.wording.all_of(rules[0].literals)
-    opening = "There, " * bool(evidence.there)
+    opening = "Given that, " if evidence.there else ""
     if explanation.is_exact:
         return f"{opening}{claim} exactly when {best if len(rules) == 1 else f'one of these {len(rules)} rules holds'}."
     is_usual = (2 * rules[0].steps > rules[0].of) != is_negative
@@ -125,11 +125,13 @@ def _what_not(evidence: Evidence) -> Prose:
     found, wording = evidence.found, evidence.wording
     elsewhere = [wording.action(name) for name in found.never_done if name in wording.log.action_index]
     unused = [wording.action(name) for name in found.never_done if name not in wording.log.action_index]
-    left_out = counted(len(found.never_done), "action")
-    yield f"I leave out {left_out}{evidence.there}, in {counted(found.scope.steps, 'step')}."
-    for caption, names in (("Done only elsewhere", elsewhere), ("Declared, but never done at all", unused)):
-        if names:
-            yield Paragraph(f"{caption}: {evidence.listed(names, 8)}.")
+    extent = f"{evidence.there} ({counted(found.scope.steps, 'step')})"
+    if names := series(elsewhere, evidence.most(8, len(elsewhere)), "or"):
+        yield f"I never choose {names}{extent}, though I do elsewhere."
+    else:
+        yield f"I take every one of my actions{extent}."
+    if unused:
+        yield Paragraph(f"Declared, but never done at all: {evidence.listed(unused, 8)}.")
 
 
 def _why(evidence: Evidence) -> Prose:
@@ -145,7 +147,7 @@ def _why(evidence: Evidence) -> Prose:
         opening = (
             f"{'That alone does not settle it: ' * bool(there)}I {deed}{there} in {extent}"
             if expects_it
-            else f"I did, in {extent}{there}"
+            else f"Sometimes I did: in {extent}{there}"
         )
         yield f"{opening}. {_rule_sentence(evidence, explanation)}"
         yield from evidence.rules(explanation)
@@ -155,13 +157,8 @@ def _why(evidence: Evidence) -> Prose:
         yield from evidence.actions(found.scope_actions)
         return
     is_done = found.matches.models > 0
-    correction = (
-        ""
-        if is_done == expects_it
-        else f"I did, in all {counted(found.scope.steps, 'step')}{there}. "
-        if is_done
-        else "I did not. "
-    )
+    contrary = f"I did, every time I was there ({counted(found.scope.steps, 'step')}). " if is_done else "I did not. "
+    correction = "" if is_done == expects_it else contrary
     if reason is None:
         claim = f"I {'always' if is_done else 'never'} {deed} there ({counted(found.scope.steps, 'step')})"
         yield f"{correction}{claim}, but no one set of facts accounts for all of those steps."
@@ -195,7 +192,7 @@ def _compare(evidence: Evidence) -> Prose:
         [f"{wording.deed(e.action)} in {counted(n, 'step')}" for e, n in zip((one, other), steps, strict=True)]
     )
     if not all(steps):
-        yield f"There is nothing to compare{evidence.there}: I {rates}."
+        yield f"I {rates}{evidence.there}, so there is nothing to weigh against each other."
         return
     deciders = _deciders(evidence) or "I found no reliable pattern that separates them."
     yield f"{deciders} {'There, ' * bool(evidence.there)}I {rates}."
@@ -218,8 +215,10 @@ def _compare(evidence: Evidence) -> Prose:
 def _rate(evidence: Evidence, extent: str = "") -> str:
     """The subject of the question as a claim: "I sometimes do X", "F never holds"."""
     question, adverb = evidence.found.question, f"{extent} " if extent else ""
+    if question.action and question.kind.endswith("_not"):
+        return f"I do something other than {evidence.wording.action(question.action.label)}"
     if question.fluent is None:
-        return f"I {adverb}{'do not ' * question.kind.endswith('_not')}{_subject(evidence)}"
+        return f"I {adverb}{_subject(evidence)}"
     if isinstance(question.fluent, str) and question.fluent not in evidence.wording.glossary.fluents:
         return f"{evidence.wording.literal(question.fluent)} {adverb}holds"
     return f"It is {adverb}true that {evidence.wording.formula(question.fluent, nested=True)}"
@@ -242,16 +241,23 @@ def _yes_or_no(evidence: Evidence) -> Prose:
     found, there, kind = evidence.found, evidence.there, evidence.found.question.kind
     opening = "" if found.question.is_inverted else "Yes. " if found.verdict else "No. "
     if kind == "only":
-        outside = Counts(*(a - b for a, b in zip(found.overall, found.matches, strict=True)))
-        where = "only there" if found.verdict else f"elsewhere too, in {counted(outside.steps, 'step')}, and there"
+        there_steps, elsewhere = counted(found.matches.steps, "step"), counted(found.exception_steps, "step")
+        place = (
+            f"only there ({there_steps})" if found.verdict else f"in {elsewhere} elsewhere, and in {there_steps} there"
+        )
         yield (
-            f"{opening}I {_subject(evidence)} {where} in {out_of(found.matches, found.scope)}."
+            f"{opening}I {_subject(evidence)} {place}."
             if found.overall.models
             else f"I never {_subject(evidence)} at all."
         )
     else:
         extent = "never" if not found.matches.models else "always" if found.matches == found.scope else "sometimes"
-        yield f"{opening}{_rate(evidence, extent)}{there}: {out_of(found.matches, found.scope)}."
+        exceptions = (
+            f", but not in {counted(found.exception_steps, 'step')}"
+            if kind == "always" and extent == "sometimes"
+            else ""
+        )
+        yield f"{opening}{_rate(evidence, extent)}{there}: in {out_of(found.matches, found.scope)}{exceptions}."
     yield from evidence.cases("Counterexamples" if kind != "ever" and not found.verdict else "For example", found.cases)
     if kind == "ever" and there and found.question.action and not found.verdict:
         yield Paragraph("What I do there instead:")
@@ -284,6 +290,13 @@ def _overview(evidence: Evidence) -> Prose:
     found, there = evidence.found, evidence.there
     if len(found.actions) == 1:
         yield f"Nothing matters{there}: my only action is {evidence.wording.action(next(iter(found.actions)))}."
+    elif isinstance(fluent := found.question.fluent, str):
+        ranks = {name: (place, share) for place, (name, share) in enumerate(found.ranking, 1)}
+        place, share = ranks.get(fluent, (0, 0.0))
+        rank = f"which ranks it {place} of {len(ranks)}"
+        worth = f"removes {percent(share, 1)} of the uncertainty about my action{there}, {rank}"
+        verdict = worth if place else f"tells no more than chance about my action{there}"
+        yield f"By itself, knowing {evidence.wording.topic(fluent)} {verdict}."
     elif not found.ranking:
         yield f"I found no reliable pattern: by itself, no fluent tells more than chance about my action{there}."
     else:

@@ -215,7 +215,7 @@ class Evidence:
     def allowed(self) -> Iterator[Block]:
         if (allowed := self.found.allowed) is None:
             return
-        text = f"All of that was observed. The theory allows unobserved cases too: {counted(allowed.total, 'model')}"
+        text = f"Those counts are of the log. The theory allows unobserved cases too: {counted(allowed.total, 'model')}"
         if allowed.scope is None:
             text += ". The condition is too intricate to count those that meet it."
         else:

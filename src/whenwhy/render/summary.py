@@ -19,6 +19,7 @@ def reading_note(log: Log) -> str:
     parts = [f"{role}: {columns}" for role, columns in origin.used if not columns.startswith("(")]
     parts += [f"left out: {listing([name for name, _ in origin.left_out])}"] * bool(origin.left_out)
     parts += [f"dropped {counted(rows, 'row')} ({reason})" for rows, reason in origin.dropped]
+    parts += origin.notes[:3]
     return f"{origin.name}: {'; '.join(parts)}" if parts else ""
 
 
@@ -69,6 +70,7 @@ def _facts(compiled: Compiled, profile: Profile, wording: Wording, most: int | N
         reasons[reason].append(named(column))
     yield "left out", "; ".join(f"{series(columns, most)} ({reason})" for reason, columns in reasons.items())
     yield ("dropped", "; ".join(f"{counted(rows, 'row')} ({reason})" for rows, reason in log.origin.dropped))
+    yield "notes", series(log.origin.notes, most)
     yield (
         "encoding",
         f"{compiled.encoding}, with {counted(profile.allowed, 'model')}; compiled by {compiled.compiler}",
@@ -105,6 +107,7 @@ def to_data(compiled: Compiled, profile: Profile) -> dict[str, Any]:
         "columns": dict(log.origin.used),
         "left_out": dict(log.origin.left_out),
         "dropped": {reason: rows for rows, reason in log.origin.dropped},
+        "notes": list(log.origin.notes),
         "giveaways": dict(profile.giveaways),
         "encoding": str(compiled.encoding),
         "compiler": compiled.compiler,

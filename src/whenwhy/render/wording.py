@@ -54,6 +54,8 @@ class Wording:
         if test := self.log.comparisons.get(atom):
             relation = _OPPOSITE[test.relation] if is_negative else test.relation
             return named(f"{self.column(test.column)} {relation} {_value(test)}")
+        if is_negative and atom.endswith(" is missing"):
+            return named(atom.removesuffix("missing") + "not missing")
         return "not " * is_negative + named(atom)
 
     def column(self, name: str) -> str:
@@ -144,6 +146,7 @@ class Wording:
         """The question as it was understood, in a form that can be asked again."""
         deed = self.deed(question.action) if question.action else ""
         subject = self.formula(question.fluent, nested=True) if question.fluent else ""
+        instance = f"you {deed}" if deed else subject
         asked = {
             "when": f"When do you {deed}",
             "when_not": f"When do you not {deed}",
@@ -157,21 +160,18 @@ class Wording:
             "ever": f"Do you ever {deed}" if deed else f"Is it ever true that {subject}",
             "always": f"Do you always {deed}" if deed else f"Is it always true that {subject}",
             "only": f"Do you {deed} only",
-            "evidence": f"Show examples where you {deed}"
-            if deed
-            else f"Show examples where {subject}"
-            if subject
-            else "Show examples",
+            "evidence": f"Show examples where {instance}" if instance else "Show examples",
             "evidence_not": f"Show examples where you do not {deed}",
-            "overview": "What matters most",
+            "overview": f"Does {subject} matter" if subject else "What matters most",
             "inconsistent": "Where are you inconsistent",
         }[question.kind]
         if question.moment:
             asked += f" at episode {printable(question.moment.episode)}, step {question.moment.step}"
-        if question.condition is not None:
-            asked += (
-                f"{', given' if question.kind in ('when', 'when_not') else ' when'} {self.formula(question.condition)}"
-            )
+        if question.kind == "only" and question.given and question.assumed:
+            asked = f"Assuming {self.formula(question.assumed)}: {asked} when {self.formula(question.given)}"
+        elif question.condition is not None:
+            link = ", given" if question.kind in ("when", "when_not") else " when"
+            asked += f"{link} {self.formula(question.condition)}"
         return asked + ("." if asked.startswith("Show") else "?")
 
 
