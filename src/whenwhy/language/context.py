@@ -205,6 +205,8 @@ class _Settler:
         kind, following = self.kind(0), self.kind(1)
         if kind in _TRUTHS:
             self.emit_truth(kind == "TRUE")
+        elif kind == "EXACTLY_ONE":
+            self.refuse("Spell this out with and, or and not.")
         elif kind == "NUMBER" and re.search(r"\b(about|roughly|approx\w*|within|by|from|per)\s*$", self.gap(0)):
             self.refuse("Give an exact number or a range, such as 'between 1 and 2'.")
         elif self._is_bit(0) and self.previous in ("FLUENT", "FAMILY"):

@@ -13,7 +13,6 @@ _HARMLESS = {"SITUATION", "DEED", "DESCRIBE", "SHOW", "TRUE", "CHOICE", "EVERY",
 _REFUSALS = {
     "PER_EPISODE": "I count steps, not episodes.",
     "EXACTLY": "Ask this in two parts: with 'always', and with 'only'.",
-    "EXACTLY_ONE": "Spell this out with and, or and not.",
 }
 NEGATIONS = ("DENY", "NEVER")
 

@@ -44,10 +44,7 @@ def read(columns: Mapping[str, pa.Array], rows: cells.Rows) -> Labels:
 def find_one_hot(candidates: Mapping[str, pa.Array], all_columns: list[str]) -> list[str]:
     """In a planning table, the fluents have brackets and the one-hot actions do not."""
     plain = [name for name in candidates if "(" not in name]
-    if (
-        1 < len(plain) < len(candidates)
-        and (sum(cells.numbers(candidates[name]) for name in plain) == np.ones(1)).all()
-    ):
+    if 1 < len(plain) < len(candidates) and (np.sum([cells.numbers(candidates[n]) for n in plain], axis=0) == 1).all():
         return plain
     raise LogError(
         f"cannot tell which column is the action among {roles.listing(all_columns, 12)}. "
