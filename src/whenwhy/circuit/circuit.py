@@ -12,6 +12,7 @@ from .. import bits
 from ..bits import Array
 
 FALSE, TRUE = 0, 1
+_BIT = [np.array(1 << place, np.uint8) for place in range(8)]  # quicker operands than Python's integers
 
 
 class _Layer(NamedTuple):
@@ -19,11 +20,10 @@ class _Layer(NamedTuple):
     nodes: slice
     arcs: slice
     starts: Array  # of each node's arcs, within the layer
-    children: Array
     # The arcs that lead to another inner node, with their two ends. Most arcs of a log's circuit do not.
     inner: Array
-    inner_parents: Array
-    inner_children: Array
+    parents: Array
+    children: Array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,32 +51,33 @@ class Circuit:
 
         Literal `2 * v` sets variable `v` true and `2 * v + 1` sets it false. Linear in the circuit's size.
         """
-        dtype = object if self.is_huge else np.int64
-        factor = self.open_arcs(literals).astype(np.int64).astype(dtype, copy=False)
+        flow = self.open_arcs(literals).astype(np.int64)
+        flow = flow.astype(object) if self.is_huge else flow
         if weights is not None:
-            factor[self.model_arcs] *= weights[self.arc_models]
+            flow[self.model_arcs] *= weights[self.arc_models]
 
-        # Upwards: the value of each node and arc is its count of models.
-        arc_value = factor.copy()
-        value, derivative = np.zeros((2, len(self.arc_start) - 1), dtype)
-        value[TRUE] = derivative[-1] = 1
-        for is_and, nodes, arcs, starts, children, inner, parents, inner_children in self._layers:
-            here = arc_value[arcs]
+        # Upwards: the value of each node, and the flow of each arc, is its count of models.
+        value = np.zeros(len(self.arc_start) - 1, flow.dtype)
+        slopes = []  # of a node's value, by the value of the child of each inner arc
+        for is_and, nodes, arcs, starts, inner, parents, children in self._layers:
             if len(inner):
-                here *= value[children]
-            (np.multiply if is_and else np.add).reduceat(here, starts, out=value[nodes])
+                slopes.append((slope := flow[inner], parents, children))
+                flow[inner] = slope * value[children]
+            (np.multiply if is_and else np.add).reduceat(flow[arcs], starts, out=value[nodes])
             if is_and:  # all of an AND's models pass through each arc, once for each model of the other arcs
-                here[:] = value[self._parent[arcs]]
-                factor[inner] = value[parents] // np.maximum(value[inner_children], 1)
+                flow[arcs] = value[self._parent[arcs]]
+                slope[:] = value[parents] // np.maximum(value[children], 1)
 
-        # Downwards: the root's derivative by a node, times an arc's value, is the count that flows through it.
-        for *_, inner, parents, inner_children in self._layers[::-1]:
-            if len(inner):
-                np.add.at(derivative, inner_children, derivative[parents] * factor[inner])
-        arc_value *= derivative[self._parent]
+        # Downwards: the root's derivative by a node, times an arc's count, is the count that passes through it.
+        if slopes:
+            derivative = np.zeros(len(value), flow.dtype)
+            derivative[-1] = 1
+            for slope, parents, children in reversed(slopes):
+                np.add.at(derivative, children, derivative[parents] * slope)
+            flow[: arcs.start] *= derivative[self._parent[: arcs.start]]  # the root's own arcs come last
 
         total = int(value[-1])
-        return total, self._sum_by_variable(arc_value, total)
+        return total, self._sum_by_variable(flow, total)
 
     def _sum_by_variable(self, flow: Array, total: int) -> Array:
         """The flow through the arcs that set each variable true."""
@@ -92,8 +93,8 @@ class Circuit:
         """The arcs that contradict none of the literals."""
         clash = np.zeros(len(self.child), np.uint8)
         for literal in literals:
-            clash |= (self.positive if literal & 1 else self.negative)[literal >> 4] & (1 << (literal >> 1 & 7))
-        is_open: Array = clash == 0
+            clash |= (self.positive if literal & 1 else self.negative)[literal >> 4] & _BIT[literal >> 1 & 7]
+        is_open: Array = np.logical_not(clash)
         return is_open
 
     @cached_property
@@ -105,10 +106,12 @@ class Circuit:
         layers = []
         for is_and, (first, end) in zip(self.layer_is_and.tolist(), pairwise(self.layer_start.tolist()), strict=True):
             arcs = slice(int(self.arc_start[first]), int(self.arc_start[end]))
-            starts, children = self.arc_start[first:end] - arcs.start, self.child[arcs]
-            inner = np.flatnonzero(children != TRUE) + arcs.start
+            starts, inner = (
+                self.arc_start[first:end] - arcs.start,
+                np.flatnonzero(self.child[arcs] != TRUE) + arcs.start,
+            )
             layers.append(
-                _Layer(is_and, slice(first, end), arcs, starts, children, inner, self._parent[inner], self.child[inner])
+                _Layer(is_and, slice(first, end), arcs, starts, inner, self._parent[inner], self.child[inner])
             )
         return layers
 

@@ -11,7 +11,7 @@ from .. import bits
 from ..bits import Array
 from .circuit import TRUE, Circuit
 
-_LEVELS = 4
+_LEVELS, _LEAST_BYTES = 4, 3  # of a circuit for counting, and for each level to decide
 _LEADING_ZEROS = np.array([8 - value.bit_length() for value in range(256)])
 
 
@@ -70,7 +70,7 @@ def _first_differences(keys: Array, by_bit: bool) -> Array:
     byte: Array = (differences != 0).argmax(axis=1)
     if by_bit:
         byte = byte * 8 + _LEADING_ZEROS[differences[np.arange(len(byte)), byte]]
-    return byte if by_bit else byte // max(2, -(-keys.shape[1] // _LEVELS))
+    return byte if by_bit else byte // max(_LEAST_BYTES, -(-keys.shape[1] // _LEVELS))
 
 
 def _levels(decision: Array) -> list[tuple[Array, Array, Array]]:

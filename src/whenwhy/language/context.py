@@ -115,7 +115,9 @@ class _Settler:
         kind, following = self.kind(0), self.kind(1)
         # In "X is not chosen at(a)" the verb claims the negation; in "X and not at(a)" the fluent does.
         is_verbal = self.previous in ("WHY", "ACTION") and self.kind(-1) not in _JOINTS and self.typed[0].isalpha()
-        if self.previous == "COLUMN":
+        if self.kind(-1) == "IF" and following == "ACTION" and self.typed.startswith(("can", "could")):
+            self.refuse("The log shows what I did, not what I would do if an action were taken away.")
+        elif self.previous == "COLUMN":
             self.emit("NOT")
         elif self.follows_atom and following in _TRUTHS:
             self.emit_truth(following == "FALSE", consuming=1)
@@ -125,7 +127,7 @@ class _Settler:
             self.emit("NEGATIVE_QUESTION" if kind == "DONT" and not self.done else "NO" if kind == "DONT" else kind)
         elif self.follows_atom and following not in ("ACTION", "EVER", "ALWAYS", "TRIGGER") and self.typed != "!":
             self.emit_truth(False)  # "a is true but b is not"
-        elif kind == "DONT" and not self.done:
+        elif kind == "DONT" and not self.done and not re.search(r"\b(you|it|the \w+)\s+$", self.gap(0)):
             self.emit("NEGATIVE_QUESTION")
         elif following == "ACTION" and (kind != "NO" or not self.gap(1).strip()):
             self.emit("DENY")
@@ -146,7 +148,8 @@ class _Settler:
         is_before_action = following in ("ACTION", "NOT", "DONT")
         if kind == "IF" and following in ("SITUATION", "EVERY"):
             return  # "restricted to states where"
-        if self.previous == "EVERY" and not self.is_operand(1) and not is_before_action:
+        is_adverb = len(self.done) == 1 and re.match(_AUXILIARY, self.text) and not self.gap(1).strip()
+        if self.previous == "EVERY" and not self.is_operand(1) and (is_adverb or not is_before_action):
             return  # "does it do that every time?"
         if kind == "WHEN" and following == "IF" and self.is_operand(2):
             return  # "when given a"
@@ -205,8 +208,13 @@ class _Settler:
         kind, following = self.kind(0), self.kind(1)
         if kind in _TRUTHS:
             self.emit_truth(kind == "TRUE")
-        elif kind == "EXACTLY_ONE":
+        elif self.typed == "need" and not (self.done or self.is_operand(1) or re.search(_AUXILIARY, self.gap(0))):
+            pass  # "Need the rule for go."
+        elif kind == "HOW_MANY_OF":
             self.refuse("Spell this out with and, or and not.")
+        elif kind == "REGARDLESS":
+            if self.is_operand(1) and self.done:
+                self.refuse("Leave out whatever should not matter, or ask once with it and once without.")
         elif kind == "NUMBER" and re.search(r"\b(about|roughly|approx\w*|within|by|from|per)\s*$", self.gap(0)):
             self.refuse("Give an exact number or a range, such as 'between 1 and 2'.")
         elif self._is_bit(0) and self.previous in ("FLUENT", "FAMILY"):
@@ -225,6 +233,8 @@ class _Settler:
         elif kind == "COLUMN" and following in ("NONE", "ANY"):  # "row is neither 1 nor 2"
             self.done += [self.terminals[self.index + 1], self.terminals[self.index]]
             self.index += 1
+        elif kind == "NONE" and following == "ACTION":
+            self.emit("DENY")
         elif kind == "NOT_ALL" and self.follows_atom:
             self.emit(kind, consuming=following == "TRUE")
         elif kind == "TRIGGER" and self.follows_operand and self.is_operand(1):

@@ -5,7 +5,7 @@ import re
 from lark import Token
 
 from ..formula import conjoin, is_literal, negate
-from .failures import Unreadable
+from .failures import Ambiguous, Unreadable
 from .parts import NEGATIONS, Parts, precedes
 from .question import Actions, Question
 
@@ -25,6 +25,8 @@ def classify(parts: Parts) -> Question | None:
 def _about_several_actions(parts: Parts, actions: list[Token]) -> Question:
     is_either = parts.has("ALTERNATIVE")
     is_choice = is_either and not parts.has(*NEGATIONS, "WHEN", "SITUATION", "OFTEN", "EVER", "ALWAYS", "ONLY")
+    if sum(cue.type == "WHEN" for cue in parts.cues) > 1 and not parts.has("COMPARE", "RATHER", "CHOICE"):
+        raise Ambiguous("That is two questions. Ask them one at a time, or use 'rather than'.", actions[1].start_pos)
     is_decided = parts.has("TRIGGER") and parts.has("WHAT") and not parts.has(*NEGATIONS, "WHY")
     if not (parts.has("COMPARE", "RATHER", "CHOICE") or is_choice or is_decided):
         if not is_either:
@@ -84,8 +86,6 @@ def _why(parts: Parts) -> str:
 
 
 def _how_often(parts: Parts) -> str:
-    if parts.cues[0].type == "NEEDS":  # "Need a count of..."
-        parts.cues.pop(0)
     parts.tolerate("OFTEN WHAT WHEN TRIGGER EVER MOST DENY EXPECT EXACTLY")
     if precedes(parts.first("WHEN"), parts.first("OFTEN")):
         parts.tolerate("WHEN")
@@ -174,7 +174,9 @@ def _about_no_action(parts: Parts) -> Question | None:
     if parts.has("INCONSISTENT"):
         parts.tolerate("INCONSISTENT WHEN WHAT EVER ALWAYS MOST OFTEN DENY")
         return Question("inconsistent", given=given)
-    is_summary = parts.has("SUMMARY") and not parts.has("DEED")
+    is_summary = parts.has("SUMMARY") and not (
+        parts.has("DEED") or precedes(parts.first("SUMMARY"), parts.first("WHAT"))
+    )
     if is_summary or parts.has("MATTERS") or (parts.has("TRIGGER") and parts.has("WHAT") and not parts.statements):
         parts.tolerate("MATTERS SUMMARY TRIGGER WHAT MOST" + " OFTEN" * bool(parts.statements))
         if parts.statements and parts.has("MATTERS"):  # "Does wet matter?"

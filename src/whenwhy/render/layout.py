@@ -27,7 +27,9 @@ def arrange(edges: Sequence[tuple[Item, Item]], sizes: Mapping[Item, Pair]) -> d
     highest = min(middle[item] - height / 2 for item, (_, height) in sizes.items())
     lefts = accumulate((max(sizes[item][0] for item in column) + _COLUMN_GAP for column in columns), initial=_MARGIN)
     return {
-        item: (x, middle[item] - highest + _MARGIN) for column, x in zip(columns, lefts, strict=False) for item in column
+        item: (x, middle[item] - highest + _MARGIN)
+        for column, x in zip(columns, lefts, strict=False)
+        for item in column
     }
 
 
