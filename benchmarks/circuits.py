@@ -68,10 +68,12 @@ def compare(name, log):
 
 def run(arguments):
     logs = {name: arguments.logs / f"{name}.json" for name in ("traffic-p2", "traffic-p2-full")}
+    # Kept small enough for PySDD, which takes many minutes to build a wider or larger one.
+    logs["narrow"] = generated(3_000, 1_100, 14)
     logs["small"] = generated(3_000, 1_100, 20)
-    logs["dense, noisy"] = generated(20_000, 10_000, 40, noise=0.2)
-    logs["wide, sparse"] = generated(4_000, 2_000, 80, density=0.03)
-    logs["100 actions"] = generated(10_000, 3_000, 30, actions=100)
+    logs["dense, noisy"] = generated(12_000, 6_000, 36, noise=0.2)
+    logs["wide, sparse"] = generated(4_000, 1_500, 60, density=0.03)
+    logs["100 actions"] = generated(4_000, 1_500, 20, actions=100)
     table(
         ["log", "models", "compile", "CUDD", "faster (10x)", "condition", "PySDD", "faster (5x)"],
         (compare(name, whenwhy.read_log(source)) for name, source in logs.items()),

@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from itertools import combinations
 
+import numpy as np
 import pytest
 from helpers import (
     SHARED,
@@ -24,6 +25,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import whenwhy
+from whenwhy.engine.baseline import leading
+from whenwhy.engine.regrouping import shrink
+from whenwhy.engine.separation import Separation
+from whenwhy.engine.work import Work
+from whenwhy.formula import as_lists
 
 QUESTIONS = {
     "when": "When do you go, given {}?",
@@ -112,6 +118,19 @@ def test_a_cover_too_hard_to_prove_is_still_correct_and_irredundant():
     check_cover(baseline["terms"], *on_and_off(pairs, "go"))
     assert not baseline["minimum"]
     assert "not proven minimum" in str(answer)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_regrouping_shrinks_a_cover_and_keeps_it_correct(seed):
+    pairs = planted(seed, steps=200, fluents=14, noise=0.3)
+    log = whenwhy.read_log(pairs)
+    is_on = np.isin(np.arange(len(log.states)), log.state_of[leading(log) & log.doing(("go",))])
+    problem = Separation(log, np.flatnonzero(is_on), np.flatnonzero(~is_on), [0] * 2 * len(log.fluents))
+    one_each = [tuple(np.flatnonzero(row).tolist()) for row in log.literal_rows(problem.on)]
+    terms = shrink(problem, one_each, Work(1e7))
+    check_cover([as_lists(tuple(map(log.literal, term))) for term in terms], *on_and_off(pairs, "go"))
+    assert len(terms) < len(one_each) / 2
+    assert shrink(problem, one_each, Work(1)) == one_each
 
 
 def test_the_work_limit():

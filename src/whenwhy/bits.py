@@ -80,6 +80,11 @@ def members(mask: int) -> list[int]:
     return found
 
 
+def positions(mask: int) -> Array:
+    """`members`, for a large set."""
+    return np.flatnonzero(unpack(from_ints([mask], mask.bit_length())[0], mask.bit_length()))
+
+
 def spread(size: int, most: int) -> Array:
     """At most `most` of `size` positions, in order. Always the same ones, and with no period to alias."""
     if size <= most:

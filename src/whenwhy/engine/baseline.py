@@ -19,6 +19,7 @@ from .work import OutOfWork, Work
 
 _PROOF_WORK = 400_000
 _HOPELESS_PROOF_WORK = 30_000
+_SHRINKING_WORK = 300_000
 
 
 def penalties(log: Log, action: Actions) -> list[int]:
@@ -46,19 +47,20 @@ def baseline(log: Log, action: Actions, models: Array, work: Work) -> Baseline:
         problem = Separation(log, np.flatnonzero(is_on), np.flatnonzero(~is_on), penalties(log, action))
         # With many states over many fluents, primes are too many to list unless the policy is simple.
         is_large = len(problem.useful) > 40 and len(log.states) > 500
-        allowance = min(work.left, _HOPELESS_PROOF_WORK if is_large else _PROOF_WORK)
-        proof = Work(allowance)
         terms, is_minimum = None, False
-        with suppress(OutOfWork):
+        with work.share(_HOPELESS_PROOF_WORK if is_large else _PROOF_WORK) as proof, suppress(OutOfWork):
             if single := problem.one_term(proof):
                 terms, is_minimum = [single[0]], single[1]
             else:
                 terms, is_minimum = problem.minimum(proof), True
-        work.left -= allowance - max(proof.left, 0)
         if terms is None:
-            from .growth import small_cover
+            from .growth import greedy_cover
+            from .regrouping import shrink
 
-            terms = small_cover(problem, work)
+            before = work.left
+            terms = greedy_cover(problem, work)
+            with work.share(_SHRINKING_WORK + 1.5 * (before - work.left)) as extra:
+                terms = shrink(problem, terms, extra)
     except OutOfWork:
         return Baseline(action, None, False)
     terms.sort(key=lambda term: (len(term), -problem.covers[term].bit_count(), term))

@@ -1,8 +1,4 @@
-"""A small cover where the minimum is out of reach.
-
-Primes are grown greedily from uncovered ON states, a batch at a time. The cover then improves by
-tearing out its weakest terms and covering the hole afresh.
-"""
+"""A first cover where the minimum is out of reach: primes grown greedily, a batch at a time."""
 
 import numpy as np
 
@@ -15,93 +11,62 @@ from .work import OutOfWork, Work
 
 _BATCH = 48
 _BATCH_WORDS = 400_000
-_ROUNDS = 24
-_TORN_OUT = 0.4
-_IMPROVEMENT_WORK = 400_000
 
 
-def small_cover(problem: Separation, work: Work) -> list[Term]:
+def greedy_cover(problem: Separation, work: Work) -> list[Term]:
     """Irredundant, and made of primes. Raises OutOfWork as soon as no cover can be afforded."""
-    grower = _Grower(problem)
-    before = work.left
-    best = grower.complete([], work)
-    allowance = min(work.left, _IMPROVEMENT_WORK + 1.5 * (before - work.left))
-    extra = Work(allowance)
-    try:
-        for _ in range(min(_ROUNDS, 2 * len(best))):
-            shared = cover.covered_twice(best, problem.covers)
-            worth = {
-                term: (problem.covers[term] & ~shared).bit_count() * grower.random.uniform(0.1, 1) for term in best
-            }
-            kept = sorted(best, key=worth.__getitem__)[max(1, int(len(best) * _TORN_OUT)) :]
-            best = min(grower.complete(kept, extra), best, key=lambda terms: (len(terms), sum(map(len, terms))))
-    except OutOfWork:
-        pass
-    work.left -= allowance - max(extra.left, 0)
-    return best
-
-
-class _Grower:
-    def __init__(self, problem: Separation) -> None:
-        self.problem = problem
-        self.random = np.random.RandomState(0)  # its stream, unlike Generator's, is fixed for good
-        self.pool: dict[Term, int] = {}
-
-    def complete(self, terms: list[Term], work: Work) -> list[Term]:
-        problem, covers = self.problem, self.problem.covers
-        uncovered = problem.everything
-        for term in terms:
-            uncovered &= ~covers[term]
+    covers, uncovered = problem.covers, problem.everything
+    random = np.random.RandomState(0)  # its stream, unlike Generator's, is fixed for good
+    terms: list[Term] = []
+    pool: dict[Term, int] = {}
+    while uncovered:
+        before, left = uncovered.bit_count(), work.left
+        progress.report(f"minimising the baseline: {before:,} states to cover")
+        pool |= {term: covers[term] for term in _grow(problem, uncovered, random, work)}
+        work.spend(len(pool) * (0.3 + len(problem.on) / 20_000))
+        gains = sorted(((states & uncovered).bit_count(), -len(term), term) for term, states in pool.items())
+        shortlist = [term for _, _, term in gains[-_BATCH:]]
         while uncovered:
-            before, left = uncovered.bit_count(), work.left
-            progress.report(f"minimising the baseline: {before:,} states to cover")
-            self.pool |= {term: covers[term] for term in self._grow(uncovered, work)}
-            work.spend(len(self.pool) * (0.3 + len(problem.on) / 20_000))
-            gains = sorted(((states & uncovered).bit_count(), -len(term), term) for term, states in self.pool.items())
-            shortlist = [term for _, _, term in gains[-_BATCH:]]
-            while uncovered:
-                gain, _, term = max(((covers[term] & uncovered).bit_count(), -len(term), term) for term in shortlist)
-                if gain < 0.6 * gains[-1][0]:
-                    break
-                terms = [*terms, term]
-                uncovered &= ~covers[term]
-            # Later batches cover less, so if even this pace runs out of work, stop now.
-            if uncovered.bit_count() / (before - uncovered.bit_count()) * (left - work.left) > work.left:
-                raise OutOfWork
-        return cover.irredundant(terms, covers)
+            gain, _, term = max(((covers[term] & uncovered).bit_count(), -len(term), term) for term in shortlist)
+            if gain < 0.6 * gains[-1][0]:
+                break
+            terms.append(term)
+            uncovered &= ~covers[term]
+        # Later batches cover less, so if even this pace runs out of work, stop now.
+        if uncovered.bit_count() / (before - uncovered.bit_count()) * (left - work.left) > work.left:
+            raise OutOfWork
+    return cover.irredundant(terms, covers)
 
-    def _grow(self, uncovered: int, work: Work) -> list[Term]:
-        problem, log = self.problem, self.problem.log
-        states = problem.on[
-            np.flatnonzero(bits.unpack(bits.from_ints([uncovered], len(problem.on))[0], len(problem.on)))
-        ]
-        wanted, unwanted = log.literal_sets(states), problem.off_sets
-        words = len(log.fluents) * (wanted.shape[1] + unwanted.shape[1])
-        size = max(1, min(_BATCH, 2 * len(states), _BATCH_WORDS // words))
-        rows = log.literal_rows(np.resize(self.random.permutation(states), size))
-        # A seed with unknown values has fewer literals; repeating its first one keeps the batch square.
-        literals = np.array([np.resize(np.flatnonzero(row), len(log.fluents)) for row in rows])
-        on, off = wanted[literals], unwanted[literals]
-        on_inside, off_inside = (np.full((size, 1, sets.shape[2]), ~np.uint64(0)) for sets in (on, off))
-        on_count, off_count = np.full((size, 1), len(states)), np.full((size, 1), len(problem.off))
-        terms: list[list[int]] = [[] for _ in range(size)]
-        growing = np.arange(size)
-        while len(growing):
-            work.spend(100 + len(growing) * (words + 20 * len(log.fluents)) / 400)
-            on_kept, off_kept = bits.count(on & on_inside), bits.count(off & off_inside)
-            # OFF states shed for each ON state lost, both as ratios; the jitter varies a batch's terms.
-            score = np.log((off_count + 0.5) / (off_kept + 0.5)) / (np.log(on_count / on_kept) + 0.07)
-            best: tuple[Array, Array] = (
-                np.arange(len(growing)),
-                (score * self.random.uniform(0.8, 1, score.shape)).argmax(axis=1),
+
+def _grow(problem: Separation, uncovered: int, random: np.random.RandomState, work: Work) -> list[Term]:
+    log, states = problem.log, problem.on[bits.positions(uncovered)]
+    wanted, unwanted = log.literal_sets(states), problem.off_sets
+    words = len(log.fluents) * (wanted.shape[1] + unwanted.shape[1])
+    size = max(1, min(_BATCH, 2 * len(states), _BATCH_WORDS // words))
+    rows = log.literal_rows(np.resize(random.permutation(states), size))
+    # A seed with unknown values has fewer literals; repeating its first one keeps the batch square.
+    literals = np.array([np.resize(np.flatnonzero(row), len(log.fluents)) for row in rows])
+    on, off = wanted[literals], unwanted[literals]
+    on_inside, off_inside = (np.full((size, 1, sets.shape[2]), ~np.uint64(0)) for sets in (on, off))
+    on_count, off_count = np.full((size, 1), len(states)), np.full((size, 1), len(problem.off))
+    terms: list[list[int]] = [[] for _ in range(size)]
+    growing = np.arange(size)
+    while len(growing):
+        work.spend(100 + len(growing) * (words + 20 * len(log.fluents)) / 400)
+        on_kept, off_kept = bits.count(on & on_inside), bits.count(off & off_inside)
+        # OFF states shed for each ON state lost, both as ratios; the jitter varies a batch's terms.
+        score = np.log((off_count + 0.5) / (off_kept + 0.5)) / (np.log(on_count / on_kept) + 0.07)
+        best: tuple[Array, Array] = (
+            np.arange(len(growing)),
+            (score * random.uniform(0.8, 1, score.shape)).argmax(axis=1),
+        )
+        for index, literal in zip(growing.tolist(), literals[best].tolist(), strict=True):
+            terms[index].append(literal)
+        on_inside &= on[best][:, None]
+        off_inside &= off[best][:, None]
+        on_count, off_count = on_kept[best][:, None], off_kept[best][:, None]
+        if not (goes_on := off_count[:, 0] > 0).all():
+            growing, literals, on, off, on_inside, off_inside, on_count, off_count = (
+                array[goes_on] for array in (growing, literals, on, off, on_inside, off_inside, on_count, off_count)
             )
-            for index, literal in zip(growing.tolist(), literals[best].tolist(), strict=True):
-                terms[index].append(literal)
-            on_inside &= on[best][:, None]
-            off_inside &= off[best][:, None]
-            on_count, off_count = on_kept[best][:, None], off_kept[best][:, None]
-            if not (goes_on := off_count[:, 0] > 0).all():
-                growing, literals, on, off, on_inside, off_inside, on_count, off_count = (
-                    array[goes_on] for array in (growing, literals, on, off, on_inside, off_inside, on_count, off_count)
-                )
-        return [problem.obstacles.irredundant(term) for term in terms]
+    return [problem.obstacles.irredundant(term) for term in terms]

@@ -5,6 +5,7 @@ primes through an ON state are the minimal hitting sets of its differences from 
 Sets of states and of literals are Python integers.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -68,17 +69,20 @@ class Obstacles:
                             stack.append(((*term, literal), inside & holds, candidates, [*still, inside & ~holds]))
                     candidates |= 1 << literal
 
+    def greedy(self, literals: int, penalty: Sequence[int]) -> Term:
+        """A short prime, out of literals that together leave out every state."""
+        pool, term = members(literals), list(self._forced(literals, Work(math.inf)))
+        inside = self.inside(term)
+        while inside:
+            term.append(min(pool, key=lambda literal: ((inside & self.holds[literal]).bit_count(), penalty[literal])))
+            inside &= self.holds[term[-1]]
+        return self.irredundant(term)
+
     def smallest(self, literals: int, penalty: Sequence[int], work: Work) -> tuple[Term, bool] | None:
         """The fewest of these literals that leave out every state, and whether that is proven."""
-        pool = members(literals)
-        if self.inside(pool):
+        if self.inside(members(literals)):
             return None
-        greedy = list(self._forced(literals, Work(float("inf"))))
-        shortest, inside = len(greedy), self.inside(greedy)
-        while inside:
-            greedy.append(min(pool, key=lambda literal: ((inside & self.holds[literal]).bit_count(), penalty[literal])))
-            inside &= self.holds[greedy[-1]]
-        found = [self.irredundant(greedy)]
+        found, shortest = [self.greedy(literals, penalty)], len(self._forced(literals, Work(math.inf)))
         is_proven = False
         try:
             for size in range(shortest, len(found[0]) + 1):

@@ -1,5 +1,8 @@
 """Searches are bounded by counted work, never by the clock, so the same input gives the same answer."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class OutOfWork(Exception):
     pass
@@ -15,3 +18,10 @@ class Work:
         self.left -= units
         if self.left < 0:
             raise OutOfWork
+
+    @contextmanager
+    def share(self, units: float) -> Iterator["Work"]:
+        """Part of this work, for a search that may run out without ending the whole."""
+        part = Work(allowance := min(self.left, units))
+        yield part
+        self.left -= allowance - max(part.left, 0)

@@ -24,6 +24,7 @@ _GRAMMATICAL_NUMBER = {
     "singular": r"\b(is|was|does|fails|(does|is|was)n'?t)\b",
     "unknown": r"",
 }
+_ASKS = re.compile(r"\s+(whether|if|how|when|why|which|what|the)\b")
 _AUXILIARY = r"\s*(is|are|was|were|do|does|did|would|will)\b"
 
 
@@ -168,6 +169,8 @@ class _Settler:
         reopens = following in ("IF", "WHEN") and self.is_operand(2)
         is_last = not self.kind(4) and all(self.kind(at) in (*_JOINTS, *_PREFIXES, "") for at in (1, 2, 3))
         is_new_clause = kind == "COMMA" and re.match(_AUXILIARY, self.gap(1))  # "if a, is b ever true?"
+        if self.follows_atom and self.gap(0).split()[-1:] == ["on"]:  # "with a on and b off"
+            self.emit("TRUE", "tight")
         if self.typed == "|" and self.is_probability:
             self.is_probability = False
             self.emit("IF")
@@ -210,6 +213,8 @@ class _Settler:
             self.emit_truth(kind == "TRUE")
         elif self.typed == "need" and not (self.done or self.is_operand(1) or re.search(_AUXILIARY, self.gap(0))):
             pass  # "Need the rule for go."
+        elif self.typed in ("state", "determine") and _ASKS.match(self.text, self.terminals[self.index].end):
+            pass  # "State why you go."
         elif kind == "HOW_MANY_OF":
             self.refuse("Spell this out with and, or and not.")
         elif kind == "REGARDLESS":

@@ -193,6 +193,9 @@ def _about_no_action(parts: Parts) -> Question | None:
     parts.tolerate("WHAT MOST EVER ALWAYS TRIGGER SUMMARY EXACTLY DENY NEVER" + " OFTEN EXPECT" * parts.has("DEED"))
     if precedes(parts.first("DENY"), parts.first("ALWAYS")):
         parts.tolerate("WHAT DENY")
+    for clause in parts.statements if not parts.has("DEED") else ():  # "Which is more common, wet or dark?"
+        if precedes(parts.first("MOST"), clause) and not clause.lead_in.strip(" ,:"):
+            raise Unreadable("Ask how often each one holds, or put 'when' before a condition.", clause.start_pos)
     if parts.has("SITUATION", "TRUE") and given is None and not parts.has("DEED"):
         raise Unreadable("I expected an action to ask about.", None)
     return Question("what_not" if parts.is_negative() else "what", given=given)

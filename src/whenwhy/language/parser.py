@@ -26,6 +26,10 @@ from .question import Question
 from .words import grammar_file, normalise, phrases
 
 _READINGS = 200  # tried for a short question; fewer for a long one
+_BETWEEN_QUESTIONS = re.compile(
+    r"[?;]\s+(?=\w+\s+\S+\s+\S)|\sand\s+(?=(what|why|how|when (do|would|did))\b)", re.IGNORECASE
+)
+_FOLLOW_UP = re.compile(r"\?\s+((and|or|but) (if|when)|(and )?(what|how) about)\b", re.IGNORECASE)
 _IN_PLAIN_WORDS = {
     "ACTION": "a question",
     "_CLOSE": "a closing bracket",
@@ -76,11 +80,23 @@ class Parser:
         if len(text) > limits.QUESTION_CHARACTERS:
             raise QuestionError(f"A question can have at most {limits.QUESTION_CHARACTERS:,} characters.")
         try:
+            self._refuse_two_questions(normalise(text))
             return self.attempt(normalise(text), is_condition, earlier)._replace(text=text)
         except (Stuck, Unreadable) as failure:
             from .suggestions import explain
 
             raise explain(self, normalise(text), failure, is_condition) from None
+
+    def _refuse_two_questions(self, text: str) -> None:
+        """Their parts would otherwise run together as a third question that nobody asked."""
+        for pause in islice(_BETWEEN_QUESTIONS.finditer(text), 3):
+            try:
+                first = self.attempt(text[: pause.start()])
+                if not _FOLLOW_UP.match(text, pause.start()) and self.attempt(text[pause.end() :])[:6] == first[:6]:
+                    continue
+            except (Stuck, Unreadable):
+                continue
+            raise Ambiguous("That is two questions. Ask them one at a time.", pause.end())
 
     def attempt(self, text: str, is_condition: bool = False, earlier: Earlier | None = None) -> Question:
         """The best reading that makes sense. If none does, the best one's failure is raised."""
