@@ -16,6 +16,7 @@ _PREFIXES = {"NOT", "DONT", "NO", "NONE", "NOT_ALL", "ALL", "ANY", "_OPEN"}
 _NEGATORS = {"NOT", "DONT", "NO"}
 _JOINTS = {"AND", "OR", "NOR", "BUT", "COMMA"}
 _OPENERS = {"IF", "UNLESS", "WHEN"}
+_BACK_TO_FRONT = {("COLUMN", "NONE"), ("COLUMN", "ANY"), ("VALUE", "COLUMN")}  # "row is neither 1 nor 2", "red light"
 _TRUTHS = {"TRUE", "FALSE"}
 # Whether "false" is about one operand or a list, by the words before it.
 _GRAMMATICAL_NUMBER = {
@@ -169,12 +170,13 @@ class _Settler:
         reopens = following in ("IF", "WHEN") and self.is_operand(2)
         is_last = not self.kind(4) and all(self.kind(at) in (*_JOINTS, *_PREFIXES, "") for at in (1, 2, 3))
         is_new_clause = kind == "COMMA" and re.match(_AUXILIARY, self.gap(1))  # "if a, is b ever true?"
+        is_tag = following == "DONT" or (following == "NO" and any(t.type == "ACTION" for t in self.done))
         if self.follows_atom and self.gap(0).split()[-1:] == ["on"]:  # "with a on and b off"
             self.emit("TRUE", "tight")
         if self.typed == "|" and self.is_probability:
             self.is_probability = False
             self.emit("IF")
-        elif kind == "COMMA" and following == "DONT" and not self.kind(2):
+        elif kind == "COMMA" and is_tag and not self.kind(2):
             self.index += 1  # "You go, don't you?"
         elif self.follows_operand and kind == "COMMA" and following in ("AND", "OR") and self.is_operand(2):
             self.emit(following, "after a comma", consuming=1)
@@ -208,7 +210,7 @@ class _Settler:
         return action is not None and any(t.type == "ACTION" and t.value != action for t in self.done)
 
     def _other(self) -> None:
-        kind, following = self.kind(0), self.kind(1)
+        kind, following, start = self.kind(0), self.kind(1), self.terminals[self.index].start
         if kind in _TRUTHS:
             self.emit_truth(kind == "TRUE")
         elif self.typed == "need" and not (self.done or self.is_operand(1) or re.search(_AUXILIARY, self.gap(0))):
@@ -223,7 +225,12 @@ class _Settler:
         elif kind == "NUMBER" and re.search(r"\b(about|roughly|approx\w*|within|by|from|per)\s*$", self.gap(0)):
             self.refuse("Give an exact number or a range, such as 'between 1 and 2'.")
         elif self._is_bit(0) and self.previous in ("FLUENT", "FAMILY"):
-            self.emit("TRUE" if float(self.terminals[self.index].value) else "FALSE", "tight")
+            number = (
+                "plural" if re.search(_GRAMMATICAL_NUMBER["plural"], self.text[self.done[-1].end : start]) else "tight"
+            )
+            self.emit("TRUE" if float(self.terminals[self.index].value) else "FALSE", number)
+        elif kind == "ALL" and self.follows_atom and self._is_bit(1):
+            pass  # "a and b are both 0"
         elif (
             kind == "ORDER" and self.previous == "FLUENT" and following == "NUMBER"
         ):  # lives > 0, for a column of 0 and 1
@@ -235,7 +242,7 @@ class _Settler:
             if if_false == if_true:
                 self.refuse("That fluent is only ever 0 or 1.")
             self.emit("TRUE" if if_true else "FALSE", "tight", consuming=1)
-        elif kind == "COLUMN" and following in ("NONE", "ANY"):  # "row is neither 1 nor 2"
+        elif (kind, following) in _BACK_TO_FRONT and not (kind == "VALUE" and self.is_operand(2)):
             self.done += [self.terminals[self.index + 1], self.terminals[self.index]]
             self.index += 1
         elif kind == "NONE" and following == "ACTION":

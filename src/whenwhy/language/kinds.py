@@ -105,9 +105,11 @@ def _when(parts: Parts) -> str:
     if precedes(parts.first("DENY"), parts.first("ALWAYS")):
         parts.tolerate("WHEN WHAT DENY")
     is_negative = parts.is_negative() != parts.has("RATHER")
-    if parts.has("WHAT") and not (is_negative or parts.has("SITUATION", "TRIGGER", "TRUE", "NEEDS", "DESCRIBE")):
-        reason = "I can say when and why an action is done, not what follows from it."
-        raise Unreadable(reason, parts.actions[0].start_pos)
+    asks_for_the_alternative = parts.has("RATHER") or (is_negative and not parts.has("OUTCOME"))
+    asks_for_the_cause = parts.has("SITUATION", "TRIGGER", "TRUE", "NEEDS", "DESCRIBE")
+    if parts.has("WHAT") and not (asks_for_the_alternative or asks_for_the_cause):
+        failure = Ambiguous if parts.has("OUTCOME") else Unreadable
+        raise failure("I can say when and why an action is done, not what follows from it.", parts.actions[0].start_pos)
     is_why = parts.condition is not None and parts.has("TRIGGER", "DESCRIBE") and not parts.has("WHEN", "SITUATION")
     return ("why" if is_why else "when") + ("_not" if is_negative else "")
 
@@ -177,7 +179,8 @@ def _about_no_action(parts: Parts) -> Question | None:
     is_summary = parts.has("SUMMARY") and not (
         parts.has("DEED") or precedes(parts.first("SUMMARY"), parts.first("WHAT"))
     )
-    if is_summary or parts.has("MATTERS") or (parts.has("TRIGGER") and parts.has("WHAT") and not parts.statements):
+    is_cause = parts.has("TRIGGER") and (parts.has("DEED") or str(parts.first("TRIGGER")).lower() != "makes")
+    if is_summary or parts.has("MATTERS") or (is_cause and parts.has("WHAT") and not parts.statements):
         parts.tolerate("MATTERS SUMMARY TRIGGER WHAT MOST" + " OFTEN" * bool(parts.statements))
         if parts.statements and parts.has("MATTERS"):  # "Does wet matter?"
             subject = parts.statements.pop(0)

@@ -111,7 +111,8 @@ class _Lattice:
             # Of two names that could be keywords, the later is the name: "When do you avoid stop?"
             cost = 0.01 + 0.1 * rank + (1.5 + index / 1e5) * any(self.is_in_a_name[index:end])
             types = (terminal.partition(":") for terminal in key.split())
-            if key != "FILLER" or self._may_be_skipped(index, end):
+            is_lost = key in ("FILLER", "SITUATION", "DEED") and self._must_be_a_fluent(index, end)
+            if not is_lost and (key != "FILLER" or self._may_be_skipped(index, end)):
                 edges.append(self._edge(cost, index, end, *((kind, value) for kind, _, value in types)))
         if NUMBER.fullmatch(word) and not re.match(r",\d", self.text[self.pieces[index].end :]):  # 0,5 is not "0 and 5"
             edges.append(self._edge(0.01 + 1.5 * self.is_in_a_name[index], index, index + 1, ("NUMBER", word)))
@@ -171,6 +172,17 @@ class _Lattice:
         return self._word(index - 1) in _BEFORE_A_NUMBER or any(
             m.terminal == "COLUMN" for match in earlier for m in match.meanings
         )
+
+    def _must_be_a_fluent(self, index: int, end: int) -> bool:
+        """A column such as "player" is plain English only in "does the player hit" or "a player where"."""
+        kinds = {meaning.terminal for match in self.matches[index] if match.end == end for meaning in match.meanings}
+        if not kinds & {"FLUENT", "COLUMN"} or not self.is_in_a_name[index] or len(self._word(index)) == 1:
+            return False
+        before = self._word(index - 1 - (self._word(index - 1) in ("the", "this", "your", "my", "our")))
+        is_head = before in ("which", "what") or (before in ("a", "any") and self._word(end) in ("where", "in"))
+        reach = range(end, min(len(self.pieces), end + (5 if before in (*_AUXILIARIES, "is", "was") else 1)))
+        verbs = (meaning.terminal for at in reach for match in self.matches[at] for meaning in match.meanings)
+        return not (is_head or "ACTION" in verbs or any(self._word(at) in ("do", "does") for at in reach))
 
     def _may_be_skipped(self, index: int, end: int) -> bool:
         """An action such as "go" is a filler only as the verb of "you go left" or "what do you go for"."""

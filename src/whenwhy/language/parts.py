@@ -9,7 +9,7 @@ from ..formula import Formula, conjoin
 from .failures import Ambiguous, Unreadable
 
 # Cues that can help to tell the kind, and never change what is counted.
-_HARMLESS = {"SITUATION", "DEED", "DESCRIBE", "SHOW", "TRUE", "CHOICE", "EVERY", "POLAR"}
+_HARMLESS = {"SITUATION", "DEED", "DESCRIBE", "SHOW", "TRUE", "CHOICE", "EVERY", "POLAR", "OUTCOME"}
 _REFUSALS = {
     "PER_EPISODE": "I count steps, not episodes.",
     "EXACTLY": "Ask this in two parts: with 'always', and with 'only'.",
