@@ -128,3 +128,19 @@ def test_log_limits(limit, message, monkeypatch, write):
     monkeypatch.setattr(limits, limit, 5)
     with pytest.raises(whenwhy.LogError, match=f"too many {message}.*the limit is 5"):
         whenwhy.load(write("log.json.gz", gzip.compress((EXAMPLES / "tireworld.json").read_bytes())))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("log.csv.gz", b"a,action\n" + b"1,x\n" * 9999), ("log.jsonl.gz", b'{"action": 1}\n' * 9999)]
+)
+def test_a_table_may_inflate_only_so_far(name, content, monkeypatch, write):
+    monkeypatch.setattr(limits, "TEXT_BYTES", 1000)
+    with pytest.raises(whenwhy.LogError, match="too many bytes once decompressed"):
+        whenwhy.load(write(name, gzip.compress(content)))
+    assert whenwhy.load(write(name, gzip.compress(content, compresslevel=0))).condition().steps == 9999
+
+
+def test_a_header_longer_than_the_part_that_is_sniffed(write):
+    names = [f"{'f' * 3000}{index}" for index in range(400)]
+    text = "\n".join([",".join([*names, "action"]), "1," * 400 + "x", "0," * 400 + "y"])
+    assert whenwhy.read_log(write("wide.csv", text)).fluents == tuple(names)

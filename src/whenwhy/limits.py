@@ -10,6 +10,7 @@ CELLS = 8_000_000_000  # distinct rows times variables: a gigabyte of bits
 CNF_LITERALS = 50_000_000  # for a CNF, or an encoding that allows unseen cases
 STEPS = 2**53  # sums of steps stay exact in floating point
 TEXT_BYTES = 2**30  # of a text file that is read whole, once decompressed
+INFLATION = 100  # times its own size, for a gzip file past TEXT_BYTES
 LINE_CHARACTERS = 2**24
 ARRAY_BYTES = 2**33  # of an array archive, once decompressed
 CUBES = 2_000  # cases that a condition splits into, on a theory that allows unseen ones

@@ -1,7 +1,7 @@
 """A compiled log that answers questions. Every interface is a thin shell over `Policy.ask`."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from typing import Any
 
 from . import limits
@@ -11,7 +11,7 @@ from .circuit.encoding import Encoding
 from .engine import kinds
 from .errors import LogError
 from .files import PathLike
-from .formula import Formula, atoms, conjoin, negate
+from .formula import Formula, atoms, negate
 from .language.follow_ups import Earlier
 from .language.parser import Parser
 from .language.question import Question
@@ -100,11 +100,7 @@ class Policy:
             return Theory(self.compiled, self.wording, literals)
         parts = [self._assumption(name, True) for name in true] + [self._assumption(name, False) for name in false]
         parts += [self.parser.condition(given) if isinstance(given, str) else given] if given is not None else []
-        question = Question(
-            "what",
-            given=conjoin(*(part.given for part in parts)),
-            thresholds=tuple(test for part in parts for test in part.thresholds),
-        )
+        question = reduce(Question.narrowed, parts, Question("what"))
         return Theory(*self._for(question), question.given)
 
     def summary(self, full: bool = False) -> list[Block]:

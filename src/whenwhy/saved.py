@@ -1,6 +1,6 @@
 """The saved-policy format: a zip of `.npy` arrays, one of which holds a JSON header. No pickle.
 
-docs/formats.md describes it. A later format must still open every earlier one.
+docs/limits.md describes it. A later format must still open every earlier one.
 """
 
 import json

@@ -48,3 +48,7 @@ class Question(NamedTuple):
     @property
     def condition(self) -> Formula | None:
         return conjoin(self.assumed, self.given)
+
+    def narrowed(self, other: "Question") -> "Question":
+        """With another's condition as well."""
+        return self._replace(given=conjoin(self.given, other.given), thresholds=self.thresholds + other.thresholds)

@@ -11,7 +11,8 @@ from ..bits import Array
 from ..errors import LogError
 from . import roles
 from .formats import table_of
-from .predicates import Predicates, evaluate
+from .predicates import evaluate
+from .roles import Predicates
 from .traces import Traces
 
 

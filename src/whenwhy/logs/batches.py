@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .. import limits
 from ..errors import LogError
 from . import cells, roles
 
@@ -18,6 +19,7 @@ def prepared(batch: pa.RecordBatch | pa.Table, file: str, dropped: Counter[str])
     while any(pa.types.is_struct(field.type) for field in table.schema):
         table = table.flatten()
     names = table.column_names
+    limits.check("columns", len(names), limits.FLUENTS)
     if len(set(names)) < len(names):
         raise LogError(f"two columns are named {next(name for name in names if names.count(name) > 1)!r}")
     table = _without_filler(pa.table([_decoded(column) for column in table.columns], names), dropped)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
@@ -9,6 +10,7 @@ from typing import BinaryIO, NamedTuple
 import pyarrow as pa
 import pyarrow.csv
 
+from .. import limits
 from ..errors import LogError
 from .roles import ACTION_NAMES, plain
 
@@ -30,14 +32,12 @@ def batches(file: BinaryIO, head: str, encoding: str) -> Iterator[pa.RecordBatch
     # A tolerance keeps a title or a ragged row from handing the choice to a weaker separator.
     best = max(layout.regularity for layout in layouts)
     _, separator, skipped, header = next(layout for layout in layouts if layout.regularity > best - 0.3)
+    limits.check("columns", len(header), limits.FLUENTS)
     names = [" ".join(name.split()) or f"unnamed {index}" for index, name in enumerate(header)]
     if repeated := [name for name, times in Counter(names).items() if times > 1]:
         raise LogError(f"line {skipped}: two columns are named {repeated[0]!r}. Is the header line missing?")
     if separator == " ":  # aligned columns have runs of spaces, which Arrow cannot take as one separator
-        rewritten = io.StringIO()
-        lines = (line.strip() for line in io.TextIOWrapper(file, encoding))
-        csv.writer(rewritten, delimiter=" ").writerows(csv.reader(lines, delimiter=" ", skipinitialspace=True))
-        file, encoding = io.BytesIO(rewritten.getvalue().encode()), "utf8"
+        file, encoding = _single_spaced(file, encoding), "utf8"
 
     ragged = []
 
@@ -54,7 +54,7 @@ def batches(file: BinaryIO, head: str, encoding: str) -> Iterator[pa.RecordBatch
                 column_names=names,
                 skip_rows=skipped,
                 encoding="utf8" if encoding in ("ascii", "utf_8") else encoding,
-                block_size=max(1 << 20, 2048 * len(names)),
+                block_size=max(1 << 20, 2048 * len(names), 4 * max(map(len, head.splitlines()))),
                 use_threads=False,  # so that a ragged row's number is known
             ),
             pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=on_ragged),
@@ -67,6 +67,15 @@ def batches(file: BinaryIO, head: str, encoding: str) -> Iterator[pa.RecordBatch
             raise LogError(f"line {row.number}: {cause}") from error
         if "Empty CSV" not in str(error):
             raise
+
+
+def _single_spaced(file: BinaryIO, encoding: str) -> BinaryIO:
+    rewritten = io.TextIOWrapper(tempfile.TemporaryFile(), "utf8", newline="")  # noqa: SIM115 (Arrow closes it)
+    with io.TextIOWrapper(file, encoding) as lines:
+        rows = csv.reader(map(str.strip, lines), delimiter=" ", skipinitialspace=True)
+        csv.writer(rewritten, delimiter=" ").writerows(rows)
+    rewritten.seek(0)
+    return rewritten.detach()
 
 
 def _layout(head: str, separator: str) -> _Layout | None:

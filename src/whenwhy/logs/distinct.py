@@ -10,6 +10,7 @@ from .build import narrow
 from .cells import is_list
 
 _BUFFERED_CELLS = 4_000_000
+_PROBED_CELLS = (500, 100_000)
 
 
 class DistinctRows:
@@ -86,6 +87,10 @@ def _encode(cells: pa.Array) -> tuple[Array, int]:
         return np.unpackbits(packed, count=cells.offset + len(cells), bitorder="little")[cells.offset :], 2
     if pa.types.is_null(cells.type):
         return np.zeros(len(cells), np.uint8), 1
+    if not is_list(cells.type) and all(
+        len(cells) > size and pc.count_distinct(cells[-size:]).as_py() > 0.99 * size for size in _PROBED_CELLS
+    ):
+        return np.arange(len(cells)), len(cells)  # hashing measurements that seldom repeat would take gigabytes
     if is_list(cells.type):
         if is_list(cells.type.value_type) or pa.types.is_floating(cells.type.value_type):
             return np.arange(len(cells)), len(cells)  # measurements seldom repeat, and equal states meet later

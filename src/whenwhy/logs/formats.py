@@ -5,7 +5,6 @@ import json
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
@@ -16,6 +15,7 @@ from . import pddl, traces
 _HEAD_BYTES = 1 << 20
 _BATCH_CELLS = 1 << 24
 _READ_AHEAD = 4
+_BEST_COMPRESSION = 1032  # that gzip can reach
 
 
 def minari_folder(path: Path) -> Path | None:
@@ -40,6 +40,9 @@ def open_file(path: Path) -> traces.Traces | Iterable[Any]:
     opener = _opener(path)
     with _gzip_errors(), opener() as file:
         head = file.read(_HEAD_BYTES)
+        if head.count(b"\n") < 3 and not head.startswith((b"PAR1", b"ARROW1", b"{")):  # a very wide table
+            head += file.read(limits.LINE_CHARACTERS)
+        is_partial = bool(file.read(1))
     if not head.strip():
         raise LogError("the file is empty")
     if head.startswith(b"PAR1"):
@@ -64,8 +67,8 @@ def open_file(path: Path) -> traces.Traces | Iterable[Any]:
         return pddl.read(files.decode(_whole(opener)))
     from . import delimited
 
-    if len(head) == _HEAD_BYTES:  # end on a whole character
-        head = head[: (head.rfind(b"\n") or len(head)) & (~3 if b"\0" in head else ~0)]
+    if is_partial:  # end on a whole character
+        head = head[: max(head.rfind(b"\n"), head.rfind(b"\r"), 0) & (~3 if b"\0" in head else ~0)]
     return _stream(path, lambda: delimited.batches(opener(), files.decode(head), files.encoding_of(head)))
 
 
@@ -75,7 +78,11 @@ def arrow_errors() -> Iterator[None]:
 
     try:
         yield
+    except MemoryError:
+        raise
     except pyarrow.ArrowException as error:
+        if "straddl" in str(error):
+            raise LogError("a row is far longer than the header allows: is a quotation mark left open?") from error
         raise LogError(f"cannot read this table: {str(error).splitlines()[0]:.300}") from error
 
 
@@ -117,17 +124,25 @@ def _opener(path: Path) -> Callable[[], BinaryIO]:
             return raw
     import gzip
 
-    return lambda: cast(BinaryIO, gzip.open(path if piped is None else raw()))
+    def inflated() -> BinaryIO:
+        return cast(BinaryIO, gzip.open(path if piped is None else raw()))
+
+    size = path.stat().st_size if piped is None else len(piped)
+    if size * _BEST_COMPRESSION > limits.TEXT_BYTES:
+        _measure(inflated, max(limits.TEXT_BYTES, limits.INFLATION * size), "Decompress the file first.")
+    return inflated
+
+
+def _measure(opener: Callable[[], BinaryIO], limit: int, advice: str) -> None:
+    """Nothing is held, so a small file that inflates hugely costs no memory."""
+    with _gzip_errors(), opener() as file:
+        while file.read(1 << 24):
+            limits.check("bytes once decompressed", file.tell(), limit, advice)
 
 
 def _whole(opener: Callable[[], BinaryIO]) -> bytes:
-    """Measured before it is held, so that a small file that inflates hugely costs no memory."""
-    with _gzip_errors(), opener() as file:
-        size = 0
-        while block := file.read(1 << 24):
-            size += len(block)
-            limits.check("bytes once decompressed", size, limits.TEXT_BYTES, "Use CSV or Parquet, which stream.")
-        file.seek(0)
+    _measure(opener, limits.TEXT_BYTES, "Use CSV or Parquet, which stream.")
+    with opener() as file:
         return file.read()
 
 
@@ -148,11 +163,16 @@ def _json_lines(file: BinaryIO, encoding: str) -> Iterator[Any]:
     import pyarrow.json
 
     with io.TextIOWrapper(file, encoding) as text:
-        lines = enumerate(iter(lambda: text.readline(limits.LINE_CHARACTERS), ""), 1)
-        rows = ((number, line.strip()) for number, line in lines if line.strip() and not line.startswith("```"))
-        while block := dict(islice(rows, 1 << 14)):
-            limits.check("characters in one line", max(map(len, block.values())), limits.LINE_CHARACTERS - 2)
-            data = "\n".join(block.values()).encode()
+        first = 1
+        while chunk := text.read(1 << 22):
+            lines = (chunk + text.readline(limits.LINE_CHARACTERS)).removesuffix("\n").split("\n")
+            limits.check("characters in one line", len(lines[-1]), limits.LINE_CHARACTERS - 1)
+            block = {
+                number: row for number, line in enumerate(lines, first) if (row := line.strip()) and row[:3] != "```"
+            }
+            first += len(lines)
+            if not (data := "\n".join(block.values()).encode()):
+                continue
             try:
                 yield pyarrow.json.read_json(io.BytesIO(data), pyarrow.json.ReadOptions(block_size=len(data) + 1))
             except pyarrow.ArrowInvalid:  # Python's slower parser takes the NaN that it writes, or says which line

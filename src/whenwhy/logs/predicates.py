@@ -1,6 +1,6 @@
 """Derives columns from raw states with a user's functions, as Hayes and Shah do."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,7 @@ import pyarrow as pa
 from ..errors import LogError
 from . import cells
 from .build import Labels
-
-Predicates = Mapping[str, Callable[[Any], Any]]
+from .roles import Predicates
 
 
 def evaluate(predicates: Predicates, states: Sequence[Any]) -> dict[str, pa.Array]:

@@ -1,12 +1,13 @@
 """Decides which columns of a table are the action, the episode, the state, or none of these."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import LogError
 
+Predicates = Mapping[str, Callable[[Any], Any]]
 ACTION_NAMES = ("action", "actions", "act", "acts", "decision", "activity", "concept_name")
 _OTHER_ACTION_NAMES = r"(chosen|selected|agent)_action|action_(taken|id|name|index|idx|label)"
 _ONE_HOT = r"(?:action|act|do)[_ .:=-]+(.+)"

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,9 @@ from . import formats, roles, traces
 from .archive import open_archive
 from .build import Draft, build
 from .log import Log, Origin, natural_key
+from .roles import Predicates
 
 Columns = str | Sequence[str] | None
-Predicates = Mapping[str, Callable[[Any], Any]]
 
 
 def read_log(

@@ -16,7 +16,8 @@ from .distinct import DistinctRows
 from .episodes import Episodes
 from .fluents import Fluents
 from .log import Origin
-from .predicates import Predicates, evaluate, raw_states
+from .predicates import evaluate, raw_states
+from .roles import Predicates
 
 Files = Sequence[tuple[str, Iterable[pa.RecordBatch | pa.Table]]]
 

@@ -101,6 +101,9 @@ class Conversation:
             return ""
         return self.policy.condition(given=self.assumed).wording.formula(self.assumed.given)
 
+    def _with_assumptions(self, condition: str) -> Question:
+        return (self.assumed or Question("what")).narrowed(self.policy.parser.condition(condition))
+
     def _status(self) -> list[Block]:
         if not self.assumed:
             return [Paragraph("Assuming nothing.")]
@@ -110,11 +113,7 @@ class Conversation:
 
     def assume(self, text: str) -> list[Block]:
         if text:
-            added = self.policy.parser.condition(text)
-            before = self.assumed or Question("what")
-            self.assumed = Question(
-                "what", given=conjoin(before.given, added.given), thresholds=before.thresholds + added.thresholds
-            )
+            self.assumed = self._with_assumptions(text)
         return self._status()
 
     def forget(self, text: str) -> list[Block]:
@@ -148,13 +147,7 @@ class Conversation:
 
     def theory(self, text: str) -> list[Block]:
         if text:
-            given = self.policy.parser.condition(text)
-            both = self.assumed or Question("what")
-            theory = self.policy.condition(
-                given=given._replace(
-                    given=conjoin(both.given, given.given), thresholds=both.thresholds + given.thresholds
-                )
-            )
+            theory = self.policy.condition(given=self._with_assumptions(text))
         else:
             is_current = self.last and self.last.findings.question.assumed == (self.assumed and self.assumed.given)
             theory = self.last.theory if self.last and is_current else self.policy.condition(given=self.assumed)

@@ -106,7 +106,7 @@ class Report:
             answer = ask("when", action)
             yield Section([Heading(policy.wording.action(action)), *without_reading(answer), *self._figure(answer)])
         if rest := actions[_DETAILED_ACTIONS:]:
-            work = self.conversation.settings.get("work", 20) * _DETAILED_ACTIONS / max(len(rest), _DETAILED_ACTIONS)
+            work = self.conversation.settings["work"] * _DETAILED_ACTIONS / max(len(rest), _DETAILED_ACTIONS)
             rows = [_in_brief(policy, ask("when", action, work=work)) for action in rest]
             yield Folded(
                 f"The other {counted(len(rest), 'action')}, in brief",
