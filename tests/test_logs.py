@@ -456,5 +456,5 @@ def test_what_would_be_misread_is_refused(name, content, message, write):
 def test_measurements_that_seldom_repeat_are_all_counted():
     x = np.random.default_rng(0).normal(size=120_000)
     x[:50] = x[50:100]
-    policy = whenwhy.load(pd.DataFrame({"x": x, "action": x > 0}))
+    policy = whenwhy.load(pandas.DataFrame({"x": x, "action": x > 0}))
     assert policy.ask("How often is x < 0.37?").to_dict()["matches"]["steps"] == (x < 0.37).sum()
