@@ -13,6 +13,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import circuits
 import explanations
+import interfaces
 import paper
 import scale
 
@@ -24,6 +25,8 @@ SECTIONS = {
     "scale": scale.ten_million_steps,
     "growth": scale.growth,
     "kinds": scale.kinds,
+    "readers": interfaces.readers,
+    "interfaces": interfaces.interfaces,
     "paper": paper.run,
 }
 

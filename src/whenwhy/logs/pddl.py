@@ -1,19 +1,23 @@
 """PDDL trajectories: `(:trajectory (:state (clear a) ...) (:action (pick a)) ... (:state ...))`."""
 
 import re
+import sys
+from functools import cache
 from typing import Any
 
 from ..errors import LogError
 from .traces import Traces
 
-_TOKEN = re.compile(r";[^\n]*|[()]|[^\s();]+")
+# A run of plain atoms is one token, since most of a file is such runs and they repeat.
+_TOKEN = re.compile(r"\((:state|:init)((?:\s*+\(\s*+[^\s()][^()]*+\))++)|[()\n]|[^\s()]+")
 _STATES, _ACTIONS = (":state", ":init"), (":action", "operator:", ":operator")
 
 
 def read(text: str) -> Traces:
     """Names follow the paper's: the fluent `on(a b)` and the action `stack_a_b`."""
     episodes: list[tuple[str, list[list[str]], list[str]]] = []
-    forms = _parse(text.lower())
+    forms = _parse(re.sub(";.*", "", "\n".join(text.lower().splitlines())))
+    fluents_of = cache(_fluents)
     is_bare = all(form[1:2] != [":trajectory"] and form[1:2] != ["trajectory"] for form in forms)
     if is_bare and len(forms) == 1 and forms[0][1:] and isinstance(forms[0][1], list):
         forms = forms[0][1:]
@@ -25,8 +29,8 @@ def read(text: str) -> Traces:
                 raise LogError(f"line {trajectory[0]}: expected (:state ...) or (:action ...) in the trajectory")
             line, head, *body = form
             if head in _STATES and len(states) == len(actions):
-                true = [atom for atom in body if not isinstance(atom, list) or atom[1:2] != ["not"]]
-                states.append([f"{words[0]}({' '.join(words[1:])})" for words in _atoms(true, line)])
+                runs = (atom if isinstance(atom, tuple) else _run(atom, line) for atom in body)
+                states.append([fluent for run in runs for fluent in fluents_of(*run)])
             elif head in _ACTIONS and len(states) > len(actions):
                 (words, *extra) = _atoms(body if body and isinstance(body[0], list) else [[line, *body]], line)
                 if extra:
@@ -39,6 +43,17 @@ def read(text: str) -> Traces:
     return Traces(episodes)
 
 
+def _run(form: Any, line: int) -> tuple[str]:
+    """An atom that stands apart from a run, written as one. A negated atom is simply not true."""
+    is_negated = isinstance(form, list) and form[1:2] == ["not"]
+    return ("" if is_negated else f"({' '.join(_atoms([form], line)[0])})",)
+
+
+def _fluents(run: str) -> list[str]:
+    atoms = (atom.split() for atom in re.findall(r"\(([^()]*)\)", run))
+    return [sys.intern(f"{name}({' '.join(objects)})") for name, *objects in atoms if name != "not"]
+
+
 def _atoms(forms: list[Any], line: int) -> list[list[str]]:
     for form in forms:
         if not isinstance(form, list) or len(form) < 2 or not all(isinstance(word, str) for word in form[1:]):
@@ -49,19 +64,21 @@ def _atoms(forms: list[Any], line: int) -> list[list[str]]:
 def _parse(text: str) -> list[Any]:
     """The top-level forms, as nested lists that each begin with their line number."""
     stack: list[list[Any]] = [[]]
-    for line, content in enumerate(text.splitlines(), 1):
-        for token in _TOKEN.findall(content):
-            if token == "(":
-                stack[-1].append(opened := [line])
-                stack.append(opened)
-            elif token[0] == ";":
-                continue
-            elif len(stack) == 1:
-                raise LogError(f"line {line}: {token!r:.40} stands outside any bracket")
-            elif token == ")":
-                stack.pop()
-            else:
-                stack[-1].append(token)
+    line = 1
+    for match in _TOKEN.finditer(text):
+        token, head, run = match[0], *match.groups()
+        if token[0] == "(":
+            stack[-1].append(opened := [line, head, (run,)] if run else [line])
+            stack.append(opened)
+            line += token.count("\n")
+        elif token == "\n":
+            line += 1
+        elif len(stack) == 1:
+            raise LogError(f"line {line}: {token!r:.40} stands outside any bracket")
+        elif token == ")":
+            stack.pop()
+        else:
+            stack[-1].append(token)
     if len(stack) > 1:
         raise LogError(f"line {stack[-1][0]}: this bracket is never closed")
     return stack[0]
