@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..circuit.circuit import FALSE, TRUE
 from ..circuit.compiled import Compiled
 from ..circuit.graph import Arc, Graph
-from ..formula import Formula, negate
+from ..formula import Formula
 from ..language.question import Actions
 from .blocks import plain
 from .wording import Wording, counted, series
@@ -126,14 +126,8 @@ class Drawing:
             elif is_true or not self.compiled.encoding.is_observed_only:
                 deed = wording.deed(Actions.one(log.actions[variable - len(log.fluents)]))
                 labels.append(_Label("do not " * (not is_true) + deed, variable, True, is_true))
-        pinned = {
-            log.column_of(fact)
-            for fact in facts
-            if isinstance(fact, str) and getattr(log.comparisons.get(fact), "relation", "") == "="
-        }
-        for fact, variable in facts.items():
-            if isinstance(fact, str) or log.column_of(str(negate(fact))) not in pinned:
-                labels.append(_Label(wording.literal(fact), variable, False, isinstance(fact, str)))
+        for fact in wording.informative(list(facts)):
+            labels.append(_Label(wording.literal(fact), facts[fact], False, isinstance(fact, str)))
         return sorted(labels, key=lambda label: not label.is_true)
 
     def _lines(self, arc: Arc) -> list[_Label]:

@@ -67,33 +67,38 @@ class Wording:
             return f"whether {self.literal(fluent)}"
         return named(self.column(self.log.column_of(fluent)))
 
+    def informative(self, literals: Sequence[Formula]) -> list[Formula]:
+        """Literals that hold together, without those that a tighter test of the same column implies."""
+        tests = {literal: test for literal in literals if (test := self._test(literal))}
+        pinned = {test.column for literal, test in tests.items() if test.relation == "=" and isinstance(literal, str)}
+        bounds = sorted((lit for lit in tests if tests[lit].relation != "="), key=lambda lit: tests[lit][::-1])
+        upper = {tests[literal].column: literal for literal in reversed(bounds) if isinstance(literal, str)}
+        lower = {tests[literal].column: literal for literal in bounds if not isinstance(literal, str)}
+
+        def is_implied(literal: Formula, test: Comparison) -> bool:
+            if test.relation == "=":
+                return test.column in pinned and not isinstance(literal, str)
+            return test.column in pinned or literal not in (upper.get(test.column), lower.get(test.column))
+
+        return [literal for literal in literals if literal not in tests or not is_implied(literal, tests[literal])]
+
     def facts(self, literals: Sequence[Formula]) -> list[str]:
-        """Literals that hold together, without those that others imply, and with ranges in one piece."""
-        tests = [self.log.comparisons.get(lit[1] if operator(lit) == "not" else lit) for lit in literals]  # type: ignore[arg-type]
-        pinned = {
-            test.column
-            for lit, test in zip(literals, tests, strict=True)
-            if test and test.relation == "=" and isinstance(lit, str)
-        }
-        bounds: dict[tuple[str, bool], tuple[Formula, Comparison]] = {}
-        for literal, test in zip(literals, tests, strict=True):
-            if test and test.relation != "=":
-                is_upper = isinstance(literal, str)
-                rival = bounds.setdefault((test.column, is_upper), (literal, test))[1]
-                if ((test.value, test.relation) < (rival.value, rival.relation)) == is_upper:
-                    bounds[test.column, is_upper] = literal, test
+        """The informative literals in words, with a range in one piece."""
+        tests = {literal: self._test(literal) for literal in self.informative(literals)}
+        bounds = {(t.column, isinstance(literal, str)): t for literal, t in tests.items() if t and t.relation != "="}
         said = []
-        for literal, test in zip(literals, tests, strict=True):
-            if not test or (test.relation == "=" and (isinstance(literal, str) or test.column not in pinned)):
+        for literal, test in tests.items():
+            lower, upper = (bounds.get((test.column, is_upper)) if test else None for is_upper in (False, True))
+            if lower and upper and test in (lower, upper):
+                start = f"{_value(lower)} {'<=' if lower.relation == '<' else '<'}"
+                said.append(named(f"{start} {self.column(upper.column)} {upper.relation} {_value(upper)}"))
+            else:
                 said.append(self.formula(literal, nested=True))
-            elif test.column not in pinned:
-                lower, upper = bounds.get((test.column, False)), bounds.get((test.column, True))
-                if lower and upper:
-                    start = f"{_value(lower[1])} {'<=' if lower[1].relation == '<' else '<'}"
-                    said.append(named(f"{start} {self.column(test.column)} {upper[1].relation} {_value(upper[1])}"))
-                else:
-                    said.append(self.literal((lower or upper or (literal,))[0]))
         return list(dict.fromkeys(said))
+
+    def _test(self, literal: Formula) -> Comparison | None:
+        atom = literal[1] if operator(literal) == "not" else literal
+        return self.log.comparisons.get(atom) if isinstance(atom, str) else None
 
     def all_of(self, literals: Sequence[Formula], most: int | None = None) -> str:
         facts = self.facts(literals)
