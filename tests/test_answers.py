@@ -246,3 +246,32 @@ def test_appendix_a(domain, cli):
             b["action"]: {"terms": len(b["terms"]), "literals": sum(map(len, b["terms"]))} for b in answer["baseline"]
         }
         assert {key: answer[key] for key in row} == row
+
+
+def test_a_question_about_one_step_is_answered_by_that_step():
+    policy = whenwhy.load([({"a"}, "go"), ({"a"}, "stay"), ({"a"}, "go"), (set(), "go")])
+    answers = [policy.ask(f"Did you go at step {step}?").to_dict() for step in (0, 1)]
+    assert [answer["verdict"] for answer in answers] == [True, False]
+    assert answers[1]["text"].startswith("No. At that step my action was stay.")
+
+
+@pytest.mark.parametrize("question", ["Do you only go when x > 1?", "Is x > 1 always true when you go?"])
+@pytest.mark.parametrize(("last", "verdict"), [(3, True), (None, None), (0, False)])
+def test_a_missing_value_proves_nothing(question, last, verdict):
+    policy = whenwhy.load([({"x": 2}, "go"), ({"x": 0.5}, "stay"), ({"x": last}, "go")])
+    assert policy.ask(question).to_dict()["verdict"] is verdict
+
+
+def test_thresholds_are_blamed_only_where_the_raw_numbers_differ():
+    rng = random.Random(0)
+    blurred = [({"x": rng.random()}, rng.choice(["go", "stay"])) for _ in range(200)]
+    real = [({"x": 0.25}, action) for action in ("go", "stay", "go")]
+    assert "not from me" in str(whenwhy.load(blurred).ask("Where are you inconsistent?"))
+    assert "thresholds" not in str(whenwhy.load(real).ask("Where are you inconsistent?"))
+    assert "In 3 of those even the raw" in str(whenwhy.load(blurred + real).ask("Where are you inconsistent?"))
+
+
+def test_whether_a_column_matters():
+    policy = whenwhy.load([({"x": x, "y": y}, "go" if x < 5 else "stay") for x in range(10) for y in range(10)])
+    assert "knowing whether x < 5 removes 100%" in str(policy.ask("Does x matter?"))
+    assert "no more than chance" in str(policy.ask("Does y matter?"))

@@ -236,6 +236,7 @@ def test_completion():
 
 
 COURIER = whenwhy.load(EXAMPLES / "courier.csv")
+LIFT = whenwhy.load([({"a"}, "up"), (set(), "pick_up")])
 GYM = whenwhy.load([({"speed": speed, "grade": "AB"[speed % 2], "a": speed > 1}, speed % 3) for speed in range(5)])
 
 
@@ -247,6 +248,14 @@ GYM = whenwhy.load([({"speed": speed, "grade": "AB"[speed % 2], "a": speed > 1},
         (COURIER, "Of the times you deliver, how often are you loaded?", "How often is loaded true when you deliver?"),
         (COURIER, "What fraction of east steps have wall_east?", "How often is wall_east true when you east?"),
         (COURIER, "Do you ever go east and not wall_east?", "Do you ever east when not wall_east?"),
+        (COURIER, "Must loaded hold for you to deliver?", "Do you only deliver when loaded?"),
+        (COURIER, "Does loaded have to be true for you to deliver?", "Do you only deliver when loaded?"),
+        (COURIER, "Does loaded hold when you deliver?", "Is loaded always true when you deliver?"),
+        (COURIER, "Do you do anything but deliver when loaded?", "Do you always deliver when loaded?"),
+        (COURIER, "What do you do when row < 1,000?", "What do you do when row < 1000?"),
+        (LIFT, "How often do you pick it up?", "How often do you pick_up?"),
+        (LIFT, "How often do you pick up?", "How often do you pick_up?"),
+        (LIFT, "How often do you go up?", "How often do you do up?"),
         (COURIER, "Do you mostly go north?", "How often do you north?"),
         (COURIER, "Must you deliver when loaded?", "Do you always deliver when loaded?"),
         (COURIER, "When loaded, do you only go east?", "Do you always east when loaded?"),
@@ -285,6 +294,10 @@ def test_near_misses_are_read_rightly(policy, text, same_as):
         (COURIER, "What do you do when loaded and the row is high?"),
         (COURIER, "How often do you go east per row?"),
         (COURIER, "When row is true, do you go east?"),
+        (COURIER, "Do you ever deliver to a student?"),
+        (COURIER, "How often does the opponent deliver?"),
+        (COURIER, "How often does the female user deliver?"),
+        (COURIER, "What do you do when row < 40%?"),
         (COURIER, "Do you go east whether or not loaded?"),
         (COURIER, "What would you do if you couldn't go east?"),
         (COURIER, "What do you do when any parcel_* but parcel_north?"),

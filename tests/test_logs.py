@@ -458,3 +458,15 @@ def test_measurements_that_seldom_repeat_are_all_counted():
     x[:50] = x[50:100]
     policy = whenwhy.load(pandas.DataFrame({"x": x, "action": x > 0}))
     assert policy.ask("How often is x < 0.37?").to_dict()["matches"]["steps"] == (x < 0.37).sum()
+
+
+def test_points_among_bare_whole_numbers_are_ambiguous(write):
+    rows = "".join(f"{amount};go\n" for amount in ["850", *(f"{n}.{n}79" for n in range(1, 10)), "11.179"])
+    with pytest.raises(whenwhy.LogError, match="thousands separators"):
+        whenwhy.read_log(write("log.csv", "amount;action\n" + rows))
+    assert whenwhy.read_log(write("log.csv", f"amount;action\n{rows}0.125;stay\n")).steps.sum() == 12
+
+
+def test_dollars_have_thousands_separators(write):
+    log = whenwhy.read_log(write("log.csv", 'pay,action\n"$1,126",a\n"$35,968",b\n$40,a\n'))
+    assert sorted(log.records.quantities["pay"]) == [40, 1126, 35968]

@@ -83,8 +83,10 @@ class Findings(NamedTuple):
     constants: tuple[tuple[str, bool], ...]  # fluents in the question that never change
     undecided_steps: int  # where a missing value leaves the condition unknown
     allowed: Allowed | None
+    taken: str | None  # the action at the step that the question names
     verdict: bool | None = None
     exception_steps: int = 0  # those that go against an "always" or an "only"
+    unproven_steps: int = 0  # those that might, but for a missing value
     explanations: tuple[Explanation, ...] = ()
     twins: tuple[Literals, ...] = ()  # a literal of a rule, then those that hold in the very same steps
     reason: Reason | None = None
@@ -92,5 +94,5 @@ class Findings(NamedTuple):
     ranking: tuple[tuple[str, float], ...] = ()  # fluents, by the share of the action's entropy they remove
     mixed_states: int = 0  # states of the scope with several actions
     mixed_steps: int = 0
-    is_mixed_by_thresholds: bool = False  # whether the raw rows of some such state differ
+    blurred_steps: int = 0  # those of them that only the thresholds make look inconsistent
     never_done: tuple[str, ...] = ()

@@ -24,8 +24,9 @@ class Inquiry:
         self.log = log = compiled.log
         self.most_cases = 20 if in_full else 3
         self.given, self.scope = question.condition, log.where(question.condition)
-        if question.moment:
-            state = log.state_of[log.records.model[question.moment.record]]
+        self.named_model = int(log.records.model[question.moment.record]) if question.moment else None
+        if self.named_model is not None:
+            state = log.state_of[self.named_model]
             self.given = conjoin(self.given, *cases.state_facts(log, state))
             self.scope &= log.state_of == state
         self.subject = (
@@ -85,6 +86,7 @@ class Inquiry:
             ),
             undecided_steps=self._undecided_steps(),
             allowed=None if compiled.theory is compiled.observed else self._allowed(),
+            taken=None if self.named_model is None else log.actions[log.action_of[self.named_model]],
         )
 
     def facts_throughout(self, tally: Tally) -> list[int]:

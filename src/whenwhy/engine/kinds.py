@@ -16,6 +16,7 @@ from .inquiry import Inquiry
 from .work import Work
 
 EXPLAINED_ACTIONS = 8
+_ODD_MULTIPLIER = 0x9E3779B97F4A7C15
 
 
 def evaluate(compiled: Compiled, question: Question, in_full: bool = False) -> Findings:
@@ -88,7 +89,7 @@ def _compare(inquiry: Inquiry, found: Findings) -> Findings:
     one, other = _action(inquiry), inquiry.question.other or _action(inquiry)
     explanations = (inquiry.explain(one, rival=other), inquiry.explain(other, rival=one))
     either = inquiry.scope & inquiry.log.doing(one.names + other.names)
-    return found._replace(
+    return _mixed(inquiry, found, either)._replace(
         explanations=explanations, ranking=inquiry.ranking(either, inquiry.subject) if either.any() else ()
     )
 
@@ -98,13 +99,14 @@ def _how_often(inquiry: Inquiry, found: Findings) -> Findings:
 
 
 def _ever(inquiry: Inquiry, found: Findings) -> Findings:
-    return _evidence(inquiry, found)._replace(verdict=found.matches.models > 0)
+    among = inquiry.matches if inquiry.named_model is None else inquiry.matches[[inquiry.named_model]]
+    return _evidence(inquiry, found)._replace(verdict=bool(among.any()))
 
 
 def _always(inquiry: Inquiry, found: Findings) -> Findings:
     fluent = inquiry.question.fluent
     exceptions = inquiry.scope & (~inquiry.subject if fluent is None else inquiry.log.where(negate(fluent)))
-    return _with_exceptions(inquiry, found, exceptions)
+    return _with_exceptions(inquiry, found, inquiry.scope, exceptions)
 
 
 def _only(inquiry: Inquiry, found: Findings) -> Findings:
@@ -114,13 +116,19 @@ def _only(inquiry: Inquiry, found: Findings) -> Findings:
     exceptions = (
         done & ~inquiry.scope if inquiry.question.moment else done & log.where(negate(inquiry.question.given or ""))
     )
-    return _with_exceptions(inquiry, found, exceptions)
+    return _with_exceptions(inquiry, found, done, exceptions)
 
 
-def _with_exceptions(inquiry: Inquiry, found: Findings, exceptions: Array) -> Findings:
-    shown = cases.witnesses(inquiry.log, exceptions if exceptions.any() else inquiry.matches, inquiry.most_cases)
+def _with_exceptions(inquiry: Inquiry, found: Findings, claimed: Array, exceptions: Array) -> Findings:
+    """The question claims that all of `claimed` are matches."""
+    against, unproven = (
+        int(inquiry.log.steps @ part) for part in (exceptions, claimed & ~inquiry.matches & ~exceptions)
+    )
     return found._replace(
-        verdict=not exceptions.any(), cases=shown, exception_steps=int(inquiry.log.steps @ exceptions)
+        verdict=False if against else None if unproven else True,
+        cases=cases.witnesses(inquiry.log, exceptions if against else inquiry.matches, inquiry.most_cases),
+        exception_steps=against,
+        unproven_steps=unproven,
     )
 
 
@@ -138,25 +146,31 @@ def _overview(inquiry: Inquiry, found: Findings) -> Findings:
     return _mixed(inquiry, found)._replace(ranking=inquiry.ranking(inquiry.scope), cases=worst)
 
 
-def _mixed(inquiry: Inquiry, found: Findings) -> Findings:
+def _mixed(inquiry: Inquiry, found: Findings, among: Array | None = None) -> Findings:
     """The states of the scope with several actions, of which one is the question's if it has one."""
-    log = inquiry.log
-    models, matching = (np.bincount(log.state_of, part) for part in (inquiry.scope, inquiry.matches))
-    is_mixed = (matching > 0) & (matching < models) if inquiry.question.action else models > 1
-    mixed = is_mixed[log.state_of] & inquiry.scope
-    varies = False
+    log, among = inquiry.log, inquiry.scope if among is None else among
+    choice = inquiry.subject.astype(np.int64) if inquiry.question.action else log.action_of
+    at = np.flatnonzero(among)
+    is_mixed = _differ(log.state_of[at], choice[at], len(log.states))
+    mixed = is_mixed[log.state_of] & among
+    blurred = 0
     if log.records.quantities and mixed.any():
         records = np.flatnonzero(mixed[log.records.model])
-        state = log.state_of[log.records.model[records]]
-        representative = np.zeros(len(log.states), np.int64)
-        representative[state] = records
-        varies = any(
-            not np.array_equal(values[records], values[representative[state]], equal_nan=True)
-            for values in log.records.quantities.values()
-        )
-    return found._replace(
-        mixed_states=int(is_mixed.sum()), mixed_steps=int(log.steps @ mixed), is_mixed_by_thresholds=varies
-    )
+        model = log.records.model[records]
+        raw = log.state_of[model].astype(np.uint64)
+        for values in log.records.quantities.values():  # a 64-bit hash of each raw row
+            raw = (raw ^ raw >> 29 ^ (values[records] + 0.0).astype(float).view(np.uint64)) * np.uint64(_ODD_MULTIPLIER)
+        rows = np.unique(raw, return_inverse=True)[1]
+        blurred = int(log.records.steps[records] @ ~_differ(rows, choice[model], len(rows))[rows])
+    return found._replace(mixed_states=int(is_mixed.sum()), mixed_steps=int(log.steps @ mixed), blurred_steps=blurred)
+
+
+def _differ(groups: Array, values: Array, size: int) -> Array:
+    """For each group, whether its values are not all the same."""
+    one = np.zeros(size, values.dtype)
+    one[groups] = values
+    differ: Array = np.bincount(groups, values != one[groups], size) > 0
+    return differ
 
 
 _KINDS: dict[str, Callable[[Inquiry, Findings], Findings]] = {

@@ -34,7 +34,7 @@ def settle(terminals: list[Terminal], text: str) -> list[Terminal]:
     settler = _Settler(_without_brackets_round_actions(_as_infix(meaningful)), text)
     settler.is_probability = any(a.type == "OFTEN" and a.start == b.start for a, b in pairwise(terminals))
     settled = settler.run()
-    if settled and terminals[0].type == "FILLER" and re.match(r"\s*(is|are|was|were|does|did|has)\b", text, re.I):
+    if settled and terminals[0].type == "FILLER" and re.match(r"\s*(is|are|was|were|do|does|did|has)\b", text, re.I):
         settled.insert(0, terminals[0]._replace(type="POLAR"))
     return settled
 
@@ -209,6 +209,11 @@ class _Settler:
         action = self.terminals[self.index + offset].value if self.kind(offset) == "ACTION" else None
         return action is not None and any(t.type == "ACTION" and t.value != action for t in self.done)
 
+    def _is_a_requirement(self) -> bool:
+        """ "Must a hold for you to go?" is about the fluent, and "Must you go when a?" about the action."""
+        later = (t.type for t in self.terminals[self.index + 1 :] if t.type in ("ACTION", *_OPENERS))
+        return (self.is_operand(1) or self.kind(1) in _TRUTHS) and next(later, "") == "ACTION"
+
     def _other(self) -> None:
         kind, following, start = self.kind(0), self.kind(1), self.terminals[self.index].start
         if kind in _TRUTHS:
@@ -217,6 +222,12 @@ class _Settler:
             pass  # "Need the rule for go."
         elif self.typed in ("state", "determine") and _ASKS.match(self.text, self.terminals[self.index].end):
             pass  # "State why you go."
+        elif kind == "EVERY" and self._is_a_requirement():
+            self.emit("NEEDS")
+        elif kind == "OFTEN" and self.previous == "NUMBER" and re.match(r"%|p(er)?c", self.typed):
+            self.refuse("Write the number as the log does, such as 40 or 0.4, without a percent sign.")
+        elif (kind, following) == ("COLUMN", "MATTERS"):
+            self.emit("MATTERS", consuming=1)  # whose value is then the column
         elif kind == "HOW_MANY_OF":
             self.refuse("Spell this out with and, or and not.")
         elif kind == "REGARDLESS":

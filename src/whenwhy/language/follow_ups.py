@@ -30,7 +30,10 @@ def complete(parts: Parts, earlier: Earlier | None, at: Moment | None, text: str
         return Question("overview" if given is None else "what", given=given)
     if earlier is None:
         wanted = "an action" if parts.has("WHY", "WHEN", "OFTEN", "EVER", "ALWAYS") else "a question"
-        raise Unreadable(f"I expected {wanted} here.", end)
+        is_follow_up = parts.has("ABOUT") or text.lstrip().lower().startswith("and ")
+        raise Unreadable(
+            "There is no answer for this to follow." if is_follow_up else f"I expected {wanted} here.", end
+        )
     if len({token.value for token in parts.actions}) > 1:
         raise Unreadable("Ask about one action at a time.", parts.actions[1].start_pos)
 

@@ -129,7 +129,7 @@ def _quantifier(parts: Parts, default: str) -> tuple[str, bool]:
         parts.tolerate("EVER ALWAYS")
     quantifier = parts.first("ALWAYS") or parts.first("NEVER") or parts.first("EVER")
     kind = default if quantifier is None else "always" if quantifier.type == "ALWAYS" else "ever"
-    if sum(precedes(quantifier, cue) for cue in parts.cues if cue.type == "DENY") % 2:
+    if quantifier and sum(not precedes(cue, quantifier) for cue in parts.cues if cue.type == "DENY") % 2:
         kind = "ever" if kind == "always" else "always"
     return kind, parts.has("NEGATIVE_QUESTION", *NEGATIONS)
 
@@ -147,7 +147,8 @@ def _is_about_the_statement(parts: Parts) -> bool:
     if parts.has("OFTEN") and precedes(action, statement):
         has_verb = re.search(r"\b(is|are|was|were|has|have|had|see|involve|include|contain)\b", statement.lead_in)
         return bool(has_verb) and not re.search(r"\b(and|but)\b", statement.lead_in)
-    is_asked = precedes(action, quantifier) or (precedes(statement, opener) and (bool(quantifier) or parts.has("TRUE")))
+    is_queried = bool(quantifier) or parts.has("TRUE", "POLAR", "EVERY")
+    is_asked = precedes(action, quantifier) or (precedes(statement, opener) and is_queried)
     return precedes(opener, action) and is_asked
 
 
@@ -187,7 +188,8 @@ def _about_no_action(parts: Parts) -> Question | None:
             if not isinstance(subject.formula, str):
                 raise Unreadable("I can weigh one fluent at a time.", subject.start_pos)
             return Question("overview", fluent=subject.formula, given=parts.condition)
-        return Question("overview", given=given)
+        matters = parts.first("MATTERS")
+        return Question("overview", given=given, column=matters.value if matters else "")
     if parts.has("EVIDENCE", "SHOW") and given is not None and not parts.has("WHAT", "DEED"):
         parts.tolerate("EVIDENCE WHEN")
         return Question("evidence", given=given)

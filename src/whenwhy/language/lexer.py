@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from .failures import Stuck
 from .names import Match, Names
-from .words import NUMBER, Piece, is_remark, phrases, pieces
+from .words import NUMBER, Piece, is_remark, phrases, pieces, restricts
 
 _LONGEST_PHRASE = 6
 _PAUSES = {".", "!", "?", ",", ":", ";", "-"}
@@ -21,6 +21,10 @@ _BEFORE_A_FLUENT = {"when", "if", "given", "while", "unless", "and", "but", "nei
 # Even in a log with such names, these are first read as English.
 _FUNCTION_WORDS = {"do", "does", "did", "when", "if", "the", "is", "you", "what", "why", "not", "and", "or"}
 _AUXILIARIES = {"does", "did", "would", "will", "doesnt", "didnt", "wouldnt", "wont"}
+_DETERMINERS = {"the", "this", "your", "my", "our"}
+_PEOPLE = {"user", "customer", "client", "driver", "student", "worker", "manager", "passenger", "player"}
+_COUNTED = {"examples", "cases", "times", "steps", "states"}
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?(?!,\d)")
 _BEFORE_A_NUMBER = {"is", "was", "equals", "than", "least", "most", "between", "below", "above", "under", "over"}
 _BEFORE_A_NUMBER |= {"<", ">", "<=", ">=", "=", "==", "!="}
 
@@ -86,8 +90,11 @@ class _Lattice:
         # Reading any part of a name as a keyword is a last resort. But a loose spelling gives way to
         # exact names inside it ("not open" beside not_open), and "I" is the pronoun even beside a fluent i.
         self.is_in_a_name = [False] * len(self.pieces)
+        self.is_in_a_spelling = [False] * len(self.pieces)  # but never to a filler: "pick up" is pickup, not up
         for start, matches in enumerate(self.matches):
             for end, _, is_exact, _ in matches:
+                if end > start + 1:
+                    self.is_in_a_spelling[start:end] = [True] * (end - start)
                 if end == start + 1 and self.pieces[start].word in _FUNCTION_WORDS:
                     continue
                 inner = (m for at in range(start, end) for m in self.matches[at] if m.is_exact and m.end <= end)
@@ -109,13 +116,19 @@ class _Lattice:
         )
         for end, key, rank in self._keywords(index):
             # Of two names that could be keywords, the later is the name: "When do you avoid stop?"
-            cost = 0.01 + 0.1 * rank + (1.5 + index / 1e5) * any(self.is_in_a_name[index:end])
+            is_name = any(self.is_in_a_name[index:end]) or (key == "FILLER" and any(self.is_in_a_spelling[index:end]))
+            cost = 0.01 + 0.1 * rank + (1.5 + index / 1e5) * is_name
             types = (terminal.partition(":") for terminal in key.split())
             is_lost = key in ("FILLER", "SITUATION", "DEED") and self._must_be_a_fluent(index, end)
             if not is_lost and (key != "FILLER" or self._may_be_skipped(index, end)):
                 edges.append(self._edge(cost, index, end, *((kind, value) for kind, _, value in types)))
         if NUMBER.fullmatch(word) and not re.match(r",\d", self.text[self.pieces[index].end :]):  # 0,5 is not "0 and 5"
             edges.append(self._edge(0.01 + 1.5 * self.is_in_a_name[index], index, index + 1, ("NUMBER", word)))
+        grouped = _THOUSANDS.match(self.text, start)
+        if grouped and grouped.end() in self.index_after and self._word(index - 1) not in ("is", "=", "or"):
+            edges.append(
+                self._edge(0.01, index, self.index_after[grouped.end()], ("NUMBER", grouped[0].replace(",", "")))
+            )
         for terminal, pattern in (("EPISODE", _EPISODE), ("STEP", _STEP)):
             found = pattern.match(self.text, start)
             if found and found.end() in self.index_after and (found[1].isdigit() or found[1] in self.episodes):
@@ -128,14 +141,7 @@ class _Lattice:
             ):
                 meanings = self.names.family(glob) if end else []
                 edges = [self._edge(0.01, index, end, (meaning.terminal, meaning.value)) for meaning in meanings]
-        is_subject = self._word(index - 2) in _AUXILIARIES and self._word(index - 1) in (
-            "the",
-            "this",
-            "your",
-            "my",
-            "our",
-        )
-        if is_subject and word.isalpha() and not edges:  # whatever the agent is called
+        if not edges and self._may_name_the_agent(index):
             edges.append(self._edge(10.0, index, index + 1, ("REMARK", None)))
         if index == 0 or self._word(index - 1) in _PAUSES:
             edges += self._remarks(index)
@@ -144,14 +150,14 @@ class _Lattice:
     def _word(self, index: int) -> str:
         return self.pieces[index].word if 0 <= index < len(self.pieces) else ""
 
+    def _may_name_the_agent(self, index: int) -> bool:
+        """As in "does the courier", but not "does the opponent" or "does the female user"."""
+        auxiliary, article, word, following = map(self._word, range(index - 2, index + 2))
+        is_subject = auxiliary in _AUXILIARIES and article in _DETERMINERS and word.isalpha()
+        return is_subject and not restricts(word) and following not in _PEOPLE
+
     def _is_a_count(self, index: int) -> bool:
-        return self._word(index).isdigit() and self._word(index + 1) in (
-            "examples",
-            "cases",
-            "times",
-            "steps",
-            "states",
-        )
+        return self._word(index).isdigit() and self._word(index + 1) in _COUNTED
 
     def _is_an_article(self, index: int) -> bool:
         nouns = {"SITUATION", "WHY", "DEED", "COMPARE", "OFTEN"}.intersection(
@@ -168,17 +174,14 @@ class _Lattice:
             self._word(index - 1)
         ):
             index -= 1
-        earlier = (match for at in range(max(0, index - 8), index) for match in self.matches[at] if match.end == index)
-        return self._word(index - 1) in _BEFORE_A_NUMBER or any(
-            m.terminal == "COLUMN" for match in earlier for m in match.meanings
-        )
+        return self._word(index - 1) in _BEFORE_A_NUMBER or "COLUMN" in self._ending_at(index)
 
     def _must_be_a_fluent(self, index: int, end: int) -> bool:
         """A column such as "player" is plain English only in "does the player hit" or "a player where"."""
         kinds = {meaning.terminal for match in self.matches[index] if match.end == end for meaning in match.meanings}
         if not kinds & {"FLUENT", "COLUMN"} or not self.is_in_a_name[index] or len(self._word(index)) == 1:
             return False
-        before = self._word(index - 1 - (self._word(index - 1) in ("the", "this", "your", "my", "our")))
+        before = self._word(index - 1 - (self._word(index - 1) in _DETERMINERS))
         is_head = before in ("which", "what") or (before in ("a", "any") and self._word(end) in ("where", "in"))
         reach = range(end, min(len(self.pieces), end + (5 if before in (*_AUXILIARIES, "is", "was") else 1)))
         verbs = (meaning.terminal for at in reach for match in self.matches[at] for meaning in match.meanings)
@@ -186,12 +189,22 @@ class _Lattice:
 
     def _may_be_skipped(self, index: int, end: int) -> bool:
         """An action such as "go" is a filler only as the verb of "you go left" or "what do you go for"."""
+        if self._word(index - 1) in ("a", "an", "any") and self._follows_an_action(index - 1):
+            return False  # "approve a student" is about some cases only
         names = [meaning for match in self.matches[index] if match.is_exact for meaning in match.meanings]
         if not any(meaning.terminal == "ACTION" for meaning in names) or not self.is_in_a_name[index]:
             return True
         following = end + (self._word(end) in ("to", "for", "with", "the", "on"))
         is_before_a_name = following < len(self.pieces) and bool(self.matches[following])
         return is_before_a_name or any(self._word(at) in ("what", "which") for at in range(index - 6, index))
+
+    def _follows_an_action(self, index: int) -> bool:
+        return "ACTION" in self._ending_at(index - (self._word(index - 1) in ("for", "to", "behind")))
+
+    def _ending_at(self, end: int) -> set[str]:
+        """The kinds of name that end just before a piece."""
+        matches = (match for at in range(max(0, end - 8), end) for match in self.matches[at] if match.end == end)
+        return {meaning.terminal for match in matches for meaning in match.meanings}
 
     def _remarks(self, index: int) -> Iterator[_Edge]:
         """Small talk that runs to a pause, such as "I'm new here!". It is the reading of last resort."""

@@ -28,5 +28,6 @@ def find_moment(log: Log, tokens: Mapping[str, Token]) -> Moment:
     if len(record) != 1 or record[0] == len(log.records.model):
         extent = f"its steps run from {first.min()} to {(first + lengths).max() - 1}"
         reason = f"has {len(record)} rows for step {step}" if len(record) > 1 else f"has no step {step}: {extent}"
+        reason = f"has no action at step {step}" if len(record) == 1 else reason
         raise Unreadable(f"Episode {episode} {reason}.", tokens["STEP"].start_pos)
     return Moment(episode, step, int(record[0]))

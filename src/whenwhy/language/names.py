@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 
 from ..formula import negate
 from ..logs.glossary import Glossary, Phrase
-from ..logs.log import Log, number_text
+from ..logs.log import Log, missing_flag, number_text
 from .question import Actions
 from .words import NUMBER, Piece, inflections, normalise, words_of
 
 _SEPARATORS = set("_-()[],:./=\"'`") | {"=="}
 _LOOK_ALIKES = str.maketrans("lio" + "аеорсухіѕ" + "ο", "110" + "ae0pcyx1s" + "0")
 # Left out when a name or a phrase is matched as English: "the water is in the pot" for Water_In_Pot.
-_GLUE = {"the", "is", "are", "was", "were", "am", "be", "been", "being", "my", "your", "its"}
-_PHRASE_GLUE = _GLUE | {"a", "an", "i", "you", "it", "there", "do", "does", "did", "they"}
+_GLUE = {"the", "is", "are", "was", "were", "am", "be", "been", "being", "my", "your", "its", "it"}
+_PHRASE_GLUE = _GLUE | {"a", "an", "i", "you", "there", "do", "does", "did", "they"}
 _NEGATIONS = {"not", "isnt", "arent", "wasnt", "werent", "dont", "doesnt", "didnt"}
 _SAME_WORD = {"has": "have", "had": "have", "having": "have"}
 _IRREGULAR = {"go": ["went", "gone"], "stand": ["stood"], "drive": ["drove"], "take": ["took"], "do": ["did"]}
@@ -64,6 +64,8 @@ class Names:
             self._add(name, Meaning("ACTION", Actions.one(name), name))
         for name in self.fluents:
             self._add(name, Meaning("FLUENT", name, name))
+            if name.endswith(flag := missing_flag("")):
+                self._add(f"{name.removesuffix(flag)} unknown", Meaning("FLUENT", name, name))
         for name in self.columns:
             self._add(name, Meaning("COLUMN", name, name))
         for value in dict.fromkeys(str(test.value) for test in categories):

@@ -40,6 +40,7 @@ class Question(NamedTuple):
     # Asked in the negative ("Do you never...?"), so that a bare yes or no would mislead.
     is_inverted: bool = False
     wants_more: bool = False  # the last question again, with nothing left out
+    column: str = ""  # the subject of "Does it matter?", where that is no fluent
     assumed: Formula | None = None  # the conversation's standing condition, which applies as well
     thresholds: tuple[Comparison, ...] = ()  # the tests on quantities that the formulas name
     respelled: tuple[tuple[str, str], ...] = ()  # (as typed, the log's name)

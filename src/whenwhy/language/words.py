@@ -89,10 +89,12 @@ def plain_words() -> list[str]:
     return [word.rstrip("~") for listed in _listed().values() for word in listed if word.rstrip("~").isalpha()]
 
 
+def restricts(word: str) -> bool:
+    return word in _listed()["RESTRICTION"]
+
+
 def is_remark(words: list[str]) -> bool:
     """Whether these words are small talk, given that none is a name."""
     openings = (opening for phrase in _listed()["REMARK"] for opening in _spelled_out(phrase))
-    is_plain = all(re.fullmatch(r"[a-z]+|\W", word) for word in words) and not set(words) & set(
-        _listed()["RESTRICTION"]
-    )
+    is_plain = all(re.fullmatch(r"[a-z]+|\W", word) and not restricts(word) for word in words)
     return is_plain and any(tuple(words[: len(opening)]) == opening for opening in openings)

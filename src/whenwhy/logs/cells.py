@@ -14,8 +14,8 @@ from ..errors import LogError
 from .build import Labels
 from .log import number_text
 
-TRUTHS = dict.fromkeys(["true", "t", "yes", "y", "on", "1", "1.0", "1,0", "wahr", "vrai"], 1.0)
-TRUTHS |= dict.fromkeys(["false", "f", "no", "n", "off", "0", "0.0", "0,0", "falsch", "faux"], 0.0)
+TRUTHS = dict.fromkeys(["true", "t", "yes", "y", "on", "1", "1.0", "1,0", "wahr", "vrai", "ja", "oui"], 1.0)
+TRUTHS |= dict.fromkeys(["false", "f", "no", "n", "off", "0", "0.0", "0,0", "falsch", "faux", "nein", "non"], 0.0)
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "<na>", "nat"}
 _MISSING_NUMBER = _MISSING | {"none", "nil", "-", "--", "?", "missing", "unknown"}
 _PLAIN = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?)")
@@ -238,7 +238,9 @@ def _from_text(name: str, cells: pa.Array, rows: Rows) -> Iterator[tuple[str, Co
     elif (unit := _common_unit(words)) and all(
         _NUMBER_LIKE.fullmatch(word.replace(unit, "").strip()) for word in words
     ):
-        yield from _from_text(name, pa.array([text.replace(unit, "") for text in texts]).take(encoded.indices), rows)
+        is_grouped = unit in "$£" and all(_GROUPED.fullmatch(word.replace(unit, "")) for word in words)
+        bare = [text.replace(unit, "").replace(",", "" if is_grouped else ",") for text in texts]
+        yield from _from_text(name, pa.array(bare).take(encoded.indices), rows)
     elif any(map(_vector, words)) and mostly(_vector, "vectors", 0.5):
         yield from _from_lists(name, pa.array([_vector(text) for text in texts]).take(encoded.indices), rows)
     elif all(re.fullmatch(r"""\[ *(("[^"]*"|'[^']*')[, ]*)*\]""", word) for word in words):
@@ -260,19 +262,23 @@ def _common_unit(words: set[str]) -> str:
 
 
 def check_separators(columns: Mapping[str, pa.Array]) -> None:
-    """Beside a column with decimal commas, 1.234 may be a thousand and more."""
+    """Beside a column with decimal commas, or among bare whole numbers, 1.234 may be a thousand and more."""
     texts = {name: cells.slice(0, 1000) for name, cells in columns.items() if pa.types.is_string(cells.type)}
 
-    def some(cells: pa.Array, pattern: str) -> bool:
-        return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
+    def matching(cells: pa.Array, pattern: str) -> int:
+        return int(pc.sum(pc.match_substring_regex(cells, pattern)).as_py() or 0)
 
-    if any(some(cells, r"^\s*-?\d+,(\d{1,2}|\d{4,})\s*$") for cells in texts.values()):
-        for name, cells in texts.items():
-            if some(cells, r"^\s*-?[1-9]\d{0,2}\.\d{3}\s*$") and not some(cells, r"\d,\d|\.(\d{0,2}|\d{4,})\s*$"):
-                raise LogError(
-                    f"other columns have decimal commas, so the points in {name!r} could be decimal points or "
-                    "thousands separators. Save the file without separators"
-                )
+    has_commas = any(matching(cells, r"^\s*-?\d+,(\d{1,2}|\d{4,})\s*$") for cells in texts.values())
+    for name, cells in texts.items():
+        dotted = matching(cells, r"^\s*-?[1-9]\d{0,2}\.\d{3}\s*$")
+        if not dotted or matching(cells, r"\d,\d|\.(\d{0,2}|\d{4,})\s*$"):
+            continue
+        has_fractions = matching(cells, r"\b0\.|\d{4}")
+        if has_commas or (dotted >= 10 and not has_fractions and matching(cells, r"^\s*-?\d{1,3}\s*$")):
+            raise LogError(
+                f"the points in {name!r} could be decimal points or thousands separators"
+                f"{', since other columns have decimal commas' * has_commas}. Save the file without separators"
+            )
 
 
 def _are_categories(words: set[str]) -> bool:

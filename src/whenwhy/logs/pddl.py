@@ -57,7 +57,7 @@ def _fluents(run: str) -> list[str]:
 def _atoms(forms: list[Any], line: int) -> list[list[str]]:
     for form in forms:
         if not isinstance(form, list) or len(form) < 2 or not all(isinstance(word, str) for word in form[1:]):
-            raise LogError(f"line {line}: expected ground atoms such as (on a b)")
+            raise LogError(f"line {line}: expected ground atoms such as (on a b), with no numbers or nested terms")
     return [form[1:] for form in forms]
 
 

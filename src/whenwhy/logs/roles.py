@@ -24,7 +24,7 @@ DOUBTFUL_EPISODE = r"run|case|game|session|trial"  # unless they are Boolean
 DOUBTFUL_COUNTER = r"t|ts|row|num|number|id|time|date|frame|tick"
 _LEFT_OUT = {
     "an outcome": (
-        rf"(.+_)?(rewards?|rews?|returns?)(_.+)?|next_(?!to_).+|new_(state|obs).*|(state|obs|s)_?2|.+_(next|prime|tp1)(_.+)?|discount|{LAST}"
+        rf"(.+_)?((rewards?|rews?)(_.+)?|returns?(_to_go)?)|next_(?!to_).+|new_(state|obs).*|(state|obs|s)_?2|.+_(next|prime|tp1)(_.+)?|discount|{LAST}"
     ),
     "another name for the action": _OTHER_ACTION_NAMES,
     "the agent's own estimate": (

@@ -40,6 +40,7 @@ def draft(files: Files, choices: roles.Choices, predicates: Predicates, origin: 
     state = table.columns(role.state)
     short = {re.sub(r"^(state|obs|observations?)\.", "", name): column for name, column in state.items()}
     state = short if len(short) == len(state) else state
+    state_names = list(state)
     if predicates:
         state = evaluate(predicates, raw_states(state, table.rows))
     fluents = Fluents(table.rows, action.codes)
@@ -49,7 +50,7 @@ def draft(files: Files, choices: roles.Choices, predicates: Predicates, origin: 
         "action": role.action,
         "episode": role.episode or role.last + role.first,
         "count": role.weight,
-        "state": [name for name in role.state if name not in fluents.left_out],
+        "state": [name for name in state_names if name not in fluents.left_out],
     }
     counts = [
         name for name in role.state if re.fullmatch("count|counts|steps|n|freq|frequency|weight", roles.plain(name))

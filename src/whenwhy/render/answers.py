@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from ..circuit.compiled import Counts
 from ..engine.findings import Explanation
 from ..language.question import Actions
-from .blocks import Block, Paragraph, Share, Table, percent
+from .blocks import Block, Paragraph, Share, Table, named, percent
 from .evidence import Evidence
 from .wording import counted, out_of, series
 
@@ -16,6 +16,12 @@ def body(evidence: Evidence) -> list[Block]:
     found = evidence.found
     is_unseen = found.given is not None and not found.scope.models
     lead, *rest = (_never_observed if is_unseen else _KINDS[found.question.kind])(evidence)
+    if found.taken is not None:
+        taken = f"At that step my action was {evidence.wording.action(found.taken)}. "
+        verdict, _, claim = (
+            str(lead).partition(". ") if str(lead).startswith(("Yes. ", "No. ")) else ("", "", str(lead))
+        )
+        lead = f"{verdict}. " * bool(verdict) + taken + claim
     blocks = [block for block in rest if not isinstance(block, str)]
     return [Paragraph(str(lead), "lead"), *evidence.notes(), *blocks, *evidence.allowed()]
 
@@ -109,7 +115,7 @@ def _what(evidence: Evidence) -> Prose:
         deciders = _deciders(evidence) or "I found no reliable pattern that decides between my actions."
         is_settled = len(found.actions) <= 3 and all(explanation.is_exact for explanation in found.explanations)
         usual = (
-            f"Mostly I {deed}. "
+            f"Mostly I {deed}{there}. "
             if 2 * counts.steps > found.scope.steps
             else f"I take {len(found.actions):,} actions{there}. "
         )
@@ -208,6 +214,7 @@ def _compare(evidence: Evidence) -> Prose:
             )
             yield from evidence.rules(explanation, rival.action)
     yield from evidence.twins()
+    yield from evidence.mixed()
     if any(explanation.rules for explanation in found.explanations):
         yield from _ranking(evidence, 3)
 
@@ -239,27 +246,24 @@ def _how_often(evidence: Evidence) -> Prose:
 
 def _yes_or_no(evidence: Evidence) -> Prose:
     found, there, kind = evidence.found, evidence.there, evidence.found.question.kind
-    opening = "" if found.question.is_inverted else "Yes. " if found.verdict else "No. "
-    if kind == "only":
-        there_steps, elsewhere = counted(found.matches.steps, "step"), counted(found.exception_steps, "step")
-        place = (
-            f"only there ({there_steps})" if found.verdict else f"in {elsewhere} elsewhere, and in {there_steps} there"
-        )
-        yield (
-            f"{opening}I {_subject(evidence)} {place}."
-            if found.overall.models
-            else f"I never {_subject(evidence)} at all."
-        )
+    opening = (
+        "" if found.question.is_inverted else {True: "Yes. ", False: "No. ", None: "I cannot tell. "}[found.verdict]
+    )
+    matching, against = counted(found.matches.steps, "step"), counted(found.exception_steps, "step")
+    if found.verdict is None:
+        unknown = counted(found.unproven_steps, "step")
+        yield f"{opening}That is so in {matching} and no step goes against it, but a value is missing in {unknown}."
+    elif kind == "only" and not found.overall.models:
+        yield f"I never {_subject(evidence)} at all."
+    elif kind == "only":
+        place = f"only there ({matching})" if found.verdict else f"in {against} elsewhere, and in {matching} there"
+        yield f"{opening}I {_subject(evidence)} {place}."
     else:
         extent = "never" if not found.matches.models else "always" if found.matches == found.scope else "sometimes"
-        exceptions = (
-            f", but not in {counted(found.exception_steps, 'step')}"
-            if kind == "always" and extent == "sometimes"
-            else ""
-        )
+        exceptions = f", but not in {against}" * (kind == "always" and extent == "sometimes")
         yield f"{opening}{_rate(evidence, extent)}{there}: in {out_of(found.matches, found.scope)}{exceptions}."
-    yield from evidence.cases("Counterexamples" if kind != "ever" and not found.verdict else "For example", found.cases)
-    if kind == "ever" and there and found.question.action and not found.verdict:
+    yield from evidence.cases("Counterexamples" if found.exception_steps else "For example", found.cases)
+    if kind == "ever" and there and found.question.action and not found.matches.models:
         yield Paragraph("What I do there instead:")
         yield from evidence.actions(found.scope_actions)
 
@@ -286,17 +290,24 @@ def _ranking(evidence: Evidence, limit: int) -> Iterator[Block]:
         yield Paragraph("That is the share of the uncertainty about my choice that the fluent alone removes.", "note")
 
 
+def _worth(evidence: Evidence) -> str:
+    """Whether one fluent, or the best test of one column, matters."""
+    found, wording, column = evidence.found, evidence.wording, evidence.found.question.column
+    subject = named(wording.column(column)) if column else wording.topic(str(found.question.fluent))
+    for place, (fluent, share) in enumerate(found.ranking, 1):
+        if fluent == found.question.fluent or wording.log.column_of(fluent) == column:
+            subject = f"whether {wording.literal(fluent)}" if column else subject
+            worth = f"removes {percent(share, 1)} of the uncertainty about my action{evidence.there}"
+            return f"By itself, knowing {subject} {worth}, which ranks it {place} of {len(found.ranking)}."
+    return f"By itself, knowing {subject} tells no more than chance about my action{evidence.there}."
+
+
 def _overview(evidence: Evidence) -> Prose:
     found, there = evidence.found, evidence.there
     if len(found.actions) == 1:
         yield f"Nothing matters{there}: my only action is {evidence.wording.action(next(iter(found.actions)))}."
-    elif isinstance(fluent := found.question.fluent, str):
-        ranks = {name: (place, share) for place, (name, share) in enumerate(found.ranking, 1)}
-        place, share = ranks.get(fluent, (0, 0.0))
-        rank = f"which ranks it {place} of {len(ranks)}"
-        worth = f"removes {percent(share, 1)} of the uncertainty about my action{there}, {rank}"
-        verdict = worth if place else f"tells no more than chance about my action{there}"
-        yield f"By itself, knowing {evidence.wording.topic(fluent)} {verdict}."
+    elif found.question.column or found.question.fluent:
+        yield _worth(evidence)
     elif not found.ranking:
         yield f"I found no reliable pattern: by itself, no fluent tells more than chance about my action{there}."
     else:

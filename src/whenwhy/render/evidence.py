@@ -16,7 +16,7 @@ class Evidence:
     def __init__(self, found: Findings, wording: Wording, in_full: bool) -> None:
         self.found, self.wording, self.in_full = found, wording, in_full
         self.is_cut = False
-        self.there = " there" if found.given is not None else ""
+        self.there = " in that state" if found.taken is not None else " there" if found.given is not None else ""
 
     def most(self, limit: int, size: int) -> int | None:
         self.is_cut |= not self.in_full and size > limit + 1
@@ -77,10 +77,10 @@ class Evidence:
             yield Paragraph(text + self.threshold_caveat(), "note")
 
     def threshold_caveat(self) -> str:
-        return (
-            " That may come from the thresholds, not from me: the raw numbers differ."
-            * self.found.is_mixed_by_thresholds
-        )
+        blurred, real = self.found.blurred_steps, self.found.mixed_steps - self.found.blurred_steps
+        if blurred and real:
+            return f" In {real:,} of those even the raw numbers are the same; the rest may come from the thresholds."
+        return " That may come from the thresholds, not from me: the raw numbers differ." * bool(blurred)
 
     def constants(self, place: str) -> Iterator[Block]:
         """What always and never holds in the matches."""

@@ -76,7 +76,7 @@ def _facts(compiled: Compiled, profile: Profile, wording: Wording, most: int | N
         f"{compiled.encoding}, with {counted(profile.allowed, 'model')}; compiled by {compiled.compiler}",
     )
     yield (
-        "theory",
+        "as a theory",
         "; ".join(f"{name}: {'yes' if holds else 'no'}" for name, holds in compiled.encoding.properties.items()),
     )
     for facts, actions, _ in profile.impossible:

@@ -39,7 +39,8 @@ class Wording:
 
     def deed(self, action: Actions) -> str:
         """After "I" or "you"."""
-        return "do " * (action.label not in self.glossary.actions) + self.action(action.label)
+        is_verb = action.label in self.glossary.actions or action.label.startswith("do ")
+        return "do " * (not is_verb) + self.action(action.label)
 
     def literal(self, literal: Formula) -> str:
         is_negative = operator(literal) == "not"
@@ -50,7 +51,7 @@ class Wording:
             opposite = phrase.negative or re.sub(r"\b(is|are|am)\b", r"\1 not", phrase.positive, count=1)
             if not is_negative or opposite != phrase.positive:
                 return named(opposite if is_negative else phrase.positive)
-            return f"not {named(phrase.positive)}"
+            return f"not ({named(phrase.positive)})"
         if test := self.log.comparisons.get(atom):
             relation = _OPPOSITE[test.relation] if is_negative else test.relation
             return named(f"{self.column(test.column)} {relation} {_value(test)}")
@@ -151,6 +152,7 @@ class Wording:
         """The question as it was understood, in a form that can be asked again."""
         deed = self.deed(question.action) if question.action else ""
         subject = self.formula(question.fluent, nested=True) if question.fluent else ""
+        subject = named(self.column(question.column)) if question.kind == "overview" and question.column else subject
         instance = f"you {deed}" if deed else subject
         asked = {
             "when": f"When do you {deed}",
