@@ -57,6 +57,7 @@ def test_our_model_written_questions():
         ("a and b or c", ["or", ["and", "a", "b"], "c"]),
         ("a or b, and c", ["and", ["or", "a", "b"], "c"]),
         ("a or b but not c", ["and", ["or", "a", "b"], NOT("c")]),
+        ("a or b, but not c", ["and", ["or", "a", "b"], NOT("c")]),
         ("a, b or c", ["or", "a", "b", "c"]),
         ("a, b, and c", ["and", "a", "b", "c"]),
         ("c and either a or b", ["and", "c", ["or", "a", "b"]]),

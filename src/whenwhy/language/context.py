@@ -178,8 +178,8 @@ class _Settler:
             self.emit("IF")
         elif kind == "COMMA" and is_tag and not self.kind(2):
             self.index += 1  # "You go, don't you?"
-        elif self.follows_operand and kind == "COMMA" and following in ("AND", "OR") and self.is_operand(2):
-            self.emit(following, "after a comma", consuming=1)
+        elif self.follows_operand and kind == "COMMA" and following in ("AND", "OR", "BUT") and self.is_operand(2):
+            self.emit(following, "word" if following == "BUT" else "after a comma", consuming=1)
         elif self.follows_operand and not is_new_clause and (self.is_operand(1) or (reopens and kind == "OR")):
             self.emit(kind, "word" if self.typed[0].isalpha() else "symbol")
         elif (
