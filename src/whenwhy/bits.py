@@ -59,6 +59,14 @@ def distinct_rows(packed: Array) -> tuple[Array, Array]:
     return packed[order[is_new]], places
 
 
+def distinct_keys(keys: Array) -> tuple[Array, Array]:
+    """`distinct_rows`, for whole numbers. Those in a narrow range are counted, which is far quicker than sorting."""
+    if keys.max(initial=0) > 4 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    is_present = np.bincount(keys) > 0
+    return np.flatnonzero(is_present), (np.cumsum(is_present) - 1)[keys]
+
+
 def to_ints(packed: Array) -> list[int]:
     """Each row as a Python integer, for searches that visit one set at a time."""
     return [int.from_bytes(row.tobytes(), "little") for row in packed]

@@ -106,10 +106,8 @@ class Circuit:
         layers = []
         for is_and, (first, end) in zip(self.layer_is_and.tolist(), pairwise(self.layer_start.tolist()), strict=True):
             arcs = slice(int(self.arc_start[first]), int(self.arc_start[end]))
-            starts, inner = (
-                self.arc_start[first:end] - arcs.start,
-                np.flatnonzero(self.child[arcs] != TRUE) + arcs.start,
-            )
+            starts = self.arc_start[first:end] - arcs.start
+            inner = np.flatnonzero(self.child[arcs] != TRUE) + arcs.start
             layers.append(
                 _Layer(is_and, slice(first, end), arcs, starts, inner, self._parent[inner], self.child[inner])
             )

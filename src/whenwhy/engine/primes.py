@@ -71,7 +71,10 @@ class Obstacles:
 
     def greedy(self, literals: int, penalty: Sequence[int]) -> Term:
         """A short prime, out of literals that together leave out every state."""
-        pool, term = members(literals), list(self._forced(literals, Work(math.inf)))
+        return self._completed(self._forced(literals, Work(math.inf)), members(literals), penalty)
+
+    def _completed(self, start: Term, pool: list[int], penalty: Sequence[int]) -> Term:
+        term = list(start)
         inside = self.inside(term)
         while inside:
             term.append(min(pool, key=lambda literal: ((inside & self.holds[literal]).bit_count(), penalty[literal])))
@@ -80,12 +83,14 @@ class Obstacles:
 
     def smallest(self, literals: int, penalty: Sequence[int], work: Work) -> tuple[Term, bool] | None:
         """The fewest of these literals that leave out every state, and whether that is proven."""
-        if self.inside(members(literals)):
+        pool = members(literals)
+        if self.inside(pool):
             return None
-        found, shortest = [self.greedy(literals, penalty)], len(self._forced(literals, Work(math.inf)))
+        forced = self._forced(literals, Work(math.inf))
+        found = [self._completed(forced, pool, penalty)]
         is_proven = False
         try:
-            for size in range(shortest, len(found[0]) + 1):
+            for size in range(len(forced), len(found[0]) + 1):
                 is_proven = size == len(found[0])  # what is left is to choose among equals
                 for term in self.primes(literals, work, size):
                     found.append(term)

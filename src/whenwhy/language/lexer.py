@@ -103,17 +103,12 @@ class _Lattice:
 
     def edges(self, index: int) -> list[_Edge]:
         word, start, _ = self.pieces[index]
-        edges = (
-            []
-            if self._is_a_count(index) or self._is_an_article(index)
-            else [
-                edge
-                for match in self.matches[index]
-                for edge in self._name_edges(
+        edges: list[_Edge] = []
+        if self.matches[index] and not self._is_a_count(index) and not self._is_an_article(index):
+            for match in self.matches[index]:
+                edges += self._name_edges(
                     index, match, 2.0 * (match.end == index + 1 and self._is_unlikely_name(index))
                 )
-            ]
-        )
         for end, key, rank in self._keywords(index):
             # Of two names that could be keywords, the later is the name: "When do you avoid stop?"
             is_name = any(self.is_in_a_name[index:end]) or (key == "FILLER" and any(self.is_in_a_spelling[index:end]))

@@ -79,13 +79,14 @@ class Parser:
     def _explained(self, text: str, is_condition: bool, earlier: Earlier | None) -> Question:
         if len(text) > limits.QUESTION_CHARACTERS:
             raise QuestionError(f"A question can have at most {limits.QUESTION_CHARACTERS:,} characters.")
+        plain = normalise(text)
         try:
-            self._refuse_two_questions(normalise(text))
-            return self.attempt(normalise(text), is_condition, earlier)._replace(text=text)
+            self._refuse_two_questions(plain)
+            return self.attempt(plain, is_condition, earlier)._replace(text=text)
         except (Stuck, Unreadable) as failure:
             from .suggestions import explain
 
-            raise explain(self, normalise(text), failure, is_condition) from None
+            raise explain(self, plain, failure, is_condition) from None
 
     def _refuse_two_questions(self, text: str) -> None:
         """Their parts would otherwise run together as a third question that nobody asked."""

@@ -46,7 +46,11 @@ def find_one_hot(candidates: Mapping[str, pa.Array], all_columns: list[str]) -> 
     plain = [name for name in candidates if "(" not in name]
     if 1 < len(plain) < len(candidates) and (np.sum([cells.numbers(candidates[n]) for n in plain], axis=0) == 1).all():
         return plain
-    raise LogError(
+    raise not_found(all_columns)
+
+
+def not_found(all_columns: list[str]) -> LogError:
+    return LogError(
         f"cannot tell which column is the action among {roles.listing(all_columns, 12)}. "
         "Name it with --action, or list them all there if they are one-hot"
     )

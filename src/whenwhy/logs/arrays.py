@@ -1,6 +1,7 @@
 """Rollouts held in arrays, as tables: `.npz` archives, Minari datasets and lists of raw states."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import pyarrow as pa
 from ..bits import Array
 from ..errors import LogError
 from . import roles
-from .formats import table_of
+from .formats import array_of
 from .predicates import evaluate
 from .roles import Predicates
 from .traces import Traces
@@ -111,7 +112,7 @@ def from_episodes(traces: Traces, choices: roles.Choices, predicates: Predicates
 def _cells(values: Sequence[Any]) -> pa.Array:
     if isinstance(values[0], np.ndarray):
         return _column(np.array(values))
-    return table_of([{"": value} for value in values])[""].combine_chunks()
+    return array_of(values)
 
 
 def _leaves(name: str, space: Any) -> Iterator[tuple[str, Array]]:
@@ -128,10 +129,14 @@ def _leaves(name: str, space: Any) -> Iterator[tuple[str, Array]]:
 def _column(values: Array) -> pa.Array:
     if names := values.dtype.names:
         return pa.StructArray.from_arrays([_column(values[name]) for name in names], names)
-    if values.dtype == np.float16:  # through their shortest decimals, so that 0.1 stays 0.1
-        values = (
-            np.arange(2**16, dtype=np.uint16).view(np.float16).astype(str).astype(np.float32)[values.view(np.uint16)]
-        )
+    if values.dtype == np.float16:
+        values = _halves_as_singles()[values.view(np.uint16)]
     native = values.dtype.newbyteorder("=")
     flat = pa.array(values.ravel().astype(str if values.dtype.kind == "S" else native, copy=False))
     return flat if len(flat) == len(values) else pa.FixedSizeListArray.from_arrays(flat, len(flat) // len(values))
+
+
+@cache
+def _halves_as_singles() -> Array:
+    """Every float16, through its shortest decimal, so that 0.1 stays 0.1."""
+    return np.arange(2**16, dtype=np.uint16).view(np.float16).astype(str).astype(np.float32)

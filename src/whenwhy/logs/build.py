@@ -55,7 +55,7 @@ def build(draft: Draft) -> Log:
     states, state_of = bits.distinct_rows(_pack([draft.truths[name] for name in fluents], size))
     renumbered = np.zeros(len(names), np.int64)
     renumbered[used] = np.arange(len(used))
-    pairs, model = _distinct(state_of * len(used) + renumbered[draft.action.codes])
+    pairs, model = bits.distinct_keys(state_of * len(used) + renumbered[draft.action.codes])
     actions = tuple(names[index] for index in used)
     return Log(
         fluents=tuple(fluents),
@@ -101,14 +101,6 @@ def episode_names(files: Sequence[str], own: Sequence[str] | None) -> tuple[str,
 def narrow(indices: Array, largest: int) -> Array:
     """Indices in the smallest type that holds them: the timeline has one for every step."""
     return indices.astype(np.min_scalar_type(largest))
-
-
-def _distinct(keys: Array) -> tuple[Array, Array]:
-    """`np.unique` with its inverse. Keys in a narrow range are counted, which is far quicker than sorting."""
-    if keys.max() > 4 * len(keys):
-        return np.unique(keys, return_inverse=True)
-    is_present = np.bincount(keys) > 0
-    return np.flatnonzero(is_present), (np.cumsum(is_present) - 1)[keys]
 
 
 def _pack(columns: list[Array], size: int) -> Array:

@@ -52,10 +52,11 @@ def read(name: str, cells: pa.Array, rows: Rows) -> Iterator[tuple[str, Column]]
     kind = cells.type
     if pa.types.is_boolean(kind):
         yield (name, Flags(_numpy(cells.fill_null(False) if cells.null_count else cells), _numpy(cells.is_null())))
-    elif pa.types.is_integer(kind) and np.nanmax(np.abs(_floats(cells)), initial=0) >= 2**53:
-        yield name, labels(cells)  # hashes or bitboards, which floats would run together
     elif _is_numeric(kind):
-        yield name, _from_numbers(_floats(cells))
+        values = _floats(cells)
+        # Floats would run hashes or bitboards together.
+        is_code = pa.types.is_integer(kind) and np.nanmax(np.abs(values), initial=0) >= 2**53
+        yield name, labels(cells) if is_code else _from_numbers(values)
     else:
         yield from (_from_lists if is_list(kind) else _from_text)(name, cells, rows)
 

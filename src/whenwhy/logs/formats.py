@@ -3,7 +3,7 @@
 import io
 import json
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -37,7 +37,7 @@ def open_file(path: Path) -> traces.Traces | Iterable[Any]:
         from . import arrays
 
         return _stream(path, lambda: arrays.from_minari(folder))
-    opener = _opener(path)
+    opener, size = _opener(path)
     with _gzip_errors(), opener() as file:
         head = file.read(_HEAD_BYTES)
         if head.count(b"\n") < 3 and not head.startswith((b"PAR1", b"ARROW1", b"{")):  # a very wide table
@@ -59,12 +59,12 @@ def open_file(path: Path) -> traces.Traces | Iterable[Any]:
     if (suffixes & {".jsonl", ".ndjson"} and not start.startswith(b"[")) or _begins_with_a_row(start):
         return _stream(path, lambda: _json_lines(opener(), json.detect_encoding(head)))
     if (".json" in suffixes or start.startswith((b"{", b"["))) and not is_table:
-        document = traces.parse_json(_whole(opener))
+        document = traces.parse_json(_whole(opener, size))
         if isinstance(document, list):
             return _stream(path, lambda: [table_of(document)])
         return traces.from_document(document)
     if start.startswith((b"(", b";")) and not is_table:
-        return pddl.read(files.decode(_whole(opener)))
+        return pddl.read(files.decode(_whole(opener, size)))
     from . import delimited
 
     if is_partial:  # end on a whole character
@@ -108,8 +108,8 @@ def _stream(path: Path, batches: Callable[[], Iterable[Any]]) -> Iterator[Any]:
             yield batch
 
 
-def _opener(path: Path) -> Callable[[], BinaryIO]:
-    """A way to read the file from its start, as often as needed."""
+def _opener(path: Path) -> tuple[Callable[[], BinaryIO], int]:
+    """A way to read the file from its start, as often as needed, and the most bytes that it can give."""
     piped = None
     if not path.is_file():
         with path.open("rb") as pipe:
@@ -119,30 +119,27 @@ def _opener(path: Path) -> Callable[[], BinaryIO]:
     def raw() -> BinaryIO:
         return path.open("rb") if piped is None else io.BytesIO(piped)
 
+    size = path.stat().st_size if piped is None else len(piped)
     with raw() as file:
         if file.read(2) != b"\x1f\x8b":
-            return raw
+            return raw, size
     import gzip
 
     def inflated() -> BinaryIO:
         return cast(BinaryIO, gzip.open(path if piped is None else raw()))
 
-    size = path.stat().st_size if piped is None else len(piped)
-    if size * _BEST_COMPRESSION > limits.TEXT_BYTES:
-        _measure(inflated, max(limits.TEXT_BYTES, limits.INFLATION * size), "Decompress the file first.")
-    return inflated
-
-
-def _measure(opener: Callable[[], BinaryIO], limit: int, advice: str) -> None:
-    """Nothing is held, so a small file that inflates hugely costs no memory."""
-    with _gzip_errors(), opener() as file:
+    if size * _BEST_COMPRESSION <= limits.TEXT_BYTES:
+        return inflated, size * _BEST_COMPRESSION
+    limit = max(limits.TEXT_BYTES, limits.INFLATION * size)
+    with _gzip_errors(), inflated() as file:  # nothing is held, so a file that inflates hugely costs no memory
         while file.read(1 << 24):
-            limits.check("bytes once decompressed", file.tell(), limit, advice)
+            limits.check("bytes once decompressed", file.tell(), limit, "Decompress the file first.")
+        return inflated, file.tell()
 
 
-def _whole(opener: Callable[[], BinaryIO]) -> bytes:
-    _measure(opener, limits.TEXT_BYTES, "Use CSV or Parquet, which stream.")
-    with opener() as file:
+def _whole(opener: Callable[[], BinaryIO], size: int) -> bytes:
+    limits.check("bytes once decompressed", size, limits.TEXT_BYTES, "Use CSV or Parquet, which stream.")
+    with _gzip_errors(), opener() as file:
         return file.read()
 
 
@@ -186,11 +183,14 @@ def table_of(rows: list[Any]) -> Any:
     if (odd := next((index for index, row in enumerate(rows) if not isinstance(row, Mapping)), None)) is not None:
         raise LogError(f"each step must be a JSON object, and one is {rows[odd]!r:.40}")
 
-    def column(values: list[Any]) -> Any:
-        try:
-            return pyarrow.array(values)
-        except (pyarrow.ArrowException, OverflowError, TypeError):  # mixed types are read as a CSV's cells would be
-            return pyarrow.array([None if value is None else str(value) for value in values])
-
     names = dict.fromkeys(name for row in rows for name in row)
-    return pyarrow.table({str(name): column([row.get(name) for row in rows]) for name in names})
+    return pyarrow.table({str(name): array_of([row.get(name) for row in rows]) for name in names})
+
+
+def array_of(values: Sequence[Any]) -> Any:
+    import pyarrow
+
+    try:
+        return pyarrow.array(values)
+    except (pyarrow.ArrowException, OverflowError, TypeError):  # mixed types are read as a CSV's cells would be
+        return pyarrow.array([None if value is None else str(value) for value in values])

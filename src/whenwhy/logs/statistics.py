@@ -20,7 +20,7 @@ def entropy(counts: Array) -> Array:
 
 def information(log: Log, models: Array, classes: Array, weights: Array) -> Array:
     """The share of the uncertainty about the class of these models that each fluent removes."""
-    classes = np.cumsum(np.bincount(classes) > 0)[classes] - 1
+    classes = bits.distinct_keys(classes)[1]
     totals = np.bincount(classes, weights)[:, None]
     states, offsets = log.state_of[models], classes * 256
     left = np.zeros(8 * log.states.shape[1])

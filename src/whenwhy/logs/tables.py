@@ -95,7 +95,7 @@ class _Table:
             self.names, self.role = batch.column_names, batches.assign_roles(batch, choices)
             self.episodes = Episodes(self.role)
             if not self.role.action and not self.role.state:
-                actions.find_one_hot({}, self.names)
+                raise actions.not_found(self.names)
         if odd := sorted(set(self.names) ^ set(batch.column_names)):
             if not re.search(r"\.(jsonl?|ndjson)(\.gz)?$", file, re.IGNORECASE) and number:
                 raise LogError(f"{file} and {self._file_starts[0]} differ in their columns: {roles.listing(odd)}")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from ..circuit.compiled import Counts
-from ..engine.findings import Explanation
+from ..engine.findings import Explanation, Findings
 from ..language.question import Actions
 from .blocks import Block, Paragraph, Share, Table, named, percent
 from .evidence import Evidence
@@ -16,14 +16,17 @@ def body(evidence: Evidence) -> list[Block]:
     found = evidence.found
     is_unseen = found.given is not None and not found.scope.models
     lead, *rest = (_never_observed if is_unseen else _KINDS[found.question.kind])(evidence)
-    if found.taken is not None:
-        taken = f"At that step my action was {evidence.wording.action(found.taken)}. "
-        verdict, _, claim = (
-            str(lead).partition(". ") if str(lead).startswith(("Yes. ", "No. ")) else ("", "", str(lead))
-        )
-        lead = f"{verdict}. " * bool(verdict) + taken + claim
+    taken = "" if found.taken is None else f"At that step my action was {evidence.wording.action(found.taken)}. "
     blocks = [block for block in rest if not isinstance(block, str)]
-    return [Paragraph(str(lead), "lead"), *evidence.notes(), *blocks, *evidence.allowed()]
+    return [Paragraph(f"{_verdict(found)}{taken}{lead}", "lead"), *evidence.notes(), *blocks, *evidence.allowed()]
+
+
+def _verdict(found: Findings) -> str:
+    """A bare yes or no would mislead after a negative question, or about when a thing that is never done is done."""
+    is_vacuous = found.question.kind == "only" and not found.overall.models
+    if found.verdict is None or found.question.is_inverted or is_vacuous:
+        return ""
+    return "Yes. " if found.verdict else "No. "
 
 
 def _subject(evidence: Evidence) -> str:
@@ -246,22 +249,20 @@ def _how_often(evidence: Evidence) -> Prose:
 
 def _yes_or_no(evidence: Evidence) -> Prose:
     found, there, kind = evidence.found, evidence.there, evidence.found.question.kind
-    opening = (
-        "" if found.question.is_inverted else {True: "Yes. ", False: "No. ", None: "I cannot tell. "}[found.verdict]
-    )
     matching, against = counted(found.matches.steps, "step"), counted(found.exception_steps, "step")
     if found.verdict is None:
+        opening = "" if found.question.is_inverted else "I cannot tell. "
         unknown = counted(found.unproven_steps, "step")
         yield f"{opening}That is so in {matching} and no step goes against it, but a value is missing in {unknown}."
     elif kind == "only" and not found.overall.models:
         yield f"I never {_subject(evidence)} at all."
     elif kind == "only":
         place = f"only there ({matching})" if found.verdict else f"in {against} elsewhere, and in {matching} there"
-        yield f"{opening}I {_subject(evidence)} {place}."
+        yield f"I {_subject(evidence)} {place}."
     else:
         extent = "never" if not found.matches.models else "always" if found.matches == found.scope else "sometimes"
         exceptions = f", but not in {against}" * (kind == "always" and extent == "sometimes")
-        yield f"{opening}{_rate(evidence, extent)}{there}: in {out_of(found.matches, found.scope)}{exceptions}."
+        yield f"{_rate(evidence, extent)}{there}: in {out_of(found.matches, found.scope)}{exceptions}."
     yield from evidence.cases("Counterexamples" if found.exception_steps else "For example", found.cases)
     if kind == "ever" and there and found.question.action and not found.matches.models:
         yield Paragraph("What I do there instead:")

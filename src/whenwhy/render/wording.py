@@ -113,9 +113,7 @@ class Wording:
     def state(self, literals: Sequence[Formula], most: int | None) -> str:
         """A whole state, by what is true in it."""
         ranges = [
-            lit
-            for lit in literals
-            if isinstance(lit, str) or getattr(self.log.comparisons.get(lit[1]), "relation", "=") != "="
+            lit for lit in literals if isinstance(lit, str) or ((test := self._test(lit)) and test.relation != "=")
         ]
         return series(self.facts(ranges), most) or "no fluent is true"
 
