@@ -62,13 +62,12 @@ def test_in_a_browser(tireworld):
             page.get_by_label("distinct cases").check()
             expect(row).to_contain_text(percent(theory.likelihoods["changetire_l-2-2"], 1))
 
-            boxes, drawn = page.locator("#circuit .and"), theory.drawing.svg(15).count('class="and"')
-            assert drawn > 1
-            expect(boxes).to_have_count(drawn)
+            boxes = page.locator("#circuit .and")
+            expect(boxes).to_have_count(13)
             page.locator("#circuit .gate").first.press("Enter")
             expect(boxes).to_have_count(1)
             page.keyboard.press("Enter")
-            expect(boxes).to_have_count(drawn)
+            expect(boxes).to_have_count(13)
 
             page.locator("#question").press_sequentially("When do you changetire_l-2-")
             expect(page.get_by_role("option")).to_have_count(2)

@@ -48,7 +48,7 @@ def test_the_shared_questions():
 def test_our_model_written_questions():
     refused, misread = score(ROOT / "tests/data/questions.jsonl", lambda name: SHARED / "logs/paper" / name)
     assert misread == []
-    assert len(refused) <= 3
+    assert len(refused) <= 2
 
 
 @pytest.mark.parametrize(

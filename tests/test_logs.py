@@ -421,7 +421,7 @@ def test_a_partitioned_folder_keeps_its_partition_column(tmp_path, expected):
 
 
 def test_json_keys_may_come_and_go(write):
-    rows = [{"wet": True, "action": "a", "info": {"r": 1}}] + [{"wet": False, "action": "b"}] * 17_000
+    rows = [{"wet": True, "action": "a", "info": {"r": 1}}] + [{"wet": False, "action": "b"}] * 150_000  # two blocks
     log = write("log.jsonl", "\n".join(map(json.dumps, [*rows, {"dark": True, "action": "c"}])))
     assert vocabulary(log)[0] == {"wet", "wet is missing", "dark", "dark is missing"}
 
