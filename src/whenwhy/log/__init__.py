@@ -1,0 +1,1 @@
+"""Steps and episodes, the fluents derived from them, and the cases that they project to."""

@@ -1,0 +1,121 @@
+"""The three kinds of column. Each has one value, or none, for every step."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .. import bits
+from ..bits import Array
+from ..logic.phrasing import number_text
+
+
+@dataclass(frozen=True, eq=False)
+class Flags:
+    """True or false, packed eight steps to a byte, since a log may have thousands of such columns."""
+
+    size: int
+    packed: Array  # false where missing
+    packed_missing: Array | None = None
+    spelling: tuple[str, str] = ("false", "true")  # as the log writes them
+
+    @classmethod
+    def of(cls, true: Array, missing: Array | None = None) -> "Flags":
+        if missing is None or not missing.any():
+            return cls(len(true), bits.pack(true))
+        return cls(len(true), bits.pack(true & ~missing), bits.pack(missing))
+
+    @property
+    def true(self) -> Array:
+        return bits.unpack(self.packed, self.size)
+
+    @property
+    def missing(self) -> Array | None:
+        return None if self.packed_missing is None else bits.unpack(self.packed_missing, self.size)
+
+    def take(self, rows: Array) -> "Flags":
+        missing = self.missing
+        return replace(Flags.of(self.true[rows], None if missing is None else missing[rows]), spelling=self.spelling)
+
+    def as_numbers(self) -> "Numbers":
+        missing = self.missing
+        return Numbers(self.true.astype(np.float32) if missing is None else np.where(missing, np.nan, self.true))
+
+    def as_labels(self) -> "Labels":
+        missing = self.missing
+        codes = self.true.view(np.int8)
+        return Labels(codes if missing is None else np.where(missing, np.int8(-1), codes), self.spelling)
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """Floats at the log's own precision, NaN where missing. A timestamp is in seconds."""
+
+    values: Array
+
+    @cached_property
+    def missing(self) -> Array | None:
+        missing: Array = np.isnan(self.values)
+        return missing if missing.any() else None
+
+    def take(self, rows: Array) -> "Numbers":
+        return Numbers(self.values[rows])
+
+    def as_numbers(self) -> "Numbers":
+        return self
+
+    def as_labels(self) -> "Labels":
+        distinct, codes = np.unique(self.values, return_inverse=True)
+        present = distinct[~np.isnan(distinct)]
+        # Through text, so that a float32 0.7 is named 0.7.
+        return Labels(np.where(codes < len(present), codes, -1), [number_text(float(str(value))) for value in present])
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Categories, as signed indices into their names; -1 where missing."""
+
+    codes: Array
+    names: Sequence[str]
+
+    @cached_property
+    def missing(self) -> Array | None:
+        missing: Array = self.codes < 0
+        return missing if missing.any() else None
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {name: code for code, name in enumerate(self.names)}
+
+    def among(self, names: Sequence[str]) -> Array:
+        """Where the value is one of these."""
+        codes = [self.index[name] for name in names if name in self.index]
+        if len(codes) == 1:
+            matches: Array = self.codes == codes[0]
+            return matches
+        chosen = np.zeros(len(self.names) + 1, bool)
+        chosen[codes] = True
+        return chosen.take(self.codes)
+
+    def take(self, rows: Array) -> "Labels":
+        return Labels(self.codes[rows], self.names)
+
+    def as_numbers(self) -> Numbers:
+        """A code such as `state = 381` can be compared too. A name that is no number is missing."""
+        numbers = [float(name) if _NUMBER.fullmatch(name) else np.nan for name in self.names]
+        return Numbers(np.array([*numbers, np.nan])[self.codes])
+
+    def as_labels(self) -> "Labels":
+        return self
+
+
+Cells = Flags | Numbers | Labels
+
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+
+
+def natural_key(name: str) -> tuple[list[str], str]:
+    """Sorts b2 before b10."""
+    return [part.rjust(20, "0") if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())], name

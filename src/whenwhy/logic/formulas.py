@@ -1,0 +1,193 @@
+"""Formulas: things that are true, false or (where a value is missing) unknown at every step.
+
+Every formula but `Not`, `And` and `Or` is an atom, and every atom but `Do` can be a fluent. Atoms about time look
+within one episode, and are false where it has no such step.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields, is_dataclass
+from typing import Literal
+
+from .terms import Term
+
+Relation = Literal["<", "<=", "="]  # the other three are their negations
+
+
+@dataclass(frozen=True)
+class Do:
+    """The step's action is one of these. The label is the action's name, or a family's pattern."""
+
+    label: str
+    names: tuple[str, ...]
+
+    @classmethod
+    def one(cls, name: str) -> "Do":
+        return cls(name, (name,))
+
+
+@dataclass(frozen=True)
+class Flag:
+    """A column of true and false is true."""
+
+    column: str
+
+
+@dataclass(frozen=True)
+class Missing:
+    column: str
+
+
+@dataclass(frozen=True)
+class Is:
+    """A category has this value."""
+
+    term: Term
+    value: str
+
+
+@dataclass(frozen=True)
+class Compare:
+    """A number against a constant."""
+
+    term: Term
+    relation: Relation
+    value: float
+
+
+@dataclass(frozen=True)
+class Relate:
+    """Two terms against each other: numbers by size, or categories by "="."""
+
+    left: Term
+    relation: Relation
+    right: Term
+
+
+@dataclass(frozen=True)
+class Contains:
+    """A text has these whole words, in any case."""
+
+    column: str
+    words: str
+
+
+@dataclass(frozen=True)
+class Recurs:
+    """A term had this same value at an earlier step."""
+
+    term: Term
+
+
+@dataclass(frozen=True)
+class Timed:
+    """A formula holds at another step: the one before or after, some earlier or later one, or any of the episode."""
+
+    when: Literal["previous", "next", "earlier", "later", "sometime"]
+    formula: "Formula"
+
+
+@dataclass(frozen=True)
+class Edge:
+    """This is the episode's first or last step."""
+
+    which: Literal["first", "last"]
+
+
+@dataclass(frozen=True)
+class Succeeded:
+    """The episode was a success."""
+
+
+@dataclass(frozen=True)
+class Not:
+    part: "Formula"
+
+
+@dataclass(frozen=True)
+class And:
+    parts: tuple["Formula", ...]
+
+
+@dataclass(frozen=True)
+class Or:
+    parts: tuple["Formula", ...]
+
+
+Fluent = Flag | Missing | Is | Compare | Relate | Contains | Recurs | Timed | Edge | Succeeded
+Atom = Fluent | Do
+Formula = Atom | Not | And | Or
+
+TRUE, FALSE = And(()), Or(())
+FIRST, LAST = Edge("first"), Edge("last")
+
+
+def negate(formula: Formula) -> Formula:
+    if formula in (TRUE, FALSE):
+        return FALSE if formula == TRUE else TRUE
+    return formula.part if isinstance(formula, Not) else Not(formula)
+
+
+def conjuncts(formula: Formula) -> tuple[Formula, ...]:
+    return formula.parts if isinstance(formula, And) else (formula,)
+
+
+def disjuncts(formula: Formula) -> tuple[Formula, ...]:
+    return formula.parts if isinstance(formula, Or) else (formula,)
+
+
+def all_of(parts: Iterable[Formula]) -> Formula:
+    """A flat conjunction without repeats. A lone part stands for itself."""
+    flat = tuple(dict.fromkeys(inner for part in parts for inner in conjuncts(part)))
+    return flat[0] if len(flat) == 1 else And(flat)
+
+
+def any_of(parts: Iterable[Formula]) -> Formula:
+    flat = tuple(dict.fromkeys(inner for part in parts for inner in disjuncts(part)))
+    return flat[0] if len(flat) == 1 else Or(flat)
+
+
+def conjoin(*parts: Formula) -> Formula:
+    return all_of(parts)
+
+
+def is_literal(formula: Formula) -> bool:
+    return not isinstance(unsigned(formula), Not | And | Or)
+
+
+def unsigned(formula: Formula) -> Formula:
+    return formula.part if isinstance(formula, Not) else formula
+
+
+def atoms(formula: Formula) -> Iterator[Atom]:
+    """The outermost ones: an atom about time is not opened."""
+    match formula:
+        case Not(part):
+            yield from atoms(part)
+        case And(parts) | Or(parts):
+            for part in parts:
+                yield from atoms(part)
+        case _:
+            yield formula
+
+
+def descendants(value: object) -> Iterator[object]:
+    """A formula, term or query, and every formula and term anywhere inside it."""
+    if isinstance(value, tuple):
+        for item in value:
+            yield from descendants(item)
+    elif is_dataclass(value):
+        yield value
+        for field in fields(value):
+            yield from descendants(getattr(value, field.name))
+
+
+def push_negations(formula: Formula, is_negated: bool = False) -> Formula:
+    """The equivalent formula in which only atoms are negated."""
+    match formula:
+        case Not(part):
+            return push_negations(part, not is_negated)
+        case And(parts) | Or(parts):
+            join = all_of if isinstance(formula, And) != is_negated else any_of
+            return join(push_negations(part, is_negated) for part in parts)
+        case _:
+            return Not(formula) if is_negated else formula

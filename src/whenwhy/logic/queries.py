@@ -1,0 +1,265 @@
+"""Queries: what questions mean.
+
+A query's `subject` is what it asks about, and its `scope` is where it looks. Counted in episodes, one is in scope if
+some step of it is, and matches if some step in scope has the subject. So "episodes that never deliver" has the subject
+`Not(Timed("sometime", deliver))`.
+
+Where a query has `expects`, None asks an open question. True or False asks for a yes or no, and says which finding
+makes it a yes.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from .formulas import TRUE, Formula, conjoin
+from .terms import Function, Term
+
+Unit = Literal["steps", "episodes"]
+Order = Literal["<", "<=", "=", "!=", ">=", ">"]
+
+
+@dataclass(frozen=True)
+class Count:
+    """How often (a share of the scope) or how many (a number), in all or for each value of `by`."""
+
+    subject: Formula = TRUE
+    scope: Formula = TRUE
+    unit: Unit = "steps"
+    is_share: bool = True
+    by: Term | None = None
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """A function of a term over the steps in scope. Over episodes, each gives its first step in scope."""
+
+    function: Function
+    term: Term
+    scope: Formula = TRUE
+    unit: Unit = "steps"
+    by: Term | None = None
+
+
+Measure = Count | Statistic
+
+
+@dataclass(frozen=True)
+class Rank:
+    """The values of a measure's `by` for which it is highest, or lowest: the best with its ties, or the top `size`."""
+
+    measure: Measure
+    is_lowest: bool = False
+    size: int | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Whether one measure stands in this order to another, or to a number. A share runs from 0 to 1."""
+
+    measure: Measure
+    order: Order
+    other: Measure | float
+
+
+@dataclass(frozen=True)
+class Trend:
+    """Whether a measure changes over the log, or with a numeric term: in any way, or in the way that is asked."""
+
+    measure: Measure
+    direction: Literal["any", "up", "down"] = "any"
+    along: Term | None = None
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Yes or no: in how much of the scope the subject holds."""
+
+    extent: Literal["ever", "never", "always", "not always"]
+    subject: Formula
+    scope: Formula = TRUE
+    unit: Unit = "steps"
+
+
+@dataclass(frozen=True)
+class Only:
+    """Yes or no: within the scope, the subject holds only where the condition does."""
+
+    subject: Formula
+    condition: Formula
+    scope: Formula = TRUE
+    unit: Unit = "steps"
+
+
+@dataclass(frozen=True)
+class Values:
+    """Which values a term takes in the scope."""
+
+    term: Term
+    scope: Formula = TRUE
+    unit: Unit = "steps"
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the agent does in the scope and what decides it, or what it never does there."""
+
+    scope: Formula = TRUE
+    is_never: bool = False
+
+
+@dataclass(frozen=True)
+class Explain:
+    """When the subject holds, as rules. "When do you avoid X?" has a negated subject."""
+
+    subject: Formula
+    scope: Formula = TRUE
+
+
+@dataclass(frozen=True)
+class Why:
+    """The fewest facts of the scope that settle the subject. "Why not X?" has a negated subject."""
+
+    subject: Formula
+    scope: Formula = TRUE
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """What sets two parts of the scope apart: two actions, two groups, or failed and successful episodes."""
+
+    one: Formula
+    other: Formula
+    scope: Formula = TRUE
+    unit: Unit = "steps"
+    expects: bool | None = None  # that they differ
+
+
+@dataclass(frozen=True)
+class Matters:
+    """Whether a term bears on the subject, or on the action if there is none. Without a term, which columns do."""
+
+    term: Term | None = None
+    subject: Formula | None = None
+    scope: Formula = TRUE
+    expects: bool = True  # False asks what is ignored, or whether the term is
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    """The thresholds of a column at which the subject, or else the action, changes."""
+
+    column: str
+    subject: Formula | None = None
+    scope: Formula = TRUE
+
+
+@dataclass(frozen=True)
+class Inconsistency:
+    """The states in which the agent takes more than one action."""
+
+    scope: Formula = TRUE
+    expects: bool | None = None  # that there are some
+
+
+@dataclass(frozen=True)
+class Recourse:
+    """What would have to change, from the scope, for the subject to hold."""
+
+    subject: Formula
+    scope: Formula = TRUE
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Steps or episodes that match."""
+
+    subject: Formula = TRUE
+    scope: Formula = TRUE
+    unit: Unit = "steps"
+    size: int | None = None
+
+
+@dataclass(frozen=True)
+class Trace:
+    """The steps in scope, in order: "Show me episode 7" has the scope `Is(EPISODE, "7")`."""
+
+    scope: Formula
+
+
+@dataclass(frozen=True)
+class Sequences:
+    """The commonest runs of actions: whole episodes, runs of a length, or those just before or after the subject."""
+
+    side: Literal["whole", "before", "after"] = "whole"
+    subject: Formula = TRUE
+    scope: Formula = TRUE
+    length: int | None = None
+
+
+@dataclass(frozen=True)
+class Audit:
+    """What is unusual, in the episodes in scope. "What went wrong in episode 3?" scopes it to one."""
+
+    scope: Formula = TRUE
+    focus: Literal["all", "loops", "exceptions"] = "all"
+    expects: bool | None = None  # that there is a finding
+
+
+@dataclass(frozen=True)
+class Diff:
+    """What changed between the two logs that are loaded."""
+
+    scope: Formula = TRUE
+
+
+@dataclass(frozen=True)
+class Describe:
+    """The log itself."""
+
+    topic: Literal["log", "columns", "help"] = "log"
+    scope: Formula = TRUE
+
+
+Query = (
+    Count
+    | Statistic
+    | Rank
+    | Comparison
+    | Trend
+    | Claim
+    | Only
+    | Values
+    | Choices
+    | Explain
+    | Why
+    | Contrast
+    | Matters
+    | Cutoff
+    | Inconsistency
+    | Recourse
+    | Examples
+    | Trace
+    | Sequences
+    | Audit
+    | Diff
+    | Describe
+)
+
+
+def scope_of(query: Query) -> Formula:
+    return query.measure.scope if isinstance(query, Rank | Comparison | Trend) else query.scope
+
+
+def narrowed(query: Query, assumption: Formula) -> Query:
+    """The same query, asked only of where the assumption holds."""
+
+    def within(measure: Measure) -> Measure:
+        return replace(measure, scope=conjoin(assumption, measure.scope))
+
+    match query:
+        case Comparison(measure, order, Count() | Statistic() as other):
+            return Comparison(within(measure), order, within(other))
+        case Rank() | Comparison() | Trend():
+            return replace(query, measure=within(query.measure))
+        case _:
+            return replace(query, scope=conjoin(assumption, query.scope))
