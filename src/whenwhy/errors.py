@@ -1,6 +1,6 @@
 """Every error whenwhy raises on purpose."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 
 class WhenwhyError(Exception):
@@ -16,12 +16,22 @@ class CompilerError(WhenwhyError):
 
 
 class QuestionError(WhenwhyError):
-    """A question cannot be read. `position` indexes `question`; `suggestions` are questions that work."""
+    """A question cannot be read, or asks for what the log lacks.
+
+    `position` indexes `question`. `suggestions` are questions that work, and `synonyms` has, for each of them, the
+    words that accepting it would teach.
+    """
 
     def __init__(
-        self, reason: str, question: str = "", position: int | None = None, suggestions: Sequence[str] = ()
+        self,
+        reason: str,
+        question: str = "",
+        position: int | None = None,
+        suggestions: Sequence[str] = (),
+        synonyms: Sequence[Mapping[str, str]] = (),
     ) -> None:
-        super().__init__(reason, question, position, suggestions)
+        super().__init__(reason, question, position, suggestions, synonyms)
+        self.synonyms = tuple(synonyms)
         self.reason = reason
         self.question = question
         self.position = position

@@ -1,7 +1,7 @@
 """Reading text as people save it, and writing files whole or not at all."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -42,9 +42,13 @@ def naming(path: PathLike) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """A file whose content takes the place of `path` only once it is all on disk."""
+def replacing(path: PathLike, inputs: Collection[PathLike]) -> Iterator[BinaryIO]:
+    """A file whose content takes the place of `path` only once it is all on disk, and never that of an input.
+
+    More inputs may be read while the output is being made, so they are looked at again at the end.
+    """
     try:
+        _spare(inputs, path)
         if Path(path).exists() and not Path(path).is_file():  # a device or pipe cannot be replaced
             with Path(path).open("wb") as file:
                 yield file
@@ -59,6 +63,7 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
+            _spare(inputs, target)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
@@ -66,6 +71,16 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
         raise WhenwhyError(f"cannot write {path}: {error.strerror or error}") from error
 
 
-def write_text(path: PathLike, text: str) -> None:
-    with replacing(path) as file:
+def write_text(path: PathLike, text: str, inputs: Collection[PathLike]) -> None:
+    with replacing(path, inputs) as file:
         file.write(text.encode(errors="backslashreplace"))
+
+
+def _spare(inputs: Collection[PathLike], output: PathLike) -> None:
+    """An input may be a dataset's folder, which stands for every file in it."""
+    if not Path(output).is_file():
+        return
+    places = [Path(output), *Path(output).resolve().parents]
+    for source in filter(Path.exists, map(Path, inputs)):
+        if any(map(source.samefile, places)):
+            raise WhenwhyError(f"{output} is an input, and writing would destroy it: choose another name")
