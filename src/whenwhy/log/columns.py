@@ -1,9 +1,10 @@
 """The three kinds of column. Each has one value, or none, for every step."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -34,6 +35,12 @@ class Flags:
     @property
     def missing(self) -> Array | None:
         return None if self.packed_missing is None else bits.unpack(self.packed_missing, self.size)
+
+    def at(self, row: int) -> bool | None:
+        byte, bit = divmod(row, 8)
+        if self.packed_missing is not None and self.packed_missing[byte] >> bit & 1:
+            return None
+        return bool(self.packed[byte] >> bit & 1)
 
     def take(self, rows: Array) -> "Flags":
         missing = self.missing
@@ -69,8 +76,7 @@ class Numbers:
     def as_labels(self) -> "Labels":
         distinct, codes = np.unique(self.values, return_inverse=True)
         present = distinct[~np.isnan(distinct)]
-        # Through text, so that a float32 0.7 is named 0.7.
-        return Labels(np.where(codes < len(present), codes, -1), [number_text(float(str(value))) for value in present])
+        return Labels(np.where(codes < len(present), codes, -1), LazyNames(len(present), lambda at: _text(present[at])))
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,9 +119,33 @@ class Labels:
 
 Cells = Flags | Numbers | Labels
 
+
+class LazyNames(Sequence[str]):
+    """Names made on demand, since a column may have millions of values and an answer says a few."""
+
+    def __init__(self, size: int, name: Callable[[int], str]) -> None:
+        self._indices, self._name = range(size), name
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    def __getitem__(self, index: Any) -> Any:
+        chosen = self._indices[index]
+        return list(map(self._name, chosen)) if isinstance(chosen, range) else self._name(chosen)
+
+
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 def natural_key(name: str) -> tuple[list[str], str]:
     """Sorts b2 before b10."""
     return [part.rjust(20, "0") if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())], name
+
+
+def as_written(number: np.floating[Any]) -> float:
+    """Through its shortest decimal, so that a float32 0.7 stays 0.7."""
+    return float(str(number))
+
+
+def _text(number: np.floating[Any]) -> str:
+    return number_text(as_written(number))

@@ -114,6 +114,11 @@ class Steps:
         """The columns that the agent could see."""
         return self.having_role(Role.STATE)
 
+    @cached_property
+    def derived(self) -> dict[str, Cells]:
+        """Columns that are costly to work out, kept once they have been."""
+        return {}
+
     def total(self, holds: Array) -> int:
         """The number of steps at which something holds."""
         return int(np.count_nonzero(holds) if self.weights is None else self.weights @ holds)

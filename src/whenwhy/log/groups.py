@@ -1,0 +1,96 @@
+"""Rows in groups: which rows are alike, and a function of each group's numbers."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from .. import bits
+from ..bits import Array
+from ..logic.terms import Function
+from .columns import Cells, Flags, Labels
+
+_CHUNK = 1 << 16  # rows whose casts stay in the processor's cache
+_KEY_CAPACITY = 2**62
+
+
+def distinct(columns: Iterable[Cells], size: int) -> Array:
+    """Numbers the rows from 0, alike only where every column is."""
+    key, capacity = np.zeros(size, np.int64), 1
+    for codes, radix in _digits(columns):
+        if capacity * radix >= _KEY_CAPACITY:
+            keys, key = bits.distinct_keys(key)
+            capacity = len(keys)
+        if capacity >= size and len(bits.distinct_keys(key)[0]) == size:  # no further column can split anything
+            break
+        key = key * radix + codes
+        capacity *= radix
+    return bits.distinct_keys(key)[1]
+
+
+def _digits(columns: Iterable[Cells]) -> Iterator[tuple[Array, int]]:
+    """Each column's codes with their radix. Flags go eight to a digit, which is several times quicker."""
+    flags: list[Flags] = []
+    for column in columns:
+        if isinstance(column, Flags) and column.packed_missing is None:
+            flags.append(column)
+        else:
+            labels = column.as_labels()
+            yield labels.codes.astype(np.int64) + 1, len(labels.names) + 1
+    for first in range(0, len(flags), 8):
+        byte = np.zeros(flags[first].size, np.uint8)
+        for flag in flags[first : first + 8]:
+            byte += byte
+            byte |= flag.true
+        yield byte, 1 << len(flags[first : first + 8])
+
+
+def sums(groups: Labels, amounts: Array | None = None) -> Array:
+    """Each group's total amount, or its number of rows. No code may be missing."""
+    size = len(groups.names)
+    if amounts is None and size <= 8:
+        return np.array([np.count_nonzero(groups.codes == code) for code in range(size)])
+    chunk = max(_CHUNK, 16 * size)
+    totals = np.zeros(size, np.int64 if amounts is None else np.float64)
+    for start in range(0, len(groups.codes), chunk):
+        rows = slice(start, start + chunk)
+        totals += np.bincount(groups.codes[rows], None if amounts is None else amounts[rows], size)
+    return totals
+
+
+def aggregate(function: Function, values: Array, groups: Labels, weights: Array | None = None) -> Array:
+    """The function of each group's values, NaN for a group with none. No value or code may be missing."""
+    sizes = sums(groups, weights)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        if function in ("total", "mean", "deviation"):
+            totals = sums(groups, values if weights is None else values * weights)
+            result = totals if function == "total" else totals / sizes
+            if function == "deviation":
+                squares = (values - result[groups.codes]) ** 2
+                result = np.sqrt(sums(groups, squares if weights is None else squares * weights) / (sizes - 1))
+        elif function in ("lowest", "highest", "range"):
+            lowest, highest = (np.full(len(sizes), start, values.dtype) for start in (np.inf, -np.inf))
+            np.minimum.at(lowest, groups.codes, values)
+            np.maximum.at(highest, groups.codes, values)
+            result = {"lowest": lowest, "highest": highest, "range": highest - lowest}[function]
+        else:
+            result = _from_sorted(function, values, groups, weights, sizes)
+    return np.where(sizes > 0, result, np.nan)
+
+
+def _from_sorted(function: Function, values: Array, groups: Labels, weights: Array | None, sizes: Array) -> Array:
+    if not len(values):
+        return np.zeros(len(sizes))
+    order = np.argsort(values)
+    order = order[np.argsort(groups.codes[order], kind="stable")]
+    values, codes = values[order], groups.codes[order]
+    if function == "distinct":
+        is_new = np.append(True, (values[1:] != values[:-1]) | (codes[1:] != codes[:-1]))
+        return np.bincount(codes[is_new], minlength=len(sizes))
+    reached = np.arange(1, len(values) + 1) if weights is None else np.cumsum(weights[order])
+    before = np.cumsum(sizes) - sizes
+    low, high = (
+        values.take(np.searchsorted(reached, before + middle, side="right"), mode="clip")
+        for middle in ((sizes - 1) // 2, sizes // 2)
+    )
+    medians: Array = low / 2 + high / 2
+    return medians

@@ -1,0 +1,82 @@
+"""Passes over the steps in order, none of which looks past the ends of an episode."""
+
+import numpy as np
+
+from ..bits import Array
+from .steps import Steps
+
+
+def edge(steps: Steps, is_first: bool) -> Array:
+    holds = np.zeros(len(steps), bool)
+    starts = steps.episodes.starts
+    holds[starts[:-1] if is_first else starts[1:] - 1] = True
+    return holds
+
+
+def previous(steps: Steps, values: Array, filler: object = False) -> Array:
+    """Each step's value from the step before. Steps that were decided together look back from the first of them."""
+    moved = np.empty_like(values)
+    moved[1:] = values[:-1]
+    moved[steps.episodes.starts[:-1]] = filler
+    return moved if steps.batch_starts is None else moved[steps.batch_starts]
+
+
+def following(steps: Steps, values: Array, filler: object = False) -> Array:
+    moved = np.empty_like(values)
+    moved[:-1] = values[1:]
+    moved[steps.episodes.starts[1:] - 1] = filler
+    return moved
+
+
+def earlier(steps: Steps, holds: Array) -> Array:
+    starts, ends = steps.episodes.starts[:-1], steps.episodes.starts[1:]
+    at = np.append(np.flatnonzero(holds), len(steps))
+    after_first = np.minimum(at[np.searchsorted(at, starts)] + 1, ends)
+    seen = _split(after_first - starts, ends - after_first, begins_true=False)
+    return seen if steps.batch_starts is None else seen[steps.batch_starts]
+
+
+def later(steps: Steps, holds: Array) -> Array:
+    starts, ends = steps.episodes.starts[:-1], steps.episodes.starts[1:]
+    at = np.append(-1, np.flatnonzero(holds))
+    last = np.maximum(at[np.searchsorted(at, ends) - 1], starts)
+    return _split(last - starts, ends - last, begins_true=True)
+
+
+def sometime(steps: Steps, holds: Array) -> Array:
+    return steps.episodes.spread(steps.episodes.having(holds))
+
+
+def times_so_far(steps: Steps, holds: Array) -> Array:
+    running = np.cumsum(holds)
+    starts = steps.episodes.starts[:-1]
+    counts: Array = running - steps.episodes.spread(running[starts] - holds[starts])
+    return counts
+
+
+def latest_earlier(steps: Steps, holds: Array) -> Array:
+    """The latest earlier step at which something holds, or -1."""
+    latest = previous(steps, np.maximum.accumulate(np.where(holds, np.arange(len(steps)), -1)), -1)
+    return np.where(latest >= steps.episodes.spread(steps.episodes.starts[:-1]), latest, -1)
+
+
+def run_lengths(steps: Steps, values: Array) -> Array:
+    """How many steps in a row, ending with each, have had the same value."""
+    begins = edge(steps, is_first=True)
+    begins[1:] |= values[1:] != values[:-1]
+    rows = np.arange(len(steps))
+    lengths: Array = rows - np.maximum.accumulate(rows * begins) + 1
+    return lengths
+
+
+def recurs(steps: Steps, codes: Array) -> Array:
+    """Whether an earlier step of the episode had the same code."""
+    keys = steps.episode_of.astype(np.int64) * (int(codes.max()) + 2) + codes
+    is_repeat = np.ones(len(steps), bool)
+    is_repeat[np.unique(keys, return_index=True)[1]] = False
+    return is_repeat
+
+
+def _split(before: Array, after: Array, begins_true: bool) -> Array:
+    """Every episode as one truth value for `before` steps, then the other for `after` steps."""
+    return np.repeat(np.tile([begins_true, not begins_true], len(before)), np.column_stack([before, after]).ravel())
