@@ -1,0 +1,1 @@
+"""Whether a pattern is more than chance. docs/statistics.md gives the method and its limits."""

@@ -1,0 +1,133 @@
+"""The one test of whether a condition and a target go together more than chance would have them."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ...bits import Array
+from ...log.steps import Role, Steps
+from .dependence import design_effect
+from .tables import Tables
+
+FALSE_ALARM = 0.02  # the most that chance may pass, over a whole search
+MANY_EPISODES = 8  # enough to learn from the episodes themselves how much they differ
+_EPISODES_IN_HORIZON = 2
+_STRETCHES_IN_LOG = 64
+_CLEAR_HABIT = 8.0  # the surprise past which a target is known to repeat itself
+
+
+class Evidence(NamedTuple):
+    surprise: float  # chance gives as much with a probability of at most exp(-surprise)
+    excess: float  # the steps with both condition and target, less those that chance would give
+
+    def beats(self, tried: float = 1) -> bool:
+        """Whether it is more than chance, in either direction, as the best of so many patterns."""
+        return self.surprise > needed(tried)
+
+    def raises(self, tried: float = 1) -> bool:
+        """Whether it is more than chance, and the condition makes the target more frequent."""
+        return self.excess > 0 and self.beats(tried)
+
+
+NO_EVIDENCE = Evidence(0.0, 0.0)
+
+
+def needed(tried: float) -> float:
+    """The surprise that the best of so many patterns must pass."""
+    return math.log(max(tried, 1)) - math.log(FALSE_ALARM)
+
+
+@dataclass(frozen=True, eq=False)
+class Chance:
+    """How the rows of a log, its steps or its episodes, depend on each other. By default they do not."""
+
+    groupings: tuple[Array, ...] = ()  # each row's episode, and its task
+    horizon: float = 0  # rows further apart are independent, unless they share a group
+    starts: Array | None = None  # the rows with no previous step, if a target may just be repeating itself
+    weights: Array | None = None
+
+    @classmethod
+    def of_steps(cls, steps: Steps, *, across_time: bool = False) -> "Chance":
+        """`across_time` is for a condition that is itself a stretch of the log, such as its later part or its file.
+
+        One long run would explain any such pattern, so runs are then taken to be short beside the log.
+        """
+        if steps.weights is not None:
+            return cls(weights=steps.weights)
+        episodes = steps.episodes
+        groupings = []
+        if len(episodes) >= MANY_EPISODES:
+            groupings.append(steps.episode_of)
+            horizon = _EPISODES_IN_HORIZON * len(steps) / len(episodes)
+        else:
+            horizon = math.inf
+        if (tasks := tasks_of(steps)) is not None:
+            groupings.append(episodes.spread(tasks))
+        if across_time:
+            return cls(tuple(groupings), min(horizon, max(len(steps) / _STRETCHES_IN_LOG, 2)))
+        return cls(tuple(groupings), horizon, episodes.starts[:-1])
+
+    @classmethod
+    def of_episodes(cls, steps: Steps) -> "Chance":
+        tasks = tasks_of(steps)
+        return cls() if tasks is None else cls((tasks,))
+
+    def test(
+        self, condition: Array, target: Array, among: Array | None = None, strata: Array | None = None
+    ) -> Evidence:
+        """The evidence that two masks go together, `among` some rows. Linear in the rows.
+
+        With `strata`, small whole numbers, only rows of the same stratum are compared with each other.
+        """
+        rows: Array | slice = slice(None) if among is None or among.all() else np.flatnonzero(among)
+        weights = None if self.weights is None else self.weights[rows]
+        within = None if strata is None else strata[rows]
+        tables = Tables.count(condition[rows], target[rows], within, weights)
+        surprise = tables.common_surprise()
+        # What falls short even for independent rows needs no second look.
+        if surprise > needed(1) and (self.groupings or self.horizon):
+            if within is not None and not tables.is_informative.all():
+                kept = tables.is_informative[within]
+                rows, within = np.arange(len(target))[rows][kept], within[kept]
+            one = _centred(condition[rows], tables.condition / np.maximum(tables.size, 1), within)
+            other = _centred(target[rows], tables.target / np.maximum(tables.size, 1), within)
+            surprise /= design_effect(one, other, [groups[rows] for groups in self.groupings], self.horizon)
+            if surprise > needed(1):
+                surprise = min(surprise, self._beyond_repeating(condition, target, rows, within))
+        return Evidence(surprise, float(tables.excess.sum()))
+
+    def _beyond_repeating(self, condition: Array, target: Array, rows: Array | slice, strata: Array | None) -> float:
+        """The surprise that is left once the previous step's target is known, if the target repeats itself.
+
+        An agent that blindly keeps going east is often in the east, so its place foretells an action that ignores it.
+        """
+        if self.starts is None:
+            return math.inf
+        repeats = np.roll(target, 1)
+        repeats[self.starts] = False
+        is_start = np.zeros(len(target), np.uint8)
+        is_start[self.starts] = 1
+        base = is_start[rows] if strata is None else 2 * strata.astype(np.intp) + is_start[rows]
+        condition, target, repeats = condition[rows], target[rows], repeats[rows]
+        habit = Tables.count(repeats, target, 2 * base + condition, None)
+        if habit.excess.sum() <= 0 or habit.common_surprise() < _CLEAR_HABIT:
+            return math.inf
+        return Tables.count(condition, target, 2 * base + repeats, None).common_surprise()
+
+
+def _centred(holds: Array, rates: Array, strata: Array | None) -> Array:
+    centred: Array = holds - rates.astype(np.float32)[0 if strata is None else strata]
+    return centred
+
+
+def tasks_of(steps: Steps) -> Array | None:
+    """Each episode's task, as a small whole number, if there are several tasks and some episodes share one."""
+    for name in steps.having_role(Role.TASK):
+        codes = steps.columns[name].take(steps.episodes.starts[:-1]).as_labels().codes
+        # An episode with no task shares it with no other.
+        distinct, tasks = np.unique(np.where(codes < 0, -1 - np.arange(len(codes)), codes), return_inverse=True)
+        if 1 < len(distinct) < len(codes):
+            return tasks
+    return None

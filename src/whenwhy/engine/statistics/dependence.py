@@ -1,0 +1,56 @@
+"""How many steps are worth one independent step, given that steps come in runs, episodes and tasks.
+
+Two unrelated series agree by chance far more where both change slowly. Each is split into its variation at every
+scale, and the variance of their agreement is what shuffling the pieces of each scale among themselves would give.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...bits import Array
+
+# Neighbouring scales are not quite independent, so that the sum over scales falls short by up to this factor.
+_OVERLAP = 1.4
+
+
+def design_effect(one: Array, other: Array, groupings: Sequence[Array], horizon: float) -> float:
+    """The variance of `one @ other` over what it would be for independent rows. At least 1.
+
+    Both have a mean of zero. A grouping gives each row's episode or task. Rows further apart than the `horizon` are
+    taken to be independent unless they share a group.
+    """
+    independent = float(one @ one) * float(other @ other) / len(one)
+    if not independent:
+        return 1.0
+    in_runs = 1 + _OVERLAP * (_variance_in_runs(one, other, horizon) / independent - 1) if horizon > 1 else 1.0
+    return max(1.0, in_runs, *(_variance_in_groups(one, other, groups) / independent for groups in groupings))
+
+
+def _variance_in_runs(one: Array, other: Array, horizon: float) -> float:
+    """The scales are those of the Haar wavelet: the differences between neighbouring blocks of 1, 2, 4, ... rows."""
+    variance, block = 0.0, 1
+    noise = [0.0, 0.0]  # the variance of `other` at each scale so far
+    while len(one) > 1:
+        if len(one) % 2:
+            one, other = np.append(one, one.dtype.type(0)), np.append(other, other.dtype.type(0))
+        one_change, other_change = one[::2] - one[1::2], other[::2] - other[1::2]
+        own_noise = float(other_change @ other_change) / (2 * block) / len(other_change)
+        noise.append(own_noise if block <= horizon else max(noise[-2:]))
+        variance += float(one_change @ one_change) / (2 * block) * noise[-1]
+        one, other, block = one[::2] + one[1::2], other[::2] + other[1::2], 2 * block
+    return variance
+
+
+def _variance_in_groups(one: Array, other: Array, groups: Array) -> float:
+    """Groups are shuffled only among those of about their size, since a long one weighs more on both sides."""
+    sizes = np.bincount(groups)
+    present = np.flatnonzero(sizes)
+    sizes = sizes[present]
+    one_between, other_between = (np.bincount(groups, series)[present] ** 2 / sizes for series in (one, other))
+    band = (np.log(sizes) / math.log(3)).astype(int)
+    between = np.bincount(band, one_between) * np.bincount(band, other_between) / np.maximum(np.bincount(band), 1)
+    within = (one @ one - one_between.sum()) * (other @ other - other_between.sum()) / max(len(one) - len(sizes), 1)
+    # One degree of freedom went on the mean.
+    return float(between.sum() * len(sizes) / max(len(sizes) - 1, 1) + within)

@@ -1,0 +1,88 @@
+"""The evidence in two-by-two tables, if every step were independent of the others."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...bits import Array
+
+_BISECTIONS = 20
+_WIDEST_LOG_ODDS = 30.0
+
+
+class Tables(NamedTuple):
+    """One table for each stratum: its steps, and those with the condition, with the target and with both."""
+
+    size: Array
+    condition: Array
+    target: Array
+    both: Array
+
+    @classmethod
+    def count(cls, condition: Array, target: Array, strata: Array | None, weights: Array | None) -> "Tables":
+        if strata is None and weights is None:
+            counts = len(condition), *map(np.count_nonzero, (condition, target, condition & target))
+            return cls(*(np.array([count], float) for count in counts))
+        keys = 2 * condition.view(np.uint8) + target.view(np.uint8)
+        if strata is not None:
+            keys = 4 * strata.astype(np.intp) + keys
+        cells = np.bincount(keys, weights, (int(keys.max(initial=0)) | 3) + 1).reshape(-1, 4).astype(float)
+        return cls(cells.sum(axis=1), cells[:, 2] + cells[:, 3], cells[:, 1] + cells[:, 3], cells[:, 3])
+
+    @property
+    def is_informative(self) -> Array:
+        """The tables in which both the condition and the target vary."""
+        fewest = np.minimum(self.condition, self.target)
+        informative: Array = (fewest > 0) & (np.maximum(self.condition, self.target) < self.size)
+        return informative
+
+    @property
+    def excess(self) -> Array:
+        """How many more steps have both than would if the two were unrelated."""
+        excess: Array = self.both - self.condition * self.target / np.maximum(self.size, 1)
+        return excess
+
+    def take(self, chosen: Array) -> "Tables":
+        return Tables(*(counts[chosen] for counts in self))
+
+    def surprises(self) -> Array:
+        """For each table, the log likelihood ratio against independence: half its G statistic."""
+        size, condition, target, both = self
+        cells = both, condition - both, target - both, size - condition - target + both
+        margins = condition, size - condition, target, size - target
+        surprises: Array = x_log_x(np.array([*cells, size])).sum(axis=0) - x_log_x(np.array(margins)).sum(axis=0)
+        return np.maximum(surprises, 0)
+
+    def common_surprise(self) -> float:
+        """The log likelihood ratio for one odds ratio, shared by all the tables, against independence."""
+        tables = self.take(self.is_informative)
+        if len(tables.size) <= 1:
+            return float(tables.surprises().sum())
+        low, high, observed = -_WIDEST_LOG_ODDS, _WIDEST_LOG_ODDS, tables.both.sum()
+        for _ in range(_BISECTIONS):
+            middle = (low + high) / 2
+            if tables._fitted(middle).sum() < observed:
+                low = middle
+            else:
+                high = middle
+        surprise = tables._replace(both=tables._fitted((low + high) / 2)).surprises().sum()
+        # A stratum spends one of its steps on its own rates, which counts where strata are small.
+        spread = np.prod([tables.condition, tables.size - tables.condition, tables.target], axis=0)
+        spread *= (tables.size - tables.target) / tables.size**2
+        return float(surprise * (spread / tables.size).sum() / (spread / np.maximum(tables.size - 1, 1)).sum())
+
+    def _fitted(self, log_odds: float) -> Array:
+        """The steps with both that give each table this odds ratio: a root of a quadratic."""
+        odds = np.exp(log_odds)
+        neither = self.size - self.condition - self.target
+        linear = neither + odds * (self.condition + self.target)
+        constant = odds * self.condition * self.target
+        root = np.sqrt(np.maximum(linear**2 - 4 * (odds - 1) * constant, 0))
+        # Each form of the root is stable for one sign of the linear term.
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.where(linear > 0, 2 * constant / (linear + root), (linear - root) / (2 * (odds - 1)))
+
+
+def x_log_x(counts: Array) -> Array:
+    products: Array = counts * np.log(np.where(counts > 0, counts, 1))
+    return products
