@@ -1,11 +1,14 @@
 """Boolean matrices packed eight columns to a byte, column 0 in the lowest bit."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+
+_CHUNK = 1 << 16  # entries whose temporary arrays stay in the processor's cache
 
 
 def pack(matrix: Array) -> Array:
@@ -19,6 +22,37 @@ def unpack(packed: Array, width: int) -> Array:
 def column(packed: Array, index: int) -> Array:
     truths: Array = packed[:, index >> 3] & (1 << (index & 7)) != 0
     return truths
+
+
+def set_one_each(packed: Array, columns: Array) -> None:
+    """Sets one column in each row, or none where it is negative."""
+    rows = np.flatnonzero(columns >= 0)
+    packed[rows, columns[rows] >> 3] |= (1 << (columns[rows] & 7)).astype(np.uint8)
+
+
+def extended(packed: Array, width: int, columns: Sequence[Array]) -> Array:
+    """The first `width` columns, followed by some more."""
+    whole, rest = divmod(width, 8)
+    wider = np.zeros((len(packed), (width + len(columns) + 7) // 8), np.uint8)
+    wider[:, :whole] = packed[:, :whole]
+    if rest:
+        wider[:, whole] = packed[:, whole] & ((1 << rest) - 1)
+    for index, truths in enumerate(columns, width):
+        wider[:, index >> 3] |= truths.view(np.uint8) << (index & 7)
+    return wider
+
+
+def narrowed(indices: Array) -> Array:
+    """In the smallest signed type that holds them, for arrays with an entry for every step."""
+    return indices.astype(np.min_scalar_type(-1 - int(indices.max(initial=0))), copy=False)
+
+
+def gathered(table: Array, indices: Array) -> Array:
+    """`table[indices]`, without first widening every index to 64 bits."""
+    found = np.empty(len(indices), table.dtype)
+    for start in range(0, len(indices), _CHUNK):
+        found[start : start + _CHUNK] = table.take(indices[start : start + _CHUNK])
+    return found
 
 
 def as_words(packed: Array) -> Array:

@@ -8,11 +8,12 @@ from .circuit.compiled import Compiled, Tally
 from .circuit.conditions import add_clauses
 from .circuit.encoding import to_cnf
 from .errors import WhenwhyError
-from .formula import Formula, conjoin
 from .limits import DRAWN_MODELS
+from .logic.formulas import TRUE, Formula, all_of
+from .logic.phrasing import Phrasing
 from .render.blocks import Block, Figure, Lines, Paragraph
 from .render.text import to_text
-from .render.wording import Wording, counted
+from .render.voice import counted
 
 if TYPE_CHECKING:
     import networkx
@@ -31,16 +32,16 @@ class Theory:
     `steps` and `step_likelihoods` are always of the log.
     """
 
-    def __init__(self, compiled: Compiled, wording: Wording, condition: Formula | list[int] | None) -> None:
+    def __init__(self, compiled: Compiled, phrasing: Phrasing, condition: Formula | list[int]) -> None:
         """A condition that is already a list of the circuit's literals is counted with no further ado."""
-        self._compiled, self.wording, self._condition = compiled, wording, condition
+        self._compiled, self.phrasing, self._condition = compiled, phrasing, condition
         self.names = compiled.names
         self._counted: tuple[int, Array] | None = None
 
     @property
-    def given(self) -> Formula | None:
+    def given(self) -> Formula:
         if isinstance(self._condition, list):
-            return conjoin(*map(self._compiled.log.literal, self._condition))
+            return all_of(map(self._compiled.log.cases.literal, self._condition))
         return self._condition
 
     def __repr__(self) -> str:
@@ -57,7 +58,7 @@ class Theory:
 
     @cached_property
     def observed(self) -> Tally:
-        return self._compiled.tally(self._compiled.log.where(self.given))
+        return self._compiled.tally(self.given)
 
     @property
     def models(self) -> int:
@@ -66,6 +67,11 @@ class Theory:
     @property
     def steps(self) -> int:
         return self.observed.total.steps
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The nodes and edges of the circuit that counts."""
+        return len(self._compiled.theory.arc_start) - 1, len(self._compiled.theory.child)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -99,9 +105,9 @@ class Theory:
 
     def to_cnf(self) -> "CNF":
         """The paper's encoding. Every auxiliary variable is defined, so the CNF has `models` models."""
-        cnf = to_cnf(self._compiled.log, self._compiled.encoding)
-        if self.given is not None:
-            add_clauses(self._compiled.log, self.given, cnf)
+        cnf = to_cnf(self._compiled.log.cases, self._compiled.encoding)
+        if self.given != TRUE:
+            add_clauses(self._compiled.log.cases, self.given, cnf)
         return cnf
 
     def export(self, to: str) -> str:
@@ -122,13 +128,13 @@ class Theory:
 
         if self.observed.total.models > DRAWN_MODELS:
             return None
-        return Drawing(self._compiled, self.wording, *self._compiled.simplified(self.given))
+        return Drawing(self._compiled, self.phrasing, *self._compiled.simplified(self.given))
 
     def outline(self, lines: int | None = 24) -> str:
         return to_text(self.outline_blocks(lines))
 
     def outline_blocks(self, lines: int | None = 24) -> list[Block]:
-        condition = f" when {self.wording.formula(self.given)}" if self.given is not None else ""
+        condition = f" when {self.phrasing.formula(self.given)}" if self.given != TRUE else ""
         lead = f"The theory{condition} has {counted(self.models, 'model')}"
         if self.drawing is None:
             return [Paragraph(f"{lead}, too many to outline. Add a condition, or use whenwhy export.")]

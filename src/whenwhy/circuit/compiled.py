@@ -1,20 +1,22 @@
 """A log with its circuits, and the counts and conditioned theories that come from them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from .. import limits, progress
 from ..bits import Array
-from ..errors import CompilerError
-from ..formula import Formula
-from ..logs.log import Log
-from ..logs.statistics import information
+from ..errors import CompilerError, QuestionError
+from ..log.log import Log
+from ..log.projection import refine
+from ..logic.formulas import TRUE, Do, Fluent, Formula, atoms
+from ..logic.phrasing import name_of
 from .circuit import Circuit
-from .conditions import cubes, is_cube
-from .encoding import Encoding, beyond_observed, model_rows, to_cnf, variable_count
+from .conditions import Cube, cubes
+from .encoding import Encoding, beyond_observed, model_rows, to_cnf
 from .graph import NEVER, Arc, Graph
 from .native import compile_rows
 
@@ -46,70 +48,88 @@ class Compiled:
     @cached_property
     def names(self) -> tuple[str, ...]:
         """One for each variable. An action that shares a fluent's name is `do NAME`."""
-        log = self.log
-        taken = log.fluent_index.keys() | log.constants.keys()
-        return log.fluents + tuple(f"do {name}" if name in taken else name for name in log.actions)
+        cases = self.log.cases
+        fluents = [name_of(fluent) for fluent in cases.fluents]
+        taken = {*fluents, *map(name_of, cases.constants)}
+        digits = [f"{column} (digit {place})" for column, place in cases.digits]
+        return (*fluents, *digits, *(f"do {name}" if name in taken else name for name in cases.actions))
+
+    def including(self, *formulas: Formula) -> "Compiled":
+        """The same log with these formulas' atoms among the fluents."""
+        named = dict.fromkeys(atom for formula in formulas for atom in atoms(formula))
+        new = tuple(atom for atom in named if not isinstance(atom, Do) and not self.log.cases.has(atom))
+        return self._with_fluents(new) if new else self
+
+    @cached_property
+    def _with_fluents(self) -> Callable[[tuple[Fluent, ...]], "Compiled"]:
+        @lru_cache(maxsize=4)
+        def refined(fluents: tuple[Fluent, ...]) -> Compiled:
+            log = Log(self.log.steps, refine(self.log.steps, self.log.cases, fluents))
+            return compile_log(log, self.encoding, "native")
+
+        return refined
 
     @cached_property
     def whole(self) -> Tally:
-        return self._tally(np.ones(len(self.log.steps), bool))
+        return self._tally(np.ones(len(self.log.cases.steps), bool))
 
-    def tally(self, models: Array) -> Tally:
-        """Any set of models is counted by giving the others no weight, so no condition needs a DNF."""
-        return self.whole if models.all() else self._tally(models)
+    def tally(self, formula: Formula) -> Tally:
+        return self.whole if formula == TRUE else self._tally(self.log.cases.where(formula))
 
     def _tally(self, models: Array) -> Tally:
-        (cases, by_case), (steps, by_step) = (self.observed.count((), w) for w in (models, models * self.log.steps))
-        return Tally(Counts(cases, steps), by_case, by_step)
+        cases = self.log.cases
+        (total, by_case), (steps, by_step) = (self.observed.count((), w) for w in (models, models * cases.steps))
+        digits = slice(len(cases.fluents), cases.width)
+        return Tally(Counts(total, steps), np.delete(by_case, digits), np.delete(by_step, digits))
 
     def by_action(self, tally: Tally) -> dict[str, Counts]:
         """The actions that occur in a tally, most frequent first."""
-        first = len(self.log.fluents)
+        cases = self.log.cases
+        first = len(cases.fluents)
         order = np.argsort(-tally.steps[first:], kind="stable")[: np.count_nonzero(tally.models[first:])]
-        return {self.log.actions[index]: tally.of(first + index) for index in order.tolist()}
+        return {cases.actions[index]: tally.of(first + index) for index in order.tolist()}
 
-    def allowed(self, formula: Formula | None) -> tuple[int, Array]:
+    def allowed(self, formula: Formula) -> tuple[int, Array]:
         """The theory's models under a condition, seen or not: in all, and with each variable true."""
-        if self.theory is self.observed and not is_cube(formula):
-            return self.observed.count((), self.log.where(formula))
-        counts = [self.theory.count(cube) for cube in cubes(self.log, formula)]
+        if self.theory is self.observed:
+            return self.observed.count((), self.log.cases.where(formula))
+        counts = [self.theory.count(cube) for cube in self._cubes(formula)]
         nothing = np.zeros(self.theory.variables, np.int64)
         return sum(total for total, _ in counts), sum((by_variable for _, by_variable in counts), nothing)
 
-    def simplified(self, formula: Formula | None) -> tuple[Graph, Arc]:
+    def _cubes(self, formula: Formula) -> list[Cube]:
+        found = cubes(self.log.cases, formula, limits.CUBES, self.encoding.is_observed_only)
+        if found is None:
+            raise QuestionError(f"On this theory the condition splits into over {limits.CUBES:,} cases.")
+        return found
+
+    def simplified(self, formula: Formula) -> tuple[Graph, Arc]:
         """The theory conjoined with a condition: unweighted, shared, and without constants."""
-        graph = Graph()
+        graph, cases = Graph(), self.log.cases
         if self.compiler != "native" or self.theory is not self.observed:
-            return graph, graph.any_of([graph.absorb(self.theory, cube) for cube in cubes(self.log, formula)])
-        models = np.flatnonzero(self.log.where(formula))
+            return graph, graph.any_of([graph.absorb(self.theory, cube) for cube in self._cubes(formula)])
+        models = np.flatnonzero(cases.where(formula))
         if not len(models):
             return graph, NEVER
-        # The fluents that best separate the actions are decided first, so the top reads as a policy.
-        # Where there is only one action, what tells most in the whole log comes first.
-        log = self.log
-        here, overall = (
-            information(log, at, log.action_of[at], log.steps[at]) for at in (models, np.arange(len(log.steps)))
-        )
-        order = np.append(np.lexsort((-overall, -here)), np.arange(len(here), len(self.names)))
-        return graph, graph.absorb(compile_rows(model_rows(self.log, models), len(self.names), order))
+        return graph, graph.absorb(compile_rows(model_rows(cases, models), cases.variables, np.arange(cases.variables)))
 
 
 def compile_log(log: Log, encoding: Encoding, compiler: str, seconds: float = limits.COMPILER_SECONDS) -> Compiled:
-    progress.report(f"compiling {len(log.steps):,} distinct cases")
-    variables = variable_count(log)
-    observed = theory = compile_rows(model_rows(log), variables)
+    progress.report(f"compiling {len(log.cases.steps):,} distinct cases")
+    variables = log.cases.variables
+    observed = theory = compile_rows(model_rows(log.cases), variables)
     if not encoding.is_observed_only:
         graph = Graph()
-        theory = graph.flatten(beyond_observed(log, encoding, graph), variables)
+        theory = graph.flatten(beyond_observed(log.cases, encoding, graph), variables)
     if compiler != "native":
         from . import external
 
         external.command_for(compiler)
         progress.report(f"running {compiler}")
-        cnf = to_cnf(log, encoding)
+        cnf = to_cnf(log.cases, encoding)
         text = external.run(compiler, cnf, seconds)
         try:
-            theory = checked(text, cnf.nv, theory, log.steps if encoding.is_observed_only else None)
+            theory = checked(text, cnf.nv, theory, log.cases.steps if encoding.is_observed_only else None)
         except CompilerError as error:
             raise CompilerError(f"{compiler}'s output cannot be trusted: {error}") from error
         observed = theory if encoding.is_observed_only else observed

@@ -2,90 +2,118 @@
 
 from typing import TYPE_CHECKING
 
-from .. import limits
-from ..errors import QuestionError
-from ..formula import Formula, atoms, is_literal, join, operands, operator, push_negations
-from ..logs.log import Log
+from ..log.cases import Cases
+from ..logic import literals
+from ..logic.formulas import (
+    FALSE,
+    TRUE,
+    And,
+    Do,
+    Formula,
+    Not,
+    Or,
+    all_of,
+    any_of,
+    atoms,
+    conjuncts,
+    is_literal,
+    negate,
+    push_negations,
+)
 
 if TYPE_CHECKING:
     from pysat.formula import CNF
 
-
-def is_cube(formula: Formula | None) -> bool:
-    return all(map(is_literal, operands("and", formula)))
+Cube = list[int]
 
 
-def cubes(log: Log, formula: Formula | None) -> list[list[int]]:
-    """Conjunctions of literals that exclude one another and together make up a condition."""
-    pending: list[tuple[list[int], Formula | bool]] = [([], formula is None or _over_variables(log, formula))]
+def cubes(cases: Cases, formula: Formula, most: int, has_one_action: bool) -> list[Cube] | None:
+    """Conjunctions of literals that exclude one another and together make up a condition. None if past `most` splits.
+
+    Where every model `has_one_action`, a family of actions needs no split: it is the denial of the others.
+    """
+    pending: list[tuple[Cube, Formula]] = [([], _over_variables(cases, push_negations(formula), has_one_action))]
     found, splits = [], 0
     while pending:
         cube, rest = pending.pop()
-        if isinstance(rest, bool):
-            found += [cube] * rest
-        elif is_cube(rest):
-            found.append(cube + [_literal(log, part) for part in operands("and", rest)])
-        elif (splits := splits + 1) > limits.CUBES:
-            raise QuestionError(f"On this theory the condition splits into over {limits.CUBES:,} cases.")
-        else:
-            atom = next(atoms(rest))
-            pending += [
-                ([*cube, _literal(log, atom) + (not value)], _assign(rest, {atom: value})) for value in (False, True)
-            ]
+        if rest == FALSE:
+            continue
+        open_parts = [part for part in conjuncts(rest) if not is_literal(part)]
+        if not open_parts:
+            found.append(cube + [_code(cases, part) for part in conjuncts(rest)])
+            continue
+        splits += 1
+        if splits > most:
+            return None
+        atom = next(atoms(open_parts[0]))
+        pending.append(([*cube, _code(cases, Not(atom))], _assigned(rest, atom, FALSE)))
+        pending.append(([*cube, _code(cases, atom)], _assigned(rest, atom, TRUE)))
     return found
 
 
-def add_clauses(log: Log, formula: Formula, cnf: "CNF") -> None:
+def add_clauses(cases: Cases, formula: Formula, cnf: "CNF") -> None:
     """Tseitin's encoding, with both directions of each definition, so that the count stays true."""
 
     def number(part: Formula) -> int:
-        if is_literal(part):
-            code = _literal(log, part)
-            return (code // 2 + 1) * (-1 if code & 1 else 1)
-        sign = 1 if part[0] == "and" else -1  # an OR is an AND with everything negated
-        inputs = [sign * number(inner) for inner in part[1:]]
+        if not isinstance(part, And | Or):
+            return literals.signed(_code(cases, part))
+        sign = 1 if isinstance(part, And) else -1  # an OR is an AND with everything negated
+        inputs = [sign * number(inner) for inner in part.parts]
         cnf.nv += 1
         cnf.clauses += [[-sign * cnf.nv, literal] for literal in inputs] + [[sign * cnf.nv, *(-i for i in inputs)]]
         return int(cnf.nv)
 
-    rest = _over_variables(log, formula)
+    rest = _over_variables(cases, push_negations(formula), has_one_action=False)
     # DSHARP drops an empty clause, so "false" is written as a contradiction.
-    units = [[1], [-1]] * (not rest) if isinstance(rest, bool) else [[number(part)] for part in operands("and", rest)]
+    units = [[1], [-1]] if rest == FALSE else [[number(part)] for part in conjuncts(rest)]
     cnf.clauses += units
 
 
-def _literal(log: Log, literal: Formula) -> int:
-    if operator(literal):
-        return _literal(log, literal[1]) + 1
-    return 2 * (
-        log.fluent_index[literal] if isinstance(literal, str) else len(log.fluents) + log.action_index[literal[1]]
-    )
+def _code(cases: Cases, literal: Formula) -> int:
+    match literal:
+        case Not(atom):
+            return literals.opposite(_code(cases, atom))
+        case Do(_, names):
+            return literals.of(cases.width + cases.action_index[names[0]])
+        case And() | Or():
+            raise TypeError(f"{literal} is no literal")
+        case _:
+            return literals.of(cases.fluent_index[literal])
 
 
-def _over_variables(log: Log, formula: Formula) -> Formula | bool:
-    """Folds away what the circuit leaves out, and spells "false" as "false and not missing"."""
+def _over_variables(cases: Cases, formula: Formula, has_one_action: bool) -> Formula:
+    """Folds away what is no variable, and spells "false" as "false and not unknown". Only atoms may be negated."""
+    match formula:
+        case And(parts) | Or(parts):
+            return _joined(formula, [_over_variables(cases, part, has_one_action) for part in parts])
+        case Not(Do(_, names)):
+            return all_of(Not(Do.one(name)) for name in names if name in cases.action_index)
+        case Do(_, names) if has_one_action and len(names) > 1:
+            chosen = set(names)
+            return all_of(Not(Do.one(name)) for name in cases.actions if name not in chosen)
+        case Do(_, names):
+            return any_of(Do.one(name) for name in names if name in cases.action_index)
+        case Not(fluent):
+            denied = [fluent, cases.unknown_when[fluent]] if fluent in cases.unknown_when else [fluent]
+            return _joined(TRUE, [negate(_over_variables(cases, part, has_one_action)) for part in denied])
+        case _ if formula in cases.constants:
+            return TRUE if cases.constants[formula] else FALSE
+        case _:
+            return formula
 
-    def known(part: Formula) -> Formula:
-        if not is_literal(part):
-            return join(part[0], map(known, part[1:]))
-        gap = log.gap_of(part[1]) if operator(part) and isinstance(part[1], str) else None
-        return part if gap is None else ("and", part, ("not", log.fluents[gap]))
 
-    formula = known(push_negations(formula))
-    fixed: dict[Formula, bool] = {}
-    for atom in atoms(formula):
-        if atom in log.constants or (not isinstance(atom, str) and atom[1] not in log.action_index):
-            fixed[atom] = isinstance(atom, str) and log.constants[atom]
-    return _assign(formula, fixed) if fixed else formula
+def _assigned(formula: Formula, atom: Formula, value: Formula) -> Formula:
+    match formula:
+        case And(parts) | Or(parts):
+            return _joined(formula, [_assigned(part, atom, value) for part in parts])
+        case Not(part):
+            return negate(_assigned(part, atom, value))
+        case _:
+            return value if formula == atom else formula
 
 
-def _assign(formula: Formula, values: dict[Formula, bool]) -> Formula | bool:
-    connective = operator(formula)
-    if not connective:
-        return values.get(formula, formula)
-    parts = [_assign(part, values) for part in formula[1:]]
-    if connective == "not":
-        return not parts[0] if isinstance(parts[0], bool) else ("not", parts[0])
-    decisive = connective == "or"
-    rest = [part for part in parts if not isinstance(part, bool)]
-    return decisive if decisive in parts else join(connective, rest) if rest else not decisive
+def _joined(like: And | Or, parts: list[Formula]) -> Formula:
+    """The same connective over other parts, without constants."""
+    if isinstance(like, And):
+        return FALSE if FALSE in parts else all_of(parts)
+    return TRUE if TRUE in parts else any_of(parts)

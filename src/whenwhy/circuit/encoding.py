@@ -13,7 +13,7 @@ import numpy as np
 from .. import bits, limits
 from ..bits import Array
 from ..errors import CompilerError
-from ..logs.log import Log
+from ..log.cases import Cases
 from .circuit import TRUE
 from .graph import ALWAYS, NEVER, Arc, Graph, arcs_by_node
 from .native import compile_rows
@@ -59,35 +59,31 @@ class Encoding(NamedTuple):
         return not self.imp and (self.amoa or self.oh)
 
 
-def variable_count(log: Log) -> int:
-    return len(log.fluents) + len(log.actions)
-
-
-def model_rows(log: Log, models: Array | slice = slice(None)) -> Array:
+def model_rows(cases: Cases, models: Array | slice = slice(None)) -> Array:
     """Packed assignments to every variable."""
-    action = log.action_of[models] + len(log.fluents)
-    rows = np.zeros((len(action), (variable_count(log) + 7) // 8), np.uint8)
-    rows[:, : log.states.shape[1]] = log.states[log.state_of[models]]
+    action = cases.action_of[models] + cases.width
+    rows = np.zeros((len(action), (cases.variables + 7) // 8), np.uint8)
+    rows[:, : cases.states.shape[1]] = cases.states[cases.state_of[models]]
     rows[np.arange(len(action)), action >> 3] |= (1 << (action & 7)).astype(np.uint8)
     return rows
 
 
-def impossible_states(log: Log, encoding: Encoding) -> Array:
+def impossible_states(cases: Cases, encoding: Encoding) -> Array:
     """Logged states that the theory rules out: each implies two actions, and may have only one."""
     contradicts = encoding.imp and (encoding.amoa or encoding.oh)
-    return np.flatnonzero(contradicts & (np.bincount(log.state_of) > 1))
+    return np.flatnonzero(contradicts & (np.bincount(cases.state_of) > 1))
 
 
-def to_cnf(log: Log, encoding: Encoding) -> "CNF":
-    """Without IMP, the Tseitin variable of model `i` is number `variable_count(log) + 1 + i`."""
+def to_cnf(cases: Cases, encoding: Encoding) -> "CNF":
+    """Without IMP, the Tseitin variable of model `i` is number `cases.variables + 1 + i`."""
     from pysat.formula import CNF
 
-    size, fluents = variable_count(log), len(log.fluents)
-    limits.check("literals for a CNF", len(log.steps) * size + len(log.actions) ** 2, limits.CNF_LITERALS)
+    size, fluents = cases.variables, cases.width
+    limits.check("literals for a CNF", len(cases.steps) * size + len(cases.actions) ** 2, limits.CNF_LITERALS)
     numbers = np.arange(1, size + 1)
     actions = numbers[fluents:].tolist()
     clauses = []
-    for model, row in enumerate(np.where(bits.unpack(model_rows(log), size), numbers, -numbers).tolist()):
+    for model, row in enumerate(np.where(bits.unpack(model_rows(cases), size), numbers, -numbers).tolist()):
         state, chosen = row[:fluents], [literal for literal in row[fluents:] if encoding.oh or literal > 0]
         if encoding.imp:
             clauses += [[*(-literal for literal in state), action] for action in chosen]
@@ -96,23 +92,23 @@ def to_cnf(log: Log, encoding: Encoding) -> "CNF":
             clauses += [[-selector, literal] for literal in term]
             clauses.append([*(-literal for literal in term), selector])
     cnf = CNF()
-    cnf.nv = size if encoding.imp else size + len(log.steps)
+    cnf.nv = size if encoding.imp else size + len(cases.steps)
     clauses += [] if encoding.imp else [list(range(size + 1, cnf.nv + 1))]
     clauses += [[-one, -other] for one, other in combinations(actions, 2)] if encoding.amoa else []
     cnf.clauses = clauses + [actions] * encoding.aloa
     return cnf
 
 
-def beyond_observed(log: Log, encoding: Encoding, graph: Graph) -> Arc:
+def beyond_observed(cases: Cases, encoding: Encoding, graph: Graph) -> Arc:
     """The theory of an encoding that allows more than the log shows.
 
     The trie of the logged states leads each to the actions allowed there. Under IMP, every way of
     leaving the trie leads to the actions allowed in an unseen state.
     """
-    limits.check("cells for this encoding", log.states.size * 8, limits.CNF_LITERALS, "Use the default encoding.")
-    fluents = len(log.fluents)
-    actions = range(fluents, variable_count(log))
-    all_actions = (1 << variable_count(log)) - (1 << fluents)
+    limits.check("cells for this encoding", cases.states.size * 8, limits.CNF_LITERALS, "Use the default encoding.")
+    fluents = cases.width
+    actions = range(fluents, cases.variables)
+    all_actions = (1 << cases.variables) - (1 << fluents)
 
     def choice(among: Iterable[int], at_least_one: bool, at_most_one: bool) -> Arc:
         so_far_none, later = NEVER if at_least_one else ALWAYS, 0
@@ -128,13 +124,13 @@ def beyond_observed(log: Log, encoding: Encoding, graph: Graph) -> Arc:
             return Arc(done, all_actions ^ done, TRUE) if done.bit_count() == 1 else NEVER
         return graph.widened(Arc(done, 0, TRUE), all_actions)
 
-    done = [0] * len(log.states)
-    for state, action in zip(log.state_of.tolist(), log.action_of.tolist(), strict=True):
+    done = [0] * len(cases.states)
+    for state, action in zip(cases.state_of.tolist(), cases.action_of.tolist(), strict=True):
         done[state] |= 1 << (fluents + action)
     allowed_by = {actions: allowed(actions) for actions in sorted(set(done))}
     unseen_actions = choice(actions, encoding.aloa, encoding.amoa) if encoding.imp else NEVER
 
-    trie = compile_rows(log.states, fluents, np.arange(fluents))
+    trie = compile_rows(cases.states, fluents, np.arange(fluents))
     state_at = dict(zip(trie.model_arcs.tolist(), trie.arc_models.tolist(), strict=True))
     made = [(NEVER, NEVER)] * 2  # per trie node: its theory, and that of an unseen state over the same variables
     for _, arcs in arcs_by_node(trie):

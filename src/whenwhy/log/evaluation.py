@@ -62,6 +62,9 @@ def truth(steps: Steps, formula: f.Formula) -> Truth:
         case f.Missing(name):
             missing = _column(steps, name).missing
             return Truth(np.zeros(len(steps), bool) if missing is None else missing)
+        case f.Unknown(fluent):
+            unknown = truth(steps, fluent).unknown
+            return Truth(np.zeros(len(steps), bool) if unknown is None else unknown)
         case f.Is(term, value):
             labels = values(steps, term).as_labels()
             return _known(labels.among([value]), labels)

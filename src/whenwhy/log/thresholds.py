@@ -5,32 +5,51 @@ A tree, unlike a look at each column alone, also finds thresholds that matter on
 
 import heapq
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import count
 
 import numpy as np
 
-from .. import bits
+from .. import bits, progress
 from ..bits import Array
+from . import groups
+from .columns import Flags, Numbers
+from .steps import Steps
 
 _MOST_PER_COLUMN = 5
 _FEW_VALUES, _MOST_AMONG_FEW = 32, 8  # such as a card game's scores, where each value may matter
 _SPLITS = 64
-_SAMPLED_CELLS = 240_000
+_SAMPLED_CELLS, _LEAST_SAMPLED_STEPS = 240_000, 2_000
 _SAMPLED_FLAGS = 32
 _CLASSES = 12  # rarer actions are pooled
 
 
-def choose(quantities: Mapping[str, Array], flags: list[Array], action: Array, steps: Array) -> dict[str, list[float]]:
-    """`flags` are the Boolean columns: the tree may split on them, and they need no threshold."""
-    columns = [*quantities.values(), *flags[:_SAMPLED_FLAGS]]
-    sample = bits.spread(len(action), max(2_000, _SAMPLED_CELLS // max(1, len(columns))))
-    rank = np.argsort(np.argsort(-np.bincount(action, steps), kind="stable"))
-    classes = np.minimum(rank[action[sample]], _CLASSES - 1)
-    weights = (classes == np.arange(classes.max() + 1)[:, None]) * steps[sample].astype(float)
-    sampled = [column[sample] if column.dtype.kind == "f" else column[sample].astype(float) for column in columns]
+def choose(steps: Steps) -> dict[str, list[float]]:
+    """For each number in the state."""
+    # Sorted, so that the order of the columns breaks no tie.
+    state = {name: steps.columns[name] for name in sorted(steps.state)}
+    numbers = {name: column for name, column in state.items() if isinstance(column, Numbers)}
+    if not numbers:
+        return {}
+    progress.report("choosing thresholds")
+    flags = [column for column in state.values() if isinstance(column, Flags)][:_SAMPLED_FLAGS]
+    sample = bits.spread(len(steps), max(_LEAST_SAMPLED_STEPS, _SAMPLED_CELLS // (len(numbers) + len(flags))))
+    # The tree may split on flags too, and they need no threshold.
+    sampled = [column.values[sample] for column in numbers.values()]
+    sampled += [column.true[sample].astype(float) for column in flags]
+
+    rank = np.argsort(np.argsort(-groups.sums(steps.action, steps.weights), kind="stable"))
+    classes = np.minimum(rank[steps.action.codes[sample]], _CLASSES - 1)
+    weights = (classes == np.arange(classes.max() + 1)[:, None]).astype(float)
+    if steps.weights is not None:
+        weights *= steps.weights[sample]
+    return {name: sorted(known) for name, known in zip(numbers, _from_tree(sampled, weights), strict=False)}
+
+
+def _from_tree(sampled: list[Array], weights: Array) -> list[set[float]]:
+    """The thresholds of each column. `weights` has a row for each class of action."""
     has_few = [len(np.unique(values)) <= _FEW_VALUES for values in sampled]
-    chosen: list[set[float]] = [set() for _ in columns]
+    chosen: list[set[float]] = [set() for _ in sampled]
 
     def options(orders: list[Array]) -> list["_Splits"]:
         return [
@@ -60,7 +79,7 @@ def choose(quantities: Mapping[str, Array], flags: list[Array], action: Array, s
     for split, known in zip(options(root), chosen, strict=True):
         if not known and len(split.gains):
             known.add(split.offer(known)[1] if split.is_worthwhile(split.gain) else split.middle())
-    return {name: sorted(known) for name, known in zip(quantities, chosen, strict=False)}
+    return chosen
 
 
 class _Splits:
@@ -102,7 +121,7 @@ class _Splits:
         ):
             return best
         cut = self.cuts[self.gains.argmax()]
-        for threshold in _roundings(float(self.values[cut - 1]), float(self.values[cut])):
+        for threshold in roundings(float(self.values[cut - 1]), float(self.values[cut])):
             if self.gain_at(threshold) >= enough:
                 return self.gain_at(threshold), threshold
         return 0.0, 0.0
@@ -110,12 +129,12 @@ class _Splits:
     def middle(self) -> float:
         """A round number that leaves a fair share of the values on each side."""
         cut = self.cuts[np.abs(self.cuts - len(self.values) / 2).argmin()]
-        roundings = list(_roundings(float(self.values[cut - 1]), float(self.values[cut])))
-        near = (t for t in roundings if abs(np.count_nonzero(self.values < t) - cut) <= len(self.values) // 8)
-        return next(near, roundings[-1])
+        numbers = list(roundings(float(self.values[cut - 1]), float(self.values[cut])))
+        near = (t for t in numbers if abs(np.count_nonzero(self.values < t) - cut) <= len(self.values) // 8)
+        return next(near, numbers[-1])
 
 
-def _roundings(below: float, above: float) -> Iterator[float]:
+def roundings(below: float, above: float) -> Iterator[float]:
     """Numbers near the gap between two values, the roundest first."""
     yield 0.0
     ends = [value for value in (below, above) if abs(value) < 1e300]

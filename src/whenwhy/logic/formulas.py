@@ -38,6 +38,13 @@ class Missing:
 
 
 @dataclass(frozen=True)
+class Unknown:
+    """A fluent is neither true nor false, since a value that it is derived from is missing."""
+
+    fluent: "Fluent"
+
+
+@dataclass(frozen=True)
 class Is:
     """A category has this value."""
 
@@ -113,7 +120,7 @@ class Or:
     parts: tuple["Formula", ...]
 
 
-Fluent = Flag | Missing | Is | Compare | Relate | Contains | Recurs | Timed | Edge | Succeeded
+Fluent = Flag | Missing | Unknown | Is | Compare | Relate | Contains | Recurs | Timed | Edge | Succeeded
 Atom = Fluent | Do
 Formula = Atom | Not | And | Or
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from .. import bits
-from ..bits import Array
-from ..logs.log import Log
+from ... import bits
+from ...bits import Array
+from ...log.cases import Cases
 from . import cover
 from .primes import Obstacles, Term
 from .work import Work
@@ -25,15 +25,23 @@ class _Coverage(dict[Term, int]):
 
 
 class Separation:
-    """`penalty` ranks the literals by how naturally they read, to choose among equal covers."""
+    """`on` and `off` have a packed row for each literal: the ON and the OFF states in which it holds.
 
-    def __init__(self, log: Log, on: Array, off: Array, penalty: Sequence[int]) -> None:
-        self.log, self.on, self.off, self.penalty = log, on, off, penalty
-        self.everything = (1 << len(on)) - 1
-        self.off_sets = log.literal_sets(off)
-        self.obstacles = Obstacles(bits.to_ints(self.off_sets), (1 << len(off)) - 1)
-        self._on_sets = bits.to_ints(log.literal_sets(on))
+    `penalty` ranks the literals by how naturally they read, to choose among equal covers.
+    """
+
+    def __init__(self, on: Array, off: Array, on_count: int, off_count: int, penalty: Sequence[int]) -> None:
+        self.on_count, self.off_count, self.penalty = on_count, off_count, penalty
+        self.on, self.off = on, off
+        self.everything = (1 << on_count) - 1
+        self.obstacles = Obstacles(bits.to_ints(off), (1 << off_count) - 1)
+        self._on_sets = bits.to_ints(on)
         self.covers = _Coverage(Obstacles(self._on_sets, self.everything))
+
+    @classmethod
+    def of(cls, cases: Cases, on: Array, off: Array, penalty: Sequence[int]) -> "Separation":
+        """Of two lists of states, by the literals of the fluents."""
+        return cls(cases.literal_sets(on), cases.literal_sets(off), len(on), len(off), penalty)
 
     @cached_property
     def useful(self) -> list[int]:
@@ -61,22 +69,22 @@ class Separation:
         """
         primes: dict[Term, None] = {}
         seeds, uncovered = 0, self.everything
-        batch = len(self.on) if len(self.useful) <= _FEW_LITERALS and most is None else 2
+        batch = self.on_count if len(self.useful) <= _FEW_LITERALS and most is None else 2
         chosen: list[Term] = []
         while uncovered:
             for _ in range(batch):
                 if uncovered:
                     seed = 1 << (uncovered.bit_length() - 1)
-                    work.spend(len(self.useful) * (0.1 + len(self.on) / 100_000))
+                    work.spend(len(self.useful) * (0.1 + self.on_count / 100_000))
                     found = list(self.obstacles.primes(self.literals_of(seed), work, longest))
                     if not found:
                         return None
-                    work.spend(len(found) * (2 + len(self.on) / 10_000))
+                    work.spend(len(found) * (2 + self.on_count / 10_000))
                     primes |= dict.fromkeys(found)
                     seeds |= seed
                     # The next seed should need a different term.
                     uncovered &= ~(
-                        seed if batch >= len(self.on) else max(map(self.covers.__getitem__, found), key=int.bit_count)
+                        seed if batch >= self.on_count else max(map(self.covers.__getitem__, found), key=int.bit_count)
                     )
             widest_first = sorted(primes, key=lambda term: (-self.covers[term].bit_count(), self.cost(term)))
             chosen = cover.cheapest({term: self.covers[term] for term in widest_first}, seeds, work)

@@ -9,7 +9,7 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from ..bits import members
+from ...bits import members
 from .work import OutOfWork, Work
 
 Term = tuple[int, ...]

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..bits import members
+from ...bits import members
 from .primes import Term
 from .work import OutOfWork, Work
 

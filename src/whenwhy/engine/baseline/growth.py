@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .. import bits, progress
-from ..bits import Array
+from ... import bits, progress
+from ...bits import Array
 from . import cover
 from .primes import Term
 from .separation import Separation
@@ -23,7 +23,7 @@ def greedy_cover(problem: Separation, work: Work) -> list[Term]:
         before, left = uncovered.bit_count(), work.left
         progress.report(f"minimising the baseline: {before:,} states to cover")
         pool |= {term: covers[term] for term in _grow(problem, uncovered, random, work)}
-        work.spend(len(pool) * (0.3 + len(problem.on) / 20_000))
+        work.spend(len(pool) * (0.3 + problem.on_count / 20_000))
         gains = sorted(((states & uncovered).bit_count(), -len(term), term) for term, states in pool.items())
         shortlist = [term for _, _, term in gains[-_BATCH:]]
         while uncovered:
@@ -39,20 +39,21 @@ def greedy_cover(problem: Separation, work: Work) -> list[Term]:
 
 
 def _grow(problem: Separation, uncovered: int, random: np.random.RandomState, work: Work) -> list[Term]:
-    log, states = problem.log, problem.on[bits.positions(uncovered)]
-    wanted, unwanted = log.literal_sets(states), problem.off_sets
-    words = len(log.fluents) * (wanted.shape[1] + unwanted.shape[1])
+    states, fluents = bits.positions(uncovered), len(problem.on) // 2
+    holds = bits.unpack(problem.on.view(np.uint8), problem.on_count)
+    wanted, unwanted = bits.as_words(bits.pack(holds[:, states])), problem.off
+    words = fluents * (wanted.shape[1] + unwanted.shape[1])
     size = max(1, min(_BATCH, 2 * len(states), _BATCH_WORDS // words))
-    rows = log.literal_rows(np.resize(random.permutation(states), size))
+    rows = holds.T[np.resize(random.permutation(states), size)]
     # A seed with unknown values has fewer literals; repeating its first one keeps the batch square.
-    literals = np.array([np.resize(np.flatnonzero(row), len(log.fluents)) for row in rows])
+    literals = np.array([np.resize(np.flatnonzero(row), fluents) for row in rows])
     on, off = wanted[literals], unwanted[literals]
     on_inside, off_inside = (np.full((size, 1, sets.shape[2]), ~np.uint64(0)) for sets in (on, off))
-    on_count, off_count = np.full((size, 1), len(states)), np.full((size, 1), len(problem.off))
+    on_count, off_count = np.full((size, 1), len(states)), np.full((size, 1), problem.off_count)
     terms: list[list[int]] = [[] for _ in range(size)]
     growing = np.arange(size)
     while len(growing):
-        work.spend(100 + len(growing) * (words + 20 * len(log.fluents)) / 400)
+        work.spend(100 + len(growing) * (words + 20 * fluents) / 400)
         on_kept, off_kept = bits.count(on & on_inside), bits.count(off & off_inside)
         # OFF states shed for each ON state lost, both as ratios; the jitter varies a batch's terms.
         score = np.log((off_count + 0.5) / (off_kept + 0.5)) / (np.log(on_count / on_kept) + 0.07)
