@@ -1,31 +1,61 @@
 """An answer, in every format."""
 
 from functools import cached_property
-from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from . import limits, progress
 from .circuit.compiled import Compiled
-from .engine import kinds
-from .engine.findings import Baseline, Findings
-from .formula import conjoin, negate
-from .render import answers
-from .render.blocks import Block, Heading, Paragraph, printable
-from .render.evidence import Evidence
+from .engine.inquiry import Extent
+from .logic import queries
+from .logic.formulas import Do, conjoin, unsigned
+from .logic.glossary import Glossary
+from .logic.queries import Query, scope_of, subject_of
+from .render import data, remarks
+from .render.blocks import Block, Heading, plain, printable
 from .render.text import to_text
-from .render.wording import Wording
-from .theory import Theory
+from .render.voice import Voice, note
+
+if TYPE_CHECKING:
+    from .engine.baseline import Baseline
+    from .theory import Theory
+
+
+class Settings(NamedTuple):
+    full: bool = False
+    baseline: bool = True
+    work: float = limits.BASELINE_WORK  # millions of operations
+
+
+class Asked(NamedTuple):
+    """The question as it was put."""
+
+    text: str = ""
+    label: str | None = None
+    remarks: tuple[str, ...] = ()  # on how its words were taken
 
 
 class Answer:
-    """The circuit's part is ready at once. The baseline is minimised when something first needs it."""
+    """The result and its prose are ready at once. The baseline is minimised when something first needs it."""
 
-    def __init__(
-        self, compiled: Compiled, wording: Wording, findings: Findings, *, label: str | None, in_full: bool, work: float
-    ) -> None:
-        self.findings, self.label = findings, label
-        self._compiled, self._wording, self._in_full, self._work = compiled, wording, in_full, work
-        evidence = Evidence(findings, wording, in_full)
-        self.body = answers.body(evidence)
-        self._is_cut = evidence.is_cut
+    def __init__(self, compiled: Compiled, glossary: Glossary, query: Query, asked: Asked, settings: Settings) -> None:
+        self.compiled, self.glossary, self.query, self.asked, self.settings = compiled, glossary, query, asked, settings
+        progress.report("answering")
+        scope = scope_of(query)
+        is_observed = compiled.including(subject_of(query), scope).tally(scope).total.models > 0
+        # A query's modules are imported when it is first asked, which keeps the start of a process short.
+        name = type(query).__name__.lower() if is_observed else "unobserved"
+        self.result = import_module(f"whenwhy.engine.{name}").evaluate(compiled, query, settings.full)
+        self.extent: Extent = self.result.extent
+        self._renderer = import_module(f"whenwhy.render.answers.{name}")
+
+        voice = self.voice()
+        self.lead, *evidence = self._renderer.prose(query, self.result, voice)
+        caveats = [*map(printable, asked.remarks), *remarks.caveats(voice, self.extent)]
+        self.evidence: list[Block] = [note(" ".join(caveats))] if caveats else []
+        self.evidence += [*evidence, *remarks.allowed(voice, self.extent)]
+        self._is_cut = voice.is_cut
+        self._reading = voice.reading(query, is_marked=True)
 
     def __str__(self) -> str:
         return to_text(self.body + self.ending())
@@ -39,40 +69,64 @@ class Answer:
     def _repr_markdown_(self) -> str:
         return self.to_markdown()
 
-    @cached_property
-    def baselines(self) -> tuple[Baseline, ...]:
-        return tuple(kinds.baselines(self._compiled, self.findings, self._work)) if self._work else ()
-
-    @cached_property
-    def theory(self) -> Theory:
-        """The theory conditioned as the paper does it: on the condition, and for "when" on the action."""
-        question = self.findings.question
-        done = question.action.formula if question.action and question.kind in ("when", "when_not") else None
-        given = conjoin(self.findings.given, negate(done) if done and question.kind == "when_not" else done)
-        return Theory(self._compiled, self._wording, given)
+    @property
+    def reading(self) -> str:
+        """The question as it was read. It can be asked again."""
+        return plain(self._reading)
 
     @property
-    def leading_action(self) -> str | None:
-        """The most frequent among the matches: what "why?" means after "What do you do?"."""
-        return next(iter(self.findings.actions), None)
+    def verdict(self) -> bool | None:
+        """Yes or no to the question as it was asked; None for any other question, or if the log cannot tell."""
+        verdict: bool | None = self._own_data.get("verdict")
+        return verdict
+
+    @property
+    def value(self) -> Any:
+        """The count, share, statistic or name that the first sentence states, or None."""
+        return self._own_data.get("value")
+
+    @cached_property
+    def theory(self) -> "Theory":
+        """The theory conditioned as the paper does it: on the condition, and for "when" on the action."""
+        from .theory import Theory
+
+        given = self.extent.given
+        if isinstance(self.query, queries.Explain):
+            given = conjoin(given, self.query.subject)
+        return Theory(self.compiled.including(given), self.voice().phrasing, given)
+
+    @cached_property
+    def baselines(self) -> "tuple[Baseline, ...]":
+        if not self.settings.baseline or not (actions := self._explained_actions()):
+            return ()
+        from .engine.baseline import baselines
+
+        given = self.extent.given
+        return tuple(baselines(self.compiled.including(given), actions, given, 1e6 * self.settings.work))
+
+    def voice(self) -> Voice:
+        return Voice(self.compiled.log.steps, self.glossary, self.settings.full, self.extent.given)
 
     def heading(self) -> Heading:
-        return Heading(printable(f"{self.label}: " * bool(self.label) + self.findings.question.text))
+        text = self.asked.text or self.reading
+        return Heading(printable(f"{self.asked.label}: {text}" if self.asked.label else text))
+
+    @property
+    def body(self) -> list[Block]:
+        return [self.lead, note(f"Read as: {self._reading}"), *self.evidence]
 
     def ending(self, how_to_see_more: str = "--full") -> list[Block]:
         """The baseline, and how to see what was left out."""
-        evidence = Evidence(self.findings, self._wording, self._in_full)
-        blocks = list(evidence.baseline(self.baselines))
-        is_cut = (self._is_cut or evidence.is_cut) and not self._in_full
-        return blocks + [Paragraph(f"Shortened: {how_to_see_more} shows the rest.", "note")] * (
-            is_cut and bool(how_to_see_more)
-        )
+        voice = self.voice()
+        blocks = list(remarks.baselines(voice, self.baselines))
+        if how_to_see_more and (self._is_cut or voice.is_cut):
+            blocks.append(note(f"Shortened: {how_to_see_more} shows the rest."))
+        return blocks
 
     def to_dict(self) -> dict[str, Any]:
-        from .render.data import to_data
-
-        heading = {"label": self.label, "question": self.findings.question.text, "text": str(self)}
-        return heading | to_data(self.findings, self.baselines)
+        heading = {"label": self.asked.label, "question": self.asked.text or self.reading, "reading": self.reading}
+        own = data.common(self.query, self.extent) | self._own_data
+        return heading | {"text": str(self)} | own | {"baseline": list(map(data.baseline, self.baselines))}
 
     def to_markdown(self) -> str:
         from .render.markdown import to_markdown
@@ -83,3 +137,23 @@ class Answer:
         from .render.html import fragment
 
         return fragment([self.heading(), *self.body, *self.ending()])
+
+    @cached_property
+    def _own_data(self) -> dict[str, Any]:
+        own: dict[str, Any] = self._renderer.data(self.query, self.result, self.voice())
+        return own
+
+    def _explained_actions(self) -> list[Do]:
+        """Those that get a baseline. A question about one logged step has none."""
+        if self.extent.step or not self.extent.scope.models:
+            return []
+        match self.query:
+            case queries.Explain(subject) | queries.Why(subject):
+                candidates = [unsigned(subject)]
+            case queries.Contrast(one, other):
+                candidates = [one, other]
+            case queries.Choices(is_never=False, by=None):
+                candidates = list(map(Do.one, self.extent.actions))
+            case _:
+                candidates = []
+        return [candidate for candidate in candidates if isinstance(candidate, Do)]

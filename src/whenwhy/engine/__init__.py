@@ -1,1 +1,1 @@
-"""Fourth stage: a `Question` is evaluated on the compiled log. The result is data, with no prose."""
+"""Evaluates a query on a compiled log. Each query has a module of its name, and its result is data, with no prose."""

@@ -43,8 +43,14 @@ class Flags:
         return bool(self.packed[byte] >> bit & 1)
 
     def take(self, rows: Array) -> "Flags":
-        missing = self.missing
-        return replace(Flags.of(self.true[rows], None if missing is None else missing[rows]), spelling=self.spelling)
+        missing = None if self.packed_missing is None else self._picked(self.packed_missing, rows)
+        return replace(Flags.of(self._picked(self.packed, rows), missing), spelling=self.spelling)
+
+    def _picked(self, packed: Array, rows: Array) -> Array:
+        if 64 * len(rows) > self.size:
+            return bits.unpack(packed, self.size)[rows]
+        picked: Array = packed[rows >> 3] >> (rows & 7) & 1 == 1  # quicker than unpacking, for a few rows
+        return picked
 
     def as_numbers(self) -> "Numbers":
         missing = self.missing
@@ -66,6 +72,10 @@ class Numbers:
     def missing(self) -> Array | None:
         missing: Array = np.isnan(self.values)
         return missing if missing.any() else None
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return bool(np.array_equal(self.values, np.floor(self.values), equal_nan=True))
 
     def take(self, rows: Array) -> "Numbers":
         return Numbers(self.values[rows])

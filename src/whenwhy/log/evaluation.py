@@ -83,7 +83,7 @@ def truth(steps: Steps, formula: f.Formula) -> Truth:
             labels = values(steps, term).as_labels()
             return _known(order.recurs(steps, labels.codes), labels)
         case f.Timed(when, part):
-            return _timed(steps, when, truth(steps, part))
+            return steps.remembered(formula, lambda: _timed(steps, when, truth(steps, part)))
         case f.Edge(which):
             steps.require_episodes()
             return Truth(order.edge(steps, is_first=which == "first"))
@@ -99,9 +99,7 @@ def values(steps: Steps, term: t.Term) -> Cells:
         case t.Builtin("action"):
             return steps.action
         case t.Builtin("state"):
-            if "states" not in steps.derived:
-                steps.derived["states"] = raw_states(steps)
-            return steps.derived["states"]
+            return steps.remembered(term, lambda: raw_states(steps))
         case t.Builtin("step"):
             steps.require_order()
             return Numbers(steps.number_of(np.arange(len(steps))).astype(float))
@@ -125,6 +123,8 @@ def values(steps: Steps, term: t.Term) -> Cells:
             return Numbers((order.run_lengths(steps, true) * true).astype(float))
         case t.Shifted(inner, offset):
             return _shifted(steps, inner, offset)
+        case t.Whether(f.Flag(name)):
+            return _column(steps, name)
         case t.Whether(formula):
             return Flags.of(*truth(steps, formula))
         case _:

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ..bits import Array
 from ..logic.formulas import Compare, Flag, Formula, Is, Missing, Not, all_of
 from ..logic.phrasing import name_of
 from ..logic.terms import Column
 from . import groups
-from .columns import Flags, Labels, LazyNames, as_written
+from .columns import Cells, Flags, Labels, LazyNames, Numbers, as_written
 from .steps import Steps
 
 
@@ -41,3 +42,15 @@ def raw_states(steps: Steps) -> Labels:
         return name_of(all_of(true)) if true else "no fluent is true"
 
     return Labels(codes, LazyNames(len(rows), name))
+
+
+def alike(column: Cells, rows: Array | None, row: int) -> Array:
+    """Of these steps, or of all, those at which a column is as it is at one step, even if that is missing."""
+    cells = column if rows is None else column.take(rows)
+    own = column.take(np.array([row]))
+    if isinstance(cells, Numbers):
+        value = own.as_numbers().values[0]
+        is_same = np.isnan(cells.values) if np.isnan(value) else cells.values == value
+    else:
+        is_same = cells.as_labels().codes == own.as_labels().codes[0]
+    return np.flatnonzero(is_same) if rows is None else rows[is_same]

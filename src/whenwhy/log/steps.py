@@ -1,16 +1,19 @@
 """A log's steps in order, with every column, and the episodes that they make up."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from ..bits import Array
 from ..errors import QuestionError
 from .columns import Cells, Labels
+
+T = TypeVar("T")
+_REMEMBERED = 16
 
 
 class Role(Enum):
@@ -115,9 +118,15 @@ class Steps:
         return self.having_role(Role.STATE)
 
     @cached_property
-    def derived(self) -> dict[str, Cells]:
-        """Columns that are costly to work out, kept once they have been."""
-        return {}
+    def _memory(self) -> Callable[[Hashable], list[Any]]:
+        return lru_cache(_REMEMBERED)(lambda key: [])
+
+    def remembered(self, key: Hashable, work_out: Callable[[], T]) -> T:
+        """Something costly that is derived from the steps. The latest few are kept."""
+        slot = self._memory(key)
+        if not slot:
+            slot.append(work_out())
+        return cast(T, slot[0])
 
     def total(self, holds: Array) -> int:
         """The number of steps at which something holds."""

@@ -11,7 +11,7 @@ makes it a yes.
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from .formulas import TRUE, Formula, conjoin
+from .formulas import TRUE, Do, Formula, Not, conjoin
 from .terms import Function, Term
 
 Unit = Literal["steps", "episodes"]
@@ -101,10 +101,11 @@ class Values:
 
 @dataclass(frozen=True)
 class Choices:
-    """What the agent does in the scope and what decides it, or what it never does there."""
+    """What the agent does in the scope and what decides it, or what it never does there, or its mix for each `by`."""
 
     scope: Formula = TRUE
     is_never: bool = False
+    by: Term | None = None
 
 
 @dataclass(frozen=True)
@@ -248,6 +249,23 @@ Query = (
 
 def scope_of(query: Query) -> Formula:
     return query.measure.scope if isinstance(query, Rank | Comparison | Trend) else query.scope
+
+
+def subject_of(query: Query) -> Formula:
+    """What an answer's `matches` count. A claim or a "why" about not doing something counts the doing of it."""
+    match query:
+        case Rank(measure) | Comparison(measure) | Trend(measure):
+            return subject_of(measure)
+        case Claim(subject=Not(Do() as action)) | Why(subject=Not(Do() as action)):
+            return action
+        case Contrast(one):
+            return one
+        case _:
+            return getattr(query, "subject", None) or TRUE
+
+
+def unit_of(query: Query) -> Unit:
+    return getattr(query.measure if isinstance(query, Rank | Comparison | Trend) else query, "unit", "steps")
 
 
 def narrowed(query: Query, assumption: Formula) -> Query:

@@ -1,62 +1,131 @@
-"""Findings as the JSON that docs/python.md describes."""
+"""Results as the JSON that docs/python.md describes."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from ..circuit.compiled import Counts
-from ..engine.findings import Baseline, Case, Findings
-from ..formula import as_lists
+from ..engine.inquiry import Extent
+from ..engine.witnesses import Case, Place
+from ..logic import queries
+from ..logic.formulas import TRUE, And, Do, Formula, Not, Or, unsigned
+from ..logic.phrasing import name_of
 
-_PUBLIC_KINDS = {"inconsistent": "overview", "evidence_not": "evidence"}
+if TYPE_CHECKING:
+    from ..engine.baseline import Baseline
+    from ..engine.rules import Explanation
+
+Data = dict[str, Any]
+_KINDS = {
+    queries.Count: "how_often",
+    queries.Explain: "when",
+    queries.Choices: "what",
+    queries.Contrast: "compare",
+    queries.Examples: "evidence",
+    queries.Matters: "overview",
+    queries.Inconsistency: "overview",
+}
 
 
-def by_name(counts: Mapping[str, Counts]) -> dict[str, dict[str, int]]:
-    return {name: count._asdict() for name, count in counts.items()}
+def kind_of(query: queries.Query) -> str:
+    kind = _KINDS.get(type(query), type(query).__name__.lower())
+    match query:
+        case queries.Claim(extent, Not(Do())):
+            return "always" if extent in ("ever", "never") else "ever"
+        case queries.Claim(extent):
+            return "ever" if extent in ("ever", "never") else "always"
+        case queries.Count(Not(Do())) | queries.Explain(Not(Do())) | queries.Why(Not(Do())) | queries.Choices(_, True):
+            return f"{kind}_not"
+        case _:
+            return kind
 
 
-def to_data(found: Findings, baselines: Sequence[Baseline]) -> dict[str, Any]:
-    question, reason, allowed = found.question, found.reason, found.allowed
+def common(query: queries.Query, extent: Extent) -> Data:
+    """Every key that an answer has, with what holds for a query that says no more."""
+    action = unsigned(extent.subject)
+    allowed = extent.allowed
     return {
-        "kind": _PUBLIC_KINDS.get(question.kind, question.kind),
-        "action": question.action and question.action.label,
-        "other": question.other and question.other.label,
-        "fluent": as_lists(question.fluent),
-        "given": as_lists(found.given),
-        "total": found.total._asdict(),
-        "scope": found.scope._asdict(),
-        "matches": found.matches._asdict(),
-        "actions": by_name(found.actions),
-        "fluents": by_name(found.fluents),
-        "verdict": found.verdict,
-        "rules": [
-            {
-                "action": explanation.action.label,
-                "literals": as_lists(rule.literals),
-                "steps": rule.steps,
-                "of": rule.of,
-            }
-            for explanation in found.explanations
-            for rule in explanation.rules
-        ],
-        "exact": {explanation.action.label: explanation.is_exact for explanation in found.explanations},
-        "reason": reason
-        and {"facts": as_lists(reason.facts), **reason.counts._asdict(), "smallest": reason.is_smallest},
-        "cases": list(map(_case, found.cases)),
-        "ranking": dict(found.ranking),
+        "kind": kind_of(query),
+        "action": action.label if isinstance(action, Do) else None,
+        "other": query.other.label if isinstance(query, queries.Contrast) and isinstance(query.other, Do) else None,
+        "fluent": None if isinstance(action, Do) else optional(extent.subject),
+        "given": optional(extent.given),
+        "unit": extent.unit,
+        "verdict": None,
+        "value": None,
+        "groups": None,
+        "episodes": [],
+        "total": extent.total._asdict(),
+        "scope": extent.scope._asdict(),
+        "matches": extent.matches._asdict(),
+        "actions": by_name(extent.actions),
+        "fluents": by_name(extent.fluents),
+        "rules": [],
+        "exact": {},
+        "reason": None,
+        "cases": [],
+        "ranking": {},
         "allowed": allowed
         and {
             "total": allowed.total,
             "scope": allowed.scope,
             "actions": dict(allowed.actions),
-            "impossible": list(map(_case, allowed.impossible)),
+            "impossible": cases(allowed.impossible),
         },
-        "baseline": [
-            {"action": action.label, "terms": as_lists(terms), "minimum": is_minimum}
-            for action, terms, is_minimum in baselines
-        ],
     }
 
 
-def _case(case: Case) -> dict[str, Any]:
-    places = [{"episode": episode, "step": step} for episode, step in case.places]
-    return {"facts": as_lists(case.facts), "actions": dict(case.actions), "at": places}
+def formula(value: Formula) -> Any:
+    match value:
+        case Not(part):
+            return ["not", formula(part)]
+        case And(parts) | Or(parts):
+            return ["and" if isinstance(value, And) else "or", *map(formula, parts)]
+        case Do(_, names):
+            return ["do", names[0]] if len(names) == 1 else ["or", *(["do", name] for name in names)]
+        case _:
+            return name_of(value)
+
+
+def optional(value: Formula) -> Any:
+    return None if value == TRUE else formula(value)
+
+
+def formulas(values: Iterable[Formula]) -> list[Any]:
+    return list(map(formula, values))
+
+
+def by_name(counts: Mapping[str, Counts]) -> Data:
+    return {name: count._asdict() for name, count in counts.items()}
+
+
+def one_or_many(names: Iterable[Any]) -> Any:
+    """A name, or a list where several tie."""
+    listed = list(names)
+    return listed[0] if len(listed) == 1 else listed or None
+
+
+def at(places: Iterable[Place]) -> list[Data]:
+    return [{"episode": place.episode, "step": place.step} for place in places]
+
+
+def cases(found: Iterable[Case]) -> list[Data]:
+    return [{"facts": formulas(case.facts), "actions": dict(case.actions), "at": at(case.places)} for case in found]
+
+
+def rules(explanations: Mapping[Formula, "Explanation"]) -> Data:
+    """The keys `rules` and `exact`, from each subject's explanation. A rule's `steps` are those with the action."""
+    listed, exact = [], {}
+    for subject, explanation in explanations.items():
+        action = unsigned(subject)
+        label = action.label if isinstance(action, Do) else name_of(subject)
+        is_avoided = isinstance(action, Do) and action != subject
+        exact[label] = explanation.is_exact
+        for rule in explanation.rules:
+            steps = rule.of - rule.steps if is_avoided else rule.steps
+            listed.append({"action": label, "literals": formulas(rule.literals), "steps": steps, "of": rule.of})
+    return {"rules": listed, "exact": exact}
+
+
+def baseline(found: "Baseline") -> Data:
+    terms = None if found.terms is None else list(map(formulas, found.terms))
+    return {"action": found.action.label, "terms": terms, "minimum": found.is_minimum}

@@ -1,0 +1,108 @@
+"""Rules in words: the sentence that states them, and the table behind it."""
+
+from collections.abc import Iterable, Iterator
+
+from ..engine.rules import Explanation
+from ..logic.formulas import Do, Flag, Formula, Missing, Not, descendants
+from ..logic.terms import Column, Linear
+from .blocks import Block, Share, Table, percent
+from .evidence import Row
+from .voice import Voice, counted, note, sentence, series
+
+
+def clause(voice: Voice, subject: Formula) -> str:
+    match subject:
+        case Not(Do(label)):
+            return f"I do not {voice.deed(label)}"
+        case _:
+            return voice.claim(subject)
+
+
+def statement(voice: Voice, subject: Formula, explanation: Explanation) -> str:
+    rules, claim = explanation.rules, clause(voice, subject)
+    if not rules:
+        return f"I found no reliable pattern: no short rule tells better than chance when {claim}."
+    best = voice.all_of(rules[0].literals)
+    opening = "Given that, " if voice.there else ""
+    if explanation.is_exact:
+        condition = best if len(rules) == 1 else f"one of these {len(rules)} rules holds"
+        return sentence(f"{opening}{claim} exactly when {condition}.")
+    others = ", among other times" if len(rules) > 1 else ""
+    if rules[0].steps == rules[0].of:
+        return sentence(f"{opening}{claim} whenever {best}{others}; that is not the whole story.")
+    adverb = "usually" if 2 * rules[0].steps > rules[0].of else "more often"
+    return sentence(f"{opening}{voice.claim(subject, adverb)} when {best}{others}; that is not exact.")
+
+
+def table(voice: Voice, subject: Formula, explanation: Explanation, otherwise: str = "") -> Iterator[Block]:
+    """`otherwise` says what happens where a rule is wrong."""
+    if not explanation.rules:
+        return
+    heading, exception = _outcomes(subject)
+    if not explanation.is_exact or len(explanation.rules) > 1:
+        rows: list[Row] = [
+            [rule.of, Share(rule.steps, rule.of, has_bar=True), voice.all_of(rule.literals)]
+            for rule in explanation.rules
+        ]
+        yield Table(["steps", heading, "when"], rows)
+    remarks = []
+    if not explanation.is_exact:
+        remarks.append(_shortfall(explanation, otherwise or exception))
+    elif not explanation.beats_chance:
+        remarks.append("That is exact in this log, but with so few steps it could be chance.")
+    if explanation.overlap_steps:
+        remarks.append(f"The rules overlap in {counted(explanation.overlap_steps, 'step')}.")
+    if remarks:
+        yield note(" ".join(remarks))
+
+
+def lines(voice: Voice, explanation: Explanation, is_brief: bool) -> list[str]:
+    """For a cell of a table: a line for each rule, or one line in all."""
+    said = []
+    for rule in explanation.rules:
+        counts = "" if explanation.is_exact else f" ({rule.steps:,} of {counted(rule.of, 'step')})"
+        said.append(voice.all_of(rule.literals) + counts)
+    if is_brief and voice.most(0, len(said)) is not None:
+        return [f"{said[0]}, or {counted(len(said) - 1, 'more rule')}"]
+    return said or ["no reliable pattern"]
+
+
+def deciders(voice: Voice, explanations: Iterable[Explanation]) -> str:
+    """The columns that some rules use, those behind the most steps first. Empty if there are no rules."""
+    explanations = list(explanations)
+    weights: dict[str, int] = {}
+    for rule in (rule for explanation in explanations for rule in explanation.rules):
+        for name in dict.fromkeys(_columns(rule.literals)):
+            weights[name] = weights.get(name, 0) + rule.steps
+    topics = [voice.topic(Column(name)) for name in sorted(weights, key=lambda name: -weights[name])]
+    if not topics:
+        return ""
+    is_whole = len(topics) <= 3 and all(explanation.is_exact for explanation in explanations)
+    return f"It depends {'on' if is_whole else 'above all on'} {series(topics[:3])}."
+
+
+def _columns(literals: tuple[Formula, ...]) -> Iterator[str]:
+    for part in descendants(literals):
+        match part:
+            case Column(name) | Flag(name) | Missing(name):
+                yield name
+            case Linear(parts):
+                yield from (name for _, name in parts)
+
+
+def _outcomes(subject: Formula) -> tuple[str, str]:
+    """What a right rule says, and what happens under a wrong one."""
+    match subject:
+        case Do():
+            return "I do it", "I do something else"
+        case Not(Do()):
+            return "I do not", "I do it after all"
+        case _:
+            return "it holds", "it does not hold"
+
+
+def _shortfall(explanation: Explanation, otherwise: str) -> str:
+    missed, wrong, target = explanation.missed_steps, explanation.wrong_steps, explanation.target_steps
+    unexplained = f"{missed:,} of the {counted(target, 'step')} ({percent(missed, target)})" if missed else "no step"
+    also = f", and also fits {counted(wrong, 'step')} where {otherwise}" if wrong else ""
+    return f"This leaves {unexplained} unexplained{also}."
