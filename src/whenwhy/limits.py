@@ -17,6 +17,11 @@ CUBES = 2_000  # cases that a condition splits into, on a theory that allows uns
 COMPILER_SECONDS = 600
 BASELINE_WORK = 20  # millions of operations
 DRAWN_MODELS = 100_000
+REMEMBERED_ACTIONS = 200  # the commonest, each of which gets an "already did" column
+CONVERSATION_FIELDS = 100  # the commonest arguments, result fields and episode fields that become columns, of each
+XML_BYTES = 2**32  # once decompressed
+XML_NESTING = 100
+EVENT_CELLS = 500_000_000  # events times attributes, in XES
 
 
 def check(what: str, size: float, limit: int, advice: str = "") -> None:
