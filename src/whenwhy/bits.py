@@ -101,6 +101,15 @@ def distinct_keys(keys: Array) -> tuple[Array, Array]:
     return np.flatnonzero(is_present), (np.cumsum(is_present) - 1)[keys]
 
 
+def representatives(groups: Array, size: int) -> Array:
+    """The last position of each of `size` groups."""
+    found = np.empty(size, np.intp)
+    for start in range(0, len(groups), _CHUNK):
+        part = groups[start : start + _CHUNK]
+        found[part] = np.arange(start, start + len(part))
+    return found
+
+
 def to_ints(packed: Array) -> list[int]:
     """Each row as a Python integer, for searches that visit one set at a time."""
     return [int.from_bytes(row.tobytes(), "little") for row in packed]

@@ -4,7 +4,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from .bits import Array
-from .circuit.compiled import Compiled, Tally
+from .circuit.circuit import Size
+from .circuit.compiled import Compiled
 from .circuit.conditions import add_clauses
 from .circuit.encoding import to_cnf
 from .errors import WhenwhyError
@@ -57,8 +58,8 @@ class Theory:
         return self._counted
 
     @cached_property
-    def observed(self) -> Tally:
-        return self._compiled.tally(self.given)
+    def _step_counts(self) -> tuple[int, Array]:
+        return self._compiled.seen(self.given, in_steps=True)
 
     @property
     def models(self) -> int:
@@ -66,12 +67,12 @@ class Theory:
 
     @property
     def steps(self) -> int:
-        return self.observed.total.steps
+        return self._step_counts[0]
 
     @property
-    def size(self) -> tuple[int, int]:
+    def size(self) -> Size:
         """The nodes and edges of the circuit that counts."""
-        return len(self._compiled.theory.arc_start) - 1, len(self._compiled.theory.child)
+        return self._compiled.theory.size
 
     @property
     def counts(self) -> dict[str, int]:
@@ -85,7 +86,7 @@ class Theory:
 
     @property
     def step_likelihoods(self) -> dict[str, float]:
-        return self._shares(self.steps, self.observed.steps)
+        return self._shares(*self._step_counts)
 
     def _shares(self, total: int, counts: Array) -> dict[str, float]:
         return dict(zip(self.names, (counts / total).tolist(), strict=True)) if total else {}
@@ -126,7 +127,7 @@ class Theory:
         """None where there are too many models to draw promptly."""
         from .render.drawing import Drawing
 
-        if self.observed.total.models > DRAWN_MODELS:
+        if self._compiled.seen(self.given)[0] > DRAWN_MODELS:
             return None
         return Drawing(self._compiled, self.phrasing, *self._compiled.simplified(self.given))
 

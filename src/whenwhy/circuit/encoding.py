@@ -1,6 +1,6 @@
 """The paper's sixteen encodings of a log, as CNF and as circuits.
 
-Variables are the varying fluents, then the actions that occur.
+Variables are those of the cases: the bits of a state, then the actions that occur.
 """
 
 import re
@@ -15,8 +15,7 @@ from ..bits import Array
 from ..errors import CompilerError
 from ..log.cases import Cases
 from .circuit import TRUE
-from .graph import ALWAYS, NEVER, Arc, Graph, arcs_by_node
-from .native import compile_rows
+from .graph import ALWAYS, NEVER, Arc, Graph
 
 if TYPE_CHECKING:
     from pysat.formula import CNF
@@ -59,19 +58,11 @@ class Encoding(NamedTuple):
         return not self.imp and (self.amoa or self.oh)
 
 
-def model_rows(cases: Cases, models: Array | slice = slice(None)) -> Array:
-    """Packed assignments to every variable."""
-    action = cases.action_of[models] + cases.width
-    rows = np.zeros((len(action), (cases.variables + 7) // 8), np.uint8)
-    rows[:, : cases.states.shape[1]] = cases.states[cases.state_of[models]]
-    rows[np.arange(len(action)), action >> 3] |= (1 << (action & 7)).astype(np.uint8)
-    return rows
-
-
 def impossible_states(cases: Cases, encoding: Encoding) -> Array:
     """Logged states that the theory rules out: each implies two actions, and may have only one."""
-    contradicts = encoding.imp and (encoding.amoa or encoding.oh)
-    return np.flatnonzero(contradicts & (np.bincount(cases.state_of) > 1))
+    if encoding.imp and (encoding.amoa or encoding.oh):
+        return np.flatnonzero(np.bincount(cases.state_of) > 1)
+    return np.zeros(0, np.intp)
 
 
 def to_cnf(cases: Cases, encoding: Encoding) -> "CNF":
@@ -83,7 +74,7 @@ def to_cnf(cases: Cases, encoding: Encoding) -> "CNF":
     numbers = np.arange(1, size + 1)
     actions = numbers[fluents:].tolist()
     clauses = []
-    for model, row in enumerate(np.where(bits.unpack(model_rows(cases), size), numbers, -numbers).tolist()):
+    for model, row in enumerate(np.where(bits.unpack(cases.assignments(), size), numbers, -numbers).tolist()):
         state, chosen = row[:fluents], [literal for literal in row[fluents:] if encoding.oh or literal > 0]
         if encoding.imp:
             clauses += [[*(-literal for literal in state), action] for action in chosen]
@@ -93,17 +84,21 @@ def to_cnf(cases: Cases, encoding: Encoding) -> "CNF":
             clauses.append([*(-literal for literal in term), selector])
     cnf = CNF()
     cnf.nv = size if encoding.imp else size + len(cases.steps)
-    clauses += [] if encoding.imp else [list(range(size + 1, cnf.nv + 1))]
-    clauses += [[-one, -other] for one, other in combinations(actions, 2)] if encoding.amoa else []
-    cnf.clauses = clauses + [actions] * encoding.aloa
+    if not encoding.imp:
+        clauses.append(list(range(size + 1, cnf.nv + 1)))
+    if encoding.amoa:
+        clauses += [[-one, -other] for one, other in combinations(actions, 2)]
+    if encoding.aloa:
+        clauses.append(actions)
+    cnf.clauses = clauses
     return cnf
 
 
 def beyond_observed(cases: Cases, encoding: Encoding, graph: Graph) -> Arc:
     """The theory of an encoding that allows more than the log shows.
 
-    The trie of the logged states leads each to the actions allowed there. Under IMP, every way of
-    leaving the trie leads to the actions allowed in an unseen state.
+    The tree of the logged states leads each to the actions allowed there. Under IMP, every way of
+    leaving the tree leads to the actions allowed in an unseen state.
     """
     limits.check("cells for this encoding", cases.states.size * 8, limits.CNF_LITERALS, "Use the default encoding.")
     fluents = cases.width
@@ -127,25 +122,16 @@ def beyond_observed(cases: Cases, encoding: Encoding, graph: Graph) -> Arc:
     done = [0] * len(cases.states)
     for state, action in zip(cases.state_of.tolist(), cases.action_of.tolist(), strict=True):
         done[state] |= 1 << (fluents + action)
-    allowed_by = {actions: allowed(actions) for actions in sorted(set(done))}
-    unseen_actions = choice(actions, encoding.aloa, encoding.amoa) if encoding.imp else NEVER
+    allowed_by = {taken: allowed(taken) for taken in sorted(set(done))}
 
-    trie = compile_rows(cases.states, fluents, np.arange(fluents))
-    state_at = dict(zip(trie.model_arcs.tolist(), trie.arc_models.tolist(), strict=True))
-    made = [(NEVER, NEVER)] * 2  # per trie node: its theory, and that of an unseen state over the same variables
-    for _, arcs in arcs_by_node(trie):
-        opposed = arcs[0][1].negative & arcs[-1][1].positive
-        decision = (opposed & -opposed).bit_length() - 1
-        sides = []
-        for index, arc in arcs:
-            seen, unseen = (allowed_by[done[state_at[index]]], unseen_actions) if arc.child == TRUE else made[arc.child]
-            for literal in reversed(arc.literals):
-                if (variable := literal >> 1) != decision:
-                    seen = graph.decide(variable, *((unseen, seen) if literal & 1 else (seen, unseen)))
-                    unseen = graph.decide(variable, unseen, unseen)
-            sides.append((seen, unseen))
-        if len(sides) == 2:
-            (if_false, unseen), (if_true, _) = sides
-            sides = [(graph.decide(decision, if_true, if_false), graph.decide(decision, unseen, unseen))]
-        made += sides
-    return made[-1][0]
+    # From the last variable to the first: the theory of the rest, after each logged prefix and after any other.
+    after = {state: allowed_by[taken] for state, taken in zip(bits.to_ints(cases.states), done, strict=True)}
+    unseen = choice(actions, encoding.aloa, encoding.amoa) if encoding.imp else NEVER
+    for variable in reversed(range(cases.width)):
+        bit = 1 << variable
+        after = {
+            prefix: graph.decide(variable, after.get(prefix | bit, unseen), after.get(prefix, unseen))
+            for prefix in dict.fromkeys(state & ~bit for state in after)
+        }
+        unseen = graph.decide(variable, unseen, unseen)
+    return after[0]

@@ -1,12 +1,15 @@
 """A d-DNNF as shared nodes, for the work that goes node by node: simplifying, smoothing, showing."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from .. import bits
-from .circuit import FALSE, TRUE, Circuit
+from ..bits import Array
+from ..logic import literals
+from .circuit import EXACT_FLOATS, FALSE, TRUE, Circuit, Condition, Layer
 
 
 class Arc(NamedTuple):
@@ -18,7 +21,8 @@ class Arc(NamedTuple):
 
     @property
     def literals(self) -> list[int]:
-        return sorted([2 * v for v in bits.members(self.positive)] + [2 * v + 1 for v in bits.members(self.negative)])
+        true = [literals.of(variable) for variable in bits.members(self.positive)]
+        return sorted(true + [literals.of(variable, False) for variable in bits.members(self.negative)])
 
     def requiring(self, positive: int, negative: int) -> "Arc":
         if self.child == FALSE:
@@ -54,7 +58,9 @@ class Graph:
             return live[0] if live else NEVER
         scope, positive, negative = 0, -1, -1
         for arc in live:
-            scope, positive, negative = (scope | self.scope(arc), positive & arc.positive, negative & arc.negative)
+            scope |= self.scope(arc)
+            positive &= arc.positive
+            negative &= arc.negative
         smooth = [self.widened(arc, scope) for arc in live]
         node = Node(False, tuple(Arc(p ^ positive, n ^ negative, child) for p, n, child in smooth))
         count = sum(self.counts[arc.child] for arc in smooth)
@@ -65,20 +71,18 @@ class Graph:
         positive = negative = scope = 0
         count, children = 1, []
         for arc in arcs:
-            positive, negative, scope = (
-                positive | arc.positive,
-                negative | arc.negative,
-                scope | self.scopes[arc.child],
-            )
+            positive |= arc.positive
+            negative |= arc.negative
+            scope |= self.scopes[arc.child]
             count *= self.counts[arc.child]
-            children += [arc.child] * (arc.child != TRUE)
+            if arc.child != TRUE:
+                children.append(arc.child)
         if not count:
             return NEVER
         if len(children) < 2:
             return Arc(positive, negative, children[0] if children else TRUE)
-        return Arc(
-            positive, negative, self._add(Node(True, tuple(Arc(0, 0, c) for c in sorted(children))), scope, count)
-        )
+        node = Node(True, tuple(Arc(0, 0, child) for child in sorted(children)))
+        return Arc(positive, negative, self._add(node, scope, count))
 
     def decide(self, variable: int, if_true: Arc, if_false: Arc) -> Arc:
         return self.any_of([if_true.requiring(1 << variable, 0), if_false.requiring(0, 1 << variable)])
@@ -97,13 +101,15 @@ class Graph:
                     self._free[suffix] = self.decide(variable, rest, rest)
         return self._free[variables]
 
-    def absorb(self, circuit: Circuit, literals: Sequence[int] = ()) -> Arc:
-        """Copy in the part of a circuit that agrees with the literals."""
-        is_open = circuit.open_arcs(literals).tolist()
-        made = [NEVER, ALWAYS]
-        for is_and, arcs in arcs_by_node(circuit):
-            parts = [made[arc.child].requiring(*arc[:2]) if is_open[index] else NEVER for index, arc in arcs]
-            made.append(self.all_of(parts) if is_and else self.any_of(parts))
+    def absorb(self, circuit: Circuit, cube: Sequence[int] = ()) -> Arc:
+        """Copy in the part of a circuit that agrees with some literals."""
+        condition, made = Condition.of(cube), [NEVER, ALWAYS]
+        for layer in circuit.layers:
+            parts = [made[arc.child].requiring(arc.positive, arc.negative) for arc in arcs_of(layer)]
+            if (is_open := layer.open_arcs(condition)) is not None:
+                parts = [part if agrees else NEVER for part, agrees in zip(parts, is_open.tolist(), strict=True)]
+            combine = self.all_of if layer.is_and else self.any_of
+            made += [combine(parts[first:end]) for first, end in pairwise([*layer.starts.tolist(), len(parts)])]
         return made[-1]
 
     def reachable(self, root: Arc) -> list[int]:
@@ -114,33 +120,21 @@ class Graph:
                 seen.update(arc.child for arc in self.nodes[node].arcs)
         return sorted(seen - {FALSE, TRUE})
 
-    def flatten(self, root: Arc, variables: int) -> Circuit:
-        """A circuit over the first variables. Variable `variables + i` marks the arcs of model `i`."""
+    def flatten(self, root: Arc, variables: int, steps: Array | None = None) -> Circuit:
+        """A circuit over the first variables. Variable `variables + i` marks the arcs that carry `steps[i]`."""
         heights = {FALSE: 0, TRUE: 0}
-        for node in (inner := self.reachable(root)):
+        inner = self.reachable(root)
+        for node in inner:
             heights[node] = 1 + max(heights[arc.child] for arc in self.nodes[node].arcs)
-        inner.sort(key=lambda node: (heights[node], self.nodes[node].is_and))
+
+        def layer_of(node: int) -> tuple[int, bool]:
+            return heights[node], self.nodes[node].is_and
+
+        inner.sort(key=layer_of)
         number = {node: index for index, node in enumerate([FALSE, TRUE, *inner])}
-        layers = [(heights[node], self.nodes[node].is_and) for node in inner] + [(-1, False)]
-        firsts = [index for index, layer in enumerate(layers) if not index or layer != layers[index - 1]]
-        groups = [self.nodes[node].arcs for node in inner] + [(root,)]
-        arcs = [arc for group in groups for arc in group]
-        own = (1 << variables) - 1
-        marked = [
-            (index, arc.positive.bit_length() - 1 - variables) for index, arc in enumerate(arcs) if arc.positive > own
-        ]
-        return Circuit(
-            variables=variables,
-            layer_start=np.array([*firsts, len(layers)]) + 2,
-            layer_is_and=np.array([layers[index][1] for index in firsts]),
-            arc_start=np.cumsum([0, 0, 0, *map(len, groups)]),
-            child=np.array([number[arc.child] for arc in arcs]),
-            positive=np.ascontiguousarray(bits.from_ints([arc.positive & own for arc in arcs], variables).T),
-            negative=np.ascontiguousarray(bits.from_ints([arc.negative & own for arc in arcs], variables).T),
-            model_arcs=np.array([index for index, _ in marked], np.int64),
-            arc_models=np.array([model for _, model in marked], np.int64),
-            is_huge=self.counts[root.child] >= 2**62,
-        )
+        groups = [[self.nodes[node] for node in nodes] for _, nodes in groupby(inner, layer_of)]
+        layers = (_layer(nodes, number, variables, steps) for nodes in [*groups, [Node(False, (root,))]])
+        return Circuit(variables, tuple(layers), is_huge=self.counts[root.child] >= EXACT_FLOATS)
 
     def _add(self, node: Node, scope: int, count: int) -> int:
         number = self._known.setdefault(node, len(self.nodes))
@@ -151,10 +145,30 @@ class Graph:
         return number
 
 
-def arcs_by_node(circuit: Circuit) -> Iterator[tuple[bool, list[tuple[int, Arc]]]]:
-    """Each inner node's kind and numbered arcs, children first."""
-    masks = (bits.to_ints(np.ascontiguousarray(rows.T)) for rows in (circuit.positive, circuit.negative))
-    arcs = list(enumerate(map(Arc, *masks, circuit.child.tolist())))
-    starts = circuit.arc_start.tolist()
-    for node, is_and in enumerate(np.repeat(circuit.layer_is_and, np.diff(circuit.layer_start)).tolist(), 2):
-        yield is_and, arcs[starts[node] : starts[node + 1]]
+def arcs_of(layer: Layer) -> Iterator[Arc]:
+    shift = 8 * layer.first_byte
+    true, false = (bits.to_ints(np.ascontiguousarray(rows.T)) for rows in (layer.positive, layer.negative))
+    for positive, negative, child in zip(true, false, layer.child.tolist(), strict=True):
+        yield Arc(positive << shift, negative << shift, child)
+
+
+def _layer(nodes: list[Node], number: dict[int, int], variables: int, steps: Array | None) -> Layer:
+    arcs = [arc for node in nodes for arc in node.arcs]
+    own = (1 << variables) - 1
+    positive = bits.from_ints([arc.positive & own for arc in arcs], variables)
+    negative = bits.from_ints([arc.negative & own for arc in arcs], variables)
+    used = np.flatnonzero((positive | negative).any(axis=0))
+    span = slice(int(used[0]), int(used[-1]) + 1) if len(used) else slice(0, 1)
+    factors = None
+    if steps is not None:
+        marks = np.array([(arc.positive >> variables).bit_length() for arc in arcs])
+        factors = np.where(marks > 0, steps[marks - 1], 1)
+    return Layer(
+        is_and=nodes[0].is_and,
+        starts=np.cumsum([0, *(len(node.arcs) for node in nodes[:-1])]),
+        child=np.array([number[arc.child] for arc in arcs]),
+        first_byte=span.start,
+        positive=np.ascontiguousarray(positive[:, span].T),
+        negative=np.ascontiguousarray(negative[:, span].T),
+        steps=factors,
+    )

@@ -1,93 +1,95 @@
-"""Compiles distinct rows straight to a d-DNNF.
+"""Compiles a log's cases straight to a d-DNNF in which equal sub-circuits are stored once.
 
-Distinct complete rows exclude one another. Sorted, they form a trie: each node is an OR over the
-next variables on which its rows differ, and each arc carries the literals that its rows newly agree
-on. The trie is built a whole level at a time.
+Distinct cases exclude one another, and sorted they form a tree. Each level of it decides a byte of the state's
+variables (several, in a wide log), and the last decides the action. From the last level up, nodes with the same arcs
+become one.
 """
+
+from itertools import pairwise
 
 import numpy as np
 
 from .. import bits
 from ..bits import Array
-from .circuit import TRUE, Circuit
+from ..log.cases import Cases
+from .circuit import TRUE, Circuit, Layer
 
-_LEVELS, _LEAST_BYTES = 4, 3  # of a circuit for counting, and for each level to decide
-_LEADING_ZEROS = np.array([8 - value.bit_length() for value in range(256)])
-
-
-def compile_rows(rows: Array, variables: int, order: Array | None = None) -> Circuit:
-    """The disjunction of one or more packed rows; row `i` is model `i`.
-
-    With an `order`, each node decides one variable, which is how people read a circuit. Without, it
-    decides whole bytes of them, which keeps the circuit shallow and its passes quick.
-    """
-    keys = rows if order is None else np.packbits(bits.unpack(rows, variables)[:, order], axis=1)
-    models = bits.row_order(keys)
-    words = bits.as_words(rows)[models]
-    levels = _levels(_first_differences(keys[models], order is not None))
-
-    everything = bits.as_words(bits.pack(np.ones((1, variables), bool)))
-    varying = np.zeros((0, words.shape[1]), np.uint64)  # per node of the level below
-    first_node = TRUE + 1
-    layer_start, sizes, children, masks, firsts = [first_node], [], [], [], []
-    for depth, (first_row, is_leaf, size) in reversed(list(enumerate(levels))):
-        starts = np.cumsum(size) - size
-        child = np.full(len(first_row), TRUE)
-        child[~is_leaf] = np.arange(first_node - len(varying), first_node)
-        below = np.zeros((len(first_row), words.shape[1]), np.uint64)
-        below[~is_leaf] = varying
-        differences = words[first_row] ^ np.repeat(words[first_row[starts]], size, axis=0)
-        varying = everything if depth == 0 else np.bitwise_or.reduceat(below | differences, starts)
-        masks.append(np.repeat(varying, size, axis=0) & ~below)
-        first_node += len(size)
-        layer_start.append(first_node)
-        sizes.append(size)
-        children.append(child)
-        firsts.append(first_row)
-
-    mask, first_row, child = np.concatenate(masks), np.concatenate(firsts), np.concatenate(children)
-    positive = mask & words[first_row]
-    leaves = np.flatnonzero(child == TRUE)
-    width = max(1, (variables + 7) // 8)
-    return Circuit(
-        variables=variables,
-        layer_start=np.array(layer_start),
-        layer_is_and=np.zeros(len(levels), bool),
-        arc_start=np.concatenate([[0, 0, 0], np.cumsum(np.concatenate(sizes))]),
-        child=child,
-        positive=np.ascontiguousarray(positive.view(np.uint8)[:, :width].T),
-        negative=np.ascontiguousarray((mask ^ positive).view(np.uint8)[:, :width].T),
-        model_arcs=leaves,
-        arc_models=models[first_row[leaves]],
-    )
+# Uneven steps keep nodes apart, up to an arc for each model. Past this many, they stay off the circuit.
+MOST_WEIGHTED_MODELS = 20_000
+_MOST_LEVELS = 8
+_MIXER, _HALF_WORD = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
 
 
-def _first_differences(keys: Array, by_bit: bool) -> Array:
-    """For each gap between neighbouring rows, the decision that separates them."""
-    if len(keys) == 1:
-        return np.zeros(0, np.int64)
-    differences = keys[1:] ^ keys[:-1]
-    byte: Array = (differences != 0).argmax(axis=1)
-    if by_bit:
-        byte = byte * 8 + _LEADING_ZEROS[differences[np.arange(len(byte)), byte]]
-    return byte if by_bit else byte // max(_LEAST_BYTES, -(-keys.shape[1] // _LEVELS))
+def compile_cases(cases: Cases) -> Circuit:
+    layer, child = _action_layer(cases)
+    layers, first_node = [layer], TRUE + 1
+    every_variable = bits.pack(np.ones(cases.width, bool))[:, None]
+    for span, labels, is_arc, is_node in reversed(_levels(cases.states)):
+        # `child` has an entry for each arc of this level of the tree: the node of the layer below that it leads to.
+        states = np.flatnonzero(is_arc)
+        below = len(layers[-1].starts)
+        node_of, starts, kept = _shared(np.flatnonzero(is_node[states]), child + below * labels[states].astype(np.intp))
+        positive = np.ascontiguousarray(cases.states[states[kept], span].T)
+        negative = positive ^ every_variable[span]
+        layers.append(Layer(False, starts, child[kept] + first_node, span.start, positive, negative))
+        child, first_node = node_of, first_node + below
+    return Circuit(cases.variables, tuple(layers))
 
 
-def _levels(decision: Array) -> list[tuple[Array, Array, Array]]:
-    """From the root down: each arc's first row, whether that is its only row, and each node's arc count."""
-    is_open = np.append(np.ones(len(decision), bool), False)  # whether a row is still joined to the next
-    if not len(decision):
-        return [(np.zeros(1, np.int64), ~is_open, np.ones(1, np.int64))]
+def _action_layer(cases: Cases) -> tuple[Layer, Array]:
+    """The layer that chooses among a state's actions and carries their steps, and each state's node in it."""
+    carries_steps = len(cases.steps) <= MOST_WEIGHTED_MODELS or cases.steps.min() == cases.steps.max()
+    keys = cases.action_of
+    if carries_steps:
+        keys = keys + len(cases.actions) * bits.distinct_keys(cases.steps)[1]
+    node_of, starts, kept = _shared(cases.first_models, keys)
+    first_byte, offset = divmod(cases.width, 8)
+    every_action = bits.pack(np.arange(offset + len(cases.actions)) >= offset)
+    chosen = np.zeros((len(every_action), len(kept)), np.uint8)
+    bits.set_one_each(chosen.T, offset + cases.action_of[kept])
+    steps = cases.steps[kept] if carries_steps else None
+    child = np.full(len(kept), TRUE)
+    return Layer(False, starts, child, first_byte, chosen, chosen ^ every_action[:, None], steps), node_of
+
+
+def _levels(states: Array) -> list[tuple[slice, Array, Array, Array]]:
+    """From the root down: a level's bytes, each state's value in them, and the states that begin an arc and a node."""
+    size = states.shape[1]
+    count = min(size, _MOST_LEVELS)
+    edges = [size * level // max(1, count) for level in range(count + 1)]
+    is_node = np.arange(len(states)) == 0
     levels = []
-    gaps = np.arange(len(decision))
-    while len(gaps):
-        # A run of consecutive open gaps is one node. It splits at its earliest decision.
-        is_first = np.append(True, gaps[1:] != gaps[:-1] + 1)
-        starts = np.flatnonzero(is_first)
-        decisions = decision[gaps]
-        is_cut = decisions == np.minimum.reduceat(decisions, starts)[np.cumsum(is_first) - 1]
-        is_open[gaps[is_cut]] = False
-        first_row = np.sort(np.concatenate([gaps[starts], gaps[is_cut] + 1]))
-        levels.append((first_row, ~is_open[first_row], np.add.reduceat(is_cut, starts, dtype=np.int64) + 1))
-        gaps = gaps[~is_cut]
+    for first, end in pairwise(edges):
+        labels = states[:, first].copy() if end == first + 1 else bits.distinct_rows(states[:, first:end])[1]
+        is_arc = is_node.copy()
+        is_arc[1:] |= labels[1:] != labels[:-1]
+        levels.append((slice(first, end), labels, is_arc, is_node))
+        is_node = is_arc
     return levels
+
+
+def _shared(starts: Array, keys: Array) -> tuple[Array, Array, Array]:
+    """Merges nodes whose arcs have the same keys. Gives each one's new number, the new starts, and the arcs kept."""
+    if len(starts) == 1:
+        return starts, starts, np.arange(len(keys))
+    if len(starts) == len(keys):  # a lone arc is its node's name
+        distinct, node_of = bits.distinct_keys(keys)
+        return node_of, np.arange(len(distinct)), bits.representatives(node_of, len(distinct))
+
+    mixed = (keys + 1).view(np.uint64) * _MIXER
+    mixed ^= mixed >> _HALF_WORD
+    mixed *= mixed
+    distinct, guess = bits.distinct_keys(np.add.reduceat(mixed, starts))
+    twin = bits.representatives(guess, len(distinct)).take(guess)
+
+    # The sums only propose twins. A node that differs from its twin after all stays apart.
+    sizes = np.append(starts[1:], len(keys)) - starts
+    nodes, node_of_arc = np.arange(len(starts)), np.repeat(np.arange(len(starts)), sizes)
+    twin_arcs = (starts.take(twin) - starts).take(node_of_arc) + np.arange(len(keys))
+    is_kept = (twin == nodes) | (sizes != sizes.take(twin))
+    is_kept[node_of_arc[keys != keys.take(twin_arcs, mode="clip")]] = True
+
+    number = np.cumsum(is_kept) - 1
+    sizes = sizes[is_kept]
+    kept_arcs = np.flatnonzero(is_kept.take(node_of_arc))
+    return number.take(np.where(is_kept, nodes, twin)), np.cumsum(sizes) - sizes, kept_arcs

@@ -10,6 +10,7 @@ from .. import bits
 from ..bits import Array
 from ..logic import literals
 from ..logic.formulas import TRUE, And, Do, Fluent, Formula, Not, Or, push_negations
+from ..logic.phrasing import name_of
 from .columns import Labels
 
 
@@ -65,6 +66,27 @@ class Cases:
     @cached_property
     def variables(self) -> int:
         return self.width + len(self.actions)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """One for each variable. An action that shares a fluent's name is `do NAME`."""
+        fluents = [name_of(fluent) for fluent in self.fluents]
+        digits = [f"{column} (digit {place})" for column, place in self.digits]
+        taken = {*fluents, *digits, *map(name_of, self.constants)}
+        return (*fluents, *digits, *(f"do {name}" if name in taken else name for name in self.actions))
+
+    @cached_property
+    def first_models(self) -> Array:
+        """For each state."""
+        return np.flatnonzero(np.append(True, self.state_of[1:] != self.state_of[:-1]))
+
+    def assignments(self, models: Array | slice = slice(None)) -> Array:
+        """For each model, every variable's value, packed."""
+        states = self.state_of[models]
+        rows = np.zeros((len(states), (self.variables + 7) // 8), np.uint8)
+        rows[:, : self.states.shape[1]] = self.states.take(states, axis=0)
+        bits.set_one_each(rows, self.width + self.action_of[models])
+        return rows
 
     def has(self, fluent: Fluent) -> bool:
         return fluent in self.fluent_index or fluent in self.constants

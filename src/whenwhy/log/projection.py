@@ -34,8 +34,7 @@ def project(steps: Steps, fluents: Iterable[Fluent], coded: Sequence[str] = ()) 
 
     # Only one step of each group of like steps is spelled out in fluents.
     group_of = groups.distinct(columns, len(steps))
-    rows = np.empty(int(group_of.max()) + 1, np.intp)
-    rows[group_of] = np.arange(len(steps), dtype=np.min_scalar_type(len(steps)))
+    rows = bits.representatives(group_of, int(group_of.max()) + 1)
     action = steps.action.take(rows)
     used = sorted(np.flatnonzero(np.bincount(action.codes)).tolist(), key=lambda code: natural_key(action.names[code]))
     actions = tuple(action.names[code] for code in used)
@@ -106,8 +105,7 @@ def _merged(unsorted: Cases) -> Cases:
     ]
     states, state_of = bits.distinct_rows(bits.extended(unsorted.states, len(unsorted.fluents), digits))
     pairs, model_of_group = bits.distinct_keys(state_of * len(unsorted.actions) + unsorted.action_of)
-    group_in_state = np.empty(len(states), np.intp)
-    group_in_state[state_of] = unsorted.state_of
+    group_in_state = bits.representatives(state_of, len(states))
     model_of_group, find_groups = bits.narrowed(model_of_group), unsorted.find_models
     return replace(
         unsorted,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..circuit.circuit import FALSE, TRUE
 from ..circuit.graph import Arc, Graph
+from ..logic.literals import signed
 from .blocks import printable
 
 if TYPE_CHECKING:
@@ -39,8 +40,8 @@ def to_nodes(graph: Graph, root: Arc) -> tuple[NnfNode, ...]:
     def literals(positive: int, negative: int, first: int, width: int) -> tuple[int, ...]:
         """Long runs are halved into ANDs that other arcs share, or a wide log's theory would be quadratic."""
         if (positive | negative).bit_count() <= _FLAT_LITERALS:
-            codes = Arc(positive, negative, TRUE).literals
-            return tuple(add(NnfNode("literal", (first + code // 2 + 1) * (-1 if code & 1 else 1))) for code in codes)
+            codes = Arc(positive << first, negative << first, TRUE).literals
+            return tuple(add(NnfNode("literal", signed(code))) for code in codes)
         half = width // 2
         low = (1 << half) - 1
         halves = (
@@ -90,12 +91,8 @@ def _attributes(nodes: Sequence[NnfNode], names: Sequence[str]) -> Iterator[dict
     for kind, variable, children in nodes:
         if kind == "literal":
             name = names[abs(variable) - 1]
-            yield {
-                "kind": kind,
-                "label": printable("¬" * (variable < 0) + name),
-                "name": name,
-                "positive": variable > 0,
-            }
+            label = printable(name if variable > 0 else f"¬{name}")
+            yield {"kind": kind, "label": label, "name": name, "positive": variable > 0}
         else:
             yield {"kind": kind, "label": kind if children else "true" if kind == "and" else "false"}
 
