@@ -22,7 +22,13 @@ DURATION = "duration in minutes"
 
 # Each is matched against a column's words. An earlier pattern is preferred.
 _CASES = ("case concept name", "case ?(id|key|name|number|no|nr)?", "(trace|process instance|instance) ?id")
-_ACTIVITIES = ("concept name", "activity ?(name|en|label|type)?", "activity ?id", "event ?(name|type)?", "task ?(name)?")
+_ACTIVITIES = (
+    "concept name",
+    "activity ?(name|en|label|type)?",
+    "activity ?id",
+    "event ?(name|type)?",
+    "task ?(name)?",
+)
 _TIMES = (
     "time timestamp",
     "(complete|completion|end|finish) ?(timestamp|time|date)",

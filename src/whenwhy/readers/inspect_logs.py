@@ -31,6 +31,7 @@ def read_eval(file: BinaryIO, name: str) -> Table:
     # Inspect compresses with Zstandard.
     if sys.version_info >= (3, 14):
         import zipfile
+
         from compression.zstd import ZstdError
     else:
         from backports.zstd import ZstdError, zipfile

@@ -21,7 +21,9 @@ Spans = Mapping[tuple[str, str], Span]
 
 def dialogues(document: Any) -> Iterator[Dialogue]:
     spans = otlp.spans_of(document)
-    names = {span.trace: str(name) for span in spans.values() if (name := span.attributes.get("gen_ai.conversation.id"))}
+    names = {
+        span.trace: str(name) for span in spans.values() if (name := span.attributes.get("gen_ai.conversation.id"))
+    }
     conversations: dict[str, list[Span]] = {}
     for span in sorted(_steps(spans), key=lambda span: (span.start, _is_tool(span), span.id)):
         name = span.attributes.get("gen_ai.conversation.id") or names.get(span.trace, span.trace)
@@ -65,7 +67,9 @@ def _enclosing(spans: Spans, steps: Spans) -> dict[tuple[str, str], tuple[str, s
     for key, span in spans.items():
         children.setdefault((span.trace, span.parent), []).append(key)
     enclosing = {}
-    pending: list[tuple[tuple[str, str], tuple[str, str] | None]] = [(key, None) for key in children if key not in spans]
+    pending: list[tuple[tuple[str, str], tuple[str, str] | None]] = [
+        (key, None) for key in children if key not in spans
+    ]
     while pending:
         key, outer = pending.pop()
         if key in steps:
