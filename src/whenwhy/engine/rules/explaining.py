@@ -1,11 +1,182 @@
-"""From steps to an explanation."""
+"""From steps to an explanation: searches a sample, keeps what beats chance, and counts on every step."""
 
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from ... import bits
 from ...bits import Array
+from ...log.evaluation import values
 from ...log.log import Log
-from ...logic.formulas import TRUE, Formula
-from .results import Explanation
+from ...log.steps import Steps
+from ...logic.formulas import TRUE, Formula, Not
+from ...logic.terms import STATE, Column
+from ..statistics.chance import tasks_of
+from . import covering
+from .covering import IN_FULL, SCREEN, Room
+from .features import awkwardness_for, usable_terms
+from .literals import Conjunction, as_said, columns_of, is_cut, term_of, total_length
+from .pool import Awkwardness, Pool, may_be_codes, plain_atoms, relating_atoms
+from .results import Explanation, Rule
+from .sample import Sample, side_of
+from .search import Aim, Search
+from .significance import Judge
+from .tidying import tidied
+
+_ROUNDS = 3  # of searching again with the steps that rules, exact on a sample, get wrong
+_COUNTEREXAMPLES = 2_000
+_SHORT = 2  # literals: an exact description that nothing richer could improve
+_CLEARLY_BETTER = 3  # literals' worth, by which relations and sums must beat plain rules
+_NEARLY_EXACT = 0.8  # the precision of rough rules from which exact ones are looked for
+_TINY_LOG = 100  # steps
+_RETURNS = 10
 
 
 def explain(log: Log, target: Array, rest: Array, *, about: Formula = TRUE, in_full: bool = False) -> Explanation:
-    total = log.steps.total(target)
-    return Explanation((), False, False, total, total, 0, 0)
+    """`target` and `rest` are disjoint masks over the steps, and `about` is the subject that the target stands for."""
+    steps = log.steps
+    terms = usable_terms(steps, about)
+    if not (terms and steps.total(target) and steps.total(rest)):
+        return Explanation((), False, False, steps.total(target), steps.total(target), 0, 0)
+    judge = Judge(steps, target, rest)
+    sides = [side_of(steps, mask, len(terms)) for mask in (target, rest)]
+    for rounds_left in reversed(range(_ROUNDS)):
+        sample = Sample(steps, terms, *sides)
+        candidates = Candidates(sample, awkwardness_for(about), IN_FULL if in_full else SCREEN)
+        rules, beats_chance = next(_believed_exact(judge, sample, candidates.exact()), ([], False))
+        if not rules:
+            break
+        covered = judge.covered(rules)
+        mistakes = [np.flatnonzero(target & ~covered), np.flatnonzero(rest & covered)]
+        if not any(map(len, mistakes)):
+            return _counted(judge, rules, beats_chance)
+        if rounds_left:
+            chosen = [rows[bits.spread(len(rows), _COUNTEREXAMPLES)] for rows in mistakes]
+            sides = [side.including(rows) for side, rows in zip(sides, chosen, strict=True)]
+    rules = next(filter(None, (judge.confirmed(sample, rough) for rough in candidates.rough())), [])
+    return _counted(judge, rules, beats_chance=bool(rules))
+
+
+class Candidates:
+    """Sets of rules for a sample, the best first. Relations and sums have to be clearly better than plain rules."""
+
+    def __init__(self, sample: Sample, awkwardness: Awkwardness, room: Room) -> None:
+        self.sample, self.room, self.aims = sample, room, covering.usual_aims(sample)
+        self._plain = Search(Pool(sample, plain_atoms(sample), awkwardness), is_rich=False)
+        self._rough: dict[tuple[Search, Aim], list[Conjunction]] = {}
+
+    @cached_property
+    def _searches(self) -> list[Search]:
+        sample, pool = self.sample, self._plain.pool
+        relations = list(relating_atoms(sample))
+        if not (relations or len(sample.quantities) > 1 or any(may_be_codes(sample, term) for term in sample.terms)):
+            return [self._plain]
+        return [self._plain, Search(Pool(sample, [*pool.atoms, *relations], pool.awkwardness), is_rich=True)]
+
+    def exact(self) -> Iterator[list[Conjunction]]:
+        if not self.sample.is_separable:
+            return
+        plain = self._exact(self._plain)
+        found = [plain]
+        if not plain or total_length(plain) > _SHORT:
+            found += map(self._exact, self._searches[1:])
+        yield from sorted(filter(None, found), key=total_length)
+
+    def rough(self) -> Iterator[list[Conjunction]]:
+        for aim in self.aims:
+            scored = []
+            for search in self._searches:
+                rules = self._rough_cover(search, aim)
+                handicap = _CLEARLY_BETTER * aim.price if search.is_rich else 0
+                scored.append((covering.worth(self.sample, rules, aim) - handicap, rules))
+            for _, rules in sorted(scored, key=lambda pair: -pair[0]):
+                yield tidied(self.sample, rules, aim.harm)
+
+    def _rough_cover(self, search: Search, aim: Aim) -> list[Conjunction]:
+        if (search, aim) not in self._rough:
+            self._rough[search, aim] = covering.rough_cover(search, aim)
+        return self._rough[search, aim]
+
+    def _exact(self, search: Search) -> list[Conjunction]:
+        sample = self.sample
+        found = [covering.smallest_cover(search.pool, self.room)]
+        # Among flags alone, nothing is shorter than the smallest cover.
+        if not found[0] or (total_length(found[0]) > _SHORT and any(map(term_of, search.pool.literals))):
+            rough = self._rough_cover(search, self.aims[0])
+            hits, misses = sample.weigh(sample.everywhere & ~sample.outside(rough))
+            if covering.is_exact(sample, rough):
+                found.append(rough)
+            elif hits >= _NEARLY_EXACT * (hits + misses):
+                found.append(covering.greedy_exact_cover(search, self.room))
+        exact = [tidied(sample, rules, harm=1) for rules in found if rules]
+        return min(exact, key=total_length, default=[])
+
+
+def _believed_exact(
+    judge: Judge, sample: Sample, descriptions: Iterator[list[Conjunction]]
+) -> Iterator[tuple[list[Conjunction], bool]]:
+    """The exact descriptions that may be shown, each with whether it beats chance."""
+    for rules in descriptions:
+        # Thresholds can fence off any stray step, so a rule that has one must stand on its own evidence.
+        fences = [rule for rule in rules if not all(sample.is_coarse(term_of(literal)) for literal in rule)]
+        if judge.beats_chance(sample, rules) and all(
+            judge.beats_chance(sample, [rule], [other for other in rules if other != rule]) for rule in fences
+        ):
+            yield rules, True
+        elif _is_tiny(judge.steps) or _always_acts_alike(judge.steps):
+            yield rules, False
+
+
+def _is_tiny(steps: Steps) -> bool:
+    return steps.total(np.ones(len(steps), bool)) <= _TINY_LOG
+
+
+def _always_acts_alike(steps: Steps) -> bool:
+    """Whether the agent often comes back to a state, and never takes another action there.
+
+    Its state then decides its action, and a rule for a rare one is a description and not a guess.
+    """
+
+    def work_out() -> bool:
+        states = values(steps, STATE).as_labels().codes.astype(np.int64) + 1
+        distinct = len(bits.distinct_keys(states)[0])
+        if len(bits.distinct_keys(states * len(steps.action.names) + steps.action.codes)[0]) > distinct:
+            return False
+        if steps.weights is not None:
+            return True
+        if (tasks := tasks_of(steps)) is not None:
+            visits = len(bits.distinct_keys(states * len(tasks) + steps.episodes.spread(tasks))[0])
+        else:
+            # While an agent repeats itself, coming back to a state shows nothing.
+            runs = np.cumsum(np.append(0, steps.action.codes[1:] != steps.action.codes[:-1]))
+            visits = len(bits.distinct_keys(states * len(steps) + runs)[0])
+        return visits - distinct >= _RETURNS
+
+    return steps.remembered("always acts alike", work_out)
+
+
+def _counted(judge: Judge, found: list[Conjunction], beats_chance: bool) -> Explanation:
+    steps, target = judge.steps, judge.target
+    place = {name: index for index, name in enumerate(steps.state)}
+
+    def reading_order(literal: Formula) -> tuple[int, bool]:
+        """By the log's columns, with a lower bound before an upper one."""
+        return min((place[name] for name in columns_of(literal)), default=-1), is_cut(literal) and not isinstance(
+            literal, Not
+        )
+
+    rules, covered, twice = [], np.zeros(len(steps), bool), np.zeros(len(steps), bool)
+    for rule in found:
+        inside = judge.inside(rule)
+        twice |= covered & inside
+        covered |= inside
+        hits = steps.total(inside & target)
+        literals = tuple(map(as_said, sorted(rule, key=reading_order)))
+        rules.append(Rule(literals, hits + steps.total(inside & judge.rest), hits))
+    missed, wrong = steps.total(target & ~covered), steps.total(judge.rest & covered)
+    rules.sort(key=lambda rule: -rule.steps)
+    is_exact = not missed and not wrong
+    return Explanation(
+        tuple(rules), is_exact, beats_chance, steps.total(target), missed, wrong, steps.total(target & twice)
+    )

@@ -1,0 +1,62 @@
+"""Thresholds on a number: some to start from, and the best one for a part of the sample."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...bits import Array
+from ...log.columns import as_written
+from ...logic.formulas import Compare, Formula, Not
+from ...logic.terms import Term
+from .sample import FEW_VALUES, Sample
+
+
+class Cut(NamedTuple):
+    """A gap between two neighbouring values, and what is gained by keeping one side of it."""
+
+    gain: float
+    below: float
+    above: float
+    keeps_above: bool
+
+
+def starting_cuts(sample: Sample, term: Term, most: int) -> list[Formula]:
+    """Every cut of a few values. Else evenly through the target and through the rest, however rare either is."""
+    levels = sample.levels(term)
+    if len(levels) <= FEW_VALUES:
+        chosen = np.arange(1, len(levels))
+    else:
+        order = sample.order(term)
+        places = []
+        for weights in (sample.hits, sample.misses):
+            reached = np.cumsum(weights[order.rows])
+            shares = np.linspace(1e-9, 1 - 1e-9, most // 2)
+            found = np.searchsorted(levels, order.values[np.searchsorted(reached, shares * reached[-1])])
+            found[-1] += 1
+            places += found.tolist()
+        chosen = np.array(sorted({place for place in places if 0 < place < len(levels)}), int)
+    return [Compare(term, "<", as_written(level)) for level in levels[chosen]]
+
+
+def best_gap(ordered: Array, gains: Array) -> Cut | None:
+    """The best cut of values that are in order, each with its gain. None if they are all equal."""
+    gaps = np.flatnonzero(ordered[1:] != ordered[:-1])
+    if not len(gaps):
+        return None
+    reached = np.cumsum(gains)
+    below = reached[gaps]
+    lowest, highest = below.argmin(), below.argmax()
+    keeps_above = bool(reached[-1] - below[lowest] > below[highest])
+    gap = gaps[lowest if keeps_above else highest]
+    gain = reached[-1] - reached[gap] if keeps_above else reached[gap]
+    return Cut(float(gain), as_written(ordered[gap]), as_written(ordered[gap + 1]), keeps_above)
+
+
+def best_cut(sample: Sample, term: Term, region: Array, gains: Array) -> Formula | None:
+    """The threshold that keeps most gain of a region's rows."""
+    order = sample.order(term)
+    is_inside = region[order.rows]
+    cut = best_gap(order.values[is_inside], gains[order.rows[is_inside]])
+    if cut is None:
+        return None
+    return Not(Compare(term, "<", cut.above)) if cut.keeps_above else Compare(term, "<", cut.above)

@@ -1,0 +1,97 @@
+"""The literals that rules are made of: how to make each kind, how long it reads, and what it is about."""
+
+from collections.abc import Iterable, Sequence
+
+from ...logic.formulas import Compare, Do, Flag, Formula, Is, Missing, Not, Or, Relate, any_of, negate, unsigned
+from ...logic.terms import ACTION, Column, Linear, Term
+
+Conjunction = tuple[Formula, ...]
+
+VALUE_LENGTH = 0.2  # of each further value in a set
+_SHORT_SUM = 4  # columns; each further one reads like two
+
+
+def difference(one: str, other: str) -> Linear:
+    return Linear(((1.0, one), (-1.0, other)))
+
+
+def is_difference(term: Term | None) -> bool:
+    return isinstance(term, Linear) and [weight for weight, _ in term.parts] == [1, -1]
+
+
+def one_of(term: Term, values: Iterable[str | float]) -> Formula:
+    return any_of(Is(term, value) if isinstance(value, str) else Compare(term, "=", value) for value in values)
+
+
+def term_of(literal: Formula) -> Term | None:
+    """What a literal compares with constants, if it does."""
+    match unsigned(literal):
+        case Is(term) | Compare(term) | Or((Is(term) | Compare(term), *_)):
+            return term
+        case _:
+            return None
+
+
+def is_cut(literal: Formula) -> bool:
+    atom = unsigned(literal)
+    return isinstance(atom, Compare) and atom.relation != "="
+
+
+def is_set(literal: Formula) -> bool:
+    """Whether it names one value or several, to keep or to leave out."""
+    return term_of(literal) is not None and not is_cut(literal)
+
+
+def columns_of(literal: Formula) -> tuple[str, ...]:
+    """Empty for a literal about the action."""
+    match term_of(literal) or unsigned(literal):
+        case Column(name) | Flag(name) | Missing(name):
+            return (name,)
+        case Linear(parts):
+            return tuple(name for _, name in parts)
+        case Relate(Column(one), _, Column(other)):
+            return one, other
+        case _:
+            return ()
+
+
+def sum_length(columns: int) -> float:
+    return columns + max(0, columns - _SHORT_SUM)
+
+
+def length(literal: Formula) -> float:
+    """How much there is to read, where a plain literal is 1."""
+    match unsigned(literal):
+        case Or(parts):
+            return 1 + VALUE_LENGTH * (len(parts) - 1)
+        case Compare(term, _, value) if is_difference(term):
+            return 1.25 if value == 0 else 1.75
+        case Relate():
+            return 1.25
+        case Compare(Linear(parts)):
+            return sum_length(len(parts))
+        case _:
+            return 1
+
+
+def total_length(rules: Sequence[Conjunction]) -> float:
+    return sum(length(literal) for rule in rules for literal in rule)
+
+
+def as_said(literal: Formula) -> Formula:
+    """The search takes `x < y` as `x - y < 0`, and the action as a column like any other."""
+    match literal:
+        case Not(part):
+            return negate(as_said(part))
+        case Or(parts):
+            return any_of(map(as_said, parts))
+        case Is(term, name) if term == ACTION:
+            return Do.one(name)
+        case Compare(Linear(((1, one), (-1, other))), relation, 0):
+            return Relate(Column(one), relation, Column(other))
+        case _:
+            return literal
+
+
+def without(rule: Conjunction, literal: Formula) -> Conjunction:
+    return tuple(other for other in rule if other != literal)

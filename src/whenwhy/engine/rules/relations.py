@@ -1,0 +1,59 @@
+"""Pairs of columns that are worth comparing with each other."""
+
+from itertools import combinations, islice
+
+import numpy as np
+
+from ... import bits
+from ...bits import Array
+from ...logic.formulas import Formula, Relate
+from ...logic.terms import Column, Linear
+from .literals import difference
+from .sample import Sample
+
+_MOST_PAIRS = 8
+_SCREENED_CELLS = 8_000_000  # pairs times rows
+_SCREENED_ROWS = (64, 1_000)  # the fewest and the most, of the target and of the rest
+_CATEGORY_PAIRS = 200
+
+
+def differences(sample: Sample) -> list[Linear]:
+    """The pairs of numbers whose order or distance tells most about the target, the most telling first."""
+    names = sample.quantities
+    if len(names) < 2:
+        return []
+    size = int(np.clip(_SCREENED_CELLS // len(names) ** 2, *_SCREENED_ROWS))
+    hit_rows, miss_rows = (_drawn(weights, size) for weights in (sample.hits, sample.misses))
+    rows = np.append(hit_rows, miss_rows)
+    sides = np.repeat(np.float32([1 / len(hit_rows), -1 / len(miss_rows)]), [len(hit_rows), len(miss_rows)])
+    with np.errstate(invalid="ignore", over="ignore"):
+        table = np.array([sample.steps.columns[name].as_numbers().values[rows] for name in names], np.float32)
+        scores = np.concatenate([_leans(table[at] - table[at + 1 :], sides) for at in range(len(names) - 1)])
+    ones, others = np.triu_indices(len(names), 1)
+    best = np.argsort(-scores, kind="stable")[:_MOST_PAIRS]
+    return [difference(names[ones[pair]], names[others[pair]]) for pair in best if scores[pair] > 0]
+
+
+def _drawn(weights: Array, size: int) -> Array:
+    rows = np.flatnonzero(weights)
+    return rows[bits.spread(len(rows), size)]
+
+
+def _leans(gaps: Array, sides: Array) -> Array:
+    """Zero for a pair in which one column is always the greater, as those measure different things."""
+    distances = np.abs(np.nan_to_num(gaps))
+    below, above = gaps < 0, gaps > 0
+    is_near = distances < distances.mean(axis=1, keepdims=True)
+    leans: Array = np.max([np.abs(holds @ sides) for holds in (below, above, below | above, is_near)], axis=0)
+    is_comparable = (gaps <= 0).any(axis=1) & (gaps >= 0).any(axis=1)
+    return np.where(is_comparable, leans, 0)
+
+
+def equalities(sample: Sample) -> list[Formula]:
+    """Between categories that have values in common."""
+    categories = [term for term in sample.terms if isinstance(term, Column) and sample.is_category(term)]
+    named = [(term, sample.cells(term).as_labels().index.keys()) for term in categories]
+    pairs = (
+        Relate(one, "=", other) for (one, ours), (other, theirs) in combinations(named, 2) if len(ours & theirs) > 1
+    )
+    return list(islice(pairs, _CATEGORY_PAIRS))

@@ -1,0 +1,190 @@
+"""Finds rules one at a time: a beam search among a pool of literals, then the best form of each literal in its rule."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ...bits import Array
+from ...logic.formulas import Formula, negate
+from ...logic.terms import Column, Linear, Term
+from .cuts import best_cut, starting_cuts
+from .linear import best_sum
+from .literals import VALUE_LENGTH, Conjunction, is_cut, is_difference, is_set, length, term_of, without
+from .pool import Pool, may_be_codes
+from .sets import best_sets
+
+_BEAM = 6
+_REFINEMENTS = 4
+_SUM_CUTS = 8
+_SET_TERMS = 12
+_COVERED_WEIGHT = 1e-4  # of a row that another rule has, so that a rule is as wide as it can be
+
+
+class Aim(NamedTuple):
+    """What a rule is worth: its steps of the target, less `harm` for each of the rest and `price` for each literal."""
+
+    harm: float
+    price: float
+    longest: int
+    is_strict: bool = False
+
+
+class Search:
+    """With `is_rich`, it also looks for weighted sums, and for sets of whole numbers."""
+
+    def __init__(self, pool: Pool, is_rich: bool) -> None:
+        self.pool, self.sample, self.is_rich = pool, pool.sample, is_rich
+        self._sums: dict[tuple[bytes, float], Linear | None] = {}
+
+    def worth(self, rule: Conjunction, open_rows: Array, aim: Aim) -> float:
+        hits, misses = self.sample.weigh(self.sample.inside(rule) & open_rows).tolist()
+        return float(hits - aim.harm * misses - aim.price * sum(map(length, rule)))
+
+    def best_rule(self, open_rows: Array, aim: Aim) -> Conjunction:
+        """The rule that is worth most among some rows, as far as the search can tell. It may be worth nothing."""
+        literals, sets = self.pool.shortlist
+        if proposed := list(self._proposals(open_rows, aim)):
+            literals, sets = [*literals, *proposed], np.vstack([sets, *map(self.sample.where, proposed)])
+        return self.refined(self._beam(literals, sets, open_rows, aim), open_rows, aim)
+
+    def refined(self, rule: Conjunction, open_rows: Array, aim: Aim) -> Conjunction:
+        """The rule after each literal has been fitted to the others, until none changes."""
+        for _ in range(_REFINEMENTS):
+            before = self.sample.inside(rule)
+            for literal in rule:
+                rule = self._best_of(rule, self._replacing(rule, literal, open_rows, aim), open_rows, aim)
+            if rule and len(rule) < aim.longest:
+                longer = [(*rule, literal) for literal in self._additions(rule, open_rows, aim)]
+                rule = self._best_of(rule, longer, open_rows, aim)
+            if np.array_equal(before, self.sample.inside(rule)):
+                break
+        return rule
+
+    @cached_property
+    def _set_terms(self) -> list[Term]:
+        terms = dict.fromkeys(filter(None, map(term_of, self.pool.shortlist[0])))
+        sample = self.sample
+        chosen = [term for term in terms if sample.is_category(term) or (self.is_rich and may_be_codes(sample, term))]
+        return chosen[:_SET_TERMS]
+
+    def _proposals(self, open_rows: Array, aim: Aim) -> Iterator[Formula]:
+        """Literals that the pool cannot hold in advance, since they depend on which rows are left."""
+        region = self.sample.mask(open_rows)
+        hits, misses = self.sample.weigh(open_rows)
+        for term in self._set_terms:
+            # Values that merely lean to the target may make a good rule together with another literal.
+            for harm in (aim.harm, hits / max(misses, 1)):
+                yield from best_sets(self.sample, term, region, harm, aim.price * VALUE_LENGTH, aim.is_strict)
+        if fitted := self._sum(open_rows, aim):
+            for cut in starting_cuts(self.sample, fitted, _SUM_CUTS):
+                yield from (cut, negate(cut))
+            yield from self._cuts([fitted], open_rows, open_rows, aim)
+
+    def _beam(self, literals: Sequence[Formula], sets: Array, open_rows: Array, aim: Aim) -> Conjunction:
+        if not literals:
+            return ()
+        all_hits, all_misses = self.sample.weigh(open_rows)
+        base = all_hits / (all_hits + all_misses)
+        prices = aim.price * np.array([length(literal) for literal in literals])
+        beam: list[tuple[int, ...]] = [()]
+        inside, sizes, paid = open_rows[None], np.array([all_hits + all_misses]), np.zeros(1)
+        best: tuple[int, ...] = ()
+        most = -math.inf
+        for _ in range(aim.longest):
+            weights = self.sample.weigh(inside[:, None] & sets)
+            hits, size = weights[..., 0], weights[..., 0] + weights[..., 1]
+            costs = paid[:, None] + prices
+            worth = hits - aim.harm * weights[..., 1] - costs
+            # Worth alone would lose a rare target, whose rules only pay off with their last literal.
+            promise = (hits - base * size) / np.sqrt(size + 1)
+            is_narrower = (size < sizes[:, None] * (1 - 1e-12)) & (hits > 0)
+            if not is_narrower.any():
+                break
+            parent, last = divmod(int(np.where(is_narrower, worth, -np.inf).argmax()), len(literals))
+            if worth[parent, last] > most:
+                best, most = (*beam[parent], last), worth[parent, last]
+            # No longer rule can be worth more than all the hits of this one.
+            may_grow = is_narrower & (hits - costs - aim.price > most)
+            chosen = _top(np.where(may_grow, worth, -np.inf), beam) | _top(np.where(may_grow, promise, -np.inf), beam)
+            if not chosen:
+                break
+            parents, lasts = np.array(list(chosen.values())).T
+            beam, inside = list(chosen), inside[parents] & sets[lasts]
+            sizes, paid = size[parents, lasts], costs[parents, lasts]
+        return tuple(literals[index] for index in best)
+
+    def _best_of(self, rule: Conjunction, others: list[Conjunction], open_rows: Array, aim: Aim) -> Conjunction:
+        """A tie goes to the earliest of the others."""
+        return max([*others, rule], key=lambda other: self.worth(other, open_rows, aim)) if others else rule
+
+    def _replacing(self, rule: Conjunction, literal: Formula, open_rows: Array, aim: Aim) -> list[Conjunction]:
+        others = without(rule, literal)
+        inside = self.sample.inside(others)
+        term = term_of(literal)
+        found: list[Formula] = []
+        if term is not None and is_set(literal) and term in self._set_terms:
+            found += self._sets([term], inside & open_rows, aim)
+        if term is not None and is_cut(literal):
+            # A relation gives way to a threshold on the difference only if that is worth its greater length.
+            found += self._cuts([term], inside, open_rows, aim)
+            if not is_difference(term) and (fitted := self._sum(inside & open_rows, aim)):
+                found += self._cuts([fitted], inside, open_rows, aim)
+        shorter = [others] if others else []
+        return shorter + [(*others, other) for other in found if other not in rule]
+
+    def _additions(self, rule: Conjunction, open_rows: Array, aim: Aim) -> list[Formula]:
+        whole = self.sample.inside(rule)
+        inside = whole & open_rows
+        if not self.sample.weigh(inside)[1]:
+            return []
+        literals, sets = self.pool.shortlist
+        found = self._sets(self._set_terms, inside, aim)
+        if literals:
+            found.append(literals[int((self.sample.weigh(inside & sets) @ (1, -aim.harm)).argmax())])
+        # The pool's cuts may all miss a narrow region.
+        terms = [term for term in self._cut_terms if not self.sample.is_coarse(term)]
+        found += self._cuts([*terms, *filter(None, [self._sum(inside, aim)])], whole, open_rows, aim)
+        return [literal for literal in found if literal not in rule]
+
+    @cached_property
+    def _cut_terms(self) -> list[Term]:
+        return [Column(name) for name in self.pool.summable]
+
+    def _sets(self, terms: list[Term], rows: Array, aim: Aim) -> list[Formula]:
+        region, price = self.sample.mask(rows), aim.price * VALUE_LENGTH
+        return [
+            found for term in terms for found in best_sets(self.sample, term, region, aim.harm, price, aim.is_strict)
+        ]
+
+    def _cuts(self, terms: list[Term], inside: Array, open_rows: Array, aim: Aim) -> list[Formula]:
+        if not terms:
+            return []
+        sample = self.sample
+        gains = (sample.hits - aim.harm * sample.misses) * np.where(sample.mask(open_rows), 1, _COVERED_WEIGHT)
+        region = sample.mask(inside)
+        return [cut for term in terms if (cut := best_cut(sample, term, region, gains))]
+
+    def _sum(self, rows: Array, aim: Aim) -> Linear | None:
+        if not self.is_rich or len(self.pool.summable) < 2:
+            return None
+        key = rows.tobytes(), aim.harm
+        if key not in self._sums:
+            self._sums[key] = best_sum(self.sample, self.pool.summable, self.sample.mask(rows), aim.harm, aim.price)
+        return self._sums[key]
+
+
+def _top(scores: Array, beam: list[tuple[int, ...]]) -> dict[tuple[int, ...], tuple[int, int]]:
+    """The best few extensions of the beam's rules, each with its parent and its new literal."""
+    flat = scores.ravel()
+    size = min(3 * _BEAM, len(flat))
+    best = np.flatnonzero((flat >= np.partition(flat, -size)[-size]) & (flat > -np.inf))
+    top: dict[tuple[int, ...], tuple[int, int]] = {}
+    for index in best[np.argsort(-flat[best], kind="stable")].tolist():
+        parent, last = divmod(index, scores.shape[1])
+        top.setdefault(tuple(sorted((*beam[parent], last))), (parent, last))
+        if len(top) == _BEAM:
+            break
+    return top

@@ -1,0 +1,74 @@
+"""Sets of values, for a category or for whole numbers that may be codes."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ...bits import Array
+from ...log.columns import as_written
+from ...logic.formulas import Formula, negate
+from ...logic.terms import Term
+from ..statistics.tables import Tables
+from .literals import one_of
+from .sample import Sample
+
+MOST_VALUES = 200  # in one set
+
+
+class Codes(NamedTuple):
+    """A term's values, numbered, at the rows that have one."""
+
+    rows: Array
+    codes: Array
+    value: Callable[[int], str | float]
+
+    def totals(self, weights: Array) -> Array:
+        return np.bincount(self.codes, weights[self.rows])
+
+
+def codes_of(sample: Sample, term: Term) -> Codes:
+    if sample.is_category(term):
+        labels = sample.cells(term).as_labels()
+        rows = np.flatnonzero(sample.is_row & (labels.codes >= 0))
+        return Codes(rows, labels.codes[rows], labels.names.__getitem__)
+    order, levels = sample.order(term), sample.levels(term)
+    return Codes(order.rows, np.searchsorted(levels, order.values), lambda code: as_written(levels[code]))
+
+
+def single_values(sample: Sample, term: Term, most: int) -> list[Formula]:
+    """An equality for each of the values that lean most, one way or the other."""
+    codes = codes_of(sample, term)
+    hits, misses = codes.totals(sample.hits), codes.totals(sample.misses)
+    lean = np.abs(hits / sample.hits.sum() - misses / sample.misses.sum())
+    present = np.flatnonzero(hits + misses)
+    chosen = np.sort(present[np.argsort(-lean[present], kind="stable")[:most]])
+    return [one_of(term, [codes.value(code)]) for code in chosen.tolist()]
+
+
+def best_sets(sample: Sample, term: Term, region: Array, harm: float, price: float, is_strict: bool) -> list[Formula]:
+    """The values to keep in a region, and those to leave out. A step of the rest costs `harm` steps of the target.
+
+    A value that is named must gain its price and, unless the set is to be exact, stand out from the others.
+    """
+    codes = codes_of(sample, term)
+    hits, misses = codes.totals(sample.hits * region), codes.totals(sample.misses * region)
+    gains = hits - harm * misses
+    kept, left_out = gains > price, gains < -price
+    if not is_strict:
+        seen_hits, seen = hits / sample.scales[0], hits / sample.scales[0] + misses / sample.scales[1]
+        bar = math.log(max(np.count_nonzero(seen), 1))
+        kept &= _surprises(seen_hits, seen, ~kept) > bar
+        left_out &= _surprises(seen_hits, seen, ~left_out) > bar
+    found = []
+    for chosen, is_kept in ((kept, True), (left_out, False)):
+        if 0 < np.count_nonzero(chosen) <= MOST_VALUES:
+            literal = one_of(term, map(codes.value, np.flatnonzero(chosen).tolist()))
+            found.append(literal if is_kept else negate(literal))
+    return found
+
+
+def _surprises(hits: Array, sizes: Array, others: Array) -> Array:
+    """How far each value's rate is from that of the other values together."""
+    return Tables(sizes + sizes[others].sum(), sizes, hits + hits[others].sum(), hits).surprises()
