@@ -1,6 +1,7 @@
 """Rows in groups: which rows are alike, and a function of each group's numbers."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -57,9 +58,20 @@ def sums(groups: Labels, amounts: Array | None = None) -> Array:
     return totals
 
 
-def aggregate(function: Function, values: Array, groups: Labels, weights: Array | None = None) -> Array:
+def overall(function: Function, values: Array, weights: Array | None = None) -> np.floating[Any]:
+    """`aggregate`, for one group."""
+    if weights is None and function in ("mean", "total"):
+        total: np.floating[Any] = values.sum(dtype=np.float64)
+        return total / len(values) if function == "mean" else total
+    result: np.floating[Any] = aggregate(function, values, Labels(np.zeros(len(values), np.int8), [""]), weights)[0]
+    return result
+
+
+def aggregate(
+    function: Function, values: Array, groups: Labels, weights: Array | None = None, sizes: Array | None = None
+) -> Array:
     """The function of each group's values, NaN for a group with none. No value or code may be missing."""
-    sizes = sums(groups, weights)
+    sizes = sums(groups, weights) if sizes is None else sizes
     with np.errstate(invalid="ignore", divide="ignore"):
         if function in ("total", "mean", "deviation"):
             totals = sums(groups, values if weights is None else values * weights)

@@ -1,0 +1,55 @@
+"""Some steps in order, with repeats folded."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..circuit.compiled import Compiled
+from ..log.states import facts_at
+from ..logic.formulas import TRUE, Formula
+from ..logic.queries import Trace
+from .inquiry import Extent, Inquiry
+from .outlines import Fold, Outline, fold, outlines
+from .witnesses import Place, case, identify, places, varying_state
+
+_STRETCHES, _STEPS_IN_FULL = 14, 20_000
+
+
+class Stretch(NamedTuple):
+    first: Place
+    last: Place
+    fold: Fold
+    facts: tuple[Formula, ...]  # the state as it begins: all of it for the first stretch, and then what has changed
+    details: tuple[Formula, ...]  # the messages or attributes that are new
+    is_stuck: bool  # whether it ends in the state in which it began
+
+
+class Traced(NamedTuple):
+    extent: Extent
+    outline: Outline  # of the first episode in scope, which is the one that is traced
+    episodes: int  # in scope
+    stretches: tuple[Stretch, ...]
+    steps_left: int  # of that episode's steps in scope, those after the last stretch
+
+
+def evaluate(compiled: Compiled, query: Trace, in_full: bool) -> Traced:
+    inquiry = Inquiry(compiled, TRUE, query.scope)
+    steps, state = inquiry.steps, varying_state(inquiry.log)
+    steps.require_order()
+    episodes = np.flatnonzero(steps.episodes.having(inquiry.in_scope))
+    start, end = steps.episodes.starts[episodes[0] : episodes[0] + 2]
+    rows = np.flatnonzero(inquiry.in_scope[start:end]) + start
+    stretches: list[Stretch] = []
+    known: set[Formula] = set()
+    for part in fold(steps, rows[:_STEPS_IN_FULL])[: None if in_full else _STRETCHES]:
+        ends = rows[[part.first, part.first + part.size - 1]]
+        now, details = facts_at(steps, ends[0], state), case(steps, (), ends[:1]).details
+        changed = tuple(fact for fact in now if fact not in known) if stretches else identify(inquiry.log, ends[0])[0]
+        last_round = rows[part.first + part.size - len(part.cycle)]
+        is_stuck = part.times > 2 and bool(state) and facts_at(steps, last_round, state) == now
+        news = tuple(detail for detail in details if detail not in known)
+        first, last = places(steps, ends)
+        stretches.append(Stretch(first, last, part, changed, news, is_stuck))
+        known = {*now, *details}
+    left = len(rows) - sum(stretch.fold.size for stretch in stretches)
+    return Traced(inquiry.extent, outlines(steps, episodes[:1])[0], len(episodes), tuple(stretches), left)

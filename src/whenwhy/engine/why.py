@@ -1,0 +1,104 @@
+"""Why, and why not. What the log shows decides the answer, whichever way it was asked."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..bits import Array
+from ..circuit.compiled import Compiled, Counts
+from ..log.evaluation import holds
+from ..logic import literals
+from ..logic.formulas import TRUE, Do, Formula, all_of, atoms, conjuncts, descendants, negate, push_negations, unsigned
+from ..logic.queries import Why, subject_of
+from ..logic.terms import Column
+from .baseline import penalties
+from .baseline.separation import Separation
+from .baseline.work import Work
+from .inquiry import Extent, Inquiry, cites_a_step
+from .nearest import nearest
+from .patterns import Twins, literals_in, rules_for, twins
+from .rules import Explanation, Rule
+from .witnesses import Case, witnesses
+
+_WORK = 300_000
+_UNSTATED = 4  # the penalty for a fact that the question did not state
+_NEAREST = 3
+
+
+class Reason(NamedTuple):
+    """Facts of the scope that settle the matter throughout the log, and the steps in which they hold."""
+
+    facts: tuple[Formula, ...]
+    counts: Counts
+    is_smallest: bool
+
+
+class Accounted(NamedTuple):
+    extent: Extent
+    explained: Formula  # the subject or its negation: what the reason or the rules are for
+    reason: Reason | None = None
+    tendency: Rule | None = None  # failing a reason, a rule of the whole log that covers the scope
+    explanation: Explanation | None = None  # where the scope does not settle it
+    twins: tuple[Twins, ...] = ()
+    cases: tuple[Case, ...] = ()  # the nearest states in which it does happen, or the state of the step that was named
+
+
+def evaluate(compiled: Compiled, query: Why, in_full: bool) -> Accounted:
+    inquiry = Inquiry(compiled, subject_of(query), query.scope)
+    extent, subject = inquiry.extent, inquiry.subject
+    if not extent.overall.models:
+        return Accounted(extent, negate(subject))
+    if extent.matches.models and extent.matches != extent.scope:
+        # Where it is rare, what sets those few steps apart says more than what the rest share.
+        is_negative = query.subject != subject and 4 * extent.matches.steps > extent.scope.steps
+        explained = negate(subject) if is_negative else subject
+        explanation = rules_for(inquiry, explained, in_full)
+        return Accounted(extent, explained, explanation=explanation, twins=twins(inquiry, literals_in([explanation])))
+
+    explained = subject if extent.matches.models else negate(subject)
+    found = Accounted(extent, explained, _reason(compiled, inquiry, explained))
+    if found.reason is None:
+        found = found._replace(tendency=_tendency(inquiry, explained))
+    else:
+        found = found._replace(twins=twins(inquiry, found.reason.facts))
+    if not extent.matches.models:
+        return found._replace(
+            cases=nearest(inquiry.log, inquiry.in_scope, inquiry.in_subject, 20 if in_full else _NEAREST)
+        )
+    return found._replace(cases=witnesses(inquiry.log, inquiry.in_scope, 1)) if extent.step else found
+
+
+def _reason(compiled: Compiled, inquiry: Inquiry, explained: Formula) -> Reason | None:
+    """The fewest facts, all true throughout the scope, that no exception in the whole log has."""
+    stated = [part for part in conjuncts(push_negations(inquiry.scope)) if not cites_a_step(unsigned(part))]
+    compiled = compiled.including(*stated)
+    cases = compiled.log.cases
+
+    def states(among: Array) -> Array:
+        return np.flatnonzero(np.bincount(cases.state_of[cases.model_of[among]]))
+
+    action = unsigned(explained)
+    own = penalties(cases, action.label if isinstance(action, Do) else "")
+    # The asker's own words win a tie.
+    penalty = [cost + (0 if cases.literal(code) in stated else _UNSTATED) for code, cost in enumerate(own)]
+    problem = Separation.of(cases, states(inquiry.in_scope), states(~holds(inquiry.steps, explained)), penalty)
+    circular = sum(1 << code for code in range(len(own)) if _restates(cases.literal(code), explained))
+    found = problem.obstacles.smallest(problem.literals_of(problem.everything) & ~circular, penalty, Work(_WORK))
+    if found is None:
+        return None
+    facts = tuple(map(cases.literal, sorted(found[0], key=literals.positive_first)))
+    return Reason(facts, compiled.tally(all_of(facts)).total, found[1])
+
+
+def _restates(literal: Formula, explained: Formula) -> bool:
+    """Whether a literal is about the very thing that is being explained."""
+    if isinstance(unsigned(explained), Do):
+        return False
+    columns = {part for part in descendants(explained) if isinstance(part, Column)}
+    return unsigned(literal) in atoms(explained) or not columns.isdisjoint(descendants(literal))
+
+
+def _tendency(inquiry: Inquiry, explained: Formula) -> Rule | None:
+    explanation = rules_for(inquiry, explained, False, among=holds(inquiry.steps, TRUE))
+    covering = [rule for rule in explanation.rules if holds(inquiry.steps, rule.formula)[inquiry.in_scope].all()]
+    return max(covering, key=lambda rule: rule.steps / rule.of, default=None)
