@@ -12,7 +12,7 @@ from .errors import WhenwhyError
 from .limits import DRAWN_MODELS
 from .logic.formulas import TRUE, Formula, all_of
 from .logic.phrasing import Phrasing
-from .render.blocks import Block, Figure, Lines, Paragraph
+from .render.blocks import Block, Lines, Paragraph
 from .render.text import to_text
 from .render.voice import counted
 
@@ -144,5 +144,4 @@ class Theory:
     def figure(self) -> list[Block]:
         if self.drawing is None or self.models < 2:
             return []
-        caption = "The conditioned d-DNNF. A box is an AND of literals, ∨ is a choice, and + folds that many models."
-        return [Figure(caption, self.drawing.svg(15))]
+        return [self.drawing.figure()]

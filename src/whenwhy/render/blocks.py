@@ -1,20 +1,30 @@
 """A document, in no format yet.
 
-Its strings hold no markup. Names are set off by two control characters, which `printable` has
+Its strings hold no markup. Names and links are set off by control characters, which `printable` has
 removed from anything a user wrote, so each writer can escape every character it is given.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 _OPEN, _CLOSE = "\x01", "\x02"
+LINK_START = "\x03"
+_LINK = re.compile("\x03([^\x03\x04]*)\x04([^\x05]*)\x05")
+_LEFT_TO_RIGHT = "\u200e"
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 class Heading(NamedTuple):
     text: str
     level: int = 3
+
+    @property
+    def anchor(self) -> str:
+        """As GitHub derives it, so that a link to it works in Markdown too."""
+        return re.sub(r"[^\w -]", "", plain(self.text).lower()).replace(" ", "-")
 
 
 class Paragraph(NamedTuple):
@@ -46,7 +56,14 @@ class Figure(NamedTuple):
     """Only HTML can show it."""
 
     caption: str
-    svg: str
+    markup: str
+
+
+class Items(NamedTuple):
+    """A list."""
+
+    items: Sequence[str]
+    role: str = ""  # "contents" for links that may stand side by side
 
 
 class Folded(NamedTuple):
@@ -58,7 +75,7 @@ class Section(NamedTuple):
     blocks: Sequence["Block"]
 
 
-Block = Heading | Paragraph | Table | Lines | Figure | Folded | Section
+Block = Heading | Paragraph | Table | Lines | Items | Figure | Folded | Section
 
 
 def printable(text: str) -> str:
@@ -70,9 +87,31 @@ def named(text: str) -> str:
     return _OPEN + printable(text) + _CLOSE
 
 
+def linked(text: str, address: str) -> str:
+    """Every page follows an address that starts with "#". Only the explorer follows one that starts with "?"."""
+    return f"{LINK_START}{_unlinked(text)}\x04{address}\x05"
+
+
+def explorer_address(**parameters: str | int) -> str:
+    return "?" + urlencode(parameters, errors="backslashreplace")
+
+
+def links(text: str) -> Iterator[tuple[str, str]]:
+    """Each stretch of a string, and the address that it links to, if any."""
+    pieces = _LINK.split(text)
+    for before, label, address in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=False):
+        yield before, ""
+        yield label, address
+    yield pieces[-1], ""
+
+
+def _unlinked(text: str) -> str:
+    return _LINK.sub(r"\1", text) if LINK_START in text else text
+
+
 def spans(text: str) -> Iterator[tuple[str, bool]]:
     """Each stretch of a string, and whether it is a name."""
-    for index, part in enumerate(re.split(f"{_OPEN}([^{_OPEN}{_CLOSE}]*){_CLOSE}", text)):
+    for index, part in enumerate(re.split(f"{_OPEN}([^{_OPEN}{_CLOSE}]*){_CLOSE}", _unlinked(text))):
         if part:
             yield printable(part), index % 2 == 1
 
@@ -81,9 +120,32 @@ def plain(text: str) -> str:
     return "".join(part for part, _ in spans(text))
 
 
+def width_of(text: str) -> int:
+    """In the cells of a fixed-width font."""
+    text = plain(text)
+    if text.isascii():
+        return len(text)
+    return sum(map(_cells, text))
+
+
+def _cells(character: str) -> int:
+    if unicodedata.combining(character) or character == _LEFT_TO_RIGHT:
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
+
+
+def order_mark(name: str) -> str:
+    """Put on both sides of an Arabic or Hebrew name, it keeps the numbers and signs around the name in their order."""
+    if name.isascii() or not any(unicodedata.bidirectional(character) in ("R", "AL") for character in name):
+        return ""
+    return _LEFT_TO_RIGHT
+
+
 def percent(part: float, whole: float) -> str:
     """Rounding never makes "nearly" look like "all" or "none"."""
     if not whole:
         return "-"
     rounded = round(100 * part / whole)
-    return "<1%" if rounded == 0 and part else ">99%" if rounded == 100 and part != whole else f"{rounded}%"
+    if rounded == 0 and part:
+        return "<1%"
+    return ">99%" if rounded == 100 and part != whole else f"{rounded}%"

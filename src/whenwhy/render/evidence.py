@@ -7,7 +7,7 @@ from ..circuit.compiled import Counts
 from ..engine.witnesses import Case, Place
 from ..logic.formulas import Formula, Is, Missing
 from ..logic.terms import Column
-from .blocks import Block, Paragraph, Share, Table, named, printable
+from .blocks import Block, Paragraph, Share, Table, explorer_address, linked, named, printable
 from .voice import Voice, counted, note, series
 
 Row = list[str | Share | int]
@@ -17,13 +17,19 @@ _FACTS = 8
 
 def place(voice: Voice, at: Place) -> str:
     if not voice.steps.episodes.are_marked and len(voice.steps.episodes) == 1:
-        return f"step {at.step}"
-    return f"episode {printable(at.episode)}, step {at.step}"
+        text = f"step {at.step}"
+    else:
+        text = f"episode {printable(at.episode)}, step {at.step}"
+    return linked(text, explorer_address(episode=at.episode, step=at.step))
+
+
+def episode(name: str) -> str:
+    return linked(printable(name), explorer_address(episode=name))
 
 
 def episode_list(voice: Voice, names: Sequence[str], limit: int = 8) -> str:
     noun = "episode" if len(names) == 1 else "episodes"
-    return f"{noun} {voice.listed(list(map(printable, names)), limit)}"
+    return f"{noun} {voice.listed(list(map(episode, names)), limit)}"
 
 
 def titled(noun: str, shown: int, size: int) -> str:

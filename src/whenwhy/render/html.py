@@ -5,7 +5,26 @@ from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 
-from .blocks import Block, Figure, Folded, Heading, Lines, Paragraph, Share, Table, percent, plain, spans
+from .blocks import (
+    Block,
+    Figure,
+    Folded,
+    Heading,
+    Items,
+    Lines,
+    Paragraph,
+    Section,
+    Share,
+    Table,
+    links,
+    percent,
+    plain,
+    spans,
+    width_of,
+)
+
+_SHORT_CELL = 20  # characters, which a table keeps on one line
+_NARROW_TABLE = 40  # characters, which fit side by side on a phone
 
 
 def stylesheet() -> str:
@@ -37,47 +56,99 @@ def page(title: str, body: str) -> str:
 """
 
 
-def to_html(blocks: Iterable[Block]) -> str:
-    return "\n".join(map(_block, blocks))
+def to_html(blocks: Iterable[Block], is_live: bool = False) -> str:
+    """A live page is the explorer's, where rules and cited steps are links."""
+    return "\n".join(_block(block, is_live) for block in blocks)
 
 
-def _block(block: Block) -> str:
-    if isinstance(block, Heading):
-        return f"<h{block.level}>{_inline(block.text)}</h{block.level}>"
-    if isinstance(block, Paragraph):
-        return f'<p class="{block.role}">{_inline(block.text)}</p>'.replace(' class=""', "", not block.role)
-    if isinstance(block, Lines):
-        return "<pre>" + "\n".join(map(_inline, block.lines)) + "</pre>"
-    if isinstance(block, Table):
-        kinds = ["" if isinstance(cell, str) else ' class="number"' for cell in (block.rows or [block.header])[0]]
-        header = "".join(f"<th{kind}>{_inline(title)}</th>" for title, kind in zip(block.header, kinds, strict=True))
-        head = f"<thead><tr>{header}</tr></thead>" * any(block.header)
-        body = "\n".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in block.rows)
-        return f'<div class="scroll"><table>{head}<tbody>\n{body}\n</tbody></table></div>'
-    if isinstance(block, Figure):
-        return f"<figure>{block.svg}<figcaption>{_inline(block.caption)}</figcaption></figure>"
-    if isinstance(block, Folded):
-        return f"<details><summary>{_inline(block.summary)}</summary>\n{to_html(block.blocks)}</details>"
-    return f"<section>\n{to_html(block.blocks)}\n</section>"
+def inline(text: str, is_live: bool = False) -> str:
+    parts = []
+    for stretch, address in links(text):
+        markup = "".join(_name(part) if is_name else escape(part) for part, is_name in spans(stretch))
+        if address.startswith("#") or (address and is_live):
+            markup = f'<a href="{escape(address)}">{markup}</a>'
+        parts.append(markup)
+    return "".join(parts)
 
 
-def _cell(cell: str | Share | int) -> str:
+def _block(block: Block, is_live: bool) -> str:
+    match block:
+        case Heading(text, 2):
+            return f'<h2 id="{escape(block.anchor)}">{inline(text)}</h2>'
+        case Heading(text, level):
+            return f"<h{level}>{inline(text)}</h{level}>"
+        case Paragraph(text, role):
+            return f"<p{_classed(role)}>{inline(text, is_live)}</p>"
+        case Lines(lines):
+            return "<pre>" + "\n".join(inline(line, is_live) for line in lines) + "</pre>"
+        case Items(items, role):
+            return f"<ul{_classed(role)}>" + "\n".join(f"<li>{inline(item, is_live)}</li>" for item in items) + "</ul>"
+        case Table():
+            return _table(block, is_live)
+        case Figure(caption, markup):
+            return f"<figure>{markup}<figcaption>{inline(caption, is_live)}</figcaption></figure>"
+        case Folded(summary, blocks):
+            return f"<details><summary>{inline(summary)}</summary>\n{to_html(blocks, is_live)}</details>"
+        case Section(blocks):
+            return f"<section>\n{to_html(blocks, is_live)}\n</section>"
+
+
+def _classed(role: str) -> str:
+    return f' class="{role}"' if role else ""
+
+
+def _table(table: Table, is_live: bool) -> str:
+    """On a narrow screen, each row of a wide table becomes a few lines, in which cells carry their column's title."""
+    columns = [[row[index] for row in table.rows] for index in range(len(table.header))]
+    widths = [max(map(_width, column), default=0) for column in columns]
+    kinds = list(map(_kind, columns, widths))
+    head = ""
+    if any(table.header):
+        titles = (f'<th class="{kind}">{inline(title)}</th>' for title, kind in zip(table.header, kinds, strict=True))
+        head = f"<thead><tr>{''.join(titles)}</tr></thead>"
+    is_wide = sum(widths) + 2 * len(widths) > _NARROW_TABLE
+    openings = [
+        f'<td class="{kind}" data-title="{escape(plain(title))}">' if is_wide and title else f'<td class="{kind}">'
+        for title, kind in zip(table.header, kinds, strict=True)
+    ]
+    rows = (
+        "".join(f"{opening}{_cell(cell, is_live)}</td>" for opening, cell in zip(openings, row, strict=True))
+        for row in table.rows
+    )
+    body = "\n".join(f"<tr>{row}</tr>" for row in rows)
+    return (
+        f'<div class="table"><table{_classed("wide" if is_wide else "")}>{head}<tbody>\n{body}\n</tbody></table></div>'
+    )
+
+
+def _width(cell: str | Share | int) -> int:
+    if isinstance(cell, Share):
+        return len(f"{cell.part:,} 100%")
+    return width_of(cell) if isinstance(cell, str) else len(f"{cell:,}")
+
+
+def _kind(column: list[str | Share | int], characters: int) -> str:
+    if not all(isinstance(cell, str) for cell in column):
+        return "number"
+    return "short" if characters <= _SHORT_CELL else "long"
+
+
+def _cell(cell: str | Share | int, is_live: bool) -> str:
     if isinstance(cell, str):
-        return f"<td>{_inline(cell)}</td>"
+        return inline(cell, is_live)
     if not isinstance(cell, Share):
-        return f'<td class="number">{cell:,}</td>'
+        return f"{cell:,}"
     count = f"{cell.part:,} " if cell.has_count else ""
-    length = 96 * cell.part / cell.whole if cell.whole else 0
-    bars = f'<rect width="96" height="10"/><rect width="{length:.1f}" height="10"/>'
-    chart = f'<svg class="bar" viewBox="0 0 96 10" aria-hidden="true">{bars}</svg>' if cell.has_bar else ""
-    share = escape(percent(cell.part, cell.whole))
-    return f'<td class="number">{count}<span class="share">{share}</span>{chart}</td>'
+    text = f'{count}<span class="share">{escape(percent(cell.part, cell.whole))}</span>'
+    if not cell.has_bar:
+        return text
+    length = 100 * cell.part / cell.whole if cell.whole else 0
+    bars = f'<rect width="100%" height="100%"/><rect width="{length:.1f}%" height="100%"/>'
+    return f'{text}<svg class="bar" width="72" height="9" aria-hidden="true">{bars}</svg>'
 
 
-def _inline(text: str) -> str:
-    return "".join(_name(escape(part)) if is_name else escape(part) for part, is_name in spans(text))
-
-
-def _name(text: str) -> str:
+def _name(name: str) -> str:
     """A glossary's plain English would look odd in a code font."""
-    return f'<span class="phrase">{text}</span>' if re.fullmatch(r"[\w-]+( [\w-]+)+", text) else f"<code>{text}</code>"
+    if re.fullmatch(r"[\w-]+( [\w-]+)+", name):
+        return f'<bdi class="phrase">{escape(name)}</bdi>'
+    return f'<code dir="auto">{escape(name)}</code>'

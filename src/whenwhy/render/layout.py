@@ -1,36 +1,34 @@
 """Places the nodes of a layered picture in columns, from left to right."""
 
-from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Hashable, Mapping, Sequence
 from statistics import fmean
+from typing import TypeVar
 
-import networkx
-
-from ..circuit.graph import Arc
-
-Item = tuple[int, Arc | int]  # a depth, and an arc or a node of the circuit
+Item = TypeVar("Item", bound=Hashable)
 Pair = tuple[float, float]
-_GAP, _COLUMN_GAP, _MARGIN = 10, 30, 4.0
+_GAP, _COLUMN_GAP, _MARGIN = 10, 24, 4.0
 
 
-def arrange(edges: Sequence[tuple[Item, Item]], sizes: Mapping[Item, Pair]) -> dict[Item, Pair]:
+def arrange(
+    columns: Sequence[Sequence[Item]], edges: Sequence[tuple[Item, Item]], sizes: Mapping[Item, Pair]
+) -> dict[Item, Pair]:
     """Each item's left edge and middle. Children spread around their parents, which then centre on them."""
-    picture: networkx.DiGraph[Item] = networkx.DiGraph()
-    picture.add_nodes_from(sizes)
-    picture.add_edges_from(edges)
-    columns = list(networkx.topological_generations(picture))
+    parents: dict[Item, list[Item]] = {}
+    children: dict[Item, list[Item]] = {}
+    for parent, child in edges:
+        parents.setdefault(child, []).append(parent)
+        children.setdefault(parent, []).append(child)
     middle = dict.fromkeys(sizes, 0.0)
-    for order, neighbours in ((columns, picture.predecessors), (columns[::-1], picture.successors)):
+    for order, neighbours in ((columns, parents), (columns[::-1], children)):
         for column in order:
-            wanted = {item: fmean([middle[other] for other in neighbours(item)] or [middle[item]]) for item in column}
+            wanted = {item: fmean(middle[other] for other in neighbours.get(item, [item])) for item in column}
             middle |= _stacked(wanted, sizes)
     highest = min(middle[item] - height / 2 for item, (_, height) in sizes.items())
-    lefts = accumulate((max(sizes[item][0] for item in column) + _COLUMN_GAP for column in columns), initial=_MARGIN)
-    return {
-        item: (x, middle[item] - highest + _MARGIN)
-        for column, x in zip(columns, lefts, strict=False)
-        for item in column
-    }
+    places, left = {}, _MARGIN
+    for column in columns:
+        places |= {item: (left, middle[item] - highest + _MARGIN) for item in column}
+        left += max(sizes[item][0] for item in column) + _COLUMN_GAP
+    return places
 
 
 def _stacked(wanted: Mapping[Item, float], sizes: Mapping[Item, Pair]) -> dict[Item, float]:

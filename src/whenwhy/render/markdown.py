@@ -3,49 +3,88 @@
 import re
 from collections.abc import Iterable
 
-from .blocks import Block, Figure, Folded, Heading, Lines, Paragraph, Section, Share, Table, percent, plain, spans
+from .blocks import (
+    Block,
+    Figure,
+    Folded,
+    Heading,
+    Items,
+    Lines,
+    Paragraph,
+    Section,
+    Share,
+    Table,
+    links,
+    order_mark,
+    percent,
+    plain,
+    spans,
+)
 from .text import bar
 
 
 def to_markdown(blocks: Iterable[Block]) -> str:
-    return "\n\n".join(_block(block) for block in blocks if not isinstance(block, Figure))
+    return "\n\n".join(filter(None, map(_block, blocks)))
 
 
 def _block(block: Block) -> str:
-    if isinstance(block, Heading):
-        return "#" * block.level + " " + _inline(block.text)
-    if isinstance(block, Paragraph):
-        text = re.sub(r"^(\d*)([-+.)=])", r"\1\\\2", _inline(block.text))
-        return {"lead": f"**{text}**", "note": f"*{text}*", "error": f"> {text}"}.get(block.role, text)
-    if isinstance(block, Lines):
-        body = "\n".join(map(plain, block.lines))
-        fence = _backticks(body, 3)
-        return f"{fence}text\n{body}\n{fence}"
-    if isinstance(block, Table):
-        rule = ["---" if isinstance(cell, str) else "--:" for cell in (block.rows or [block.header])[0]]
-        rows = [list(map(_cell, block.header)), rule, *(list(map(_cell, row)) for row in block.rows)]
-        return "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    if isinstance(block, Folded):
-        return to_markdown([Heading(block.summary, 4), *block.blocks])
-    return to_markdown(block.blocks) if isinstance(block, Section) else ""
+    match block:
+        case Heading(text, level):
+            return "#" * level + " " + _inline(text)
+        case Paragraph(text, role):
+            line = _line(text)
+            return {"lead": f"**{line}**", "note": f"*{line}*", "error": f"> {line}"}.get(role, line)
+        case Items(items):
+            return "\n".join(f"- {_line(item)}" for item in items)
+        case Lines(lines):
+            body = "\n".join(map(plain, lines))
+            fence = _backticks(body, 3)
+            return f"{fence}text\n{body}\n{fence}"
+        case Table(header, rows):
+            rule = ["---" if isinstance(cell, str) else "--:" for cell in (rows or [header])[0]]
+            cells = [list(map(_cell, header)), rule, *(list(map(_cell, row)) for row in rows)]
+            return "\n".join(f"| {' | '.join(row)} |" for row in cells)
+        case Folded(summary, blocks):
+            return to_markdown([Heading(summary, 4), *blocks])
+        case Section(blocks):
+            return to_markdown(blocks)
+        case Figure():
+            return ""
 
 
 def _cell(cell: str | Share | int) -> str:
     if isinstance(cell, Share):
         share = percent(cell.part, cell.whole)
-        return f"{bar(cell)} " * cell.has_bar + _inline(f"{cell.part:,} ({share})" if cell.has_count else share)
+        text = _inline(f"{cell.part:,} ({share})" if cell.has_count else share)
+        return f"{bar(cell)} {text}" if cell.has_bar else text
     return _inline(cell, in_table=True) if isinstance(cell, str) else f"{cell:,}"
+
+
+def _line(text: str) -> str:
+    """Text whose start cannot be taken for a list's marker or a heading's underline."""
+    return re.sub(r"^(\d*)([-+.)=])", r"\1\\\2", _inline(text))
 
 
 def _inline(text: str, in_table: bool = False) -> str:
     parts = []
-    for part, is_name in spans(text):
-        if is_name:
-            fence, pad = _backticks(part, 1), " " * ("`" in part)
-            parts.append(fence + pad + (part.replace("|", "\\|") if in_table else part) + pad + fence)
-        else:  # the colon of a URL too, which some renderers would turn into a link
-            parts.append(re.sub(r"[\\`*_\[\]<>|&~#$@]|:(?=//)|(?<=www)\.", r"\\\g<0>", part))
+    for stretch, address in links(text):
+        markup = "".join(_code(part, in_table) if is_name else _escaped(part) for part, is_name in spans(stretch))
+        parts.append(f"[{markup}]({address})" if address.startswith("#") else markup)
     return "".join(parts)
+
+
+def _escaped(text: str) -> str:
+    """The colon of a URL too, which some renderers would turn into a link."""
+    return re.sub(r"[\\`*_\[\]<>|&~#$@]|:(?=//)|(?<=www)\.", r"\\\g<0>", text)
+
+
+def _code(name: str, in_table: bool) -> str:
+    fence, mark = _backticks(name, 1), order_mark(name)
+    if in_table:
+        name = name.replace("|", "\\|")
+    if "`" in name:
+        name = f" {name} "
+    return f"{mark}{fence}{name}{fence}{mark}"
 
 
 def _backticks(text: str, least: int) -> str:

@@ -22,7 +22,7 @@ def statement(voice: Voice, subject: Formula, explanation: Explanation) -> str:
     rules, claim = explanation.rules, clause(voice, subject)
     if not rules:
         return f"I found no reliable pattern: no short rule tells better than chance when {claim}."
-    best = voice.all_of(rules[0].literals)
+    best = voice.rule(rules[0].literals)
     opening = "Given that, " if voice.there else ""
     if explanation.is_exact:
         condition = best if len(rules) == 1 else f"one of these {len(rules)} rules holds"
@@ -41,8 +41,7 @@ def table(voice: Voice, subject: Formula, explanation: Explanation, otherwise: s
     heading, exception = _outcomes(subject)
     if not explanation.is_exact or len(explanation.rules) > 1:
         rows: list[Row] = [
-            [rule.of, Share(rule.steps, rule.of, has_bar=True), voice.all_of(rule.literals)]
-            for rule in explanation.rules
+            [rule.of, Share(rule.steps, rule.of, has_bar=True), voice.rule(rule.literals)] for rule in explanation.rules
         ]
         yield Table(["steps", heading, "when"], rows)
     remarks = []
@@ -61,7 +60,7 @@ def lines(voice: Voice, explanation: Explanation, is_brief: bool) -> list[str]:
     said = []
     for rule in explanation.rules:
         counts = "" if explanation.is_exact else f" ({rule.steps:,} of {counted(rule.of, 'step')})"
-        said.append(voice.all_of(rule.literals) + counts)
+        said.append(voice.rule(rule.literals) + counts)
     if is_brief and voice.most(0, len(said)) is not None:
         return [f"{said[0]}, or {counted(len(said) - 1, 'more rule')}"]
     return said or ["no reliable pattern"]

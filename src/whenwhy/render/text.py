@@ -1,11 +1,24 @@
 """Documents as plain text, or for a terminal."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from .blocks import Block, Folded, Heading, Lines, Paragraph, Section, Share, Table, named, percent, plain, spans
+from .blocks import (
+    Block,
+    Folded,
+    Heading,
+    Lines,
+    Paragraph,
+    Section,
+    Share,
+    Table,
+    named,
+    percent,
+    plain,
+    spans,
+    width_of,
+)
 
 _BAR = 8
 _STYLES = {"lead": "1", "note": "2", "error": "31", "heading": "1"}
@@ -58,16 +71,9 @@ def _styled(text: str, role: str, screen: Screen) -> str:
     return "".join(f"\x1b[{code}m{part}\x1b[0m" if code else part for part, code in codes)
 
 
-def _width(text: str) -> int:
-    text = plain(text)
-    if text.isascii():
-        return len(text)
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
-
-
 def _wrapped(text: str, width: int | None) -> list[str]:
     """Breaks between words, and inside a name only if it is long."""
-    if width is None or _width(text) <= width:
+    if width is None or width_of(text) <= width:
         return [text]
     pieces = "".join(
         (" ".join(map(named, p.split(" "))) if len(p) > 40 else named(p)) if is_name else p
@@ -75,7 +81,7 @@ def _wrapped(text: str, width: int | None) -> list[str]:
     )
     lines = [""]
     for word in _WORD.findall(pieces):
-        if lines[-1] and _width(lines[-1]) + 1 + _width(word) > width:
+        if lines[-1] and width_of(lines[-1]) + 1 + width_of(word) > width:
             lines.append("")
         lines[-1] += " " * bool(lines[-1]) + word
     return lines
@@ -83,16 +89,16 @@ def _wrapped(text: str, width: int | None) -> list[str]:
 
 def _table(table: Table, screen: Screen) -> Iterator[str]:
     with_bars = _columns(table, screen.width is not None)
-    fixed = sum(max(map(_width, column)) + 2 for column in with_bars[:-1])
-    is_cramped = screen.width is not None and fixed + min(44, max(map(_width, with_bars[-1]))) + 2 > screen.width
+    fixed = sum(max(map(width_of, column)) + 2 for column in with_bars[:-1])
+    is_cramped = screen.width is not None and fixed + min(44, max(map(width_of, with_bars[-1]))) + 2 > screen.width
     columns = _columns(table, False) if is_cramped else with_bars
-    widths = [max(map(_width, column)) for column in columns]
+    widths = [max(map(width_of, column)) for column in columns]
     indent = 2 + sum(width + 2 for width in widths[:-1])
     for index, cells in enumerate(zip(*columns, strict=True)):
         if index == 0 and not any(table.header):
             continue
         role = "note" if index == 0 else ""
-        lead = "  " + "".join(c + " " * (w + 2 - _width(c)) for c, w in zip(cells[:-1], widths, strict=False))
+        lead = "  " + "".join(c + " " * (w + 2 - width_of(c)) for c, w in zip(cells[:-1], widths, strict=False))
         room = screen.width and screen.width - indent
         if screen.width and room is not None and room < min(24, widths[-1]):  # the last cell goes below its row
             lines = [lead] + ["      " + line for line in _wrapped(cells[-1], screen.width - 6) if index]

@@ -8,11 +8,11 @@ from ..circuit.compiled import Counts
 from ..log.columns import Numbers
 from ..log.steps import Steps
 from ..logic import terms
-from ..logic.formulas import TRUE, Compare, Do, Flag, Formula, Is, Not, conjuncts, push_negations, unsigned
+from ..logic.formulas import TRUE, Compare, Do, Flag, Formula, Is, Not, all_of, conjuncts, push_negations, unsigned
 from ..logic.glossary import Glossary
-from ..logic.phrasing import Phrasing, number_text
+from ..logic.phrasing import Phrasing, name_of, number_text
 from ..logic.queries import Query
-from .blocks import Paragraph, named
+from .blocks import LINK_START, Paragraph, explorer_address, linked, named
 
 _SIGNIFICANT_DIGITS = 4
 
@@ -43,7 +43,8 @@ def figure(number: float) -> str:
 
 def sentence(text: str) -> str:
     """With a capital, unless it begins with a name."""
-    return text[:1].upper() + text[1:]
+    start = 1 if text.startswith(LINK_START) else 0
+    return text[:start] + text[start : start + 1].upper() + text[start + 1 :]
 
 
 def lead(text: str) -> Paragraph:
@@ -52,6 +53,11 @@ def lead(text: str) -> Paragraph:
 
 def note(text: str) -> Paragraph:
     return Paragraph(text, "note")
+
+
+def assumable(text: str, condition: Formula) -> str:
+    """Words that can be clicked in the explorer to assume a condition."""
+    return text if condition == TRUE else linked(text, explorer_address(true=name_of(condition)))
 
 
 def yes_or_no(verdict: bool | None) -> str:
@@ -116,6 +122,10 @@ class Voice:
             facts = self.facts(literals)
         shown = None if most is None else self.most(most, len(facts))
         return " and ".join(facts if shown is None else [*facts[:shown], f"{len(facts) - shown:,} more facts"])
+
+    def rule(self, literals: Sequence[Formula]) -> str:
+        """`all_of`, which can be clicked in the explorer to assume it."""
+        return assumable(self.all_of(literals), all_of(literals))
 
     def condition(self, formula: Formula) -> str:
         return self.all_of(conjuncts(push_negations(formula)))

@@ -1,0 +1,1 @@
+"""Pictures as inline SVG, with no script."""
