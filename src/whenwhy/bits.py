@@ -1,6 +1,6 @@
 """Boolean matrices packed eight columns to a byte, column 0 in the lowest bit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -77,28 +77,57 @@ def count(words: Array) -> Array:
     return counts
 
 
-def row_order(packed: Array) -> Array:
-    """The permutation that sorts rows by their bytes."""
-    words = as_words(packed).view(">u8").astype(np.uint64)
-    return np.argsort(words[:, 0]) if words.shape[1] == 1 else np.lexsort(words.T[::-1])
-
-
 def distinct_rows(packed: Array) -> tuple[Array, Array]:
-    """The distinct rows in order, and each row's place among them."""
-    order = row_order(packed)
-    words = as_words(packed)[order]
-    is_new = np.append(True, (words[1:] != words[:-1]).any(axis=1))
-    places = np.empty(len(order), np.int64)
-    places[order] = np.cumsum(is_new) - 1
-    return packed[order[is_new]], places
+    """The distinct rows in the order of their bytes, and each row's place among them."""
+    places, count = ranks(((byte, 256) for byte in packed.T), len(packed))
+    return packed.take(representatives(places, count), axis=0), places
+
+
+def ranks(digits: Iterable[tuple[Array, int]], size: int) -> tuple[Array, int]:
+    """Each row's place among the distinct rows, in order, and their number. A row has a digit of each given radix."""
+    keys, capacity = np.zeros(size, np.int64), 1
+    for values, radix in digits:
+        if not _leaves_room(capacity * radix, size):
+            distinct, keys = distinct_keys(keys)
+            capacity = len(distinct)
+            if capacity == size:  # no further digit can split anything
+                return keys, size
+        keys *= radix
+        keys += values
+        capacity *= radix
+    distinct, keys = distinct_keys(keys)
+    return keys, len(distinct)
 
 
 def distinct_keys(keys: Array) -> tuple[Array, Array]:
-    """`distinct_rows`, for whole numbers. Those in a narrow range are counted, which is far quicker than sorting."""
-    if keys.max(initial=0) > 4 * len(keys):
+    """`np.unique` with its inverse, for whole numbers from 0, and several times quicker."""
+    capacity = int(keys.max(initial=0)) + 1
+    if capacity <= 4 * len(keys):
+        is_present = np.zeros(capacity, bool)
+        is_present[keys] = True
+        return np.flatnonzero(is_present), (is_present.cumsum() - 1).take(keys)
+    if not len(keys) or not _leaves_room(capacity, len(keys)):
         return np.unique(keys, return_inverse=True)
-    is_present = np.bincount(keys) > 0
-    return np.flatnonzero(is_present), (np.cumsum(is_present) - 1)[keys]
+    # Sorting numbers is far quicker than sorting their positions, so each key takes its position along.
+    room = len(keys).bit_length()
+    ordered = np.left_shift(keys, room, dtype=np.int64, casting="unsafe")
+    ordered |= np.arange(len(keys), dtype=np.min_scalar_type(-len(keys)))
+    ordered.sort()
+    places, distinct, count = np.empty(len(keys), np.int64), [], 0
+    for start in range(0, len(keys), _CHUNK):
+        part = ordered[start : start + _CHUNK]
+        values, is_new = part >> room, np.empty(len(part), bool)
+        is_new[0] = start == 0 or ordered[start - 1] >> room != values[0]
+        np.not_equal(values[1:], values[:-1], out=is_new[1:])
+        places[part & ((1 << room) - 1)] = is_new.cumsum() + (count - 1)
+        distinct.append(values[is_new])
+        count += len(distinct[-1])
+    return np.concatenate(distinct), places
+
+
+def _leaves_room(capacity: int, size: int) -> bool:
+    """Whether a key and its position fit in one signed word."""
+    return capacity << size.bit_length() <= 2**63
 
 
 def representatives(groups: Array, size: int) -> Array:

@@ -11,21 +11,11 @@ from ..logic.terms import Function
 from .columns import Cells, Flags, Labels
 
 _CHUNK = 1 << 16  # rows whose casts stay in the processor's cache
-_KEY_CAPACITY = 2**62
 
 
 def distinct(columns: Iterable[Cells], size: int) -> Array:
     """Numbers the rows from 0, alike only where every column is."""
-    key, capacity = np.zeros(size, np.int64), 1
-    for codes, radix in _digits(columns):
-        if capacity * radix >= _KEY_CAPACITY:
-            keys, key = bits.distinct_keys(key)
-            capacity = len(keys)
-        if capacity >= size and len(bits.distinct_keys(key)[0]) == size:  # no further column can split anything
-            break
-        key = key * radix + codes
-        capacity *= radix
-    return bits.distinct_keys(key)[1]
+    return bits.ranks(_digits(columns), size)[0]
 
 
 def _digits(columns: Iterable[Cells]) -> Iterator[tuple[Array, int]]:
