@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +16,13 @@ EXACT_FLOATS = 2**53
 _EXACT_SHORT_FLOATS = 2**24
 _MATRIX_CELLS = 2**17  # up to which one product sums the arcs by variable sooner than a histogram does
 _BYTE = [np.array(value, np.uint8) for value in range(256)]  # quicker operands than Python's integers
+
+
+def owners(starts: Array, arcs: int) -> Array:
+    """The node of each arc, from the first arc of each node."""
+    begins = np.zeros(arcs, np.intp)
+    begins[starts[1:]] = 1
+    return begins.cumsum()
 
 
 class Size(NamedTuple):
@@ -58,11 +64,18 @@ class Layer:
     @cached_property
     def parent(self) -> Array:
         """For each arc, its node within the layer."""
-        return np.repeat(np.arange(len(self.starts)), np.diff(self.starts, append=len(self.child)))
+        return owners(self.starts, len(self.child))
 
     @cached_property
-    def is_last(self) -> bool:
-        return bool(self.child.max() <= TRUE)
+    def leads_to_true(self) -> bool:
+        return bool((self.child == TRUE).all())
+
+    def factors(self, condition: Condition, in_steps: bool) -> Array | None:
+        """What each arc multiplies its child's count by. None if that is 1 for all."""
+        is_open = self.open_arcs(condition)
+        if not in_steps or self.steps is None:
+            return is_open
+        return self.steps if is_open is None else self.steps * is_open
 
     def open_arcs(self, condition: Condition) -> Array | None:
         """The arcs that contradict no literal of the condition. None if it is not about this layer."""
@@ -77,7 +90,7 @@ class Layer:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Circuit:
-    """Nodes 0 and 1 are false and true. The layers' nodes follow, children before parents, and the root is last.
+    """Nodes 0 and 1 are false and true. The layers' nodes follow, children first, and the root, an OR, is last.
 
     A node is the OR or the AND of its arcs, and an arc is the AND of some literals and one child, as in d4's format.
     """
@@ -86,9 +99,10 @@ class Circuit:
     layers: tuple[Layer, ...]
     is_huge: bool = False  # whether a count may be past EXACT_FLOATS
 
-    @property
+    @cached_property
     def size(self) -> Size:
-        return Size(self._spans[-1][0].stop, self._spans[-1][1].stop)
+        _, nodes, arcs = self._placed[-1]
+        return Size(nodes.stop, arcs.stop)
 
     @cached_property
     def carries_steps(self) -> bool:
@@ -100,30 +114,33 @@ class Circuit:
         It is linear in the circuit's size.
         """
         condition = Condition.of(cube)
-        value, flow = self._constants.copy(), np.empty(self._spans[-1][1].stop, self._constants.dtype)
+        value = self._constants.copy()
+        flow = np.empty(self.size.edges, value.dtype)
 
         # Upwards: the value of each node, and the flow of each arc, is its count.
         visited = []
-        for layer, (nodes, arcs) in zip(self.layers, self._spans, strict=True):
-            factor = layer.open_arcs(condition)
-            if in_steps and layer.steps is not None:
-                factor = layer.steps if factor is None else factor * layer.steps
-            through = value.take(layer.child, out=flow[arcs], mode="clip")
-            if factor is not None:
-                factor = factor.astype(flow.dtype)
-                through *= factor
+        for layer, nodes, arcs in self._placed:
+            factor, through = layer.factors(condition, in_steps), flow[arcs]
+            if factor is None:
+                value.take(layer.child, out=through, mode="clip")
+            elif layer.leads_to_true:
+                through[:] = factor
+            else:
+                factor = factor.astype(value.dtype)
+                np.multiply(value.take(layer.child), factor, out=through)
             (np.multiply if layer.is_and else np.add).reduceat(through, layer.starts, out=value[nodes])
             visited.append((layer, nodes, through, factor))
 
         # Downwards: the root's derivative by an arc, times the arc's own count, is the count that passes through it.
-        derivative = np.zeros(len(value), flow.dtype)
-        derivative[-1] = 1
+        root, _, _, factor = visited.pop()
+        derivative = np.zeros(len(value), value.dtype)
+        np.add.at(derivative, root.child, value[TRUE] if factor is None else factor.astype(value.dtype, copy=False))
         for layer, nodes, through, factor in reversed(visited):
             slope = derivative[nodes].take(layer.parent)
             if layer.is_and:  # the product of the other arcs
                 slope *= value[nodes].take(layer.parent) // np.maximum(through, 1)
             through *= slope
-            if not layer.is_last:
+            if not layer.leads_to_true:
                 np.add.at(derivative, layer.child, slope if factor is None else slope * factor)
 
         total = int(value[-1])
@@ -133,7 +150,7 @@ class Circuit:
         """The flow through the arcs that set each variable true."""
         sums: Array
         if total < _EXACT_SHORT_FLOATS and len(flow) * self.variables < _MATRIX_CELLS:
-            sums = self._positive_matrix @ flow.astype(np.float32)
+            sums = self._positive_matrix.dot(flow.astype(np.float32))
         else:  # summing by the value of a byte takes an eighth of the additions
             histogram = np.zeros(((self.variables + 7) // 8, 256), flow.dtype)
             for arcs, cells in self._positive_bytes:
@@ -142,11 +159,13 @@ class Circuit:
         return sums if self.is_huge else sums.astype(np.int64)
 
     @cached_property
-    def _spans(self) -> list[tuple[slice, slice]]:
-        """Each layer's nodes and arcs."""
-        nodes = pairwise(accumulate((len(layer.starts) for layer in self.layers), initial=TRUE + 1))
-        arcs = pairwise(accumulate((len(layer.child) for layer in self.layers), initial=0))
-        return [(slice(*some_nodes), slice(*some_arcs)) for some_nodes, some_arcs in zip(nodes, arcs, strict=True)]
+    def _placed(self) -> list[tuple[Layer, slice, slice]]:
+        """Each layer, with the numbers of its nodes and of its arcs."""
+        placed, node, arc = [], TRUE + 1, 0
+        for layer in self.layers:
+            placed.append((layer, slice(node, node + len(layer.starts)), slice(arc, arc + len(layer.child))))
+            node, arc = node + len(layer.starts), arc + len(layer.child)
+        return placed
 
     @cached_property
     def _constants(self) -> Array:
@@ -157,7 +176,7 @@ class Circuit:
     @cached_property
     def _positive_matrix(self) -> Array:
         packed = np.zeros(((self.variables + 7) // 8, self.size.edges), np.uint8)
-        for layer, (_, arcs) in zip(self.layers, self._spans, strict=True):
+        for layer, _, arcs in self._placed:
             packed[layer.first_byte : layer.first_byte + len(layer.positive), arcs] = layer.positive
         return np.unpackbits(packed, axis=0, count=self.variables, bitorder="little").astype(np.float32)
 
@@ -165,7 +184,7 @@ class Circuit:
     def _positive_bytes(self) -> list[tuple[slice | Array, Array]]:
         """For each layer, the arc of each byte of true variables, and that byte's cell in the histogram."""
         found: list[tuple[slice | Array, Array]] = []
-        for layer, (_, arcs) in zip(self.layers, self._spans, strict=True):
+        for layer, _, arcs in self._placed:
             if len(layer.positive) == 1:
                 found.append((arcs, np.add(layer.positive[0], 256 * layer.first_byte, dtype=np.intp)))
             else:
