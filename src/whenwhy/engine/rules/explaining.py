@@ -1,6 +1,6 @@
 """From steps to an explanation: searches a sample, keeps what beats chance, and counts on every step."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -33,14 +33,25 @@ _TINY_LOG = 100  # steps
 _RETURNS = 10
 
 
-def explain(log: Log, target: Array, rest: Array, *, about: Formula = TRUE, in_full: bool = False) -> Explanation:
-    """`target` and `rest` are disjoint masks over the steps, and `about` is the subject that the target stands for."""
+def explain(
+    log: Log,
+    target: Array,
+    rest: Array,
+    *,
+    about: Formula = TRUE,
+    in_full: bool = False,
+    columns: Sequence[str] | None = None,
+) -> Explanation:
+    """`target` and `rest` are disjoint masks over the steps, and `about` is the subject that the target stands for.
+
+    Rules are about the state, or only about the `columns` that are given.
+    """
     steps = log.steps
-    terms = usable_terms(steps, about)
+    terms = usable_terms(steps, about) if columns is None else [Column(name) for name in columns]
     if not (terms and steps.total(target) and steps.total(rest)):
         return Explanation((), False, False, steps.total(target), steps.total(target), 0, 0)
     judge = Judge(steps, target, rest)
-    sides = [side_of(steps, mask, len(terms)) for mask in (target, rest)]
+    sides = [side_of(steps, mask, terms) for mask in (target, rest)]
     for rounds_left in reversed(range(_ROUNDS)):
         sample = Sample(steps, terms, *sides)
         candidates = Candidates(sample, awkwardness_for(about), IN_FULL if in_full else SCREEN)
@@ -158,7 +169,7 @@ def _always_acts_alike(steps: Steps) -> bool:
 
 def _counted(judge: Judge, found: list[Conjunction], beats_chance: bool) -> Explanation:
     steps, target = judge.steps, judge.target
-    place = {name: index for index, name in enumerate(steps.state)}
+    place = {name: index for index, name in enumerate(steps.columns)}
 
     def reading_order(literal: Formula) -> tuple[int, bool]:
         """By the log's columns, with a lower bound before an upper one."""

@@ -12,7 +12,7 @@ from ...bits import Array
 from ...log import groups
 from ...log.columns import Cells, Labels, Numbers
 from ...log.evaluation import truth, values
-from ...log.steps import Steps
+from ...log.steps import Role, Steps
 from ...logic.formulas import Formula, negate
 from ...logic.terms import ACTION, STATE, Column, Term
 from .literals import Conjunction
@@ -37,12 +37,14 @@ class Side(NamedTuple):
         return self._replace(rows=np.append(self.rows, rows), times=np.append(self.times, np.ones(len(rows), int)))
 
 
-def side_of(steps: Steps, mask: Array, width: int) -> Side:
+def side_of(steps: Steps, mask: Array, terms: Sequence[Term]) -> Side:
     """A row for each distinct state; or, if those are too many for so many columns, evenly spread steps."""
     rows = np.flatnonzero(mask)
     times = np.ones(len(rows), np.int64) if steps.weights is None else steps.weights[rows].astype(np.int64)
-    most = min(max(_MOST_CELLS // width, _FEWEST_ROWS), _MOST_ROWS)
-    if len(steps) <= _GROUPED_STEPS:
+    most = min(max(_MOST_CELLS // len(terms), _FEWEST_ROWS), _MOST_ROWS)
+    if len(steps) <= _GROUPED_STEPS and all(
+        steps.roles[term.name] == Role.STATE for term in terms if isinstance(term, Column)
+    ):
         states = values(steps, STATE).as_labels().codes[rows].astype(np.int64) + 1
         rows, times = _merged(
             rows, times, bits.distinct_keys(states * len(steps.action.names) + steps.action.codes[rows])[1]
