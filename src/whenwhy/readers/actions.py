@@ -1,56 +1,152 @@
-"""Reads a table's action: one column, several one-hot columns, or several that make up one action."""
+"""Reads the action: one column, one-hot columns, the parts of one action, or continuous quantities."""
 
-import re
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
-import pyarrow as pa
 
 from .. import limits
+from ..bits import Array
 from ..errors import LogError
-from . import cells, roles
-from .build import Labels
+from ..log import groups
+from ..log.columns import Cells, Flags, Labels, Numbers, as_written
+from ..logic.phrasing import number_text
+from . import roles
+from .cells import labels
+from .cells.context import Context
+from .naming import listing, whole_of
+
+NO_OP = "none"
+_MOST_LEVELS = 20  # of a fractional quantity that still is a choice among a few settings
+_MOST_RANGED = 3  # components of a continuous action that are cut into ranges
 
 
-def read(columns: Mapping[str, pa.Array], rows: cells.Rows) -> Labels:
-    values = {name: cells.numbers(column) for name, column in columns.items()} if len(columns) > 1 else {}
-    if values and all(
-        np.isin(column[~np.isnan(column)], (0, 1)).all() and (column >= 0).any() for column in values.values()
-    ):
-        chosen = np.array([column == 1 for column in values.values()])
-        if (several := chosen.sum(axis=0) > 1).any():
-            names = [name for name, on in zip(values, chosen[:, several.argmax()], strict=True) if on]
-            raise LogError(
-                f"{rows.locate(int(several.argmax()))}: {roles.listing(names)} are all 1, in one-hot action columns"
-            )
-        return Labels(np.where(chosen.any(axis=0), chosen.argmax(axis=0), -1), list(map(roles.one_hot_name, columns)))
-    first, *rest = map(cells.labels, columns.values())
-    if rest:  # a name and its arguments, joined as the paper joins them
-        combinations, codes = np.unique([part.codes for part in (first, *rest)], axis=1, return_inverse=True)
-        words = (
-            [part.names[code] for part, code in zip((first, *rest), row, strict=True) if code >= 0]
-            for row in combinations.T
-        )
-        first = Labels(np.where(first.codes < 0, -1, codes.ravel()), ["_".join(name) for name in words])
-    fractions = sum(bool(re.search(r"\d[.,]\d{3}", name)) for name in first.names)
-    if fractions > max(50, len(first.codes) / 10):
-        raise LogError(
-            f"the actions in {roles.listing(list(columns))} are continuous: bin them into a few choices first"
-        )
-    limits.check("actions", len(first.names), limits.FLUENTS)
-    return cells.fold_case(first, rows)
+def is_continuous(column: Cells) -> bool:
+    if not isinstance(column, Numbers):
+        return False
+    levels = np.unique(column.values[np.isfinite(column.values)])
+    if (np.floor(levels) == levels).all():
+        return False
+    has_many_digits = any(len(number_text(as_written(level))) > 6 for level in levels[:_MOST_LEVELS])
+    return len(levels) > _MOST_LEVELS or (has_many_digits and len(levels) == len(column.values) > 3)
 
 
-def find_one_hot(candidates: Mapping[str, pa.Array], all_columns: list[str]) -> list[str]:
+def is_one_hot(parts: Mapping[str, Cells]) -> bool:
+    """Fields and components may just as well be switches, so among those exactly one must be set in every row."""
+    if len(parts) < 2 or not all(isinstance(part, Flags) for part in parts.values()):
+        return False
+    if not any("." in name or whole_of(name) != name for name in parts):
+        return True
+    return bool((_times_set(parts)[_has_any(parts)] == 1).all())
+
+
+def read(parts: Mapping[str, Cells], context: Context) -> Labels:
+    """Missing where a row has no action."""
+    if any(map(is_continuous, parts.values())):
+        action = _ranges(parts, context)
+    elif is_one_hot(parts):
+        action = _one_hot(parts, context)
+    elif len(parts) > 1:
+        action = _joined(parts)
+    else:
+        (part,) = parts.values()
+        action = part.as_labels()
+    limits.check("actions", len(action.names), limits.FLUENTS)
+    return labels.fold_case(action, context.notes)
+
+
+def find_one_hot(columns: Mapping[str, Cells]) -> list[str]:
     """In a planning table, the fluents have brackets and the one-hot actions do not."""
-    plain = [name for name in candidates if "(" not in name]
-    if 1 < len(plain) < len(candidates) and (np.sum([cells.numbers(candidates[n]) for n in plain], axis=0) == 1).all():
-        return plain
-    raise not_found(all_columns)
-
-
-def not_found(all_columns: list[str]) -> LogError:
-    return LogError(
-        f"cannot tell which column is the action among {roles.listing(all_columns, 12)}. "
+    bare = {name: part for name, part in columns.items() if "(" not in name and not roles.is_mark(name)}
+    has_fluents = any("(" in name for name in columns)
+    if has_fluents and is_one_hot(bare) and (_times_set(bare) == 1).all():
+        return list(bare)
+    raise LogError(
+        f"cannot tell which column is the action among {listing(columns, 12)}. "
         "Name it with --action, or list them all there if they are one-hot"
     )
+
+
+def _times_set(parts: Mapping[str, Cells]) -> Array:
+    total: Array = sum(((part.as_numbers().values == 1).astype(np.int32) for part in parts.values()), np.int32(0))
+    return total
+
+
+def _has_any(parts: Mapping[str, Cells]) -> Array:
+    missing = [part.missing for part in parts.values()]
+    if any(gaps is None for gaps in missing):
+        return np.ones(len(next(iter(parts.values())).as_numbers().values), bool)
+    result: Array = ~np.logical_and.reduce(missing)
+    return result
+
+
+def _one_hot(parts: Mapping[str, Cells], context: Context) -> Labels:
+    """A row with none of them set is a choice too: to do nothing."""
+    if (several := _times_set(parts) > 1).any():
+        row = int(several.argmax())
+        names = listing(name for name, part in parts.items() if part.as_numbers().values[row] == 1)
+        raise LogError(f"{context.locate(row)}: {names} are all 1, in one-hot action columns")
+    codes = np.where(_has_any(parts), len(parts), -1)
+    for code, part in enumerate(parts.values()):
+        codes[part.as_numbers().values == 1] = code
+    is_vector = len(set(map(whole_of, parts))) == 1
+    actions = list(map(str, range(len(parts)))) if is_vector else list(map(roles.one_hot_name, parts))
+    if idle := np.count_nonzero(codes == len(parts)):
+        context.notes.append(f"read the {idle:,} rows with no action set as the action {NO_OP}")
+        actions.append(NO_OP)
+    return labels.merged(codes, actions)
+
+
+def _combinations(parts: Sequence[Labels]) -> tuple[Array, list[list[str | None]]]:
+    """Each row's combination of values, and the values of each combination."""
+    codes = groups.distinct(parts, len(parts[0].codes))
+    example = np.zeros(codes.max() + 1, np.int64)
+    example[codes] = np.arange(len(codes))
+    limits.check("actions", len(example), limits.FLUENTS)
+    return codes, [[part.names[part.codes[row]] if part.codes[row] >= 0 else None for part in parts] for row in example]
+
+
+def _joined(parts: Mapping[str, Cells]) -> Labels:
+    """A name and its arguments are joined as the paper joins them: `stack_a_b`."""
+    codes, combinations = _combinations([part.as_labels() for part in parts.values()])
+    present = [words for words in combinations if any(words)]
+    if len(set(map(whole_of, parts))) == 1:
+        return labels.merged(
+            codes, [f"[{', '.join(map(str, words))}]" if any(words) else None for words in combinations]
+        )
+    # Where a shorter name would stand for two actions, a gap keeps its place, and then each part has its own name.
+    styles = (
+        lambda words: "_".join(filter(None, words)),
+        lambda words: "_".join(word or NO_OP for word in words),
+        lambda words: " ".join(f"{name}={word}" for name, word in zip(parts, words, strict=True) if word),
+    )
+    style = next((style for style in styles if len(set(map(style, present))) == len(present)), styles[-1])
+    return labels.merged(codes, [style(words) if any(words) else None for words in combinations])
+
+
+def _ranges(parts: Mapping[str, Cells], context: Context) -> Labels:
+    cut = dict(list(parts.items())[:_MOST_RANGED])
+    shares = (0.25, 0.5, 0.75) if len(parts) == 1 else (0.5,)
+    codes, combinations = _combinations([_in_ranges(name, part, shares) for name, part in cut.items()])
+    example = next(name for name, part in parts.items() if is_continuous(part))
+    context.notes.append(
+        f"the action is continuous, so it is given as ranges of {listing(cut)}. Ask about any other, as in {example} > 0"
+    )
+    return labels.merged(codes, [" and ".join(filter(None, words)) or None for words in combinations])
+
+
+def _in_ranges(name: str, part: Cells, shares: Sequence[float]) -> Labels:
+    """Cut at round numbers near these quantiles."""
+    if not isinstance(part, Numbers) or not is_continuous(part):
+        values = part.as_labels()
+        return Labels(values.codes, [f"{name} = {value}" for value in values.names])
+    finite = part.values[np.isfinite(part.values)].astype(np.float64)
+    spread = float(np.subtract(*np.quantile(finite, (0.9, 0.1)))) or float(np.ptp(finite))
+    magnitude = 10.0 ** math.floor(math.log10(spread / 3))
+    unit = max(size * magnitude for size in (1, 2, 5) if size * magnitude <= spread / 3 or size == 1)
+    cuts = sorted({float(f"{round(value / unit) * unit:.12g}") for value in np.quantile(finite, shares)})
+    texts = list(map(number_text, cuts))
+    names = [f"{name} < {texts[0]}", *(f"{low} <= {name} < {high}" for low, high in pairwise(texts))]
+    codes = np.searchsorted(np.array(cuts, part.values.dtype), part.values, side="right")
+    return Labels(np.where(np.isnan(part.values), -1, codes), [*names, f"{name} >= {texts[-1]}"])

@@ -1,109 +1,182 @@
-"""CSV and its relatives: finds the separator and the header, then streams the cells as text."""
+"""CSV and its relatives: finds the separator and the header, then reads the cells as text.
+
+Arrow reads a regular file by itself. Any other is first checked and rewritten line by line, so that no Python code
+ever runs on Arrow's threads.
+"""
 
 import csv
 import io
-import tempfile
-from collections import Counter
-from collections.abc import Iterator
-from typing import BinaryIO, NamedTuple
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
-from .. import limits
+from .. import files, limits
 from ..errors import LogError
-from .roles import ACTION_NAMES, plain
+from . import headers, unpacking
+from .cells import arrow
+from .naming import listing
+from .table import Table
 
 _SEPARATORS = "\t;,| "  # among equals the first wins: with semicolons, commas are decimal points
+_HEAD_BYTES = 1 << 20
+_HEAD_LINES = 300
+_TOLERANCE = 0.3  # keeps a title or a ragged row from handing the choice to a weaker separator
+_MOST_FAULTS = 5
 
 
 class _Layout(NamedTuple):
-    regularity: float
+    regularity: float  # the share of lines that have the table's width
     separator: str
     skipped: int  # lines above the first row of data
-    header: list[str]
+    names: list[str]
 
 
-def batches(file: BinaryIO, head: str, encoding: str) -> Iterator[pa.RecordBatch]:
-    """`head` is the first part of `file`, decoded."""
-    layouts = [layout for separator in _SEPARATORS if (layout := _layout(head, separator))]
+def read(path: Path, names: Sequence[str]) -> Table:
+    """`names` are those of the columns, for a file that has no header."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
+    head = _head(path)
+    lines = io.StringIO(files.decode(head), newline=None).readlines()
+    layouts = [layout for separator in _SEPARATORS if (layout := _layout(lines[:_HEAD_LINES], separator, names))]
     if not layouts:
         raise LogError("found no table: expected a header line with an action column and a state column")
-    # A tolerance keeps a title or a ragged row from handing the choice to a weaker separator.
     best = max(layout.regularity for layout in layouts)
-    _, separator, skipped, header = next(layout for layout in layouts if layout.regularity > best - 0.3)
-    limits.check("columns", len(header), limits.FLUENTS)
-    names = [" ".join(name.split()) or f"unnamed {index}" for index, name in enumerate(header)]
-    if repeated := [name for name, times in Counter(names).items() if times > 1]:
-        raise LogError(f"line {skipped}: two columns are named {repeated[0]!r}. Is the header line missing?")
-    if separator == " ":  # aligned columns have runs of spaces, which Arrow cannot take as one separator
-        file, encoding = _single_spaced(file, encoding), "utf8"
-
-    ragged = []
-
-    def on_ragged(row: pyarrow.csv.InvalidRow) -> str:
-        if not row.text.strip(" \t,;|`\x1a") or row.text.startswith("#"):
-            return "skip"
-        ragged.append(row)
-        return "error"
-
-    try:
-        yield from pyarrow.csv.open_csv(
-            file,
-            pyarrow.csv.ReadOptions(
-                column_names=names,
-                skip_rows=skipped,
-                encoding="utf8" if encoding in ("ascii", "utf_8") else encoding,
-                block_size=max(1 << 20, 2048 * len(names), 4 * max(map(len, head.splitlines()))),
-                use_threads=False,  # so that a ragged row's number is known
-            ),
-            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=on_ragged),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        )
-    except pa.ArrowInvalid as error:
-        if ragged:
-            row = ragged[0]
-            cause = f"{row.actual_columns} cells under a header of {row.expected_columns}: {row.text!r:.60}"
-            raise LogError(f"line {row.number}: {cause}") from error
-        if "Empty CSV" not in str(error):
-            raise
+    layout = next(layout for layout in layouts if layout.regularity > best - _TOLERANCE)
+    block = max(_HEAD_BYTES, 2048 * len(layout.names), 4 * max(map(len, lines)))
+    if layout.separator != " " and files.encoding_of(head) in ("ascii", "utf_8"):
+        try:
+            columns = _columns(path, layout, block)
+        except pa.ArrowInvalid:
+            pass
+        else:
+            if any(map(_spans_lines, columns.values())):
+                _check_quotes(files.decode(unpacking.whole(path)), layout)
+            return without_filler(columns)
+    text = files.decode(unpacking.whole(path))
+    _check_quotes(text, layout)
+    comments: list[int] = []
+    with unpacking.scratch() as tidy, arrow.errors():
+        with tidy.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file)
+            block = max([block, *(4 * writer.writerow(row) for row in _rows(text, layout, comments))])
+        if not tidy.stat().st_size:
+            return Table({})
+        table = without_filler(_columns(tidy, layout._replace(separator=",", skipped=0), block))
+    return table._replace(dropped={**table.dropped, "a comment": len(comments)})
 
 
-def _single_spaced(file: BinaryIO, encoding: str) -> BinaryIO:
-    rewritten = io.TextIOWrapper(tempfile.TemporaryFile(), "utf8", newline="")  # noqa: SIM115 (Arrow closes it)
-    with io.TextIOWrapper(file, encoding) as lines:
-        rows = csv.reader(map(str.strip, lines), delimiter=" ", skipinitialspace=True)
-        csv.writer(rewritten, delimiter=" ").writerows(rows)
-    rewritten.seek(0)
-    return rewritten.detach()
+def without_filler(columns: dict[str, Any]) -> Table:
+    """A table of text without its blank rows, or the headers that joining files leaves in it."""
+    size = Table(columns).size
+    blank, headings = (_rows_where(columns, size, is_header) for is_header in (False, True))
+    if len(blank) or len(headings):
+        kept = np.delete(np.arange(size), np.append(blank, headings))
+        columns = {name: arrow.take(column, kept) for name, column in columns.items()}
+    # A separator at the end of every line makes a column with neither a name nor a value.
+    columns = {n: c for n, c in columns.items() if not (headers.is_unnamed(n) and c.null_count == len(c))}
+    return Table(columns, dropped={"a repeated header": len(headings)})
 
 
-def _layout(head: str, separator: str) -> _Layout | None:
-    """The table that this separator gives, scored by the share of lines that have its width."""
-    lines = io.StringIO(head, newline=None).readlines()[:300]
-    reader = csv.reader(
-        [line.strip() if separator == " " else line for line in lines], delimiter=separator, skipinitialspace=True
-    )
+def _rows_where(columns: dict[str, Any], size: int, is_header: bool) -> Any:
+    rows = np.arange(size)
+    for name, column in columns.items():
+        if not len(rows):
+            break
+        cells = pc.utf8_trim(column if len(rows) == size else arrow.take(column, rows), " \t\ufeff#")
+        wanted = name if is_header and not headers.is_unnamed(name) else ""
+        matches = arrow.to_numpy(pc.is_in(cells, arrow.texts([wanted, wanted or None]).cast(cells.type)))
+        rows = rows[matches]
+    return rows
+
+
+def _head(path: Path) -> bytes:
+    """The first lines, ending on a whole character."""
+    head = unpacking.head_of(path, _HEAD_BYTES)
+    if head.count(b"\n") < 3:  # a very wide table
+        head = unpacking.head_of(path, _HEAD_BYTES + limits.LINE_CHARACTERS)
+    if len(head) == path.stat().st_size:
+        return head
+    end = max(head.rfind(b"\n"), head.rfind(b"\r"), 0)
+    return head[: end - end % 4 if b"\0" in head else end]
+
+
+def _reader(lines: Any, separator: str, strict: bool = False) -> Any:
+    if separator == " ":
+        lines = map(str.strip, lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _layout(lines: list[str], separator: str, names: Sequence[str]) -> _Layout | None:
+    reader = _reader(headers.uncommented(lines), separator)
     try:
         rows = [(reader.line_num, row) for row in reader if any(cell.strip() for cell in row)]
     except csv.Error:
         return None
-    widths = Counter(len(row) for _, row in rows if len(row) > 1)
-    if not widths:
-        return None
-    width, times = widths.most_common(1)[0]
-    full = [(line, row) for line, row in rows if len(row) == width]
-    # A spreadsheet pads a title to the table's width, so the header is the first row that is filled in.
-    filled = [sum(bool(cell.strip()) for cell in row[1:]) for _, row in full]
-    top = next((i for i, cells in enumerate(filled) if cells >= max(filled) or _names_action(full[i][1])), 0)
-    top = next((i for i in range(top, min(top + 8, len(full))) if _names_action(full[i][1])), top)
-    line, header = full[top]
-    above = [row for number, row in rows if number < line]
-    if any(len(row) > 1 and _names_action(row) for row in above) and not _names_action(header):
-        line, header = next((number, row) for number, row in rows if len(row) > 1 and _names_action(row))
-        times = 0  # the header disagrees with the rows: let the reader say where
-    return _Layout(times / max(1, len(rows) - len(above)), separator, line, header)
+    header = headers.find(rows, names)
+    return header and _Layout(header.regularity, separator, header.line, header.names)
 
 
-def _names_action(row: list[str]) -> bool:
-    return any(plain(cell) in ACTION_NAMES for cell in row) and sum(bool(cell.strip()) for cell in row) > 1
+def _columns(path: Path, layout: _Layout, block: int) -> dict[str, Any]:
+    names = headers.checked(layout.names, layout.skipped)
+    with pa.OSFile(bytes(path)) as file:
+        table = pyarrow.csv.read_csv(
+            file,
+            pyarrow.csv.ReadOptions(column_names=names, skip_rows=layout.skipped, block_size=block),
+            pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), strings_can_be_null=True, null_values=["", "NA"]
+            ),
+        )
+    return dict(zip(names, table.columns, strict=True))
+
+
+def _spans_lines(column: Any) -> bool:
+    """An unclosed quotation mark takes the lines after it into its cell."""
+    texts = (np.frombuffer(chunk.buffers()[2] or b"", np.uint8) for chunk in column.chunks)
+    return any((text == ord("\n")).any() or (text == ord("\r")).any() for text in texts)
+
+
+def _lines(text: str, layout: _Layout) -> Iterator[str]:
+    lines = io.StringIO(text, newline=None)
+    for _ in range(layout.skipped):
+        lines.readline()
+    return lines
+
+
+def _check_quotes(text: str, layout: _Layout) -> None:
+    reader = _reader(_lines(text, layout), layout.separator, strict=True)
+    while '"' in text:
+        first = reader.line_num + 1
+        try:
+            if next(reader, None) is None:
+                return
+        except csv.Error as error:
+            if reader.line_num > first or "end of data" in str(error):
+                raise LogError(f"line {layout.skipped + first}: a quotation mark is never closed") from error
+
+
+def _rows(text: str, layout: _Layout, comments: list[int]) -> Iterator[list[str]]:
+    """The rows of data, all as wide as the header. The lines of comments are added to `comments`."""
+    width = len(layout.names)
+    least = max((index + 1 for index, name in enumerate(layout.names) if name.strip()), default=width)
+    reader = _reader(_lines(text, layout), layout.separator)
+    ragged: dict[int, list[str]] = {}
+    for row in reader:
+        line = layout.skipped + reader.line_num
+        if len(row) >= least and not any(map(str.strip, row[width:])):
+            yield [*row, *[""] * width][:width]
+        elif row and headers.is_comment(row):
+            comments.append(line)
+        elif "".join(row).strip(" \t,;|`\x1a"):
+            ragged[line] = row
+            if len(ragged) == _MOST_FAULTS:
+                break
+    for line, row in ragged.items():
+        others = f". Other such lines: {listing(map(str, list(ragged)[1:]))}" if len(ragged) > 1 else ""
+        raise LogError(
+            f"line {line}: {len(row)} cells under a header of {width}: {layout.separator.join(row)!r:.60}{others}"
+        )

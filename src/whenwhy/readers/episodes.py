@@ -1,66 +1,242 @@
-"""Follows a table's episode, step and done columns, keeping only the rows where a run of steps breaks."""
+"""Finds each row's episode, and puts the rows in the order in which they happened."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
+from .. import bits
 from ..bits import Array
-from . import cells
-from .build import episode_names
-from .log import Timeline
-from .roles import Roles
+from ..log.columns import Labels
+
+_EARLIEST_DATE = 1e8  # in seconds. A smaller time may be that since the episode began.
 
 
-class Episodes:
-    def __init__(self, roles: Roles) -> None:
-        self._roles = roles
-        self._runs: list[tuple[Array, ...]] = []
-        self._names: dict[str, int] = {}
-        self._rows, self._file, self._last_step, self._ended = 0, -1, np.nan, True
+class Signals(NamedTuple):
+    """What the rows say of where they belong, in the order of the files."""
 
-    def add(self, batch: pa.Table, file: int) -> None:
-        roles, size = self._roles, len(batch)
+    file: Labels
+    episode: Labels | None = None
+    streams: Sequence[Labels] = ()  # environments, workers or runs, which may each number their own episodes
+    step: Array | None = None  # NaN where blank
+    time: Array | None = None
+    is_last: Array | None = None
+    is_first: Array | None = None
+    is_partitioned: bool = False  # whether the files divide the rows by a column's value
 
-        def flagged(columns: list[str]) -> Array:
-            flags = [cells.numbers(batch[name].combine_chunks()) == 1 for name in columns]
-            result: Array = np.any(flags, axis=0) if flags else np.zeros(size, bool)
-            return result
 
-        last = flagged(roles.last)
-        step = cells.numbers(batch[roles.step[0]].combine_chunks()) if roles.step else np.full(size, np.nan)
-        advance = np.diff(step, prepend=self._last_step)
-        follows_an_end = np.append(self._ended, last[:-1])
-        is_interleaved = bool(roles.stream and not roles.episode)
-        begins = flagged(roles.first) | (not is_interleaved) & (advance < 0)
-        begins[0] |= file != self._file
-        name = np.zeros(size, np.int64)
-        if key := roles.episode or roles.stream:
-            codes, names = cells.labels(batch[key[0]].combine_chunks())
-            known = [self._names.setdefault(text, len(self._names)) for text in names]
-            name = np.array([*known, self._names.setdefault("?", len(self._names)) if codes.min() < 0 else 0])[codes]
-        # Steps that count in whole numbers are cited as the table gives them.
-        step = np.where((np.floor(step) == step) & (np.abs(step) < 2**53), step, np.nan)
-        breaks = begins | follows_an_end | (np.diff(name, prepend=-1) != 0)
-        at = np.flatnonzero(breaks | (~np.isnan(step) & (advance != 1)))
-        self._runs.append((at + self._rows, begins[at], follows_an_end[at], name[at], step[at], np.full(len(at), file)))
-        self._rows, self._file, self._last_step, self._ended = self._rows + size, file, step[-1], last[-1]
+class Arrangement(NamedTuple):
+    order: Array | None  # the rows, episode after episode; None if they already are so
+    starts: Array
+    names: list[str]
+    numbers: Array | None  # for the rows in order; None if they count from 0
+    notes: list[str]
 
-    def timeline(self, record: Array, dropped: int, files: list[str]) -> Timeline:
-        """`record` gives each row's record, or `dropped` for a row that is no step."""
-        start, begins, follows_an_end, name, step, file = map(np.concatenate, zip(*self._runs, strict=True))
-        episode = file * max(1, len(self._names)) + name
-        if not self._roles.episode:  # within each file and environment, a flag ends one episode and begins the next
-            order = np.argsort(episode, kind="stable")
-            has_ended = np.append(follows_an_end[1:], True)[order]
-            episode[order] = np.cumsum(begins[order] | np.append(True, has_ended[:-1] | (np.diff(episode[order]) != 0)))
-        if np.isnan(step).any():
-            order = np.argsort(episode, kind="stable")
-            lengths = np.diff(start, append=self._rows)[order]
-            before = np.cumsum(lengths) - lengths
-            step[order] = before - before[np.searchsorted(episode[order], episode[order])]
-        has_steps = np.minimum.reduceat(record, start) < dropped  # a row of totals is no episode
-        _, first_run, episode = np.unique(episode[has_steps], return_index=True, return_inverse=True)
-        owners = [files[index] for index in file[has_steps][first_run].tolist()]
-        labels = list(self._names) if self._roles.episode else []
-        own = [labels[index] for index in name[has_steps][first_run].tolist()] if labels else None
-        names = episode_names(owners, own)
-        return Timeline(record, start[has_steps], episode, step[has_steps].astype(np.int64), names)
+
+def arrange(signals: Signals) -> Arrangement:
+    if signals.episode is None:
+        return _by_flags(signals)
+    return _by_name(signals, signals.episode)
+
+
+def _by_name(signals: Signals, episode: Labels) -> Arrangement:
+    """Rows with one name are one episode, unless they come from files or streams that each have such an episode."""
+    episode = _filled_in(episode)
+    key, prefixes = episode.codes, []
+    for index, outer in enumerate([signals.file, *signals.streams]):
+        if len(outer.names) < 2:
+            continue
+        finer = _within(key, outer.codes)
+        if finer.max() > bits.distinct_keys(key)[1].max() and _are_separate(signals, key, finer, is_file=index == 0):
+            key = finer
+            prefixes.append(outer)
+    rounds = _rounds(key, signals.step)
+    if rounds is not None:
+        key = _within(key, rounds)
+    key = _ranked(key, episode, signals, is_split=bool(prefixes) or rounds is not None)
+    step = _with_blanks_filled(key, signals.step)
+    order = _order(key, step if step is not None else _complete(key, signals.time))
+    starts = _starts(key if order is None else key[order])
+    first = starts[:-1] if order is None else order[starts[:-1]]
+    names = [episode.names[code] for code in episode.codes[first].tolist()]
+    for outer in reversed(prefixes):
+        owners = [outer.names[code] if code >= 0 else "?" for code in outer.codes[first].tolist()]
+        sizes = Counter(owners)
+        is_alone = outer is signals.file and max(sizes.values()) == 1 and len(set(names)) == 1
+        names = owners if is_alone else [f"{owner}-{name}" for owner, name in zip(owners, names, strict=True)]
+    notes = [f"some episodes share a name, so they are called {names[0]} and so on"] if prefixes else []
+    if rounds is not None:
+        notes.append("some episodes' steps start again, so each later round is an episode of its own, such as 1.2")
+    return Arrangement(order, starts, _made_distinct(names), _in_order(step, order), notes)
+
+
+def _by_flags(signals: Signals) -> Arrangement:
+    """Within each file and stream, an episode ends at a flag or where the steps start again."""
+    step, time = signals.step, signals.time
+    key = signals.file.codes
+    if signals.is_partitioned and _is_clock(np.zeros_like(key), step if step is not None else time):
+        key = np.zeros_like(key)
+    file = key
+    for stream in signals.streams:
+        key = _within(key, stream.codes)
+    clock = None
+    if _is_clock(key, step):
+        clock = step
+    elif step is None and time is not None and np.nanmin(time, initial=np.inf) > _EARLIEST_DATE:
+        clock = _complete(key, time)
+    order = _order(key, clock)
+    begins = _changes(_in_order(key, order))
+    if signals.is_first is not None:
+        begins |= _in_order(signals.is_first, order)
+    if signals.is_last is not None:
+        begins[1:] |= _in_order(signals.is_last, order)[:-1]
+    if step is not None:
+        ordered = _in_order(step, order)
+        known = np.flatnonzero(~np.isnan(ordered))
+        begins[known[1:][np.diff(ordered[known]) < 0]] = True
+        step = _with_blanks_filled(np.cumsum(begins), ordered)
+    starts = np.append(np.flatnonzero(begins), len(begins))
+    owners = file[starts[:-1] if order is None else order[starts[:-1]]]
+    names = list(map(str, range(len(owners))))
+    if owners.max() > owners.min():
+        sizes, numbers = np.bincount(owners), np.arange(len(owners)) - np.searchsorted(owners, owners)
+        files = signals.file.names
+        names = [files[o] if sizes[o] == 1 else f"{files[o]}-{n}" for o, n in zip(owners, numbers, strict=True)]
+    return Arrangement(order, starts, _made_distinct(names), step, [])
+
+
+def _filled_in(episode: Labels) -> Labels:
+    """A spreadsheet's merged cell names only the first row of its episode. Other blanks make up one episode, `?`."""
+    if episode.missing is None:
+        return episode
+    if not episode.missing[0] and np.count_nonzero(~episode.missing) == len(episode.names):
+        return episode.take(_latest_known(episode.missing))
+    return Labels(np.where(episode.missing, len(episode.names), episode.codes.astype(np.int64)), [*episode.names, "?"])
+
+
+def _are_separate(signals: Signals, key: Array, finer: Array, is_file: bool) -> bool:
+    """Whether the rows of an episode's name that `finer` tells apart are different episodes."""
+    if signals.step is not None:
+        return _repeats(finer, signals.step) < _repeats(key, signals.step)
+    if is_file:
+        is_cut_by_size = (np.diff(key[_changes(key)]) > 0).all() and finer.max() >= 2 * len(signals.file.names) - 1
+        return not is_cut_by_size and not (signals.is_partitioned and _is_clock(key, signals.time))
+    if signals.is_last is not None:
+        return bool(np.bincount(key[signals.is_last]).max(initial=0) > 1)
+    return bool(2 * (finer.max() + 1) <= len(key))
+
+
+def _rounds(key: Array, step: Array | None) -> Array | None:
+    """How often each row's episode has started again, as when a second run is appended to a file."""
+    if step is None or _order(key, step) is None or not _repeats(key, step):
+        return None
+    order = np.argsort(key, kind="stable")
+    ordered, begins = step[order], _changes(key[order])
+    falls = np.append(False, np.diff(ordered) < 0) & ~begins
+    if not falls.any() or (ordered[falls] != ordered[_latest_known(~begins)][falls]).any():
+        return None
+    rounds = np.empty(len(key), np.int64)
+    rounds[order] = np.cumsum(falls) - np.cumsum(falls)[_latest_known(~begins)]
+    return rounds
+
+
+def _ranked(key: Array, episode: Labels, signals: Signals, is_split: bool) -> Array:
+    """Episodes are in the order of their numbers if those count them, else of their times, else of the file."""
+    heads = np.flatnonzero(_changes(key))
+    keys, first = np.unique(key[heads], return_index=True)
+    first = heads[first]
+    position: Array = first
+    numbers = Labels(episode.codes[first], episode.names).as_numbers().values
+    if not is_split and np.ptp(numbers) <= 2 * len(keys):
+        position = numbers
+    elif signals.time is not None and np.nanmin(signals.time, initial=np.inf) > _EARLIEST_DATE:
+        earliest = np.full(int(keys[-1]) + 1, np.inf)
+        np.fmin.at(earliest, key, signals.time)
+        position = earliest[keys]
+    rank = np.zeros(int(keys[-1]) + 1, np.int32)
+    rank[keys[np.lexsort((first, position))]] = np.arange(len(keys))
+    ranks: Array = rank[key]
+    return ranks
+
+
+def _with_blanks_filled(key: Array, step: Array | None) -> Array | None:
+    """A blank counts on from the episode's row before it, or else from the number with which episodes begin."""
+    if step is None or not np.isnan(step).any():
+        return step
+    order = np.argsort(key, kind="stable")
+    ordered, begins = step[order].astype(np.float64), _changes(key[order])
+    ordered[begins & np.isnan(ordered)] = np.nanmin(step)
+    latest = _latest_known(np.isnan(ordered))
+    filled = np.empty(len(step))
+    filled[order] = ordered[latest] + np.arange(len(step)) - latest
+    return filled
+
+
+def _complete(key: Array, time: Array | None) -> Array | None:
+    """A row with no time stays behind the episode's row before it."""
+    if time is None or not np.isnan(time).any():
+        return time
+    order = np.argsort(key, kind="stable")
+    ordered = np.where(_changes(key[order]) & np.isnan(time[order]), -np.inf, time[order])
+    filled = np.empty(len(time))
+    filled[order] = ordered[_latest_known(np.isnan(ordered))]
+    return filled
+
+
+def _order(key: Array, clock: Array | None) -> Array | None:
+    """By key and then by the clock, with ties as in the file. None if the rows already are."""
+    if (key[1:] >= key[:-1]).all() and (clock is None or not ((clock[1:] < clock[:-1]) & (key[1:] == key[:-1])).any()):
+        return None
+    order = np.argsort(key, kind="stable")
+    if clock is None or _order(key[order], None) is None and not _goes_back(key[order], clock[order]):
+        return order
+    return np.lexsort((clock, key))
+
+
+def _goes_back(key: Array, clock: Array) -> bool:
+    return bool(((clock[1:] < clock[:-1]) & (key[1:] == key[:-1])).any())
+
+
+def _repeats(key: Array, clock: Array) -> int:
+    """The rows that have the key and the time of another."""
+    order = _order(key, clock)
+    key, clock = _in_order(key, order), _in_order(clock, order)
+    return int(np.count_nonzero((key[1:] == key[:-1]) & (clock[1:] == clock[:-1])))
+
+
+def _is_clock(key: Array, values: Array | None) -> bool:
+    return values is not None and not np.isnan(values).any() and not _repeats(key, values)
+
+
+def _within(key: Array, codes: Array) -> Array:
+    """Numbers the pairs from 0, in the order of their keys."""
+    return bits.distinct_keys(key.astype(np.int64) * (int(codes.max()) + 2) + codes + 1)[1]
+
+
+def _changes(values: Array) -> Array:
+    return np.append(True, values[1:] != values[:-1])
+
+
+def _starts(key: Array) -> Array:
+    return np.append(np.flatnonzero(_changes(key)), len(key))
+
+
+def _latest_known(is_blank: Array) -> Array:
+    """For each row, the latest one up to it that is not blank."""
+    return np.maximum.accumulate(np.where(is_blank, 0, np.arange(len(is_blank))))
+
+
+def _in_order(values: Array, order: Array | None) -> Array:
+    return values if order is None or values is None else values[order]
+
+
+def _made_distinct(names: list[str]) -> list[str]:
+    if len(set(names)) == len(names):
+        return names
+    seen = Counter[str]()
+    distinct = []
+    for name in names:
+        seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name}.{seen[name]}")
+    return distinct

@@ -6,16 +6,17 @@ from functools import cache
 from typing import Any
 
 from ..errors import LogError
-from .traces import Traces
+from .table import Table
+from .traces import Trace, Traces, as_table
 
 # A run of plain atoms is one token, since most of a file is such runs and they repeat.
 _TOKEN = re.compile(r"\((:state|:init)((?:\s*+\(\s*+[^\s()][^()]*+\))++)|[()\n]|[^\s()]+")
 _STATES, _ACTIONS = (":state", ":init"), (":action", "operator:", ":operator")
 
 
-def read(text: str) -> Traces:
+def read(text: str) -> Table:
     """Names follow the paper's: the fluent `on(a b)` and the action `stack_a_b`."""
-    episodes: list[tuple[str, list[list[str]], list[str]]] = []
+    episodes: list[Trace] = []
     forms = _parse(re.sub(";.*", "", "\n".join(text.lower().splitlines())))
     fluents_of = cache(_fluents)
     is_bare = all(form[1:2] != [":trajectory"] and form[1:2] != ["trajectory"] for form in forms)
@@ -39,8 +40,8 @@ def read(text: str) -> Traces:
             elif head != ":objects":
                 wanted = "(:state ...)" if len(states) == len(actions) else "(:action ...)"
                 raise LogError(f"line {line}: expected {wanted}")
-        episodes.append((str(len(episodes)), states, actions))
-    return Traces(episodes)
+        episodes.append(Trace(str(len(episodes)), states, actions))
+    return as_table(Traces(episodes))
 
 
 def _run(form: Any, line: int) -> tuple[str]:

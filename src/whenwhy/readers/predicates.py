@@ -1,50 +1,58 @@
 """Derives columns from raw states with a user's functions, as Hayes and Shah do."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from ..errors import LogError
-from . import cells
-from .build import Labels
-from .roles import Predicates
+from ..log.columns import Cells, Flags, Labels, Numbers
+
+Functions = Mapping[str, Callable[[Any], Any]]
 
 
-def evaluate(predicates: Predicates, states: Sequence[Any]) -> dict[str, pa.Array]:
+class Predicates(NamedTuple):
+    functions: Functions = {}
+    keep_columns: bool = False  # whether they join the state's columns, or take their place
+
+
+def evaluate(functions: Functions, states: Sequence[Any]) -> dict[str, list[Any]]:
     derived = {}
-    for name, predicate in predicates.items():
+    for name, function in functions.items():
         try:
-            derived[name] = pa.array([predicate(state) for state in states])
+            values = [function(state) for state in states]
         except Exception as error:
             raise LogError(f"the predicate {name!r} failed: {error!r}") from error
+        derived[name] = [value.item() if isinstance(value, np.generic) else value for value in values]
     return derived
 
 
-def raw_states(columns: Mapping[str, pa.Array], rows: cells.Rows) -> list[Any]:
-    """The values of a lone state column, or else a dictionary of the columns for each row."""
-    values = {name: _values(name, column, rows) for name, column in columns.items()}
+def raw_states(columns: Mapping[str, Mapping[str, Cells]], sets: Sequence[str], size: int) -> list[Any]:
+    """For each row, the value of a lone state column, or else a dictionary of them all.
+
+    Each column is given by its parts. Those of a vector become a list, and those of one of the `sets` a set of names.
+    """
+    values = {}
+    for name, parts in columns.items():
+        lists = list(map(_as_python, parts.values()))
+        if name in sets:
+            rows = zip(*lists, strict=True)
+            values[name] = [{fluent for fluent, true in zip(parts, row, strict=True) if true} for row in rows]
+        else:
+            values[name] = lists[0] if len(lists) == 1 else list(map(list, zip(*lists, strict=True)))
     if len(values) == 1:
         return next(iter(values.values()))
-    return [{name: column[row] for name, column in values.items()} for row in range(len(rows.steps))]
+    return [{name: column[row] for name, column in values.items()} for row in range(size)]
 
 
-def _values(name: str, column: pa.Array, rows: cells.Rows) -> list[Any]:
-    """Text is read first, so that a CSV gives what a data frame would."""
-    if not pa.types.is_string(column.type):
-        return list(column.to_pylist())
-    parts: list[list[Any]] = []
-    for _, part in cells.read(name, column, rows):
-        if isinstance(part, cells.Flags):
-            parts.append([None if gap else bool(true) for true, gap in zip(*part, strict=True)])
-        elif isinstance(part, Labels):
-            parts.append([part.names[code] if code >= 0 else None for code in part.codes.tolist()])
-        elif isinstance(part, cells.Names):
-            parts.append([set() for _ in range(len(column))])
-            for fluent, records in part.records.items():
-                for record in records.tolist():
-                    parts[-1][record].add(fluent)
-        else:
-            parts.append([None if np.isnan(x) else int(x) if x.is_integer() else x for x in part.tolist()])
-    return parts[0] if len(parts) == 1 else [list(vector) for vector in zip(*parts, strict=True)]
+def _as_python(column: Cells) -> list[Any]:
+    match column:
+        case Flags():
+            values = (column.true.astype(int) if column.spelling == ("0", "1") else column.true).tolist()
+        case Numbers():
+            values = [int(value) if value.is_integer() else value for value in column.values.tolist()]
+        case Labels():
+            values = [column.names[code] if code >= 0 else None for code in column.codes.tolist()]
+    if column.missing is None:
+        return list(values)
+    return [None if is_missing else value for value, is_missing in zip(values, column.missing, strict=True)]

@@ -1,149 +1,242 @@
-"""Decides which columns of a table are the action, the episode, the state, or none of these."""
+"""The one place that decides what each column is.
+
+A column leaves the state only when its name and its content agree. The columns that mark the action, the episodes
+and the order are found first, since the content of the others is judged along the episodes.
+"""
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from fnmatch import fnmatchcase
-from typing import Any, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
+from ..bits import Array
 from ..errors import LogError
+from ..log.columns import Cells, Numbers
+from ..log.steps import Role
+from . import content
+from .naming import Choices, find, listing, plain, whole_of
 
-Predicates = Mapping[str, Callable[[Any], Any]]
-ACTION_NAMES = ("action", "actions", "act", "acts", "decision", "activity", "concept_name")
-_OTHER_ACTION_NAMES = r"(chosen|selected|agent)_action|action_(taken|id|name|index|idx|label)"
-_ONE_HOT = r"(?:action|act|do)[_ .:=-]+(.+)"
-_EPISODE = (
-    r"(case_)?(episode|ep|eps|trace|trajectory|traj|rollout|run|case|game|session|trial)s?"
-    r"(_?(id|no|num|number|index|idx))?|case_concept_name"
+END_FLAGS = (Role.DONE, Role.TERMINATED, Role.TRUNCATED)
+
+_ID = "(_?(id|no|nr|num|number|index|idx))"
+_STATE = "(states?|obs|observations?|s)"
+_ACTION_NAMES = (
+    "(actions?|acts?|acs?)(_0)?|decision|activity|concept_name",
+    rf"(chosen|selected|agent|taken)_action|action_(taken|name|label|type)|action{_ID}",
+    "choice|move|command",
 )
-_STEP = r"(time_?|episode_)?step(_(id|no|num|number|index|idx))?|t|frame(_index)?|tick"
-LAST = r"(is_)?(dones?|terminals?|terminateds?|terminations?|truncateds?|truncations?|timeouts?)|is_last"
-_STREAM = r"env(_(id|idx|index))?|worker(_id)?"
-_FIRST = r"episode_starts?|is_first"
-# These names are bookkeeping only if the cells agree: a grid has a row too, and a fluent may be called t.
-DOUBTFUL_EPISODE = r"run|case|game|session|trial"  # unless they are Boolean
-DOUBTFUL_COUNTER = r"t|ts|row|num|number|id|time|date|frame|tick"
-_LEFT_OUT = {
-    "an outcome": (
-        rf"(.+_)?((rewards?|rews?)(_.+)?|returns?(_to_go)?)|next_(?!to_).+|new_(state|obs).*|(state|obs|s)_?2|.+_(next|prime|tp1)(_.+)?|discount|{LAST}"
+_ONE_HOT = re.compile(r"(?:actions?|act|do)[_ .:=-]+(.+)", re.IGNORECASE)
+_EPISODE_WORD = "(episode|ep|eps|trace|trajectory|traj|rollout|plan|run|case|game|match|session|trial|conversation)"
+_BARE_EPISODE = "plans?|runs?|cases?|games?|match|sessions?|trials?|conversation"
+_EPISODE = rf"(case_)?{_EPISODE_WORD}s?{_ID}?|case_concept_name"
+_OF_EPISODE = "(infos?_|episode_|ep_|final_|next_)?(is_|has_|was_)?"
+
+
+class _Sign(NamedTuple):
+    """A name that suggests a role, and the content that bears it out."""
+
+    role: Role
+    name: str
+    fits: Callable[[Cells, content.Layout], bool]
+
+
+# In each list the first sign that fits decides.
+_MARKS = [
+    _Sign(Role.EPISODE, _BARE_EPISODE, content.names_stretches),
+    _Sign(Role.EPISODE, f"(?!({_BARE_EPISODE})$)({_EPISODE})", content.anything),
+    _Sign(Role.STEP, rf"(time_?|episode_|ep_)?step{_ID}?|frame{_ID}|turn{_ID}", content.is_whole),
+    _Sign(Role.STEP, "t|frame|tick", content.numbers_steps),
+    _Sign(Role.TIME, "(.+_)?time_?stamps?(_.+)?|date_?time|wall_?time|created_at", content.is_numbers),
+    _Sign(Role.TIME, "t|ts|time(_m?s|_secs?|_seconds)?|date", content.advances),
+    _Sign(Role.DONE, f"{_OF_EPISODE}dones?|is_last|(episode|ep)_(ends?|ended|over|terminals?)", content.is_flags),
+    _Sign(Role.TERMINATED, f"{_OF_EPISODE}(terminals?|terminateds?|terminations?)", content.is_flags),
+    _Sign(Role.TRUNCATED, f"{_OF_EPISODE}(time_limit_)?(truncateds?|truncations?|time_?outs?)", content.is_flags),
+    _Sign(Role.FIRST, "episode_starts?|is_first|new_episode", content.is_flags),
+    _Sign(Role.STREAM, rf"env{_ID}?|environment{_ID}|worker{_ID}|agent_index", content.anything),
+    _Sign(Role.STREAM, "worker", content.is_whole),
+    _Sign(Role.REWARD, "(step_|next_)?(rewards?|rews?)", content.is_numeric),
+]
+_SUCCESS = "success(es|ful)?|succeeded|won|win"
+_OTHERS = [
+    _Sign(Role.SUCCESS, f"{_OF_EPISODE}(task_)?({_SUCCESS})", content.is_verdict),
+    _Sign(Role.SUCCESS, f"{_OF_EPISODE}(solved|passed|resolved|goal_reached|reached_goal)", content.tells_the_end),
+    _Sign(Role.FAILURE, f"{_OF_EPISODE}(failed|failure|fail)", content.is_verdict),
+    _Sign(Role.OUTCOME, f"{_OF_EPISODE}({_SUCCESS}|failed|failure|died|crashed)", content.is_numeric),
+    _Sign(Role.OUTCOME, f"{_OF_EPISODE}(dead|death|crash|collision|collided|lost|loss|fell)", content.tells_the_end),
+    _Sign(
+        Role.OUTCOME, f"{_OF_EPISODE}(outcome|result)|(final|episode|ep)_.+|(end|done)_reason", content.tells_the_end
     ),
-    "another name for the action": _OTHER_ACTION_NAMES,
-    "the agent's own estimate": (
+    _Sign(Role.OUTCOME, f"{_OF_EPISODE}outcome|discounts?", content.anything),
+    _Sign(Role.OUTCOME, "(?!(prev|previous|last)_)(.+_)?(rewards?|rews?)(_.+)?", content.is_numeric),
+    _Sign(Role.OUTCOME, "(.+_)?returns?(_to_go)?|rtg", content.is_numbers),
+    _Sign(Role.OUTCOME, "(episode_|ep_)?returns?", content.tells_the_end),
+    _Sign(Role.TASK, f"task{_ID}", content.is_constant_in_episodes),
+    _Sign(
+        Role.MASK,
+        r"(infos?_)?(actions?_masks?(_.+)?|(legal|valid|avail|available)_(actions|moves)(_.+)?)",
+        content.anything,
+    ),
+    _Sign(
+        Role.ESTIMATE,
         r"q_?(values?|vals?)(_.+)?|(action_)?(log_?probs?|logp|logits?|probs)(_.+)?|action_prob|advantages?"
-        r"|action_dist_inputs|vf_preds|value_targets"
+        r"|action_dist_inputs|vf_preds|value_targets",
+        content.is_numeric,
     ),
-    "bookkeeping": (
-        rf"{_EPISODE}|{_STEP}|{_FIRST}|unnamed_\d+|(row_?)?(index|idx|id|num|number)|row|index_level_\d+|level_0"
-        r"|(.+_)?time_?stamps?(_.+)?|ts|time|date|date_?time|wall_?time|created_at|(global_|total_|time_?)steps?"
-        rf"|seed|{_STREAM}|unroll_id|agent_index|infos?(_.+)?"
-    ),
-}
+    _Sign(Role.DETAIL, "infos?(_.+)?", content.anything),
+    _Sign(Role.BOOKKEEPING, rf"{_ACTION_NAMES[1]}|seed|unroll_id|index_level_\d+", content.anything),
+    _Sign(Role.BOOKKEEPING, r"unnamed_\d+|level_0|(global_|total_|time_?)steps?|id|ts|time|date", content.is_counter),
+    _Sign(Role.BOOKKEEPING, f"row|(row)?{_ID}", content.is_index),
+]
 
 
-class Choices(NamedTuple):
-    """The columns a user named. Each may be a `*` pattern."""
+class Marks(NamedTuple):
+    """The columns that say where each row belongs."""
 
-    action: Sequence[str] = ()
-    state: Sequence[str] = ()
-    ignore: Sequence[str] = ()
-    episode: Sequence[str] = ()
-    count: Sequence[str] = ()  # type: ignore[assignment]  # named after its option
+    roles: dict[str, Role]
+    spare: dict[str, str]  # those that lost their role to another column, and why they are left out
 
-    def wants_component(self, name: str) -> bool:
-        """`obs[2]` can be ignored, or named in --state, by itself."""
-        siblings = [chosen for chosen in self.state if chosen.startswith(name.rpartition("[")[0] + "[")]
-        return name not in self.ignore and (name in siblings or not siblings)
+    def having(self, *roles: Role) -> list[str]:
+        return [name for name, role in self.roles.items() if role in roles]
 
 
-class Roles(NamedTuple):
-    action: list[str]  # several if one-hot; none if only the cells can tell
-    state: list[str]
-    episode: list[str]
-    step: list[str]
-    last: list[str]  # flags on an episode's last row
-    first: list[str]
-    stream: list[str]  # which of several interleaved environments a row is from
-    weight: list[str]  # the steps that each row stands for
-    left_out: dict[str, str]
+def suggests(name: str, *roles: Role) -> bool:
+    """By the name alone."""
+    return any(sign.role in roles for sign in _signs(name, are_marks=True))
 
 
-def plain(name: str) -> str:
-    """`nextState`, `Next State` and `next_state` alike."""
-    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)).strip("_").lower()
+def is_mark(name: str) -> bool:
+    return bool(_signs(name, are_marks=True))
+
+
+def find_others_by_name(name: str) -> Role | None:
+    """For a set of names, whose content cannot show more."""
+    if re.match(rf"{_STATE}(_|$)", _present_name(name) or ""):
+        return Role.NEXT
+    return next((sign.role for sign in _signs(name, are_marks=False) if sign.fits is content.anything), None)
+
+
+def is_no_state(name: str) -> bool:
+    """By the name alone, for a column whose content cannot be read."""
+    return is_mark(name) or bool(_signs(name, are_marks=False)) or find_others_by_name(name) is not None
+
+
+def is_whole_state(name: str) -> bool:
+    return bool(re.fullmatch(rf"{_STATE}{_ID}?", plain(name)))
+
+
+def names_the_action(name: str) -> bool:
+    return bool(re.fullmatch(_ACTION_NAMES[0], plain(name)))
 
 
 def one_hot_name(column: str) -> str:
-    match = re.fullmatch(_ONE_HOT, column, re.IGNORECASE)
+    match = _ONE_HOT.fullmatch(column)
     return match[1] if match else column
 
 
-def assign(columns: Sequence[str], choices: Choices, innocent: Collection[str] = ()) -> Roles:
-    """`innocent` columns have a doubtful name, but cells that are no bookkeeping."""
-
-    def whole(pattern: str) -> str:
-        return pattern if pattern in columns else re.sub(r"\[\d+\]$", "", pattern)
-
-    for pattern in choices.ignore:
-        find(whole(pattern), columns, "ignore")
-    choices = choices._replace(
-        state=list(map(whole, choices.state)), ignore=[p for p in choices.ignore if whole(p) == p]
-    )
-    action, state, ignore, episode, count = (
-        [column for pattern in patterns for column in find(pattern, columns, option)]
-        for option, patterns in choices._asdict().items()
-    )
-    for option, found in (("episode", episode), ("count", count)):
+def action_columns(names: Sequence[str], settled: Mapping[str, Role], choices: Choices) -> list[str]:
+    """Several if they are one-hot or the action's parts. None if only their content can tell."""
+    if choices.action:
+        return find(choices.action, names, "action")
+    if found := [name for name in names if settled.get(name) is Role.ACTION]:
+        return found
+    free = [name for name in names if name not in settled and name not in (*choices.ignore, *choices.state)]
+    parts = [name for name in free if _ONE_HOT.fullmatch(name) and not _signs(name, are_marks=False)]
+    if fields := [name for name in free if re.match(r"actions?\.", name, re.IGNORECASE)]:
+        return fields
+    for pattern in _ACTION_NAMES:
+        found = [name for name in free if re.fullmatch(pattern, plain(name))]
+        found = [name for name in found if name not in parts or len(parts) == 1]
         if len(found) > 1:
-            raise LogError(f"--{option} takes one column, not {listing(found)}")
-    claimed = {*action, *state, *ignore, *episode, *count}
-    free = [column for column in columns if column not in claimed]
-
-    def named(pattern: str, among: Sequence[str] = free) -> list[str]:
-        return [column for column in among if re.fullmatch(pattern, plain(column)) and column not in innocent]
-
-    if not action:
-        parts = [column for column in free if one_hot_name(column) != column and column.lower().startswith("action.")]
-        patterns = ("|".join(ACTION_NAMES), _OTHER_ACTION_NAMES, "choice|move|command")
-        action = next(filter(None, [*map(named, patterns), named(patterns[0], state)]), []) if not parts else []
-        if len(action) > 1:
-            raise LogError(f"the action could be any of {listing(action)}: choose with --action")
-        one_hot = [column for column in free if one_hot_name(column) != column]
-        action = action or parts or (one_hot if len(one_hot) > 1 else [])
-    if not episode:
-        episode = named(_EPISODE)
-        episode = named("ep.*", episode) or episode
-        if len(episode) > 1:
-            raise LogError(f"the episode could be any of {listing(episode)}: choose with --episode")
-    last, first = named(LAST), named(_FIRST)
-    if flag := named(LAST, episode) + named(_FIRST, episode):
-        last, first, episode = named(LAST, flag), named(_FIRST, flag), []
-
-    left_out = dict.fromkeys(ignore, "ignored")
-    rest = [column for column in free if column not in action + episode]
-    # A planning fluent such as next(a b), or a field of the state such as state.time, is never left out.
-    suspects = [column for column in rest if not re.search(r"\w\(|^(state|obs|observations?)\.", column)]
-    for reason, pattern in _LEFT_OUT.items():
-        left_out |= {column: reason for column in named(pattern, suspects) if column not in left_out}
-    left_out |= {column: "an outcome" for column in suspects if column.endswith("'")}
-    if state:
-        left_out = dict.fromkeys(rest, "not in --state") | left_out
-    taken = {*left_out, *action, *episode, *count}
-    state = [column for column in dict.fromkeys(state or rest) if column not in taken]
-    return Roles(action, state, episode, named(_STEP)[:1], last, first, named(_STREAM)[:1], count, left_out)
+            raise LogError(f"the action could be any of {listing(found)}: choose with --action")
+        if found:
+            return found
+    return parts if len(parts) > 1 else []
 
 
-def listing(names: Sequence[str], most: int = 8) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+def find_marks(columns: Mapping[str, Cells], settled: Mapping[str, Role], times: Collection[str]) -> Marks:
+    """`settled` has the roles that the user or the format gave."""
+    free = {name: column for name, column in columns.items() if name not in settled}
+    episodes = [name for name, role in settled.items() if role is Role.EPISODE and name in columns]
+    if not episodes:
+        named = {name: column for name, column in free.items() if suggests(name, Role.EPISODE)}
+        episodes = _likeliest_episode(list(_fitting(named, content.Layout(), are_marks=True)))
+    layout = content.Layout(episode=columns[episodes[0]].as_labels().codes if episodes else None)
+    found = _fitting(free, layout, are_marks=True)
+    found |= {name: Role.TIME for name in times if name in free and isinstance(free[name], Numbers)}
+    # Of several timestamps, the steps' own is named so, or at least is never missing.
+    by_preference = sorted(found, key=lambda name: (name not in episodes, not is_mark(name)))
+    marks = Marks({name: role for name, role in settled.items() if name in columns}, {})
+    for name in by_preference:
+        role = found[name]
+        if role is Role.EPISODE and name not in episodes:
+            role = Role.STREAM  # a run or a session, within which the episodes may be numbered
+        is_taken = role in (Role.STEP, Role.TIME, Role.REWARD) and marks.having(role)
+        is_unfit = role is Role.TIME and not suggests(name, role) and columns[name].missing is not None
+        if is_taken or is_unfit:
+            marks.spare[name] = "an outcome" if role is Role.REWARD else "bookkeeping"
+        else:
+            marks.roles[name] = role
+    marks.spare.update({name: "bookkeeping" for name in times if name in free and name not in marks.roles})
+    return marks
 
 
-def find(pattern: str, columns: Sequence[str], option: str) -> list[str]:
-    pattern = pattern if pattern in columns else pattern.strip()
-    wildcard = re.sub(r"([\[?])", r"[\1]", pattern.lower())
-    found = (
-        [column for column in columns if column == pattern]
-        or [column for column in columns if fnmatchcase(column.lower(), wildcard)]
-        or [column for column in columns if plain(column) == plain(pattern) or column.startswith(pattern + ".")]
-    )
-    if not found:
-        raise LogError(f"--{option}: there is no column {pattern!r}. The columns are {listing(columns, 20)}")
+def find_others(columns: Mapping[str, Cells], starts: Array | None) -> dict[str, Role]:
+    """Among columns in the order of the steps. `starts` are those of the episodes, if the log marks any."""
+    return _fitting(columns, content.Layout(starts=starts), are_marks=False)
+
+
+def find_next(columns: Mapping[str, Cells], state: Collection[str], starts: Array) -> dict[str, str | None]:
+    """The columns among `state` that hold the next state, each with the column that it is the next value of."""
+    by_name = {plain(name): name for name in columns if "'" not in name}
+    present = {name: twin for name in state if (twin := _present_name(name)) is not None}
+    pairs = {name: by_name[twin] for name, twin in present.items() if by_name.get(twin, name) != name}
+    # A replay buffer is shuffled, so its content shows nothing. But there every column of the state has its twin.
+    is_complete = len(pairs) > 1 and set(state) <= {*pairs, *pairs.values()}
+    found: dict[str, str | None] = {}
+    for name, twin in present.items():
+        is_numbered = bool(re.search("2$", plain(whole_of(name)))) and not re.search("next|new|'", name.lower())
+        is_plain = not is_numbered and (is_complete or bool(re.match(rf"{_STATE}(_|$)", twin)))
+        if is_plain or (name in pairs and content.follows(columns[name], columns[pairs[name]], starts)):
+            found[name] = pairs.get(name)
     return found
+
+
+def _present_name(name: str) -> str | None:
+    """The plain name of the column whose next value this one's name suggests."""
+    if "(" in name:  # a planning fluent, such as next(a b)
+        return None
+    if "'" in name:
+        return plain(name) if whole_of(name).endswith("'") else None
+    if match := re.fullmatch(r"(?:next|new)_(?!to_)(.+)|(.+?)_(?:next|prime|tp1)(_.+)?", plain(name)):
+        return "".join(part for part in match.groups() if part)
+    match = re.fullmatch(rf"{_STATE}_?2", plain(whole_of(name)))
+    return plain(match[1] + name.removeprefix(whole_of(name))) if match else None
+
+
+def _likeliest_episode(candidates: list[str]) -> list[str]:
+    likeliest = [name for name in candidates if plain(name).startswith("ep")] or candidates
+    likeliest = [name for name in likeliest if not re.fullmatch(_BARE_EPISODE, plain(name))] or likeliest
+    if len(likeliest) > 1:
+        raise LogError(f"the episode could be any of {listing(likeliest)}: choose with --episode")
+    return likeliest
+
+
+def _fitting(columns: Mapping[str, Cells], layout: content.Layout, are_marks: bool) -> dict[str, Role]:
+    found = {}
+    for name, column in columns.items():
+        if are_marks and whole_of(name) != name:
+            continue
+        if sign := next((sign for sign in _signs(name, are_marks) if sign.fits(column, layout)), None):
+            found[name] = sign.role
+    return found
+
+
+def _signs(name: str, are_marks: bool) -> list[_Sign]:
+    # A planning fluent such as done(a), or a field of the state such as state.time, is never anything else.
+    if re.search(rf"\w\(|^{_STATE}\.", name):
+        return []
+    word = plain(whole_of(name))
+    return [sign for sign in (_MARKS if are_marks else _OTHERS) if _compiled(sign.name).fullmatch(word)]
+
+
+_compiled = cache(re.compile)

@@ -4,11 +4,18 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..bits import Array
+from ..log.columns import Flags, Labels, Numbers
 from ..log.steps import Role
+
+# A reader gives these names to columns that the log itself has no name for. They serve their role and are not kept.
+ACTION, EPISODE, STREAM = "(action)", "(episode)", "(environment)"
 
 
 class Table(NamedTuple):
-    """One row for each step. A column is `Cells` if the reader knows its kind, or else an Arrow array to be parsed."""
+    """One row for each step.
+
+    A column is `Cells` if the reader knows its kind, or else an Arrow array, a NumPy array or a list, to be parsed.
+    """
 
     columns: Mapping[str, Any]
     roles: Mapping[str, Role] = {}  # those that the format settles. The rest are found from names and content.
@@ -19,3 +26,20 @@ class Table(NamedTuple):
     left_out: Mapping[str, str] = {}  # what could not be read at all, and why
     dropped: Mapping[str, int] = {}  # rows that are no step, by the reason
     notes: Sequence[str] = ()
+    has_history: bool = False  # whether what was done earlier in the episode is part of the state
+    absent_is_false: bool = False  # whether a state column that only other files have is false here, not missing
+
+    @property
+    def size(self) -> int:
+        return next(map(size_of, self.columns.values()), 0)
+
+
+def size_of(column: Any) -> int:
+    match column:
+        case Flags():
+            return column.size
+        case Numbers():
+            return len(column.values)
+        case Labels():
+            return len(column.codes)
+    return len(column)

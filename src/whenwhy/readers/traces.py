@@ -1,41 +1,36 @@
 """Logs whose states are sets of true fluents: the paper's JSON, and episodes from other readers."""
 
-import json
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import chain, count
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from .. import bits, limits
+from ..bits import Array
 from ..errors import LogError
-from .build import Draft, Labels, episode_names, narrow
-from .log import Origin, Timeline, number_text
-from .roles import Choices, find
+from ..log.columns import Cells, Flags, Labels
+from ..log.steps import Role
+from ..logic.phrasing import number_text
+from .cells import labels
+from .table import ACTION, EPISODE, Table
+
+
+class Trace(NamedTuple):
+    name: str
+    states: Sequence[Collection[str]]  # one more than the actions, if the last has none
+    actions: Sequence[Any]
 
 
 class Traces(NamedTuple):
-    """Episodes by name, each a list of states and a list of actions, with any declared vocabulary."""
-
-    episodes: Sequence[tuple[str, Sequence[Collection[str]], Sequence[Any]]]
-    fluents: Collection[str] = ()
-    actions: Collection[str] = ()
+    episodes: Sequence[Trace]
+    fluents: Collection[str] = ()  # the declared vocabulary, if there is one
+    actions: Sequence[str] = ()
 
 
-def parse_json(data: bytes, first_line: int = 1) -> Any:
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(members := dict(pairs)) < len(pairs):
-            ((repeated, _),) = Counter(key for key, _ in pairs).most_common(1)
-            raise LogError(f"the key {repeated!r} appears twice in one object")
-        return members
-
-    try:
-        return json.loads(data, object_pairs_hook=without_repeats)
-    except json.JSONDecodeError as error:
-        place = f"line {first_line + error.lineno - 1}, column {error.colno}"
-        raise LogError(f"{place}: not valid JSON ({error.msg})") from error
-    except (RecursionError, ValueError) as error:
-        raise LogError(f"not valid JSON ({error})") from error
+def recognises(document: Any) -> bool:
+    return isinstance(document, dict) and "traces" in {str(key).lower() for key in document}
 
 
 def from_document(document: Any) -> Traces:
@@ -57,83 +52,77 @@ def from_document(document: Any) -> Traces:
         for step, state in enumerate(lists["state"]):
             if type(state) is not list:
                 raise LogError(f"trace {name}, step {step}: a state is a list of true fluents, not {state!r:.40}")
-        episodes.append((str(name), lists["state"], lists["action"]))
+        episodes.append(Trace(str(name), lists["state"], lists["action"]))
     return Traces(episodes, fluents, [_action_name(action, '"actions"') for action in actions])
 
 
-def merge(files: Mapping[str, Traces]) -> Traces:
-    parts = list(files.values())
-    episodes = [episode for part in parts for episode in part.episodes]
-    names = episode_names(
-        [file for file, part in files.items() for _ in part.episodes], [name for name, _, _ in episodes]
-    )
-    episodes = [(name, states, actions) for name, (_, states, actions) in zip(names, episodes, strict=True)]
-    return Traces(
-        episodes,
-        set().union(*(part.fluents for part in parts)) if all(part.fluents for part in parts) else (),
-        set().union(*(part.actions for part in parts)) if all(part.actions for part in parts) else (),
-    )
-
-
-def draft(traces: Traces, choices: Choices, origin: Origin) -> Draft:
-    records: dict[tuple[tuple[str, ...], Any], int] = defaultdict(count().__next__)
-    order: list[int] = []
-    starts, final_states = [], 0
-    for name, states, actions in traces.episodes:
-        if len(states) - len(actions) not in (0, 1):
-            raise LogError(f"trace {name}: {len(states)} states but {len(actions)} actions")
-        starts.append(len(order))
-        final_states += len(states) - len(actions)
+def as_table(traces: Traces) -> Table:
+    states: dict[tuple[str, ...], int] = defaultdict(count().__next__)
+    actions: dict[Any, int] = defaultdict(count().__next__)
+    state_of: list[int] = []
+    action_of: list[int] = []
+    starts = []
+    for trace in traces.episodes:
+        if len(trace.states) - len(trace.actions) not in (0, 1):
+            raise LogError(f"trace {trace.name}: {len(trace.states)} states but {len(trace.actions)} actions")
+        starts.append(len(state_of))
         try:
-            order.extend(map(records.__getitem__, zip(map(tuple, states), actions, strict=False)))
+            state_of.extend(map(states.__getitem__, map(tuple, trace.states[: len(trace.actions)])))
+            action_of.extend(map(actions.__getitem__, trace.actions))
         except TypeError:
-            place = f"trace {name}, step {len(order) - starts[-1]}"
-            raise LogError(f"{place}: fluents and actions must be names, not lists or objects") from None
+            step = (len(state_of) if len(state_of) < starts[-1] + len(trace.actions) else len(action_of)) - starts[-1]
+            cause = "fluents and actions must be names, not lists or objects"
+            raise LogError(f"trace {trace.name}, step {step}: {cause}") from None
 
-    def place_of(record: int) -> str:
-        step = order.index(record)
-        episode = int(np.searchsorted(starts, step, side="right")) - 1
-        return f"trace {traces.episodes[episode][0]}, step {step - starts[episode]}"
+    def place(code: int, codes: list[int]) -> str:
+        row = codes.index(code)
+        episode = int(np.searchsorted(starts, row, side="right")) - 1
+        return f"trace {traces.episodes[episode].name}, step {row - starts[episode]}"
 
     holds: dict[str, list[int]] = defaultdict(list)
-    for record, (state, _) in enumerate(records):
-        for fluent in set(state):
-            holds[fluent].append(record)
+    for code, state in enumerate(states):
+        for fluent in state:
+            holds[fluent].append(code)
     declared = set(traces.fluents)
-    for fluent, at in sorted(holds.items(), key=lambda item: (item[1][0], repr(item[0]))):
+    for fluent, codes in holds.items():
         if not isinstance(fluent, str) or not fluent.strip():
-            raise LogError(f"{place_of(at[0])}: {fluent!r} is not a fluent's name")
+            raise LogError(f"{place(codes[0], state_of)}: {fluent!r} is not a fluent's name")
         if declared and fluent not in declared:
-            raise LogError(f'{place_of(at[0])}: the fluent {fluent!r} is not listed in "fluents"')
+            raise LogError(f'{place(codes[0], state_of)}: the fluent {fluent!r} is not listed in "fluents"')
+    known = set(traces.actions)
+    for action, code in actions.items():
+        if not _is_action(action) or (known and _action_name(action, "") not in known):
+            where = place(code, action_of)
+            raise LogError(f'{where}: the action {_action_name(action, where)!r} is not listed in "actions"')
 
-    codes = {name: code for code, name in enumerate(dict.fromkeys(traces.actions))}
-    code_of: dict[Any, int] = {}
-    for record, (_, action) in enumerate(records):
-        if action not in code_of:
-            if not _is_action(action) or (traces.actions and _action_name(action, "") not in codes):
-                place = place_of(record)
-                raise LogError(f'{place}: the action {_action_name(action, place)!r} is not listed in "actions"')
-            code_of[action] = codes.setdefault(_action_name(action, ""), len(codes))
-
-    known = list(dict.fromkeys(chain(holds, declared)))
-    kept = {name for pattern in choices.state for name in find(pattern, known, "state")} or set(known)
-    kept -= {name for pattern in choices.ignore for name in find(pattern, known, "ignore")}
-    sequence = np.array(order, np.int64)
-    names = tuple(name for name, _, _ in traces.episodes)
-    dropped = ((final_states, "a final state with no action"),) if final_states else ()
-    return Draft(
-        {name: np.array(holds.get(name, ()), np.int64) for name in kept},
-        Labels(np.array([code_of[action] for _, action in records], np.int64), list(codes)),
-        np.bincount(sequence),
-        Timeline(
-            narrow(sequence, len(records)),
-            np.array(starts, np.int64),
-            np.arange(len(names)),
-            np.zeros(len(names), np.int64),
-            names,
-        ),
-        origin._replace(dropped=dropped, left_out=tuple((name, "ignored") for name in sorted(set(known) - kept))),
+    fluents = _flags({name: holds.get(name, []) for name in sorted({*holds, *declared})}, len(states), state_of)
+    lengths = np.diff([*starts, len(state_of)])
+    episode = Labels(np.repeat(np.arange(len(starts)), lengths), [trace.name for trace in traces.episodes])
+    chosen = labels.merged(np.array(action_of, np.int64), [_action_name(action, "") for action in actions])
+    finals = sum(len(trace.states) for trace in traces.episodes) - len(state_of)
+    return Table(
+        {ACTION: chosen, EPISODE: episode, **fluents},
+        {ACTION: Role.ACTION, EPISODE: Role.EPISODE, **dict.fromkeys(fluents, Role.STATE)},
+        unused_actions=traces.actions,
+        is_in_order=True,
+        dropped={"a final state with no action": finals},
+        absent_is_false=True,
     )
+
+
+def _flags(holds: dict[str, list[int]], states: int, state_of: list[int]) -> dict[str, Cells]:
+    """From the distinct states in which each fluent holds."""
+    limits.check("fluents", len(holds), limits.FLUENTS)
+    limits.check("cells (rows times columns)", len(holds) * len(state_of), limits.CELLS)
+    rows = np.array(state_of, np.intp)
+    never = Flags.of(np.zeros(len(rows), bool))
+
+    def column(codes: list[int]) -> Flags:
+        true: Array = np.zeros(states, bool)
+        true[codes] = True
+        return Flags(len(rows), bits.pack(true.take(rows)))
+
+    return {name: column(codes) if codes else never for name, codes in holds.items()}
 
 
 def _is_action(action: Any) -> bool:
@@ -147,7 +136,7 @@ def _action_name(action: Any, place: str) -> str:
 
 
 def _members(value: Any, place: str, required: Iterable[str]) -> dict[str, Any]:
-    members = {key.lower(): member for key, member in value.items()} if isinstance(value, dict) else {}
+    members = {str(key).lower(): member for key, member in value.items()} if isinstance(value, dict) else {}
     for key in required:
         if key not in members:
             raise LogError(f'{place} must be an object with a "{key}" member')

@@ -1,0 +1,78 @@
+"""Timestamps and durations, as seconds."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ...bits import Array
+from ...errors import LogError
+from . import arrow
+
+_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_CLOCK = r"(?:,? ?t?(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))? ?(?P<half>[ap]m)?)?"
+_ZONE = r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?"
+_MOMENT = re.compile(rf"(?P<date>\d{{4}}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{{4}}){_CLOCK}{_ZONE}", re.ASCII)
+
+
+def looks_like_time(word: str) -> bool:
+    return bool(_MOMENT.fullmatch(word))
+
+
+def from_arrow(column: Any) -> Array:
+    if pa.types.is_date(column.type):
+        column = column.cast(pa.timestamp("s"))
+    seconds = arrow.to_numpy(column) / _PER_SECOND[column.type.unit]
+    return np.where(arrow.nulls(column), np.nan, seconds)
+
+
+def from_iso(column: Any) -> Array | None:
+    """The quick way, for text that is all in ISO 8601."""
+    for zone in (None, "UTC"):
+        try:
+            column.slice(0, 100).cast(pa.timestamp("ns", zone))
+            return from_arrow(column.cast(pa.timestamp("ns", zone)))
+        except pa.ArrowInvalid:
+            continue
+    return None
+
+
+def from_words(words: Sequence[str]) -> list[float]:
+    """Lower-case words that all look like times. Whether the day or the month comes first must show in the dates."""
+    moments = [moment for moment in map(_MOMENT.fullmatch, words) if moment]
+    dates = sorted({moment["date"] for moment in moments})
+    readings = [days for is_day_first in (True, False) if (days := _midnights(dates, is_day_first))]
+    if not readings:
+        raise LogError("its dates are on no calendar")
+    if len(dates) > 1 and readings[0] != readings[-1] and not all("." in date for date in dates):
+        raise LogError(f"{dates[-1]} could have the day or the month first. Write dates as 2024-03-01")
+    return [readings[0][moment["date"]] + _time_of_day(moment) for moment in moments]
+
+
+def _midnights(dates: Sequence[str], is_day_first: bool) -> dict[str, float] | None:
+    midnights = {}
+    for date in dates:
+        first, second, third = map(int, re.split("[-/.]", date))
+        if date[:4].isdigit():
+            year, month, day = first, second, third
+        else:
+            year, month, day = (third, second, first) if is_day_first else (third, first, second)
+        try:
+            midnights[date] = datetime(year, month, day, tzinfo=UTC).timestamp()
+        except ValueError:
+            return None
+    return midnights
+
+
+def _time_of_day(moment: re.Match[str]) -> float:
+    hour = int(moment["hour"] or 0)
+    if moment["half"]:
+        hour = hour % 12 + (12 if moment["half"] == "pm" else 0)
+    minutes = 60 * hour + int(moment["minute"] or 0)
+    if moment["sign"]:
+        offset = 60 * int(moment["zone_hours"]) + int(moment["zone_minutes"] or 0)
+        minutes -= offset if moment["sign"] == "+" else -offset
+    return 60 * minutes + float((moment["second"] or "0").replace(",", "."))

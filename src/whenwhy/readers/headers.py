@@ -1,0 +1,79 @@
+"""Finds the header among the first rows of a CSV file or a sheet."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .. import limits
+from ..errors import LogError
+from . import roles
+from .cells.numerals import NUMBER_LIKE
+
+Rows = Sequence[tuple[int, list[str]]]  # those that are not blank, each with the line on which it ends
+_TITLE_ROWS = 8
+_NO_HEADER = "If the file has no header, name its columns with --names"
+
+
+class Header(NamedTuple):
+    regularity: float  # the share of rows that have the table's width
+    line: int  # 0 if the file has none
+    names: list[str]
+
+
+def find(rows: Rows, names: Sequence[str]) -> Header | None:
+    """`names` are the user's, for a file that has no header."""
+    widths = Counter(len(row) for _, row in rows if len(row) > 1)
+    if not widths:
+        return None
+    width, times = widths.most_common(1)[0]
+    if names:
+        return Header(widths[len(names)] / len(rows), 0, list(names))
+    full = [(line, row) for line, row in rows if len(row) == width]
+    # A spreadsheet pads a title to the table's width, so the header is the first row that is filled in.
+    filled = [sum(bool(cell.strip()) for cell in row[1:]) for _, row in full]
+    top = next(index for index, cells in enumerate(filled) if cells == max(filled) or _names_action(full[index][1]))
+    line, header = next((pair for pair in full[top : top + _TITLE_ROWS] if _names_action(pair[1])), full[top])
+    above = [(number, row) for number, row in rows if number < line]
+    if not _names_action(header):
+        for number, row in above:
+            if _names_action(row):  # a header that disagrees with its rows, which may only end with a separator
+                is_trailing = len(row) == width - 1 and not any(cells[-1].strip() for _, cells in full)
+                return Header(times / len(rows) if is_trailing else 0, number, row)
+    return Header(times / max(1, len(rows) - len(above)), line, header)
+
+
+def checked(header: Sequence[str], line: int) -> list[str]:
+    """The columns' names."""
+    limits.check("columns", len(header), limits.FLUENTS)
+    names = [" ".join(name.split()) or f"unnamed {index}" for index, name in enumerate(header)]
+    is_index = names in ([str(n) for n in range(len(names))], ["unnamed 0", *map(str, range(len(names) - 1))])
+    if line and not is_index and 2 * sum(bool(NUMBER_LIKE.fullmatch(name)) for name in names) >= len(names):
+        if not any(map(roles.names_the_action, names)):
+            raise LogError(f"line {line} holds numbers where a header should be. {_NO_HEADER}")
+    if repeated := [name for name, times in Counter(names).items() if times > 1]:
+        raise LogError(f"line {line}: two columns are named {repeated[0]!r}. {_NO_HEADER}")
+    return names
+
+
+def uncommented(lines: list[str]) -> list[str]:
+    """NumPy's `savetxt` writes its header as the last of the comments at the top."""
+    comments = next((index for index, line in enumerate(lines) if not line.startswith("#")), 0)
+    if not comments or not re.match(r"#\s+\w", lines[comments - 1]):
+        return lines
+    if any(map(roles.names_the_action, re.split(r"[\s,;|]+", lines[comments]))):
+        return lines
+    return [*[""] * (comments - 1), lines[comments - 1][1:].lstrip(), *lines[comments:]]
+
+
+def is_comment(row: Sequence[str]) -> bool:
+    """For a row of the wrong width. A row such as `#2,0` is data."""
+    return row[0] == "#" or row[0].startswith("# ") or (row[0].startswith("#") and len(row) == 1)
+
+
+def is_unnamed(name: str) -> bool:
+    return name.startswith("unnamed ")
+
+
+def _names_action(row: Sequence[str]) -> bool:
+    return any(map(roles.names_the_action, row)) and sum(bool(cell.strip()) for cell in row) > 1

@@ -1,0 +1,87 @@
+"""Puts several files' tables end to end, before their cells are parsed, so that a column is read one way in all."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..log.columns import Cells, Flags, Labels, Numbers
+from .cells import labels
+from .cells.context import Context
+from .table import Table
+
+
+def join(tables: Sequence[Table]) -> Table:
+    """A column that some of them lack is missing there."""
+    if len(tables) == 1:
+        return tables[0]
+    sizes = [table.size for table in tables]
+    starts = np.cumsum([0, *sizes[:-1]])
+    columns = {}
+    for name in dict.fromkeys(name for table in tables for name in table.columns):
+        parts = [table.columns.get(name) for table in tables]
+        if all(part is None or isinstance(part, Cells) for part in parts):
+            columns[name] = join_cells([_filled(table, part) for table, part in zip(tables, parts, strict=True)])
+        else:
+            columns[name] = _join_raw(name, parts, sizes)
+    batch_starts = [
+        start + (np.arange(table.size) if table.batch_starts is None else table.batch_starts)
+        for start, table in zip(starts, tables, strict=True)
+    ]
+    returns = [np.full(table.size, np.nan) if table.returns is None else table.returns for table in tables]
+    return Table(
+        columns,
+        {name: role for table in tables for name, role in table.roles.items()},
+        list(dict.fromkeys(action for table in tables for action in table.unused_actions)),
+        all(table.is_in_order for table in tables),
+        np.concatenate(batch_starts) if any(table.batch_starts is not None for table in tables) else None,
+        np.concatenate(returns) if any(table.returns is not None for table in tables) else None,
+        {name: reason for table in tables for name, reason in table.left_out.items()},
+        sum((Counter(table.dropped) for table in tables), Counter[str]()),
+        list(dict.fromkeys(note for table in tables for note in table.notes)),
+        any(table.has_history for table in tables),
+    )
+
+
+def join_cells(parts: Sequence[Cells]) -> Cells:
+    """In the narrowest kind of column that holds them all."""
+    if len(flags := [part for part in parts if isinstance(part, Flags)]) == len(parts):
+        missing = [np.zeros(part.size, bool) if part.missing is None else part.missing for part in flags]
+        joined = Flags.of(np.concatenate([part.true for part in flags]), np.concatenate(missing))
+        return Flags(joined.size, joined.packed, joined.packed_missing, flags[0].spelling)
+    if not any(isinstance(part, Labels) for part in parts):
+        return Numbers(np.concatenate([part.as_numbers().values for part in parts]))
+    codes, names = [], list[str]()
+    for part in (part.as_labels() for part in parts):
+        codes.append(np.where(part.codes < 0, -1, part.codes.astype(np.int64) + len(names)))
+        names += part.names
+    return labels.in_use(labels.merged(np.concatenate(codes), names))
+
+
+def _filled(table: Table, part: Cells | None) -> Cells:
+    return part or Flags.of(np.zeros(table.size, bool), np.full(table.size, not table.absent_is_false))
+
+
+def _join_raw(name: str, parts: list[Any], sizes: list[int]) -> Any:
+    import pyarrow as pa
+
+    from .cells import arrow, parsing
+
+    parts = [pa.nulls(size) if part is None else part for part, size in zip(parts, sizes, strict=True)]
+    if any(isinstance(part, Cells) for part in parts):
+        context = Context(lambda row: f"data row {row + 1:,}", [])
+        return join_cells([p if isinstance(p, Cells) else parsing.parse(name, p, context).parts[name] for p in parts])
+    try:
+        return pa.concat_tables([pa.table({name: part}) for part in parts], promote_options="permissive")[name]
+    except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError):
+        texts = (arrow.array_of(part.to_pylist()) if pa.types.is_dictionary(part.type) else part for part in parts)
+        return pa.chunked_array([chunk for text in texts for chunk in arrow.chunks(_as_text(text))], arrow.TEXT)
+
+
+def _as_text(column: Any) -> Any:
+    from .cells import arrow
+
+    if arrow.is_list(column.type):
+        return arrow.texts([None if row is None else str(row) for row in column.to_pylist()])
+    return column.cast(arrow.TEXT)

@@ -1,0 +1,74 @@
+"""How each episode ended, whether it succeeded, and its return."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..bits import Array
+from ..log.columns import Cells, Labels
+from ..log.steps import Role
+from .naming import plain
+
+_ENDINGS = {Role.DONE: "done", Role.TRUNCATED: "truncated", Role.TERMINATED: "terminated"}
+_VERDICTS = dict.fromkeys(["success", "succeeded", "successful", "win", "won", "pass", "passed", "solved"], 1.0)
+_VERDICTS |= dict.fromkeys(["failure", "failed", "fail", "loss", "lost", "lose", "unsuccessful", "unsolved"], 0.0)
+
+
+class Outcomes:
+    """`columns` are in the order of the episodes that begin at `starts`."""
+
+    def __init__(self, columns: Mapping[str, Cells], roles: Mapping[str, Role], starts: Array) -> None:
+        self._columns, self._roles, self._starts = columns, roles, starts
+
+    def ending(self) -> Labels | None:
+        """An episode that both terminated and timed out has terminated."""
+        given = {role: names for role in _ENDINGS if (names := self._having(role))}
+        if not given:
+            return None
+        names = ["unfinished", *(_ENDINGS[role] for role in given)]
+        codes = np.zeros(len(self._starts) - 1, np.int8)
+        for code, columns in enumerate(given.values(), 1):
+            for column in columns:
+                codes[self._columns[column].as_numbers().values[self._starts[1:] - 1] == 1] = code
+        if Role.DONE in given and len(given) == 2:  # what is done, but not in the one way, is done in the other
+            names[1] = "terminated" if Role.TRUNCATED in given else "truncated"
+        return Labels(codes, names)
+
+    def success(self) -> tuple[str, Array] | None:
+        """The column that says so, and 1, 0 or NaN for each episode."""
+        for name in self._having(Role.SUCCESS):
+            return name, self._highest(self._columns[name].as_numbers().values)
+        for name in self._having(Role.FAILURE):
+            return name, 1 - self._highest(self._columns[name].as_numbers().values)
+        for name in self._having(Role.OUTCOME):
+            column = self._columns[name]
+            if isinstance(column, Labels) and re.search("outcome|result", plain(name)) and len(column.names) < 20:
+                verdicts = [_VERDICTS.get(word.lower()) for word in column.names]
+                if 1.0 in verdicts:  # beside a success, a draw or a time-out is none
+                    values = np.array([*(verdict or 0.0 for verdict in verdicts), np.nan])
+                    return name, values[column.codes[self._starts[1:] - 1]]
+        return None
+
+    def returns(self) -> Array | None:
+        """The sum of the rewards, or else the log's own total."""
+        for name in self._having(Role.REWARD):
+            rewards = self._columns[name].as_numbers().values
+            totals = np.add.reduceat(
+                np.nan_to_num(rewards, posinf=np.inf, neginf=-np.inf), self._starts[:-1], dtype=float
+            )
+            return np.where(np.isnan(self._highest(rewards)), np.nan, totals)
+        for name in self._having(Role.OUTCOME):
+            if re.fullmatch("((episode|ep|total|final)_)?returns?|(episode|ep|total|final)_rewards?", plain(name)):
+                values = self._columns[name].as_numbers().values
+                highest = self._highest(values)
+                if np.array_equal(highest, -self._highest(-values), equal_nan=True):
+                    return highest
+        return None
+
+    def _having(self, role: Role) -> list[str]:
+        return [name for name in self._columns if self._roles.get(name) is role]
+
+    def _highest(self, values: Array) -> Array:
+        highest: Array = np.fmax.reduceat(values, self._starts[:-1]).astype(np.float64)
+        return highest

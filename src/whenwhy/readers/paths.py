@@ -1,0 +1,113 @@
+"""Which files make up a log, and what their paths say about their rows."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path, PurePath
+from typing import Any, NamedTuple
+
+from .. import files
+from ..errors import LogError
+from ..log.columns import natural_key
+from .naming import listing
+
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zstd")
+# What people and tools leave beside their data.
+_NO_DATA = re.compile(
+    r"(readme|licen[cs]e|changelog|notes?)(\.\w+)?|.+\.(md|rst|py|ipynb|toml|ya?ml|png|jpe?g|pdf|html|crc)|~\$.+"
+    r"|_(success|metadata|common_metadata|(started|committed)_\d+)|thumbs\.db|desktop\.ini",
+    re.IGNORECASE,
+)
+_TOOL_FOLDERS = ("_temporary", "_delta_log", "_spark_metadata", "__pycache__", "__MACOSX")
+
+
+class Found(NamedTuple):
+    paths: list[Path]
+    notes: list[str]
+
+
+def find(source: Any) -> Found:
+    """The files that a source names; none if it is data."""
+    sources = source if isinstance(source, list | tuple) else [source]
+    if not all(isinstance(item, str | os.PathLike) for item in sources):
+        return Found([], [])
+    found = list(map(_expand, sources))
+    paths = list({os.path.realpath(path): path for part in found for path in part.paths}.values())
+    present = set(paths)
+    twins = {path for path in paths if path.suffix in _COMPRESSED and path.with_suffix("") in present}
+    notes = [f"skipped {path.name}, which is {path.stem} compressed" for path in sorted(twins)]
+    return Found([path for path in paths if path not in twins], [note for part in found for note in part.notes] + notes)
+
+
+def partitions_of(file: str) -> dict[str, str | None]:
+    """The columns that folders such as `wet=1` give to the rows inside them."""
+    if "=" not in file:
+        return {}
+    from urllib.parse import unquote
+
+    pairs = (folder.partition("=") for folder in PurePath(file).parts[:-1])
+    return {
+        unquote(key): None if value in ("__HIVE_DEFAULT_PARTITION__", "NULL") else unquote(value)
+        for key, is_partition, value in pairs
+        if is_partition and key and "=" not in value
+    }
+
+
+def labels_of(names: Sequence[str]) -> list[str]:
+    """A short name for each file, from the parts of the paths that differ."""
+    paths = [PurePath(name) for name in names]
+    stems = [re.sub(r"(\.[A-Za-z]\w*)+$", "", path.name) or path.name for path in paths]
+    folders = [path.parts[:-1] for path in paths]
+    differing = [depth for depth in range(1, max(map(len, folders)) + 1) if len({f[-depth:][:1] for f in folders}) > 1]
+    places = [[folder[-depth] for depth in reversed(differing) if depth <= len(folder)] for folder in folders]
+    with_stems = ["_".join([*place, stem]) for place, stem in zip(places, stems, strict=True)]
+    for candidates in (stems, list(map("_".join, places)), with_stems, [path.name for path in paths]):
+        labels = [re.sub(r"[^\w-]", "_", candidate) for candidate in candidates]
+        if len(set(labels)) == len(labels) and all(labels):
+            return labels
+    return [f"log{index + 1}" for index in range(len(names))]
+
+
+def format_of(path: Path) -> str:
+    """Its extension, under any compression."""
+    return (path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path).suffix.lower()
+
+
+def _expand(source: files.PathLike) -> Found:
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on a name like ~draft.csv)
+    with files.naming(path):
+        if path.is_dir() and not _is_dataset(path):
+            found = _inside(path)
+        elif path.exists() or not set(str(path)) & set("*?["):
+            return Found([path], [])
+        else:
+            matches = _in_order(list(Path(path.anchor).glob(str(path.relative_to(path.anchor)))))
+            found = find(matches)
+    if not found.paths:
+        raise LogError(f"{path}: no files there")
+    return found
+
+
+def _is_dataset(folder: Path) -> bool:
+    return any((inner / "metadata.json").is_file() for inner in (folder, folder / "data"))
+
+
+def _inside(folder: Path) -> Found:
+    """A domain or a config file often lies beside the logs, so only the commonest format counts."""
+    visible = [
+        path
+        for path in _in_order(list(folder.rglob("*")))
+        if path.is_file()
+        and not any(part[0] == "." or part in _TOOL_FOLDERS for part in path.relative_to(folder).parts)
+    ]
+    data = [path for path in visible if not _NO_DATA.fullmatch(path.name)]
+    formats = Counter(map(format_of, data))
+    most = max(formats.values(), default=0)
+    kept = [path for path in data if formats[format_of(path)] == most]
+    skipped = [path.name for path in _in_order(list(set(visible) - set(kept))) if path.name != "_SUCCESS"]
+    return Found(kept, [f"skipped {listing(skipped)}"] if skipped else [])
+
+
+def _in_order(paths: list[Path]) -> list[Path]:
+    return sorted(paths, key=lambda path: natural_key(str(path)))

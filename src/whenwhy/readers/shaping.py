@@ -1,0 +1,110 @@
+"""Brings a table of raw columns to one row for each step, and one plain column for each field."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from .. import limits
+from ..errors import LogError
+from ..log.columns import Cells
+from ..log.steps import Role
+from . import roles
+from .cells import arrow, lists
+from .naming import Choices, plain
+from .table import EPISODE, Table
+
+
+def from_arrow(table: pa.Table) -> Table:
+    limits.check("columns", table.num_columns, limits.FLUENTS)
+    return Table(by_name(list(zip(table.column_names, table.columns, strict=True))))
+
+
+def shaped(table: Table, choices: Choices) -> Table:
+    """Every column that is still to be parsed becomes an Arrow array."""
+    table = flat(table)
+    if table.is_in_order or not _holds_episodes(table, choices):
+        return table
+    return flat(_one_row_a_step(table, choices))
+
+
+def by_name(columns: list[tuple[str, Any]]) -> dict[str, Any]:
+    if repeated := [name for name, times in Counter(name for name, _ in columns).items() if times > 1]:
+        raise LogError(f"two columns are named {repeated[0]!r}")
+    return dict(columns)
+
+
+def flat(table: Table) -> Table:
+    fields = {name: list(_fields(name, column)) for name, column in table.columns.items()}
+    settled = {field: role for name, role in table.roles.items() for field, _ in fields.get(name, ())}
+    return table._replace(columns=by_name([field for parts in fields.values() for field in parts]), roles=settled)
+
+
+def _fields(name: str, column: Any) -> Iterator[tuple[str, Any]]:
+    """A record spreads into columns such as `state.x`."""
+    if isinstance(column, list | tuple | np.ndarray):
+        if all(value is None or isinstance(value, Mapping) for value in column):
+            keys = dict.fromkeys(key for record in column if record for key in record)
+            for key in keys:
+                yield from _fields(f"{name}.{key}", [record.get(key) if record else None for record in column])
+            if keys:
+                return
+            column = [None] * len(column)
+        column = arrow.array_of(column)
+    if isinstance(column, Cells) or not pa.types.is_struct(column.type):
+        yield name, column
+        return
+    for field, part in zip(column.type, column.flatten(), strict=True):
+        yield from _fields(f"{name}.{field.name}", part)
+
+
+def _is_list(column: Any) -> bool:
+    return not isinstance(column, Cells) and arrow.is_list(column.type)
+
+
+def _holds_episodes(table: Table, choices: Choices) -> bool:
+    """Whether each row's list of actions is an episode's, and no vector."""
+    columns = table.columns
+    actions = roles.action_columns(list(columns), table.roles, choices)
+    if not actions or not _is_list(columns[actions[0]]):
+        return False
+    steps = lists.sizes_of(columns[actions[0]])
+    others = [name for name in columns if name not in actions and _is_list(columns[name])]
+    alongside = [name for name in others if np.isin(lists.sizes_of(columns[name]) - steps, (0, 1)).all()]
+    if any(roles.suggests(name, Role.REWARD, Role.EPISODE, *roles.END_FLAGS) for name in alongside):
+        return True
+    if not alongside or any(roles.suggests(name, Role.STEP) for name in columns if not _is_list(columns[name])):
+        return False
+    if steps.min() != steps.max():
+        return True
+    if any(roles.suggests(name, Role.REWARD, *roles.END_FLAGS) for name in columns if name not in others):
+        return False
+    return plain(actions[0]).endswith("s") or all(arrow.is_list(columns[name].type.value_type) for name in alongside)
+
+
+def _one_row_a_step(table: Table, choices: Choices) -> Table:
+    """A list with one entry more than the actions ends with the final state. Other cells hold for every step."""
+    actions = roles.action_columns(list(table.columns), table.roles, choices)
+    steps = lists.sizes_of(table.columns[actions[0]])
+    row = np.repeat(np.arange(len(steps)), steps)
+    position = np.arange(len(row)) - (np.cumsum(steps) - steps)[row]
+    columns, settled = {}, dict(table.roles)
+    for name, column in table.columns.items():
+        if isinstance(column, Cells):
+            columns[name] = column.take(row)
+        elif _is_list(column) and np.isin((sizes := lists.sizes_of(column)) - steps, (0, 1)).all():
+            columns[name] = arrow.take(arrow.whole(column).flatten(), (np.cumsum(sizes) - sizes)[row] + position)
+        elif roles.is_whole_state(name) and arrow.is_text(column.type):
+            raise LogError(f"the observations in {name!r} are compressed or packed into text: save them as numbers")
+        elif roles.is_whole_state(name):
+            raise LogError(f"each row holds an episode, but {name!r} does not have an entry for each of its actions")
+        else:
+            columns[name] = arrow.take(column, row)
+            if roles.suggests(name, Role.REWARD):
+                settled[name] = Role.EPISODE_FIELD
+                table = table._replace(returns=arrow.floats(columns[name]) if arrow.is_numeric(column.type) else None)
+    if not choices.episode and not any(roles.suggests(name, Role.EPISODE) for name in columns):
+        columns[EPISODE], settled[EPISODE] = arrow.array_of(row), Role.EPISODE
+    return table._replace(columns=columns, roles=settled, notes=(*table.notes, "read each row as an episode"))

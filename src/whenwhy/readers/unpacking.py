@@ -1,0 +1,83 @@
+"""Makes any input a plain file, so that every reader can seek in it and Arrow can read it without Python's help."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from .. import limits
+from ..errors import LogError
+
+_BLOCK = 1 << 22
+
+
+def _zstd(path: Path) -> Any:
+    import pyarrow
+
+    return pyarrow.input_stream(str(path), compression="zstd")
+
+
+_COMPRESSIONS: dict[tuple[bytes, ...], Callable[[Path], Any]] = {
+    (b"\x1f\x8b",): lambda path: import_module("gzip").open(path),
+    tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)): lambda path: import_module("bz2").open(path),
+    (b"\xfd7zXZ\0",): lambda path: import_module("lzma").open(path),
+    (b"\x28\xb5\x2f\xfd",): _zstd,
+}
+
+
+def head_of(path: Path, size: int) -> bytes:
+    with path.open("rb") as file:
+        return file.read(size)
+
+
+@contextmanager
+def plain_file(path: Path) -> Iterator[Path]:
+    """The file itself, or a temporary one with what a pipe gives or a compressed file holds."""
+    if not path.is_file():
+        advice = "Save the log to a file first."
+        with path.open("rb") as pipe, copied(pipe, "bytes from a pipe", limits.TEXT_BYTES, advice) as copy:
+            with plain_file(copy) as plain:
+                yield plain
+        return
+    head = head_of(path, 16)
+    opener = next((opener for magic, opener in _COMPRESSIONS.items() if head.startswith(magic)), None)
+    if opener is None:
+        yield path
+        return
+    with opener(path) as stream, inflated(stream, path) as plain:
+        yield plain
+
+
+def inflated(stream: Any, path: Path) -> Any:
+    limit = max(limits.TEXT_BYTES, limits.INFLATION * path.stat().st_size)
+    return copied(stream, "bytes once decompressed", limit, "Decompress the file first.")
+
+
+@contextmanager
+def copied(stream: Any, what: str, limit: int, advice: str) -> Iterator[Path]:
+    import lzma
+    import zlib
+
+    with scratch() as path:
+        with path.open("wb") as file:
+            try:
+                while block := stream.read(_BLOCK):
+                    limits.check(what, file.tell() + len(block), limit, advice)
+                    file.write(block)
+            except (zlib.error, lzma.LZMAError) as error:
+                raise LogError(f"the compressed data is corrupt ({error})") from error
+        yield path
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="whenwhy-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder) / "log"
+
+
+def whole(path: Path) -> bytes:
+    limits.check("bytes of text", path.stat().st_size, limits.TEXT_BYTES, "Use CSV or Parquet, which may be larger.")
+    return path.read_bytes()
