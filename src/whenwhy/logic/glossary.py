@@ -16,5 +16,5 @@ class Glossary(NamedTuple):
     actions: Mapping[str, Phrase] = {}
     fluents: Mapping[str, Phrase] = {}
     columns: Mapping[str, Phrase] = {}
-    nouns: Mapping[str, tuple[str, ...]] = {}  # what to call a "case" and an "episode"
+    nouns: Mapping[str, tuple[str, ...]] = {}  # what to call the "agent", a "case" and an "episode"
     unmatched: tuple[str, ...] = ()  # entries that name nothing in the log

@@ -146,7 +146,7 @@ class Phrasing:
         denial = "" if is_true else "not "
         match atom:
             case f.Do(label):
-                return f"{self.person} {self.deed(label)}" if is_true else f"the action is not {self.action(label)}"
+                return f"{self.person} {'' if is_true else 'do not '}{self.deed(label)}"
             case f.Flag(column) if not is_true and re.match(r"not?[\W_]|already did ", column):
                 return f"{self.mark(column)} is false"
             case f.Flag(column):
