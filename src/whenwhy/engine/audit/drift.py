@@ -1,0 +1,83 @@
+"""A change over time: from which episode, where, and from what to what."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...bits import Array
+from ...log import groups
+from ...log.evaluation import holds
+from ...log.steps import Steps
+from ...logic.formulas import TRUE, Compare, Do, Formula, Not, all_of, conjoin
+from ...logic.terms import EPISODE, STEP
+from ..statistics.chance import Chance
+from ..statistics.searches import change_point
+from ..witnesses import places
+from .changes import changes
+from .findings import Drift, Ratio, Suspect
+from .survey import Survey, commonest
+
+_ENDS = 5  # the first and the last fifth of the log are compared
+_LEAST_STEPS = 100
+_SHIFT = 0.25
+_TRIED = 10
+
+
+def find(survey: Survey) -> Iterator[Suspect]:
+    steps, book = survey.steps, survey.rulebook
+    if len(steps) < _LEAST_STEPS or 1 < len(steps.episodes) < _ENDS:
+        return
+    rows, part = np.arange(len(steps)), len(steps) // _ENDS
+    regions = [(change.formula, change.new) for change in changes(survey.log, rows < part, rows >= len(steps) - part)]
+    for pocket in survey.pockets:
+        broken = pocket.inside & book.deviates
+        rule = max(book.rules, key=lambda rule: steps.total(rule.inside & broken))
+        own = [literal for literal in rule.literals if not holds(steps, literal)[pocket.inside].all()]
+        regions.append(
+            (all_of([*own, *pocket.literals]), steps.action.names[commonest(steps.action.codes[broken & rule.inside])])
+        )
+    regions += [(rule.formula, steps.action.names[rule.action]) for rule in book.rules]
+    regions.append((TRUE, steps.action.names[int(groups.sums(steps.action).argmax())]))
+    chance = Chance.of_steps(steps, across_time=True)
+    claimed = np.zeros(len(steps), bool)
+    for where, action in regions:
+        inside = holds(steps, where)
+        if not (inside & claimed).any() and (
+            suspect := _shift(steps, chance, where, inside, steps.action.index[action])
+        ):
+            claimed |= inside
+            yield suspect
+
+
+def _shift(steps: Steps, chance: Chance, where: Formula, inside: Array, action: int) -> Suspect | None:
+    codes = steps.action.codes
+    starts = steps.episodes.starts[:-1] if len(steps.episodes) > 1 else None
+    point = change_point(chance, codes == action, inside, starts)
+    if point is None or not point.evidence.beats(_TRIED):
+        return None
+    row = point.row if starts is None else int(starts[steps.episodes.of(np.array(point.row))])
+    is_later = np.arange(len(steps)) >= row
+    earlier, later = (
+        np.bincount(codes[inside & part], minlength=len(steps.action.names)) for part in (~is_later, is_later)
+    )
+    gains = later / later.sum() - earlier / earlier.sum()
+    if np.abs(gains).max() < _SHIFT:
+        return None
+    old, new = int(gains.argmin()), int(gains.argmax())
+    before, after = (Ratio(int(counts[new]), int(counts.sum())) for counts in (earlier, later))
+    names = steps.action.names
+    pattern = Drift(places(steps, np.array([row]))[0], where, names[old], names[new], before, after)
+    happens = inside & is_later & (codes == new)
+    return Suspect("change", pattern, Do.one(names[new]), conjoin(where, _since(steps, row, is_later)), happens)
+
+
+def _since(steps: Steps, row: int, is_later: Array) -> Formula:
+    """A condition for the later steps, if their episodes or they themselves are numbered in order."""
+    place = places(steps, np.array([row]))[0]
+    if len(steps.episodes) == 1:
+        since = Not(Compare(STEP, "<", float(place.step)))
+    elif place.episode.isdecimal():
+        since = Not(Compare(EPISODE, "<", float(place.episode)))
+    else:
+        return TRUE
+    return since if np.array_equal(holds(steps, since), is_later) else TRUE

@@ -1,0 +1,58 @@
+"""What the episodes that fail, or run out of time, do and the others do not."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+from ...log import groups, order
+from ...log.evaluation import episode_values, holds
+from ...log.steps import Role
+from ...logic.formulas import Compare, Do, Formula, Is, Not, Succeeded
+from ...logic.terms import ENDING, RETURN, Length
+from ..statistics.episodes import differences
+from .findings import Downfall, Ratio, Suspect
+from .survey import Survey
+
+_ACTIONS = 30
+_MOST = 2
+_FINAL = 0.8  # an action that ends so many of its episodes is their outcome, and no reason for it
+
+
+def find(survey: Survey) -> Iterator[Suspect]:
+    steps, episodes = survey.steps, survey.steps.episodes
+    if (outcome := bad_episodes(survey)) is None:
+        return
+    ending, scope = outcome
+    bad, good = (holds(steps, formula)[episodes.starts[:-1]] for formula in (scope, Not(scope)))
+    totals, is_last = groups.sums(steps.action), order.edge(steps, is_first=False)
+    deeds = [Do.one(steps.action.names[code]) for code in np.argsort(-totals, kind="stable")[:_ACTIONS] if totals[code]]
+    found = 0
+    for deed, times, in_bad, in_good, evidence, explained_by in differences(steps, bad, good, deeds):
+        does = holds(steps, deed) & episodes.spread(bad)
+        has = np.add.reduceat(does, episodes.starts[:-1], dtype=np.int64) >= times
+        spared = Ratio(good.sum() - in_good, good.sum() + bad.sum() - in_good - in_bad).share
+        is_telling = Ratio(in_good, in_good + in_bad).share <= spared / 2
+        is_outcome = np.count_nonzero(does & is_last) >= _FINAL * in_bad
+        if explained_by is None and evidence.excess > 0 and is_telling and not is_outcome and found < _MOST:
+            found += 1
+            pattern = Downfall(ending, deed, times, Ratio(in_bad, int(bad.sum())), Ratio(in_good, int(good.sum())))
+            yield Suspect("failure", pattern, deed, scope, does & episodes.spread(has))
+
+
+def bad_episodes(survey: Survey) -> tuple[Literal["fail", "time out"], Formula] | None:
+    """How some episodes end badly, if the log tells and others end well."""
+    steps, episodes, timed_out = survey.steps, survey.steps.episodes, survey.timed_out
+    if not episodes.are_marked or episodes.lengths.max() == 1:
+        return None
+    if episodes.success is not None:
+        return ("fail", Not(Succeeded())) if (episodes.success == 0).any() and (episodes.success == 1).any() else None
+    if not timed_out.any() or timed_out.all():
+        return None
+    if episodes.returns is not None or steps.having_role(Role.REWARD):
+        returns = episode_values(steps, RETURN).as_numbers().values
+        if np.nansum(returns[timed_out]) / timed_out.sum() > np.nansum(returns[~timed_out]) / (~timed_out).sum():
+            return None  # to last is the very aim
+    if episodes.ending is not None and "truncated" in episodes.ending.index:
+        return "time out", Is(ENDING, "truncated")
+    return "time out", Compare(Length(), "=", float(episodes.lengths.max()))

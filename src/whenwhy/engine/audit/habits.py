@@ -1,0 +1,124 @@
+"""Habits of order, such as verifying before a refund, and the episodes that break them."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+from ...bits import Array
+from ...log import groups
+from ...log.evaluation import holds
+from ...log.steps import Steps
+from ...logic.formulas import TRUE, Do, Formula, Not, Timed, conjoin
+from .findings import Habit, Lapses, Ratio, Suspect
+from .survey import Survey, commonest
+
+_ACTIONS = 40
+_LEAST_EPISODES = 20
+_FIRM = 0.9
+_SINGLE = 0.25  # of the episodes, at least so many take the other action just once
+_GAP = 5  # and this many times as many as never take it
+_BRANCH = 0.7
+
+
+def habits(steps: Steps) -> list[Habit]:
+    """Those that are seldom or never broken. Of a chain, only the links are listed."""
+    table = _Occurrences(steps)
+    found = []
+    for side in ("earlier", "later"):
+        keeps = {(action, other): kept for action in table.actions for other, kept in table.firm(action, side)}
+        for (action, other), kept in keeps.items():
+            links = (
+                (action, middle) for middle in table.actions if (middle, other) in keeps and (action, middle) in keeps
+            )
+            if not any(keeps[link].part <= kept.part for link in links):
+                found.append(Habit(steps.action.names[action], side, steps.action.names[other], kept))
+    return found
+
+
+def kept_at(habit: Habit) -> Formula:
+    """What holds at a step with the habit's action, if it is kept."""
+    return Timed(habit.side, Do.one(habit.other))
+
+
+def find(survey: Survey) -> Iterator[Suspect]:
+    steps = survey.steps
+    for habit in habits(steps):
+        if habit.kept.part == habit.kept.whole:
+            continue
+        action, is_kept = Do.one(habit.action), holds(steps, kept_at(habit))
+        does = holds(steps, action)
+        if habit.side == "later":
+            is_kept = is_kept | _is_cut_short(survey)
+        happens = does & ~is_kept
+        if not happens.any() or _is_a_branch(steps, habit, happens, does):
+            continue
+        # Where it could have been broken: before the other action, or wherever that is still to follow.
+        chances = ~is_kept if habit.side == "earlier" else does
+        where = survey.locate(happens, chances & ~happens)
+        if where != TRUE or survey.is_beyond_noise(happens, chances, is_one_action=habit.side == "earlier"):
+            yield Suspect("order", Lapses(habit, where), conjoin(action, Not(kept_at(habit))), TRUE, happens)
+
+
+def _is_cut_short(survey: Survey) -> Array:
+    """The steps of episodes that stopped before they could keep a habit."""
+    steps, episodes = survey.steps, survey.steps.episodes
+    last = steps.action.codes[episodes.starts[1:] - 1]
+    is_cut = survey.timed_out.copy()
+    if episodes.ending is not None:
+        is_cut |= episodes.ending.among(["unfinished"])
+    is_cut[-1] |= last[-1] != commonest(last)  # the recording stopped
+    if episodes.success is not None:
+        is_cut |= (episodes.success == 0) & (last != commonest(last))
+    return episodes.spread(is_cut)
+
+
+def _is_a_branch(steps: Steps, habit: Habit, happens: Array, does: Array) -> bool:
+    """Whether those episodes take an action of their own in place of the one that they leave out."""
+    episodes = steps.episodes
+    breaks, has_action = episodes.having(happens), episodes.having(does)
+    for code in np.flatnonzero(np.bincount(steps.action.codes[episodes.spread(breaks)]) >= _BRANCH * breaks.sum()):
+        if steps.action.names[code] not in (habit.action, habit.other):
+            takes = episodes.having(steps.action.codes == code) & has_action
+            if np.count_nonzero(takes & breaks) >= _BRANCH * max(breaks.sum(), takes.sum()):
+                return True
+    return False
+
+
+class _Occurrences:
+    """Where each of the commonest actions first and last occurs in each episode."""
+
+    def __init__(self, steps: Steps) -> None:
+        self.steps = steps
+        totals = groups.sums(steps.action)
+        self.actions = [
+            int(code) for code in np.argsort(-totals, kind="stable")[:_ACTIONS] if totals[code] >= _LEAST_EPISODES
+        ]
+        self.rows = {code: np.flatnonzero(steps.action.codes == code) for code in self.actions}
+        # For each episode, how many steps with the action come before it.
+        self.passed = {
+            code: np.searchsorted(rows, steps.episodes.starts).astype(np.int32) for code, rows in self.rows.items()
+        }
+
+    def firm(self, action: int, side: Literal["earlier", "later"]) -> Iterator[tuple[int, Ratio]]:
+        """The actions that nearly always come before the first, or after the last, of this one."""
+        passed = self.passed[action]
+        episodes = np.flatnonzero(np.diff(passed))
+        if len(episodes) < _LEAST_EPISODES:
+            return
+        at = self.rows[action][passed[episodes] if side == "earlier" else passed[episodes + 1] - 1]
+        if side == "earlier" and self.steps.batch_starts is not None:
+            at = self.steps.batch_starts[at]
+        for other in self.actions:
+            if other == action or len(self.rows[other]) < _FIRM * len(episodes):
+                continue
+            so_far = np.searchsorted(self.rows[other], at)
+            times = (
+                so_far - self.passed[other][episodes]
+                if side == "earlier"
+                else self.passed[other][episodes + 1] - so_far
+            )
+            never, once = np.count_nonzero(times == 0), np.count_nonzero(times == 1)
+            # A move that is made any number of times is at times not made at all, and that breaks nothing.
+            if never <= (1 - _FIRM) * len(times) and once >= max(_SINGLE * len(times), _GAP * never):
+                yield other, Ratio(len(times) - never, len(times))

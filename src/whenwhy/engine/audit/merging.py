@@ -1,0 +1,62 @@
+"""One fault shows in many ways. This makes it one finding, under the sign that says most about it."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ...bits import Array
+from ...log.evaluation import holds
+from ...log.steps import Steps
+from ...logic.formulas import conjoin
+from ...logic.queries import Count
+from ..witnesses import places
+from .findings import Finding, Kind, Suspect
+from .survey import Survey
+
+_MOST_TELLING: tuple[Kind, ...] = ("loop", "change", "masked", "penalty", "order", "exception", "failure")
+_CITED = 5
+_SAME = 0.6
+
+
+def findings(survey: Survey, suspects: Iterable[Suspect]) -> list[Finding]:
+    """Those that happen in the scope, the one with most steps first."""
+    steps = survey.steps
+    in_scope = [suspect._replace(happens=suspect.happens & survey.in_scope) for suspect in suspects]
+    present = [suspect for suspect in in_scope if suspect.happens.any()]
+    present.sort(key=lambda suspect: (_MOST_TELLING.index(suspect.kind), -steps.total(suspect.happens)))
+    faults: list[list[Suspect]] = []
+    for suspect in present:
+        if fault := next((fault for fault in faults if _is_sign_of(steps, suspect, fault[0])), None):
+            fault.append(suspect)
+        else:
+            faults.append([suspect])
+    faults.sort(key=lambda fault: -steps.total(fault[0].happens))
+    return [_finding(survey, *fault) for fault in faults]
+
+
+def _is_sign_of(steps: Steps, sign: Suspect, fault: Suspect) -> bool:
+    """Whether it happens at the same steps, or else in the same few episodes."""
+    if _overlap(sign.happens, fault.happens) >= _SAME:
+        return True
+    if steps.weights is not None:
+        return False
+    own, others = steps.episodes.having(sign.happens), steps.episodes.having(fault.happens)
+    by_chance = others.mean()
+    return by_chance < 1 and _overlap(own, others) >= by_chance + _SAME * (1 - by_chance)
+
+
+def _overlap(part: Array, whole: Array) -> float:
+    return np.count_nonzero(part & whole) / np.count_nonzero(part)
+
+
+def _finding(survey: Survey, main: Suspect, *others: Suspect) -> Finding:
+    steps = survey.steps
+    query = Count(main.subject, conjoin(survey.scope, main.scope), is_share=False)
+    counted = holds(steps, conjoin(query.scope, query.subject))
+    rows = np.flatnonzero(main.happens & counted if (main.happens & counted).any() else main.happens)
+    firsts = rows[np.diff(steps.episode_of[rows], prepend=-1) > 0]
+    cited = firsts if len(firsts) >= _CITED else np.append(firsts, np.setdiff1d(rows[: 2 * _CITED], firsts))
+    at = places(steps, np.sort(cited[:_CITED]))
+    return Finding(
+        main.kind, main.pattern, query, steps.total(counted), len(firsts), at, tuple(other.pattern for other in others)
+    )

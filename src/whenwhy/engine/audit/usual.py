@@ -1,0 +1,74 @@
+"""The action that one part of a log would take at the steps of another."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ... import bits
+from ...bits import Array
+from ...log.columns import Labels
+from ...log.evaluation import values
+from ...log.steps import Steps
+from ...logic.terms import STATE, Column
+from ..statistics.sample import Sample
+from ..statistics.tree import Grower
+
+UNKNOWN = -1
+_SHARED = 0.5  # of the steps, at least so many are in states that both parts have
+_VISITS = 8
+_WEIGHTLESS = 1e-9
+
+
+class Usual:
+    """`actions` has, for each of two parts and each step, the part's usual action in such a state, or UNKNOWN.
+
+    Where states recur, it is that of the very state. Else it is that of a tree's leaf, for a sample of the steps.
+    """
+
+    def __init__(self, steps: Steps, parts: tuple[Array, Array]) -> None:
+        self.steps, self.parts = steps, parts
+        self.is_certain = False  # whether both parts are deterministic, so that any difference is real
+        self.actions = self._by_state() or self._by_leaf()
+
+    def _by_state(self) -> list[Array] | None:
+        steps, either = self.steps, self.parts[0] | self.parts[1]
+        states = values(steps, STATE).as_labels().codes.astype(np.intp) + 1
+        visits = [np.bincount(states[part], minlength=states.max() + 1) for part in self.parts]
+        is_shared = (visits[0] > 0) & (visits[1] > 0)
+        if (visits[0] + visits[1])[is_shared].sum() < _SHARED * either.sum():
+            return None
+        usual = [
+            _modes(states, steps.action.codes, part if steps.weights is None else part * steps.weights)
+            for part in self.parts
+        ]
+        self.is_certain = all(
+            (own == steps.action.codes)[part].all() for own, part in zip(usual, self.parts, strict=True)
+        )
+        is_well_known = steps.total(either) >= 2 * _VISITS * np.count_nonzero(visits[0] + visits[1])
+        return usual if self.is_certain or is_well_known else None
+
+    def _by_leaf(self) -> list[Array]:
+        steps = self.steps
+        # Steps of the two parts are never merged into one case.
+        outcome = Labels(2 * steps.action.codes.astype(np.int32) + self.parts[1], ("",) * 2 * len(steps.action.names))
+        sample = Sample.draw(steps, outcome, self.parts[0] | self.parts[1], [Column(name) for name in steps.state])
+        actions, sides = np.divmod(sample.outcomes, 2)
+        found = []
+        for side in (0, 1):
+            own = replace(sample, seen=np.where(sides == side, sample.seen, _WEIGHTLESS), outcomes=2 * actions + side)
+            leaves = Grower(own, range(len(sample.features))).grow().leaves if sample.features else 0 * actions
+            usual = np.full(len(steps), UNKNOWN, np.int32)
+            usual[sample.rows] = _modes(leaves, actions, sample.steps * (sides == side))[sample.case_of]
+            found.append(usual)
+        return found
+
+
+def _modes(cells: Array, actions: Array, weights: Array) -> Array:
+    """For each row, the action with the most weight in its cell."""
+    size = int(actions.max()) + 1
+    pairs, pair_of = bits.distinct_keys(cells * size + actions)
+    totals = np.bincount(pair_of, weights)
+    rising = np.argsort(totals, kind="stable")[np.count_nonzero(totals == 0) :]
+    modes = np.full(cells.max() + 1, UNKNOWN, np.int32)
+    modes[pairs[rising] // size] = pairs[rising] % size
+    return modes.take(cells)

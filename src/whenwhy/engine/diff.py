@@ -1,0 +1,119 @@
+"""What changed between two logs: the usual actions, the states that are reached, and how episodes turn out."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..bits import Array
+from ..circuit.compiled import Compiled
+from ..errors import QuestionError
+from ..log.evaluation import episode_values
+from ..log.log import Log
+from ..log.steps import Role, Steps
+from ..logic.formulas import Formula
+from ..logic.queries import Diff
+from ..logic.terms import RETURN
+from .audit.changes import Change, changes
+from .audit.findings import Ratio
+from .inquiry import Extent, Inquiry
+from .rules import explain
+from .statistics.chance import Chance
+from .statistics.searches import compare_numbers
+
+_ACTIONS = 40
+_ONLY = 0.0  # of the other log's steps
+
+
+class Territory(NamedTuple):
+    """States that only one of the logs reaches."""
+
+    log: str
+    literals: tuple[Formula, ...]
+    steps: Ratio  # of that log's
+
+
+class Outcome(NamedTuple):
+    """A mean over the episodes of each log."""
+
+    name: Literal["success", "return", "length"]
+    old: float
+    new: float
+    beats_chance: bool
+
+
+class Mix(NamedTuple):
+    """An action whose share of the steps differs by more than chance."""
+
+    action: str
+    old: Ratio
+    new: Ratio
+
+
+class Differences(NamedTuple):
+    extent: Extent
+    logs: tuple[str, str]
+    sizes: tuple[int, int]
+    changes: tuple[Change, ...]
+    territories: tuple[Territory, ...]
+    outcomes: tuple[Outcome, ...]
+    mix: tuple[Mix, ...]
+
+
+def evaluate(compiled: Compiled, query: Diff, in_full: bool) -> Differences:
+    inquiry = Inquiry(compiled, scope=query.scope)
+    log, steps, logs = compiled.log, compiled.log.steps, compiled.log.steps.episodes.log
+    if len(logs.names) != 2:
+        raise QuestionError(f"A diff needs two logs, and this is {len(logs.names):,}. Try: whenwhy diff OLD NEW")
+    old, new = (inquiry.in_scope & steps.episodes.spread(logs.codes == side) for side in (0, 1))
+    names, sizes = (logs.names[0], logs.names[1]), (steps.total(old), steps.total(new))
+    if not all(sizes):
+        return Differences(inquiry.extent, names, sizes, (), (), (), ())
+    territories = (*_territories(log, names[0], old, new), *_territories(log, names[1], new, old))
+    found = changes(log, old, new)
+    return Differences(
+        inquiry.extent,
+        names,
+        sizes,
+        tuple(found),
+        territories,
+        tuple(_outcomes(steps, old, new)),
+        _mix(steps, old, new),
+    )
+
+
+def _territories(log: Log, name: str, own: Array, other: Array) -> Iterator[Territory]:
+    explanation = explain(log, own, other)
+    for rule in explanation.rules:
+        if rule.steps == rule.of and explanation.beats_chance:
+            yield Territory(name, rule.literals, Ratio(rule.steps, explanation.target_steps))
+
+
+def _outcomes(steps: Steps, old: Array, new: Array) -> Iterator[Outcome]:
+    episodes = steps.episodes
+    if steps.weights is not None or not episodes.are_marked:
+        return
+    measures: dict[Literal["success", "return", "length"], Array] = {}
+    if episodes.success is not None:
+        measures["success"] = episodes.success
+    if episodes.returns is not None or steps.having_role(Role.REWARD):
+        measures["return"] = episode_values(steps, RETURN).as_numbers().values
+    if episodes.lengths.max() > 1:
+        measures["length"] = episodes.lengths.astype(float)
+    is_old, is_new = episodes.having(old), episodes.having(new)
+    for name, numbers in measures.items():
+        known = [numbers[side & ~np.isnan(numbers)] for side in (is_old, is_new)]
+        if all(map(len, known)):
+            evidence = compare_numbers(Chance.of_episodes(steps), is_new, numbers, is_old | is_new)
+            yield Outcome(name, float(known[0].mean()), float(known[1].mean()), evidence.beats(len(measures)))
+
+
+def _mix(steps: Steps, old: Array, new: Array) -> tuple[Mix, ...]:
+    chance, codes, found = Chance.of_steps(steps, across_time=True), steps.action.codes, []
+    commonest = np.argsort(-np.bincount(codes), kind="stable")[:_ACTIONS].tolist()
+    for action in commonest:
+        does = codes == action
+        if chance.test(new, does, old | new).beats(len(commonest)):
+            shares = (Ratio(steps.total(side & does), steps.total(side)) for side in (old, new))
+            found.append(Mix(steps.action.names[action], *shares))
+    return tuple(sorted(found, key=lambda mix: -abs(mix.new.share - mix.old.share)))

@@ -1,0 +1,88 @@
+"""What changed between two logs."""
+
+from collections.abc import Iterator
+
+from ...engine.audit.changes import Change
+from ...engine.diff import Differences, Outcome
+from ...logic.queries import Diff
+from ..blocks import Block, Paragraph, Share, Table, named, percent
+from ..data import Data, formulas
+from ..evidence import Row, titled
+from ..voice import Voice, counted, figure, lead, note, sentence, series
+
+_CHANGES = 6
+_TERRITORIES = 4
+_ACTIONS = 5
+
+
+def prose(query: Diff, result: Differences, voice: Voice) -> Iterator[Block]:
+    old, new = map(named, result.logs)
+    yield lead(_summary(result, voice))
+    if shown := result.changes[: voice.most(_CHANGES, len(result.changes))]:
+        header = ["when", f"{old} does", "in steps", f"{new} does", "in steps"]
+        header[0] = titled("when", len(shown), len(result.changes))
+        yield Table([*header[1:], header[0]], [_row(voice, change) for change in shown])
+    if result.outcomes:
+        yield Paragraph(" ".join(map(_outcome, result.outcomes)))
+    if territories := result.territories[: voice.most(_TERRITORIES, len(result.territories))]:
+        yield Paragraph("States that only one log reaches:")
+        rows: list[Row] = [[named(only.log), Share(*only.steps), voice.rule(only.literals)] for only in territories]
+        yield Table(["log", "steps", "when"], rows)
+    if mix := result.mix[: voice.most(_ACTIONS, len(result.mix))]:
+        yield Paragraph("Actions that are taken more or less often:")
+        yield Table(["action", old, new], [[voice.action(one.action), Share(*one.old), Share(*one.new)] for one in mix])
+    if all(result.sizes):
+        yield note(f"{old} has {counted(result.sizes[0], 'step')}{voice.there}, and {new} has {result.sizes[1]:,}.")
+
+
+def data(query: Diff, result: Differences, voice: Voice) -> Data:
+    return {
+        "changes": [
+            {"literals": formulas(change.literals), "old": change.old, "new": change.new, "steps": change.steps}
+            for change in result.changes
+        ],
+        "only": [
+            {"log": only.log, "literals": formulas(only.literals), "steps": only.steps.part}
+            for only in result.territories
+        ],
+        "outcomes": {
+            one.name: {"old": one.old, "new": one.new, "beats_chance": one.beats_chance} for one in result.outcomes
+        },
+        "shares": {one.action: {"old": one.old.share, "new": one.new.share} for one in result.mix},
+    }
+
+
+def _summary(result: Differences, voice: Voice) -> str:
+    old, new = map(named, result.logs)
+    if not all(result.sizes):
+        return f"Only {old if result.sizes[0] else new} has steps there, so there is nothing to compare."
+    if not result.changes:
+        others = [
+            *(f"the {outcome.name}" for outcome in result.outcomes if outcome.beats_chance),
+            *(["the states that are reached"] if result.territories else []),
+            *(["how often each action is taken"] if result.mix else []),
+        ]
+        if not others:
+            return f"I found no change between {old} and {new}{voice.there}."
+        return f"I found no state{voice.there} in which the usual action changed. The logs differ in {series(others)}."
+    largest = result.changes[0]
+    where = f"when {voice.rule(largest.literals)}" if largest.literals else "throughout"
+    opening = (
+        "One thing changed" if len(result.changes) == 1 else f"{len(result.changes):,} things changed. The largest"
+    )
+    return f"{opening}: {where}, I now {voice.deed(largest.new)}, where I used to {voice.deed(largest.old)}."
+
+
+def _row(voice: Voice, change: Change) -> Row:
+    where = voice.rule(change.literals) or "always"
+    return [voice.action(change.old), Share(*change.before), voice.action(change.new), Share(*change.after), where]
+
+
+def _outcome(outcome: Outcome) -> str:
+    if outcome.name == "success":
+        what, old, new = "success", percent(outcome.old, 1), percent(outcome.new, 1)
+    else:
+        what, old, new = f"the mean {outcome.name}", figure(outcome.old), figure(outcome.new)
+    if outcome.old == outcome.new:
+        return sentence(f"{what} stays at {old}.")
+    return sentence(f"{what} goes from {old} to {new}{'' if outcome.beats_chance else ', which could be chance'}.")

@@ -1,0 +1,140 @@
+"""An audit's findings, each as a sentence with its counts."""
+
+from ..engine.audit.findings import (
+    Cycle,
+    Downfall,
+    Drift,
+    Exceptions,
+    Lapses,
+    Loops,
+    Mishaps,
+    Move,
+    Pattern,
+    Ratio,
+    Retries,
+)
+from ..logic.formulas import TRUE, Formula
+from . import evidence
+from .blocks import percent
+from .voice import Voice, assumable, counted, figure, sentence
+
+
+def statement(voice: Voice, pattern: Pattern) -> str:
+    match pattern:
+        case Loops():
+            return _loops(voice, pattern)
+        case Retries(actions, steps):
+            tools = voice.listed(list(map(voice.action, actions)), 3)
+            return f"I repeat a call with the same arguments, and it fails, {counted(steps, 'time')}: {tools}."
+        case Exceptions():
+            return _exceptions(voice, pattern)
+        case Drift():
+            return _drift(voice, pattern)
+        case Mishaps():
+            return _mishaps(voice, pattern)
+        case Downfall():
+            return _downfall(voice, pattern)
+        case Lapses():
+            return _lapses(voice, pattern)
+
+
+def headline(pattern: Pattern) -> str:
+    """A few words for the kind of finding."""
+    match pattern:
+        case Loops():
+            return "I get stuck"
+        case Retries():
+            return "I repeat calls in vain"
+        case Exceptions():
+            return "I break a rule of mine"
+        case Drift():
+            return "I change over time"
+        case Mishaps(mark):
+            return {"reward": "I am penalised", "call": "a call often fails", "mask": "I take masked actions"}[mark]
+        case Downfall(ending):
+            return f"episodes that {ending} go differently"
+        case Lapses():
+            return "I break a habit of order"
+
+
+def move(voice: Voice, made: Move) -> str:
+    return f"{voice.action(made.action)} when {evidence.state(voice, made.state)}"
+
+
+def of_steps(ratio: Ratio, noun: str = "step") -> str:
+    return f"{ratio.part:,} of {counted(ratio.whole, noun)}"
+
+
+def _when(voice: Voice, where: Formula) -> str:
+    return "" if where == TRUE else f" when {assumable(voice.condition(where), where)}"
+
+
+def _loops(voice: Voice, loops: Loops) -> str:
+    largest, whole = loops.cycles[0], loops.unfinished.whole
+    extent = f"{counted(loops.episodes, 'episode')}, for {counted(loops.steps, 'step')} ({percent(loops.steps, whole)})"
+    opening = "There" if loops.size == 1 else f"In the largest of {loops.size:,} loops"
+    said = f"I get stuck in {extent}. {opening}, {_round(voice, largest)}."
+    if lost := loops.unfinished_episodes:
+        end = f"never {voice.deed(loops.finish)}" if loops.finish else "never get out"
+        held = f"{counted(loops.unfinished.part, 'step')} ({percent(*loops.unfinished)})"
+        said += f" In {counted(lost, 'episode')}, of {held} in all, I {end}."
+    return said
+
+
+def _round(voice: Voice, cycle: Cycle) -> str:
+    first = cycle.moves[0]
+    state = evidence.state(voice, first.state)
+    if len(cycle.moves) == 1:
+        return f"I {voice.deed(first.action)} {counted(cycle.steps, 'time')} when {state}, and nothing changes"
+    actions = voice.listed([voice.action(made.action) for made in cycle.moves], 5, "then")
+    return f"I go round for {counted(cycle.steps, 'step')}: from where {state}, {actions} bring me back"
+
+
+def _exceptions(voice: Voice, found: Exceptions) -> str:
+    rule = f"I {voice.deed(found.usual)}{_when(voice, found.rule)} ({of_steps(found.kept)})"
+    instead = "do something else" if found.instead is None else voice.deed(found.instead)
+    if found.pocket == TRUE:
+        return f"{rule}, but {counted(found.broken.part, 'time')} I {instead}, which is more than random moves explain."
+    return f"{rule}, except{_when(voice, found.pocket)}: there I {instead} in {of_steps(found.broken)}."
+
+
+def _drift(voice: Voice, drift: Drift) -> str:
+    episodes = voice.steps.episodes
+    since = (
+        f"episode {evidence.episode(drift.since.episode)}" if len(episodes) > 1 else evidence.place(voice, drift.since)
+    )
+    change = f"I {voice.deed(drift.new)} in place of {voice.action(drift.old)}{_when(voice, drift.where)}"
+    counts = f"{of_steps(drift.after)} ({percent(*drift.after)}), against {of_steps(drift.before)} before"
+    return f"From {since} on, {change}: in {counts} ({percent(*drift.before)})."
+
+
+def _mishaps(voice: Voice, found: Mishaps) -> str:
+    if found.mark == "call":
+        return (
+            f"My calls to {voice.action(found.action or '')} fail in {of_steps(found.there)} ({percent(*found.there)})."
+        )
+    if found.reward is None:
+        what = f"I take an action that the mask forbids in {counted(found.steps, 'step')}"
+    else:
+        what = f"I get a reward of {figure(found.reward)} or less in {counted(found.steps, 'step')}"
+    doing = "" if found.action is None else f" as I {voice.deed(found.action)}"
+    if found.where == TRUE:
+        return f"{what}{doing}, in no one kind of state."
+    return f"{what}. It happens{doing} in {of_steps(found.there)}{_when(voice, found.where)}."
+
+
+def _downfall(voice: Voice, found: Downfall) -> str:
+    often = "" if found.times == 1 else f" {found.times:,} times or more"
+    bad = f"{of_steps(found.bad, 'episode')} that {found.ending}"
+    return sentence(
+        f"{voice.claim(found.deed)}{often} in {bad}, and in {found.good.part:,} of the {found.good.whole:,} others."
+    )
+
+
+def _lapses(voice: Voice, lapses: Lapses) -> str:
+    action, side, other, kept = lapses.habit
+    order = f"I {voice.deed(other)} {'before' if side == 'earlier' else 'after'} I {voice.deed(action)}"
+    rest = kept.whole - kept.part
+    differ = f"{rest:,} {'differs' if rest == 1 else 'differ'}"
+    where = "" if lapses.where == TRUE else f", above all{_when(voice, lapses.where)}"
+    return f"{order} in {of_steps(kept, 'episode')} where I do the latter ({percent(*kept)}); {differ}{where}."
