@@ -33,6 +33,7 @@ class Asked(NamedTuple):
     text: str = ""
     label: str | None = None
     remarks: tuple[str, ...] = ()  # on how its words were taken
+    query: Query | None = None  # before any standing assumption narrowed it
 
 
 class Answer:

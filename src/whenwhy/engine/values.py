@@ -43,5 +43,5 @@ def evaluate(compiled: Compiled, query: Values, in_full: bool) -> Taken:
         every = cells.as_labels()
         labels = Labels(every.codes[rows], every.names)
     counts = groups.sums(labels, weights).astype(np.int64)
-    found = breakdown.occurring(labels.names, counts, counts, counts)
+    found = breakdown.occurring(labels.names, counts, np.where(counts, counts.sum(), 0), counts)
     return Taken(inquiry.extent, found.take(np.argsort(-found.values, kind="stable")), spread)

@@ -41,8 +41,8 @@ def action_row(voice: Voice, name: str, counts: Counts, whole: Counts) -> Row:
     return [voice.action(name), Share(counts.steps, whole.steps, has_bar=True), Share(counts.models, whole.models)]
 
 
-def actions(voice: Voice, counts: Mapping[str, Counts], whole: Counts) -> Iterator[Block]:
-    names = list(counts)[: voice.most(7, len(counts))]
+def actions(voice: Voice, counts: Mapping[str, Counts], whole: Counts, limit: int = 7) -> Iterator[Block]:
+    names = list(counts)[: voice.most(limit, len(counts))]
     yield Table(["action", "steps", "cases"], [action_row(voice, name, counts[name], whole) for name in names])
     yield from other_actions(list(counts.values())[len(names) :])
 
@@ -61,18 +61,17 @@ def cases(voice: Voice, caption: str, found: Sequence[Case], are_differences: bo
     if not found:
         return
     rows: list[Row] = []
-    has_details = any(map(_present, found))
     for case in found:
         row: Row = [place(voice, at) for at in case.places[:1]]
         if not are_differences:
             row.append(sum(steps for _, steps in case.actions))
         rows.append([*row, _did(voice, case), state(voice, case.facts)])
-        for detail in _present(case)[: voice.most(3, len(_present(case)))]:
-            rows.append([*[""] * (len(rows[0]) - 1), _detail(voice, detail)])
+        blanks = ["" for _ in rows[0][1:]]
+        rows += [[*blanks, line] for line in details(voice, case.details)]
     header = ["first at"] if found[0].places else []
     yield Paragraph(f"{caption}:")
     yield Table([*header, "action", "but there"] if are_differences else [*header, "steps", "action", "state"], rows)
-    if len(found) == 1 and not has_details and (later := found[0].places[1:]):
+    if len(rows) == 1 and (later := found[0].places[1:]):
         yield note(f"Next at {'; '.join(place(voice, at) for at in later)}.")
 
 
@@ -83,8 +82,10 @@ def _did(voice: Voice, case: Case) -> str:
     return series(said, voice.most(3, len(said)))
 
 
-def _present(case: Case) -> list[Formula]:
-    return [detail for detail in case.details if not isinstance(detail, Missing)]
+def details(voice: Voice, facts: Sequence[Formula]) -> list[str]:
+    """A line for each message or attribute of a step."""
+    present = [fact for fact in facts if not isinstance(fact, Missing)]
+    return [_detail(voice, fact) for fact in present[: voice.most(3, len(present))]]
 
 
 def _detail(voice: Voice, detail: Formula) -> str:

@@ -1,116 +1,145 @@
 """What is in a log: `whenwhy info`, and the note that says how a table was read."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from ..circuit.compiled import Compiled
-from ..engine.profile import Profile
-from ..logs.log import Log, number_text
-from ..logs.roles import listing
-from .blocks import Block, Paragraph, Share, Table, named, percent
-from .data import by_name
-from .wording import Wording, counted, series
+from ..log.columns import Flags, Labels
+from ..log.log import Log
+from ..log.steps import Role
+from ..logic.formulas import Compare
+from ..logic.phrasing import name_of, number_text
+from ..logic.terms import Column
+from . import evidence
+from .blocks import Block, Paragraph, Table, named, percent
+from .data import Data, by_name
+from .voice import Voice, counted, figure, lead, series
+
+if TYPE_CHECKING:
+    from ..engine.describe import Profile
+
+_LISTED = 12
+# The paper's names for these are about the theory's models, and would be taken for facts about the agent.
+_PROPERTIES = {
+    "all states covered": "a model for every state",
+    "deterministic": "at most one action in a model",
+    "lively": "at least one action in a model",
+}
 
 
 def reading_note(log: Log) -> str:
     """One line; empty if the reader had nothing to decide."""
-    origin = log.origin
-    parts = [f"{role}: {columns}" for role, columns in origin.used if not columns.startswith("(")]
-    parts += [f"left out: {listing([name for name, _ in origin.left_out])}"] * bool(origin.left_out)
+    origin = log.steps.origin
+    parts = [f"{role}: {columns}" for role, columns in origin.used]
+    if origin.left_out:
+        parts.append(f"in no rule: {series([name for name, _ in origin.left_out], 8)}")
     parts += [f"dropped {counted(rows, 'row')} ({reason})" for rows, reason in origin.dropped]
     parts += origin.notes[:3]
     return f"{origin.name}: {'; '.join(parts)}" if parts else ""
 
 
 def size(log: Log) -> str:
-    episodes = (
-        f" in {counted(len(log.timeline.episodes), 'episode')}"
-        if log.timeline and len(log.timeline.episodes) > 1
-        else ""
-    )
-    return (
-        f"{counted(int(log.steps.sum()), 'step')}{episodes}, {counted(len(log.steps), 'distinct case')}, "
-        f"{counted(len(log.actions), 'action')} and {counted(len(log.fluents), 'varying fluent')}"
-    )
+    cases, episodes = log.cases, log.steps.episodes
+    steps = counted(int(cases.steps.sum()), "step")
+    if log.steps.weights is None and len(episodes) > 1:
+        steps += f" in {counted(len(episodes), 'episode')}"
+    sizes = [counted(len(cases.steps), "distinct case"), counted(len(cases.actions), "action")]
+    return series([steps, *sizes, counted(len(cases.fluents), "varying fluent")])
 
 
-def describe(compiled: Compiled, profile: Profile, wording: Wording, in_full: bool) -> Iterator[Block]:
-    log, most = compiled.log, None if in_full else 12
-    yield Paragraph(f"{named(log.origin.name)} has {size(log)}.", "lead")
-    for column, share in profile.giveaways:
+def describe(profile: "Profile", voice: Voice) -> Iterator[Block]:
+    log = profile.compiled.log
+    yield lead(f"{named(log.steps.origin.name)} has {size(log)}.")
+    for column, share in profile.giveaways.items():
         advice = "If the agent could not see it before acting, leave it out with --ignore."
         yield Paragraph(
             f"{named(column)} seems to give the action away, in {percent(share, 1)} of steps. {advice}", "error"
         )
-    actions = list(profile.actions.items())[:most]
-    title = "action" if len(actions) == len(log.actions) else f"action ({len(actions)} of {len(log.actions):,})"
-    total = profile.total
-    yield Table(
-        [title, "steps", "cases"],
-        [[wording.action(n), Share(c.steps, total.steps, True), Share(c.models, total.models)] for n, c in actions],
+    yield from evidence.actions(
+        voice, profile.compiled.by_action(profile.compiled.whole), profile.extent.total, _LISTED
     )
-    yield Table(["", ""], [[topic, text] for topic, text in _facts(compiled, profile, wording, most) if text])
+    state = [name for name in log.steps.state if not isinstance(log.steps.columns[name], Flags)]
+    yield from columns(profile, voice, state)
+    yield Table(["", ""], [[topic, text] for topic, text in _facts(profile, voice) if text])
 
 
-def _facts(compiled: Compiled, profile: Profile, wording: Wording, most: int | None) -> Iterator[tuple[str, str]]:
-    log, few = compiled.log, most and 3
-    yield "fluents", series([named(name) for name in log.fluents if name not in log.comparisons], most)
-    for column, values in list(_values(log).items())[:most]:
-        kind = "thresholds at " if column in log.records.quantities else ""
-        yield named(wording.column(column)), kind + series(list(map(named, values)), most)
-    for topic, value in (("always true", True), ("never true", False)):
-        yield topic, series([named(name) for name, holds in log.constants.items() if holds == value], few)
-    yield "never done", series(list(map(named, log.unused_actions)), few)
-    mixed = f"{profile.mixed_states:,} with more than one action" if profile.mixed_states else "each with one action"
-    yield "states", f"{len(log.states):,}, {mixed}"
-    yield from ((f"{role} from", named(columns)) for role, columns in log.origin.used if not columns.startswith("("))
-    reasons = defaultdict(list)
-    for column, reason in log.origin.left_out:
-        reasons[reason].append(named(column))
-    yield "left out", "; ".join(f"{series(columns, most)} ({reason})" for reason, columns in reasons.items())
-    yield ("dropped", "; ".join(f"{counted(rows, 'row')} ({reason})" for rows, reason in log.origin.dropped))
-    yield "notes", series(log.origin.notes, most)
-    yield (
-        "encoding",
-        f"{compiled.encoding}, with {counted(profile.allowed, 'model')}; compiled by {compiled.compiler}",
-    )
-    yield (
-        "as a theory",
-        "; ".join(f"{name}: {'yes' if holds else 'no'}" for name, holds in compiled.encoding.properties.items()),
-    )
-    for facts, actions, _ in profile.impossible:
-        did = series([wording.action(name) for name, _ in actions])
-        yield ("impossible", f"the encoding rules out the logged state {wording.state(facts, most)}, which has {did}")
+def columns(profile: "Profile", voice: Voice, names: Sequence[str]) -> Iterator[Block]:
+    shown = names[: voice.most(2 * _LISTED, len(names))]
+    rows = [[voice.term(Column(name)), voice.steps.roles[name].value, _values(profile, voice, name)] for name in shown]
+    if rows:
+        yield Table([evidence.titled("column", len(shown), len(names)), "role", "values"], rows)
 
 
-def _values(log: Log) -> dict[str, list[str]]:
-    values = defaultdict(list)
-    for name in log.fluents:
-        if test := log.comparisons.get(name):
-            values[test.column].append(test.value if isinstance(test.value, str) else number_text(test.value))
-    return values
-
-
-def to_data(compiled: Compiled, profile: Profile) -> dict[str, Any]:
-    log = compiled.log
+def to_data(profile: "Profile") -> Data:
+    compiled = profile.compiled
+    steps, cases, origin = compiled.log.steps, compiled.log.cases, compiled.log.steps.origin
     return {
-        "log": log.origin.name,
-        "total": profile.total._asdict(),
-        "episodes": len(log.timeline.episodes) if log.timeline else None,
-        "states": len(log.states),
+        "log": origin.name,
+        "total": profile.extent.total._asdict(),
+        "episodes": len(steps.episodes) if steps.weights is None else None,
+        "states": len(cases.states),
         "mixed_states": profile.mixed_states,
-        "actions": by_name(profile.actions),
-        "unused_actions": list(log.unused_actions),
-        "fluents": by_name({name: compiled.whole.of(index) for index, name in enumerate(log.fluents)}),
-        "static_fluents": dict(log.constants),
-        "columns": dict(log.origin.used),
-        "left_out": dict(log.origin.left_out),
-        "dropped": {reason: rows for rows, reason in log.origin.dropped},
-        "notes": list(log.origin.notes),
-        "giveaways": dict(profile.giveaways),
+        "actions": by_name(compiled.by_action(compiled.whole)),
+        "unused_actions": list(cases.unused_actions),
+        "fluents": by_name({name_of(fluent): compiled.whole.of(index) for index, fluent in enumerate(cases.fluents)}),
+        "static_fluents": {name_of(fluent): holds for fluent, holds in cases.constants.items()},
+        "columns": dict(origin.used),
+        "roles": {name: role.name.lower() for name, role in steps.roles.items()},
+        "left_out": dict(origin.left_out),
+        "dropped": {reason: rows for rows, reason in origin.dropped},
+        "notes": list(origin.notes),
+        "giveaways": profile.giveaways,
         "encoding": str(compiled.encoding),
         "compiler": compiled.compiler,
         "properties": compiled.encoding.properties,
         "allowed": profile.allowed,
     }
+
+
+def _values(profile: "Profile", voice: Voice, name: str) -> str:
+    column, role = voice.steps.columns[name], voice.steps.roles[name]
+    if isinstance(column, Flags):
+        return "true or false"
+    if role in (Role.TEXT, Role.TIME):
+        return "text" if role is Role.TEXT else "times"
+    if isinstance(column, Labels):
+        shown = column.names[: voice.most(_LISTED, len(column.names))]
+        more = [f"{len(column.names) - len(shown):,} more"] if len(shown) < len(column.names) else []
+        return series([*map(named, shown), *more])
+    fluents = profile.compiled.log.cases.fluents
+    cuts = [
+        number_text(fluent.value) for fluent in fluents if isinstance(fluent, Compare) and fluent.term == Column(name)
+    ]
+    span = " to ".join(map(figure, profile.bounds[name]))
+    return f"{span}; cases are told apart at {series(cuts)}" if cuts else span
+
+
+def _facts(profile: "Profile", voice: Voice) -> Iterator[tuple[str, str]]:
+    compiled = profile.compiled
+    steps, cases, origin = compiled.log.steps, compiled.log.cases, compiled.log.steps.origin
+    constants = {name_of(fluent): holds for fluent, holds in cases.constants.items()}
+    flags = [name for name in steps.state if isinstance(steps.columns[name], Flags) and name not in constants]
+    yield "fluents", voice.listed(list(map(named, flags)), _LISTED)
+    for topic, value in (("always true", True), ("never true", False)):
+        yield topic, voice.listed([named(name) for name, holds in constants.items() if holds == value], 3)
+    yield "never done", voice.listed(list(map(named, cases.unused_actions)), 3)
+    if not any(name in profile.bounds for name in steps.state):  # thresholds would blur them
+        mixed = (
+            f"{profile.mixed_states:,} with more than one action" if profile.mixed_states else "each with one action"
+        )
+        yield "states", f"{len(cases.states):,}, {mixed}"
+    yield from ((f"{role} from", named(names)) for role, names in origin.used if role != "state")
+    reasons = defaultdict(list)
+    for column, reason in origin.left_out:
+        reasons[reason].append(named(column))
+    yield "in no rule", "; ".join(f"{voice.listed(names, _LISTED)} ({reason})" for reason, names in reasons.items())
+    yield "dropped", "; ".join(f"{counted(rows, 'row')} ({reason})" for rows, reason in origin.dropped)
+    yield "notes", voice.listed(origin.notes, _LISTED)
+    yield "encoding", f"{compiled.encoding}, with {counted(profile.allowed, 'model')}; compiled by {compiled.compiler}"
+    yield "which gives", series([_PROPERTIES[name] for name, holds in compiled.encoding.properties.items() if holds])
+    for case in profile.impossible:
+        did = series([voice.action(name) for name, _ in case.actions])
+        yield (
+            "impossible",
+            f"the encoding rules out the logged state {evidence.state(voice, case.facts)}, which has {did}",
+        )

@@ -1,0 +1,34 @@
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...engine.comparison import Compared
+from ...engine.count import Counted
+from ...engine.statistic import Measured
+from ...logic.formulas import TRUE
+from ...logic.queries import Comparison, Count, Measure, Statistic
+from .. import measures
+from ..blocks import Block
+from ..data import Data
+from ..voice import Voice, lead, yes_or_no
+
+
+def prose(query: Comparison, result: Compared, voice: Voice) -> Iterator[Block]:
+    opening = "I cannot tell. " if result.verdict is None else yes_or_no(result.verdict)
+    first = f"The {measures.title(voice, query.measure, result.extent)} is {_side(voice, query.measure, result.one)}"
+    other = query.other
+    if not isinstance(other, Count | Statistic) or result.other is None:
+        yield lead(f"{opening}{first}.")
+    elif replace(other, scope=query.measure.scope) == query.measure:
+        yield lead(f"{opening}{first}, and {_side(voice, other, result.other)}.")
+    else:
+        second = f"The {measures.title(voice, other, result.other.extent)} is {_side(voice, other, result.other)}"
+        yield lead(f"{opening}{first}. {second}.")
+
+
+def data(query: Comparison, result: Compared, voice: Voice) -> Data:
+    return {"verdict": result.verdict, "value": measures.tidy(result.one.value)}
+
+
+def _side(voice: Voice, query: Measure, result: Counted | Measured) -> str:
+    value = measures.with_basis(query, result)
+    return value if query.scope == TRUE else f"{value} where {voice.condition(query.scope)}"

@@ -1,0 +1,37 @@
+from collections.abc import Iterator
+
+from ...engine.count import Counted
+from ...logic.formulas import TRUE
+from ...logic.queries import Count
+from .. import measures
+from ..blocks import Block, percent
+from ..data import Data
+from ..voice import Voice, counted, lead, sentence
+
+
+def prose(query: Count, result: Counted, voice: Voice) -> Iterator[Block]:
+    if result.groups is None:
+        yield lead(sentence(_statement(query, result, voice)))
+    else:
+        summary, table = measures.breakdown(voice, query, result.extent, result.groups)
+        yield from (lead(summary), *table)
+
+
+def data(query: Count, result: Counted, voice: Voice) -> Data:
+    return {"value": result.value if result.groups is None else None, "groups": measures.as_data(result.groups)}
+
+
+def _statement(query: Count, result: Counted, voice: Voice) -> str:
+    extent, (matches, scope) = result.extent, result.extent.size
+    if query.subject == TRUE:
+        whole = extent.total.steps if query.unit == "steps" else len(voice.steps.episodes)
+        if not voice.there:
+            return f"The log has {counted(scope, measures.noun(query))}."
+        return f"{counted(scope, measures.noun(query))}, which is {percent(scope, whole)} of the log's {whole:,}."
+    subject, share = measures.happening(voice, query.subject, extent), percent(matches, scope)
+    if not query.is_share:
+        return f"{subject} in {counted(matches, measures.noun(query))}{voice.there}, out of {scope:,} ({share})."
+    statement = f"{subject} in {share} of {query.unit}{voice.there}: {measures.size(extent)}."
+    if voice.there and query.unit == "steps":
+        statement += f" Over the whole log it is {percent(extent.overall.steps, extent.total.steps)}."
+    return statement

@@ -1,0 +1,73 @@
+from collections.abc import Iterator
+
+from ...engine.explain import Explained
+from ...engine.inquiry import Extent
+from ...engine.rules.lifting import Lifted
+from ...logic.formulas import Do, Formula, conjoin, negate, unsigned
+from ...logic.queries import Explain
+from .. import data as json
+from .. import evidence, likelihoods, rules
+from ..blocks import Block, Paragraph, named
+from ..voice import Voice, counted, lead, out_of, sentence, series
+
+
+def prose(query: Explain, result: Explained, voice: Voice) -> Iterator[Block]:
+    subject, extent, explanation = query.subject, result.extent, result.explanation
+    is_avoided = isinstance(unsigned(subject), Do) and subject != unsigned(subject)
+    if not extent.matches.models and not is_avoided:
+        yield from never(voice, subject, extent)
+        return
+    if not extent.matches.models:
+        yield lead(f"{voice.claim(negate(subject), 'always')}{voice.there}, in {counted(extent.scope.steps, 'step')}.")
+    elif extent.matches == extent.scope:
+        claim = voice.claim(negate(subject), "never") if is_avoided else voice.claim(subject, "always")
+        yield lead(f"{sentence(claim)}{voice.there}, in {counted(extent.scope.steps, 'step')}.")
+    else:
+        doing = "I do something else" if is_avoided else "I do it" if isinstance(subject, Do) else "It holds"
+        size = f"{doing} in {out_of(extent.matches, extent.scope)}{voice.there}."
+        is_lifted_best = result.lifted and not (explanation.is_exact and len(explanation.rules) == 1)
+        statement = (
+            _lifted(result.lifted) if result.lifted and is_lifted_best else rules.statement(voice, subject, explanation)
+        )
+        yield lead(f"{statement} {size}")
+        if result.lifted and not is_lifted_best:
+            yield Paragraph(_lifted(result.lifted))
+        elif result.lifted and explanation.rules:
+            yield Paragraph("Without its arguments, the rules are:")
+    yield from rules.table(voice, subject, explanation)
+    yield from likelihoods.twins(voice, result.twins)
+    if is_avoided and extent.actions:
+        yield Paragraph("What I do instead:")
+        yield from evidence.actions(voice, extent.actions, extent.scope)
+    # Beside "no reliable pattern", differences between shares would only be chance.
+    if explanation.rules or extent.matches == extent.scope or voice.in_full:
+        said = explanation.rules[0].formula if explanation.is_exact and len(explanation.rules) == 1 else subject
+        yield from likelihoods.constants(voice, result.likelihoods, conjoin(extent.given, said), "then")
+        yield from likelihoods.table(voice, result.likelihoods, extent.matches)
+
+
+def data(query: Explain, result: Explained, voice: Voice) -> json.Data:
+    lifted = result.lifted
+    over_arguments = lifted and {"action": lifted.action, "with": list(lifted.facts), "without": list(lifted.denied)}
+    return json.rules({query.subject: result.explanation}) | {"family": over_arguments}
+
+
+def never(voice: Voice, subject: Formula, extent: Extent) -> Iterator[Block]:
+    """For a subject that holds nowhere in the scope."""
+    claim = sentence(voice.claim(subject, "never"))
+    if extent.overall.models:
+        elsewhere = f"{'I do it' if isinstance(subject, Do) else 'It holds'} elsewhere"
+        size = counted(extent.scope.steps, "step")
+        yield lead(f"{claim} there, in {size}. {elsewhere}, in {out_of(extent.overall, extent.total)}.")
+    else:
+        yield lead(f"{claim}, in any of the log's {counted(extent.total.steps, 'step')}.")
+    if voice.there and isinstance(subject, Do):
+        yield Paragraph("What I do there instead:")
+        yield from evidence.actions(voice, extent.scope_actions, extent.scope)
+
+
+def _lifted(lifted: Lifted) -> str:
+    clauses = [f"only with {series(list(map(named, lifted.facts)))}"] if lifted.facts else []
+    if lifted.denied:
+        clauses.append(f"never with {series(list(map(named, lifted.denied)), last='or')}")
+    return f"I do {named(lifted.action)} {', and '.join(clauses)}."

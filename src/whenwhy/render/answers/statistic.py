@@ -1,0 +1,33 @@
+from collections.abc import Iterator
+
+from ...engine.statistic import Measured
+from ...logic.queries import Statistic
+from .. import evidence, measures
+from ..blocks import Block, Paragraph, printable
+from ..data import Data
+from ..voice import Voice, counted, figure, lead
+
+
+def prose(query: Statistic, result: Measured, voice: Voice) -> Iterator[Block]:
+    if result.value is None:
+        yield lead(f"I cannot say: {voice.term(query.term)} has no known value{voice.there}.")
+        return
+    if result.groups is not None:
+        summary, table = measures.breakdown(voice, query, result.extent, result.groups)
+        yield from (lead(summary), *table)
+        return
+    basis = counted(result.size, measures.noun(query))
+    low, high = map(figure, result.bounds)
+    statement = f"The {measures.quantity(voice, query)}{voice.there} is {figure(result.value)}, over {basis}."
+    if query.function in ("mean", "median", "range", "deviation") and low != high:
+        statement += f" It runs from {low} to {high}."
+    yield lead(statement)
+    if result.extreme and query.unit == "episodes":
+        yield Paragraph(f"That is first reached in episode {printable(result.extreme.episode)}.")
+    elif result.extreme:
+        yield Paragraph(f"That is first reached at {evidence.place(voice, result.extreme)}.")
+
+
+def data(query: Statistic, result: Measured, voice: Voice) -> Data:
+    value = measures.tidy(result.value) if result.groups is None else None
+    return {"value": value, "groups": measures.as_data(result.groups)}
