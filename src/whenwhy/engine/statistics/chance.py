@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...bits import Array
+from ...log import order
 from ...log.steps import Role, Steps
 from .dependence import design_effect
 from .tables import Tables
@@ -16,6 +17,7 @@ MANY_EPISODES = 8  # enough to learn from the episodes themselves how much they 
 _EPISODES_IN_HORIZON = 2
 _STRETCHES_IN_LOG = 64
 _CLEAR_HABIT = 8.0  # the surprise past which a target is known to repeat itself
+_NO_PREVIOUS = 2  # beside 0 and 1 for the previous step's target
 
 
 class Evidence(NamedTuple):
@@ -45,7 +47,7 @@ class Chance:
 
     groupings: tuple[Array, ...] = ()  # each row's episode, and its task
     horizon: float = 0  # rows further apart are independent, unless they share a group
-    starts: Array | None = None  # the rows with no previous step, if a target may just be repeating itself
+    is_first: Array | None = None  # the rows with no previous step, if a target may just be repeating itself
     weights: Array | None = None
 
     @classmethod
@@ -67,19 +69,31 @@ class Chance:
             groupings.append(episodes.spread(tasks))
         if across_time:
             return cls(tuple(groupings), min(horizon, max(len(steps) / _STRETCHES_IN_LOG, 2)))
-        return cls(tuple(groupings), horizon, episodes.starts[:-1])
+        return cls(tuple(groupings), horizon, order.edge(steps, is_first=True))
 
     @classmethod
     def of_episodes(cls, steps: Steps) -> "Chance":
         tasks = tasks_of(steps)
         return cls() if tasks is None else cls((tasks,))
 
+    def at(self, rows: Array) -> "Chance":
+        """The same for some of the rows, which are in order."""
+        is_first = None if self.is_first is None else self.is_first[rows]
+        weights = None if self.weights is None else self.weights[rows]
+        return Chance(tuple(groups[rows] for groups in self.groupings), self.horizon, is_first, weights)
+
     def test(
-        self, condition: Array, target: Array, among: Array | None = None, strata: Array | None = None
+        self,
+        condition: Array,
+        target: Array,
+        among: Array | None = None,
+        strata: Array | None = None,
+        before: Array | None = None,
     ) -> Evidence:
         """The evidence that two masks go together, `among` some rows. Linear in the rows.
 
-        With `strata`, small whole numbers, only rows of the same stratum are compared with each other.
+        With `strata`, small whole numbers, only rows of the same stratum are compared with each other. `before` is
+        the target at each row's previous step, for rows that were picked with `at`.
         """
         rows: Array | slice = slice(None) if among is None or among.all() else np.flatnonzero(among)
         weights = None if self.weights is None else self.weights[rows]
@@ -94,27 +108,24 @@ class Chance:
             one = _centred(condition[rows], tables.condition / np.maximum(tables.size, 1), within)
             other = _centred(target[rows], tables.target / np.maximum(tables.size, 1), within)
             surprise /= design_effect(one, other, [groups[rows] for groups in self.groupings], self.horizon)
-            if surprise > needed(1):
-                surprise = min(surprise, self._beyond_repeating(condition, target, rows, within))
+            if surprise > needed(1) and self.is_first is not None:
+                before = np.roll(target, 1) if before is None else before
+                history = np.where(self.is_first[rows], np.uint8(_NO_PREVIOUS), before[rows])
+                surprise = min(surprise, _beyond_repeating(condition[rows], target[rows], history, within))
         return Evidence(surprise, float(tables.excess.sum()))
 
-    def _beyond_repeating(self, condition: Array, target: Array, rows: Array | slice, strata: Array | None) -> float:
-        """The surprise that is left once the previous step's target is known, if the target repeats itself.
 
-        An agent that blindly keeps going east is often in the east, so its place foretells an action that ignores it.
-        """
-        if self.starts is None:
-            return math.inf
-        repeats = np.roll(target, 1)
-        repeats[self.starts] = False
-        is_start = np.zeros(len(target), np.uint8)
-        is_start[self.starts] = 1
-        base = is_start[rows] if strata is None else 2 * strata.astype(np.intp) + is_start[rows]
-        condition, target, repeats = condition[rows], target[rows], repeats[rows]
-        habit = Tables.count(repeats, target, 2 * base + condition, None)
-        if habit.excess.sum() <= 0 or habit.common_surprise() < _CLEAR_HABIT:
-            return math.inf
-        return Tables.count(condition, target, 2 * base + repeats, None).common_surprise()
+def _beyond_repeating(condition: Array, target: Array, history: Array, strata: Array | None) -> float:
+    """The surprise that is left once the previous step's target is known, if the target repeats itself.
+
+    An agent that blindly keeps going east is often in the east, so its place foretells an action that ignores it.
+    """
+    base = np.uint8(0) if strata is None else 4 * strata.astype(np.intp)
+    is_first = history & _NO_PREVIOUS
+    habit = Tables.count(history == 1, target, base + is_first + condition, None)
+    if habit.excess.sum() <= 0 or habit.common_surprise() < _CLEAR_HABIT:
+        return math.inf
+    return Tables.count(condition, target, base + history, None).common_surprise()
 
 
 def _centred(holds: Array, rates: Array, strata: Array | None) -> Array:

@@ -1,0 +1,59 @@
+"""The raw states in which the agent takes more than one action."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import bits
+from ..circuit.compiled import Compiled
+from ..log.evaluation import values
+from ..logic.formulas import TRUE
+from ..logic.queries import Inconsistency
+from ..logic.terms import STATE
+from .inquiry import Extent, Inquiry
+from .witnesses import Case, actions_at, identify, places
+
+_CASES, _CASES_IN_FULL = 4, 1_000
+_PLACES = 3
+
+
+class Result(NamedTuple):
+    extent: Extent
+    states: int
+    repeated_states: int  # those with more than one step
+    repeated_steps: int
+    mixed_states: int  # those with more than one action
+    mixed_steps: int
+    departures: int  # the steps that do not have their state's usual action
+    cases: tuple[Case, ...]  # the states with most of them; the places are departures
+
+
+def evaluate(compiled: Compiled, query: Inconsistency, in_full: bool) -> Result:
+    inquiry = Inquiry(compiled, TRUE, query.scope)
+    steps, rows = inquiry.steps, np.flatnonzero(inquiry.in_scope)
+    weights = None if steps.weights is None else steps.weights[rows]
+    state = bits.distinct_keys(values(steps, STATE).as_labels().codes[rows].astype(np.int64) + 1)[1]
+    actions = len(steps.action.names)
+    pairs, pair = bits.distinct_keys(state * actions + steps.action.codes[rows])
+    pair_steps = np.bincount(pair, weights).astype(np.int64)
+    starts = np.flatnonzero(np.diff(pairs // actions, prepend=-1))
+    visits = np.add.reduceat(pair_steps, starts)
+    departures = visits - np.maximum.reduceat(pair_steps, starts)
+    mixed = np.flatnonzero(departures)
+
+    cases = []
+    for worst in mixed[np.argsort(-departures[mixed], kind="stable")[: _CASES_IN_FULL if in_full else _CASES]]:
+        at = rows[state == worst]
+        taken = actions_at(steps, at)
+        departing = at[steps.action.codes[at] != steps.action.index[taken[0][0]]]
+        cases.append(Case(identify(inquiry.log, int(at[0]))[0], taken, places(steps, departing[:_PLACES])))
+    return Result(
+        extent=inquiry.extent,
+        states=len(visits),
+        repeated_states=int(np.count_nonzero(visits > 1)),
+        repeated_steps=int(visits[visits > 1].sum()),
+        mixed_states=len(mixed),
+        mixed_steps=int(visits[mixed].sum()),
+        departures=int(departures.sum()),
+        cases=tuple(cases),
+    )

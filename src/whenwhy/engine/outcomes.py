@@ -1,0 +1,91 @@
+"""Two sets of episodes against each other, such as the failed and the successful."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..bits import Array
+from ..circuit.compiled import Compiled
+from ..log.evaluation import holds
+from ..log.steps import Steps
+from ..logic.formulas import Do, Flag, Formula, Missing, descendants, negate
+from ..logic.terms import Column, Length, Linear, Term
+from .inquiry import Extent, Inquiry
+from .statistics.chance import Chance, tasks_of
+from .statistics.episodes import Difference, behaviours, differences, tests_of
+from .statistics.searches import compare_numbers
+
+
+class Side(NamedTuple):
+    formula: Formula
+    episodes: tuple[str, ...]
+    median_length: float
+
+
+class Outcomes(NamedTuple):
+    extent: Extent
+    one: Side
+    other: Side
+    asked: Term | None = None  # the only term that was looked at
+    found: tuple[Difference, ...] = ()
+    explained: tuple[Difference, ...] = ()  # those that come down to length or to the task
+    differ_in_length: bool = False
+    mixed_tasks: int | None = None  # those with episodes on both sides, if episodes share tasks
+
+    @property
+    def differ(self) -> bool | None:
+        """None if a side has no episode."""
+        if not self.one.episodes or not self.other.episodes:
+            return None
+        return bool(self.found) or (self.differ_in_length and self.asked in (None, Length()))
+
+
+def contrast_episodes(
+    compiled: Compiled, one: Formula, other: Formula, scope: Formula, asked: Term | None = None
+) -> Outcomes:
+    inquiry = Inquiry(compiled, one, scope, "episodes")
+    steps = inquiry.steps
+    in_one, in_other = (steps.episodes.having(inquiry.in_scope & holds(steps, side)) for side in (one, other))
+    # An episode with steps of both kinds is on neither side, unless the other side is just the rest.
+    in_one, in_other = in_one if other == negate(one) else in_one & ~in_other, in_other & ~in_one
+    result = Outcomes(inquiry.extent, _side(steps, one, in_one), _side(steps, other, in_other), asked)
+    if not in_one.any() or not in_other.any():
+        return result
+
+    tasks, lengths = tasks_of(steps), steps.episodes.lengths.astype(float)
+    result = result._replace(
+        differ_in_length=compare_numbers(Chance(), in_one, lengths, in_one | in_other, tasks).beats(),
+        mixed_tasks=None if tasks is None else len(np.intersect1d(tasks[in_one], tasks[in_other])),
+    )
+    if asked == Length():
+        return result
+    formulas = _news(behaviours(steps), one, other) if asked is None else list(tests_of(steps, asked))
+    found = differences(steps, in_one, in_other, formulas)
+    return result._replace(
+        found=tuple(difference for difference in found if not difference.explained_by),
+        explained=tuple(difference for difference in found if difference.explained_by),
+    )
+
+
+def columns_in(value: object) -> Iterator[str]:
+    """Those that a formula or term, or a tuple of them, mentions."""
+    for part in descendants(value):
+        match part:
+            case Column(name) | Flag(name) | Missing(name):
+                yield name
+            case Linear(parts):
+                yield from (name for _, name in parts)
+
+
+def _news(formulas: list[Formula], one: Formula, other: Formula) -> list[Formula]:
+    """Without those that only restate how the sides were chosen."""
+    columns = set(columns_in((one, other)))
+    actions = {part for part in descendants((one, other)) if isinstance(part, Do)}
+    return [formula for formula in formulas if formula not in actions and columns.isdisjoint(columns_in(formula))]
+
+
+def _side(steps: Steps, formula: Formula, members: Array) -> Side:
+    names, lengths = steps.episodes.names, steps.episodes.lengths[members]
+    median = float(np.median(lengths)) if len(lengths) else 0.0
+    return Side(formula, tuple(names[episode] for episode in np.flatnonzero(members).tolist()), median)

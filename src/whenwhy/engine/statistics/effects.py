@@ -1,0 +1,98 @@
+"""Which way a column moves the outcome, and by how much, between steps that are otherwise alike."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...bits import Array
+from ...log.columns import Flags, Labels
+from ...logic.formulas import Compare, Flag, Formula, Is, Missing, Not
+from ...logic.terms import Column, Whether
+from .sample import Feature, Sample
+from .searches import levels, rounded
+from .tables import Tables
+
+_MOST_VALUES = 12
+_MOST_OUTCOMES = 8
+_CLEAR_SCORE = 12  # squared standard errors
+
+
+class Effect(NamedTuple):
+    condition: Formula
+    outcome: int
+    shift: float  # the outcome's rate where the condition holds, less that where it does not
+    is_mixed: bool  # it clearly goes the other way in some strata
+    cases: Array  # those that meet the condition
+    tried: int
+
+
+def strongest(sample: Sample, feature: Feature, strata: Array, hints: Sequence[Array] = ()) -> Effect | None:
+    """The condition on a feature, and the outcome, that differ most surely within the strata.
+
+    Each hint is the cases below a cut that is worth trying. None if the feature varies in no stratum.
+    """
+    size = np.maximum(np.bincount(strata, sample.steps), 1e-9)
+    totals = np.bincount(sample.outcomes, sample.steps)
+    outcomes = [int(code) for code in np.argsort(-totals, kind="stable")[:_MOST_OUTCOMES] if totals[code]]
+    if len(outcomes) == 2:  # each is the other's mirror
+        outcomes = [max(outcomes)]
+    rates = np.array([np.bincount(strata, sample.steps * (sample.outcomes == code)) / size for code in outcomes])
+    residuals = ((sample.outcomes == np.array(outcomes)[:, None]) - rates[:, strata]) * sample.steps
+    options = list(conditions(feature, sample.seen, hints))
+    best, best_score = None, -1.0
+    for condition, cases in options:
+        inside = np.bincount(strata, sample.steps * cases)
+        spread = inside * (1 - inside / size)
+        scores = (residuals @ cases) ** 2 / ((rates * (1 - rates)) @ spread + 1)
+        if spread.sum() > 1e-6 and scores.max() > best_score * (1 + 1e-9):
+            best, best_score = (condition, cases, spread, int(scores.argmax())), scores.max()
+    if best is None:
+        return None
+    condition, cases, spread, at = best
+    excess = np.bincount(strata, residuals[at] * cases)
+    scores = excess**2 / (rates[at] * (1 - rates[at]) * spread + 1e-9) * sample.seen.sum() / sample.steps.sum()
+    up, down = (np.abs(excess)[side & (scores > _CLEAR_SCORE)].sum() for side in (excess > 0, excess < 0))
+    shift, is_mixed = float(excess.sum() / spread.sum()), bool(min(up, down) > max(up, down) / 2)
+    return Effect(condition, outcomes[at], shift, is_mixed, cases, len(options) * len(outcomes))
+
+
+def conditions(feature: Feature, weights: Array, hints: Sequence[Array] = ()) -> Iterator[tuple[Formula, Array]]:
+    """A few plain conditions on a feature, each with the cases that meet it."""
+    term, cells = feature.term, feature.cells
+    if isinstance(term, Whether):
+        yield term.formula, cells.as_labels().codes == 1
+    elif isinstance(cells, Flags) and isinstance(term, Column):
+        yield Flag(term.name), cells.true
+    elif isinstance(cells, Flags | Labels):
+        labels = cells.as_labels()
+        counts = np.bincount(labels.codes.astype(np.intp) + 1, weights)[1:]
+        for code in np.argsort(-counts, kind="stable")[: min(_MOST_VALUES, np.count_nonzero(counts))].tolist():
+            yield Is(term, labels.names[code]), labels.codes == code
+    else:
+        numbers = cells.values
+        above = [numbers[hint & ~np.isnan(numbers)] for hint in hints]
+        cuts = [*(part.min() for part in above if len(part)), *levels(numbers, _MOST_VALUES)]
+        ordered = np.sort(numbers[~np.isnan(numbers)])
+        for cut in dict.fromkeys(rounded(ordered, cut) for cut in cuts if cut > ordered[0]):
+            yield Not(Compare(term, "<", cut)), numbers >= cut
+    if cells.missing is not None and isinstance(term, Column):
+        yield Missing(term.name), cells.missing
+
+
+def favoured(sample: Sample, cases: Array, is_low: Array) -> tuple[Array, float]:
+    """The classes that a cut of some cases makes more frequent, and the logarithm of the choices that there were."""
+    classes, weights = sample.classes[cases], sample.seen[cases]
+    totals = np.bincount(classes, weights, int(sample.class_of.max()) + 1)
+    low = np.bincount(classes, weights * is_low, len(totals))
+    kinds = np.count_nonzero(totals)
+    each = Tables(np.full(len(totals), totals.sum()), np.full(len(totals), low.sum()), totals, low)
+    one, several = np.arange(len(totals)) == each.surprises().argmax(), each.excess > 0
+    if kinds <= 2:
+        return one, 0.0
+    together = Tables(*(np.array([count]) for count in (totals.sum(), low.sum(), totals @ several, low @ several)))
+    one_cost, several_cost = math.log(2 * kinds), kinds * math.log(2)
+    if together.surprises()[0] - several_cost > each.surprises().max() - one_cost:
+        return several, several_cost
+    return one, one_cost
