@@ -60,3 +60,20 @@ def best_cut(sample: Sample, term: Term, region: Array, gains: Array) -> Formula
     if cut is None:
         return None
     return Not(Compare(term, "<", cut.above)) if cut.keeps_above else Compare(term, "<", cut.above)
+
+
+def best_range(sample: Sample, term: Term, region: Array, gains: Array) -> list[Formula]:
+    """The bounds of the stretch of values that keeps most gain of a region's rows."""
+    order = sample.order(term)
+    is_inside = region[order.rows]
+    ordered = order.values[is_inside]
+    if not len(ordered):
+        return []
+    edges = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1], True])
+    reached = np.append(0, np.cumsum(gains[order.rows[is_inside]]))[edges]
+    end = int((reached - np.minimum.accumulate(reached)).argmax())
+    first, after = edges[reached[: end + 1].argmin()], edges[end]
+    bounds: list[Formula] = [Not(Compare(term, "<", as_written(ordered[first])))] if first else []
+    if first < after < len(ordered):
+        bounds.append(Compare(term, "<", as_written(ordered[after])))
+    return bounds

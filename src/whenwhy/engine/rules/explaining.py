@@ -13,22 +13,18 @@ from ...log.steps import Steps
 from ...logic.formulas import TRUE, Formula, Not
 from ...logic.terms import STATE, Column
 from ..statistics.chance import tasks_of
-from . import covering
-from .covering import IN_FULL, SCREEN, Room
+from .exact import IN_FULL, SCREEN, SHORT, Room, exact_rules
 from .features import awkwardness_for, usable_terms
 from .literals import Conjunction, as_said, columns_of, is_cut, term_of, total_length
 from .pool import Awkwardness, Pool, may_be_codes, plain_atoms, relating_atoms
 from .results import Explanation, Rule
+from .rough import rough_rules
 from .sample import Sample, side_of
-from .search import Aim, Search
+from .search import Search
 from .significance import Judge
-from .tidying import tidied
 
 _ROUNDS = 3  # of searching again with the steps that rules, exact on a sample, get wrong
 _COUNTEREXAMPLES = 2_000
-_SHORT = 2  # literals: an exact description that nothing richer could improve
-_CLEARLY_BETTER = 3  # literals' worth, by which relations and sums must beat plain rules
-_NEARLY_EXACT = 0.8  # the precision of rough rules from which exact ones are looked for
 _TINY_LOG = 100  # steps
 _RETURNS = 10
 
@@ -54,8 +50,10 @@ def explain(
     sides = [side_of(steps, mask, terms) for mask in (target, rest)]
     for rounds_left in reversed(range(_ROUNDS)):
         sample = Sample(steps, terms, *sides)
-        candidates = Candidates(sample, awkwardness_for(about), IN_FULL if in_full else SCREEN)
-        rules, beats_chance = next(_believed_exact(judge, sample, candidates.exact()), ([], False))
+        searches = _Searches(sample, awkwardness_for(about))
+        rules, beats_chance = next(
+            _believed_exact(judge, sample, searches.exact(IN_FULL if in_full else SCREEN)), ([], False)
+        )
         if not rules:
             break
         covered = judge.covered(rules)
@@ -65,67 +63,37 @@ def explain(
         if rounds_left:
             chosen = [rows[bits.spread(len(rows), _COUNTEREXAMPLES)] for rows in mistakes]
             sides = [side.including(rows) for side, rows in zip(sides, chosen, strict=True)]
-    rules = next(filter(None, (judge.confirmed(sample, rough) for rough in candidates.rough())), [])
+    rules = rough_rules(searches.plain, searches.rich, judge)
     return _counted(judge, rules, beats_chance=bool(rules))
 
 
-class Candidates:
-    """Sets of rules for a sample, the best first. Relations and sums have to be clearly better than plain rules."""
+class _Searches:
+    """A search among plain literals, and one that also has relations, sums and sets of whole numbers."""
 
-    def __init__(self, sample: Sample, awkwardness: Awkwardness, room: Room) -> None:
-        self.sample, self.room, self.aims = sample, room, covering.usual_aims(sample)
-        self._plain = Search(Pool(sample, plain_atoms(sample), awkwardness), is_rich=False)
-        self._rough: dict[tuple[Search, Aim], list[Conjunction]] = {}
+    def __init__(self, sample: Sample, awkwardness: Awkwardness) -> None:
+        self.sample = sample
+        self.plain = Search(Pool(sample, plain_atoms(sample), awkwardness), is_rich=False)
 
     @cached_property
-    def _searches(self) -> list[Search]:
-        sample, pool = self.sample, self._plain.pool
+    def rich(self) -> Search | None:
+        sample, pool = self.sample, self.plain.pool
         relations = list(relating_atoms(sample))
         if not (relations or len(sample.quantities) > 1 or any(may_be_codes(sample, term) for term in sample.terms)):
-            return [self._plain]
-        return [self._plain, Search(Pool(sample, [*pool.atoms, *relations], pool.awkwardness), is_rich=True)]
+            return None
+        return Search(Pool(sample, [*pool.atoms, *relations], pool.awkwardness), is_rich=True)
 
-    def exact(self) -> Iterator[list[Conjunction]]:
+    def exact(self, room: Room) -> list[list[Conjunction]]:
+        """The exact descriptions that were found, the shortest first."""
         if not self.sample.is_separable:
-            return
-        plain = self._exact(self._plain)
-        found = [plain]
-        if not plain or total_length(plain) > _SHORT:
-            found += map(self._exact, self._searches[1:])
-        yield from sorted(filter(None, found), key=total_length)
-
-    def rough(self) -> Iterator[list[Conjunction]]:
-        for aim in self.aims:
-            scored = []
-            for search in self._searches:
-                rules = self._rough_cover(search, aim)
-                handicap = _CLEARLY_BETTER * aim.price if search.is_rich else 0
-                scored.append((covering.worth(self.sample, rules, aim) - handicap, rules))
-            for _, rules in sorted(scored, key=lambda pair: -pair[0]):
-                yield tidied(self.sample, rules, aim.harm)
-
-    def _rough_cover(self, search: Search, aim: Aim) -> list[Conjunction]:
-        if (search, aim) not in self._rough:
-            self._rough[search, aim] = covering.rough_cover(search, aim)
-        return self._rough[search, aim]
-
-    def _exact(self, search: Search) -> list[Conjunction]:
-        sample = self.sample
-        found = [covering.smallest_cover(search.pool, self.room)]
-        # Among flags alone, nothing is shorter than the smallest cover.
-        if not found[0] or (total_length(found[0]) > _SHORT and any(map(term_of, search.pool.literals))):
-            rough = self._rough_cover(search, self.aims[0])
-            hits, misses = sample.weigh(sample.everywhere & ~sample.outside(rough))
-            if covering.is_exact(sample, rough):
-                found.append(rough)
-            elif hits >= _NEARLY_EXACT * (hits + misses):
-                found.append(covering.greedy_exact_cover(search, self.room))
-        exact = [tidied(sample, rules, harm=1) for rules in found if rules]
-        return min(exact, key=total_length, default=[])
+            return []
+        found = [exact_rules(self.plain, room)]
+        if not 0 < total_length(found[0]) <= SHORT and self.rich:
+            found.append(exact_rules(self.rich, room))
+        return sorted(filter(None, found), key=total_length)
 
 
 def _believed_exact(
-    judge: Judge, sample: Sample, descriptions: Iterator[list[Conjunction]]
+    judge: Judge, sample: Sample, descriptions: list[list[Conjunction]]
 ) -> Iterator[tuple[list[Conjunction], bool]]:
     """The exact descriptions that may be shown, each with whether it beats chance."""
     for rules in descriptions:

@@ -42,7 +42,7 @@ def objects_of(name: str) -> list[str]:
 
 
 def lift(log: Log, action: Do, among: Array) -> Lifted | None:
-    """None unless several actions of the family occur `among` these steps, and something holds of their arguments."""
+    """None unless the action is a family that occurs `among` these steps, and something holds of its arguments."""
     steps = log.steps
     flags = {name: cells for name in steps.state if isinstance(cells := steps.columns[name], Flags)}
     pieces = {name: _pieces(name) for name in flags}
@@ -50,7 +50,7 @@ def lift(log: Log, action: Do, among: Array) -> Lifted | None:
     taken = {name: np.flatnonzero(among & steps.action.among([name])) for name in _occurring(steps, action, among)}
     members = [_Member(*_split(name, objects), rows) for name, rows in taken.items()]
     arity = min((len(member.arguments) for member in members), default=0)
-    if len(members) < 2 or not 0 < arity <= len(_VARIABLES):
+    if action.names == (action.label,) or not 0 < arity <= len(_VARIABLES):
         return None
     schemas = dict.fromkeys(_schemas(pieces, objects, [member.arguments[:arity] for member in members]))
 

@@ -13,12 +13,12 @@ from .literals import sum_length
 from .sample import Sample
 
 _MOST_COLUMNS = 6
-_FITTED_ROWS = 1_500  # of the target, and of the rest
+_FITTED_ROWS = 1_000  # of the target, and of the rest
 _ROWS_PER_COLUMN = 4
 _NEWTON_STEPS = 16
 _SETTLED = 0.02  # the relative size of a step after which no other is taken
 _RIDGE = 1e-7  # of the rows' weight: enough to keep the weights finite where the sides are separable
-_ROUNDING_LOSS = 0.03  # of what the unrounded sum gets wrong
+_ROUNDING_LOSS = 0.1  # of what the unrounded sum gets wrong
 _MOST_DIGITS = 4
 _LARGEST_WHOLE_WEIGHT = 9
 

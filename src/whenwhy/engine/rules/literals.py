@@ -8,6 +8,7 @@ from ...logic.terms import ACTION, Column, Linear, Term
 Conjunction = tuple[Formula, ...]
 
 VALUE_LENGTH = 0.2  # of each further value in a set
+_RELATION_LENGTH, _SUMMAND_LENGTH = 1.5, 2
 _SHORT_SUM = 4  # columns; each further one reads like two
 
 
@@ -56,7 +57,7 @@ def columns_of(literal: Formula) -> tuple[str, ...]:
 
 
 def sum_length(columns: int) -> float:
-    return columns + max(0, columns - _SHORT_SUM)
+    return _SUMMAND_LENGTH * (columns + max(0, columns - _SHORT_SUM))
 
 
 def length(literal: Formula) -> float:
@@ -65,9 +66,9 @@ def length(literal: Formula) -> float:
         case Or(parts):
             return 1 + VALUE_LENGTH * (len(parts) - 1)
         case Compare(term, _, value) if is_difference(term):
-            return 1.25 if value == 0 else 1.75
+            return _RELATION_LENGTH if value == 0 else 2 * _RELATION_LENGTH
         case Relate():
-            return 1.25
+            return _RELATION_LENGTH
         case Compare(Linear(parts)):
             return sum_length(len(parts))
         case _:

@@ -18,6 +18,7 @@ from .sets import single_values
 _MOST_LITERALS = 400  # that a beam looks at
 _ALL_CUTS, _MOST_CUTS, _FEWEST_CUTS = 120, 16, 6  # to start from: of all the columns, and of one
 _OFFSET_PAIRS = 3  # pairs of columns whose difference is cut elsewhere than at 0
+_DIAGONAL_PAIRS = 6
 _SUMMED_COLUMNS = 10
 _MOST_CODES = 2_000
 
@@ -92,10 +93,13 @@ def plain_atoms(sample: Sample) -> Iterator[Formula]:
 def relating_atoms(sample: Sample) -> Iterator[Formula]:
     """About two columns each."""
     yield from relations.equalities(sample)
-    for rank, term in enumerate(relations.differences(sample)):
+    differences = relations.differences(sample)
+    for term in differences:
         yield from (Compare(term, "<", 0), Compare(term, "<=", 0), Compare(term, "=", 0))
-        if rank < _OFFSET_PAIRS:
-            yield from starting_cuts(sample, term, _MOST_CUTS)
+    for term in relations.diagonals(differences[:_DIAGONAL_PAIRS]):
+        yield from (Compare(term, "<", 0), Compare(term, "<=", 0))
+    for term in differences[:_OFFSET_PAIRS]:
+        yield from starting_cuts(sample, term, _MOST_CUTS)
 
 
 def may_be_codes(sample: Sample, term: Term) -> bool:

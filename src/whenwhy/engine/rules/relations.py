@@ -1,5 +1,6 @@
 """Pairs of columns that are worth comparing with each other."""
 
+from collections.abc import Iterator
 from itertools import combinations, islice
 
 import numpy as np
@@ -32,6 +33,14 @@ def differences(sample: Sample) -> list[Linear]:
     ones, others = np.triu_indices(len(names), 1)
     best = np.argsort(-scores, kind="stable")[:_MOST_PAIRS]
     return [difference(names[ones[pair]], names[others[pair]]) for pair in best if scores[pair] > 0]
+
+
+def diagonals(pairs: list[Linear]) -> Iterator[Linear]:
+    """Two differences against each other, as when an agent closes the wider of two gaps first."""
+    for one, other in combinations(pairs, 2):
+        if len({name for _, name in one.parts + other.parts}) == 4:
+            for sign in (1, -1):
+                yield Linear(one.parts + tuple((sign * weight, name) for weight, name in other.parts))
 
 
 def _drawn(weights: Array, size: int) -> Array:

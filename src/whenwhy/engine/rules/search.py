@@ -10,14 +10,15 @@ import numpy as np
 from ...bits import Array
 from ...logic.formulas import Formula, negate
 from ...logic.terms import Column, Linear, Term
-from .cuts import best_cut, starting_cuts
+from .cuts import best_cut, best_range, starting_cuts
 from .linear import best_sum
 from .literals import VALUE_LENGTH, Conjunction, is_cut, is_difference, is_set, length, term_of, without
 from .pool import Pool, may_be_codes
 from .sets import best_sets
 
+PRICE = 0.0015  # of a literal, as a share of the target's steps
 _BEAM = 6
-_REFINEMENTS = 4
+_REFINEMENTS = 3
 _SUM_CUTS = 8
 _SET_TERMS = 12
 _COVERED_WEIGHT = 1e-4  # of a row that another rule has, so that a rule is as wide as it can be
@@ -37,6 +38,7 @@ class Search:
 
     def __init__(self, pool: Pool, is_rich: bool) -> None:
         self.pool, self.sample, self.is_rich = pool, pool.sample, is_rich
+        self._best_rules: dict[tuple[bytes, Aim], Conjunction] = {}
         self._sums: dict[tuple[bytes, float], Linear | None] = {}
 
     def worth(self, rule: Conjunction, open_rows: Array, aim: Aim) -> float:
@@ -45,10 +47,15 @@ class Search:
 
     def best_rule(self, open_rows: Array, aim: Aim) -> Conjunction:
         """The rule that is worth most among some rows, as far as the search can tell. It may be worth nothing."""
-        literals, sets = self.pool.shortlist
-        if proposed := list(self._proposals(open_rows, aim)):
-            literals, sets = [*literals, *proposed], np.vstack([sets, *map(self.sample.where, proposed)])
-        return self.refined(self._beam(literals, sets, open_rows, aim), open_rows, aim)
+        if self.sample.weigh(open_rows)[0] <= aim.price:
+            return ()
+        key = open_rows.tobytes(), aim
+        if key not in self._best_rules:
+            literals, sets = self.pool.shortlist
+            if proposed := list(self._proposals(open_rows, aim)):
+                literals, sets = [*literals, *proposed], np.vstack([sets, *map(self.sample.where, proposed)])
+            self._best_rules[key] = self.refined(self._beam(literals, sets, open_rows, aim), open_rows, aim)
+        return self._best_rules[key]
 
     def refined(self, rule: Conjunction, open_rows: Array, aim: Aim) -> Conjunction:
         """The rule after each literal has been fitted to the others, until none changes."""
@@ -78,6 +85,9 @@ class Search:
             # Values that merely lean to the target may make a good rule together with another literal.
             for harm in (aim.harm, hits / max(misses, 1)):
                 yield from best_sets(self.sample, term, region, harm, aim.price * VALUE_LENGTH, aim.is_strict)
+        gains = self.sample.hits - aim.harm * self.sample.misses
+        for term in self._cut_terms:
+            yield from best_range(self.sample, term, region, gains)
         if fitted := self._sum(open_rows, aim):
             for cut in starting_cuts(self.sample, fitted, _SUM_CUTS):
                 yield from (cut, negate(cut))
@@ -145,13 +155,12 @@ class Search:
         if literals:
             found.append(literals[int((self.sample.weigh(inside & sets) @ (1, -aim.harm)).argmax())])
         # The pool's cuts may all miss a narrow region.
-        terms = [term for term in self._cut_terms if not self.sample.is_coarse(term)]
-        found += self._cuts([*terms, *filter(None, [self._sum(inside, aim)])], whole, open_rows, aim)
+        found += self._cuts([*self._cut_terms, *filter(None, [self._sum(inside, aim)])], whole, open_rows, aim)
         return [literal for literal in found if literal not in rule]
 
     @cached_property
     def _cut_terms(self) -> list[Term]:
-        return [Column(name) for name in self.pool.summable]
+        return [Column(name) for name in self.pool.summable if not self.sample.is_coarse(Column(name))]
 
     def _sets(self, terms: list[Term], rows: Array, aim: Aim) -> list[Formula]:
         region, price = self.sample.mask(rows), aim.price * VALUE_LENGTH

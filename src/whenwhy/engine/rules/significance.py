@@ -18,6 +18,7 @@ from .sample import Sample
 
 _DISTINCT_CUTS = 60  # neighbouring thresholds are nearly the same test
 _DISTINCT_WEIGHTS = 20
+_FURTHER_BAR = 1.0  # with the slack in the bound on surprise, about 2% of chance additions pass
 _TESTED_STEPS = 50_000  # of the target, and of the rest
 
 Surprise = Callable[[Conjunction, Conjunction], float]  # that a rule raises the target, among the steps of a wider one
@@ -41,23 +42,27 @@ def rule_choices(sample: Sample, rule: Conjunction) -> float:
     return sum(choices(sample, literal) for literal in rule) - math.lgamma(len(rule) + 1)
 
 
-def _bar(sample: Sample, log_choices: float) -> float:
-    """A report asks about every action, and should show a chance rule for none of them."""
-    return log_choices + needed(len(sample.steps.action.names))
+def _bar(sample: Sample, is_first: bool) -> float:
+    """What a rule must show beyond the choices that it took.
+
+    The first one claims that the target depends on the state at all, and a report asks that of every action.
+    """
+    return needed(len(sample.steps.action.names)) if is_first else _FURTHER_BAR
 
 
-def _pruned(sample: Sample, rule: Conjunction, surprise: Surprise) -> Conjunction:
+def _pruned(sample: Sample, rule: Conjunction, surprise: Surprise, is_first: bool) -> Conjunction:
     """The rule without the literals that chance explains, or nothing."""
-    while len(rule) > 1:
+    while rule:
         margins = [surprise(rule, without(rule, literal)) - choices(sample, literal) for literal in rule]
-        if min(margins) > needed(1):
+        if min(margins) > _FURTHER_BAR and surprise(rule, ()) - rule_choices(sample, rule) > _bar(sample, is_first):
             break
         rule = without(rule, rule[margins.index(min(margins))])
-    return rule if rule and surprise(rule, ()) > _bar(sample, rule_choices(sample, rule)) else ()
+    return rule
 
 
-def without_flukes(sample: Sample, rule: Conjunction, open_rows: Array) -> Conjunction:
+def without_flukes(sample: Sample, rule: Conjunction, others: Sequence[Conjunction]) -> Conjunction:
     """A first, quick sieve, which takes the sample's steps to be independent."""
+    open_rows = sample.outside(others)
 
     def surprise(narrower: Conjunction, wider: Conjunction) -> float:
         sets = np.array([sample.inside(narrower), sample.inside(wider)]) & open_rows
@@ -65,7 +70,7 @@ def without_flukes(sample: Sample, rule: Conjunction, open_rows: Array) -> Conju
         tables = Tables(among.sum(), inside.sum(), among[0], inside[0])
         return float(tables.surprises()) if tables.excess > 0 else 0.0
 
-    return _pruned(sample, rule, surprise)
+    return _pruned(sample, rule, surprise, is_first=not others)
 
 
 class Judge:
@@ -92,21 +97,24 @@ class Judge:
             covered |= self.inside(rule)
         return covered
 
+    def without_flukes(self, sample: Sample, rule: Conjunction, others: Sequence[Conjunction]) -> Conjunction:
+        surprise = cache(partial(self._surprise, self._tested & ~self.covered(others)))
+        return _pruned(sample, rule, surprise, is_first=not others)
+
     def confirmed(self, sample: Sample, rules: Sequence[Conjunction]) -> list[Conjunction]:
-        """What is left of the rules when each, the last first, must add to the others more than chance would."""
+        """What is left of the rules when each must add more than chance would to those before it."""
         kept: list[Conjunction] = []
-        for index in reversed(range(len(rules))):
-            surprise = partial(self._surprise, ~self.covered([*rules[:index], *kept]))
-            if rule := _pruned(sample, rules[index], surprise):
-                kept.insert(0, rule)
+        for rule in sorted(rules, key=lambda rule: -sample.weigh(sample.inside(rule))[0]):
+            if rule := self.without_flukes(sample, rule, kept):
+                kept.append(rule)
         return kept
 
     def beats_chance(self, sample: Sample, rules: Sequence[Conjunction], others: Sequence[Conjunction] = ()) -> bool:
         """Whether some rules do so together, where no other rule holds."""
         evidence = self._chance.test(self.covered(rules), self.target, self._tested & ~self.covered(others))
         tried = sum(rule_choices(sample, rule) for rule in rules) - math.lgamma(len(rules) + 1)
-        return evidence.excess > 0 and evidence.surprise > _bar(sample, tried)
+        return evidence.excess > 0 and evidence.surprise - tried > _bar(sample, is_first=not others)
 
     def _surprise(self, is_open: Array, narrower: Conjunction, wider: Conjunction) -> float:
-        evidence = self._chance.test(self.inside(narrower), self.target, self._tested & is_open & self.inside(wider))
+        evidence = self._chance.test(self.inside(narrower), self.target, is_open & self.inside(wider))
         return evidence.surprise if evidence.excess > 0 else 0.0

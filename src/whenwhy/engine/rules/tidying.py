@@ -14,7 +14,7 @@ from .literals import Conjunction, is_cut, is_difference, is_set, length, one_of
 from .sample import Sample
 from .sets import MOST_VALUES, codes_of
 
-_LOSS_OF_MISTAKES, _LOSS_OF_GAIN = 0.03, 0.02  # that rounding may cost: the smaller of these shares
+_LOSS_OF_MISTAKES, _LOSS_OF_GAIN = 0.1, 0.03  # that rounding may cost: the smaller of these shares
 _FEW_NAMES = 2  # are said outright, even if fewer are left out
 
 

@@ -1,4 +1,4 @@
-"""Sets of rules: a few that say most of what there is to say, or enough to be exact."""
+"""Exact descriptions: rules that hold at every step of the target, and at no other."""
 
 from contextlib import suppress
 from typing import NamedTuple
@@ -6,18 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ... import bits
-from ...bits import Array
 from ..baseline.separation import Separation
 from ..baseline.work import OutOfWork, Work
 from .literals import Conjunction, term_of, total_length, without
 from .pool import Pool
 from .sample import Sample
-from .search import Aim, Search
-from .significance import without_flukes
+from .search import PRICE, Aim, Search
+from .tidying import tidied
 
-MOST_RULES, MOST_LITERALS = 5, 4  # of an explanation that is not exact
-_PRICE = 0.004  # of a literal, as a share of the target's steps
-_LEAST_PRECISION = 0.25  # that a rule for a very rare target should have
+SHORT = 2  # literals: a description that nothing richer could improve
 _NEARLY_PURE_HARM = 6.0
 _TIE_BREAK = 1e-3  # the price of a literal, in steps, where only exactness counts
 
@@ -33,48 +30,21 @@ class Room(NamedTuple):
 SCREEN, IN_FULL = Room(10, 5, 20_000), Room(40, 8, 200_000)
 
 
-def usual_aims(sample: Sample) -> list[Aim]:
-    """A rule should be right well more often than the base rate. Failing that, a weaker lean is still news."""
-    hits, misses = sample.weigh(sample.everywhere).tolist()
-    base = hits / (hits + misses)
-    precision = _LEAST_PRECISION + (1 - 2 * _LEAST_PRECISION) * base
-    precisions = [precision, base] if precision > base + 0.02 else [base]
-    return [Aim(least / (1 - least), _PRICE * hits, MOST_LITERALS) for least in precisions]
+def exact_rules(search: Search, room: Room) -> list[Conjunction]:
+    """The shortest description of the sample that was found to fit, or no rules."""
+    found = [_smallest_cover(search.pool, room)]
+    # Among flags alone, nothing is shorter than the smallest cover.
+    if not found[0] or (total_length(found[0]) > SHORT and any(map(term_of, search.pool.literals))):
+        found.append(_greedy_exact_cover(search, room))
+    return min((tidied(search.sample, rules, harm=1) for rules in found if rules), key=total_length, default=[])
 
 
-def worth(sample: Sample, rules: list[Conjunction], aim: Aim) -> float:
-    hits, misses = sample.weigh(sample.everywhere & ~sample.outside(rules)).tolist()
-    return float(hits - aim.harm * misses - aim.price * total_length(rules))
-
-
-def is_exact(sample: Sample, rules: list[Conjunction]) -> bool:
+def _is_exact(sample: Sample, rules: list[Conjunction]) -> bool:
     outside = sample.outside(rules)
     return not sample.weigh(outside)[0] and not sample.weigh(sample.everywhere & ~outside)[1]
 
 
-def rough_cover(search: Search, aim: Aim) -> list[Conjunction]:
-    """Rules that are each worth their length."""
-    sample = search.sample
-    rules: list[Conjunction] = []
-
-    def kept(rule: Conjunction, open_rows: Array) -> list[Conjunction]:
-        rule = without_flukes(sample, rule, open_rows)
-        return [rule] if rule and search.worth(rule, open_rows, aim) > 0 else []
-
-    while len(rules) < MOST_RULES and sample.weigh(open_rows := sample.outside(rules))[0] > aim.price:
-        if not (found := kept(search.best_rule(open_rows, aim), open_rows)):
-            break
-        rules += found
-    # Each rule was chosen before the later ones existed, so it gets a second look.
-    for rule in rules[:-1]:
-        others = [other for other in rules if other != rule]
-        open_rows = sample.outside(others)
-        again = [search.refined(rule, open_rows, aim), search.best_rule(open_rows, aim)]
-        rules = others + kept(max(again, key=lambda other: search.worth(other, open_rows, aim)), open_rows)
-    return rules
-
-
-def smallest_cover(pool: Pool, room: Room) -> list[Conjunction]:
+def _smallest_cover(pool: Pool, room: Room) -> list[Conjunction]:
     """The fewest exact rules, then the fewest literals, if they fit and that is quickly proven."""
     sample = pool.sample
     if not pool.literals:
@@ -98,8 +68,8 @@ def smallest_cover(pool: Pool, room: Room) -> list[Conjunction]:
     return []
 
 
-def greedy_exact_cover(search: Search, room: Room) -> list[Conjunction]:
-    """Exact rules, the widest first, if they fit. Unlike `smallest_cover`, it searches thresholds and sets."""
+def _greedy_exact_cover(search: Search, room: Room) -> list[Conjunction]:
+    """Exact rules, the widest first, if they fit. Unlike `_smallest_cover`, it searches thresholds and sets."""
     sample = search.sample
     price = _TIE_BREAK * sample.scales[0]
     all_hits = sample.weigh(sample.everywhere)[0]
@@ -108,7 +78,7 @@ def greedy_exact_cover(search: Search, room: Room) -> list[Conjunction]:
     strict = lenient._replace(harm=2 * all_hits / sample.scales[1])
     rules: list[Conjunction] = []
     while left := sample.weigh(open_rows := sample.outside(rules))[0]:
-        rule = search.refined(search.best_rule(open_rows, lenient._replace(price=_PRICE * left)), open_rows, strict)
+        rule = search.refined(search.best_rule(open_rows, lenient._replace(price=PRICE * left)), open_rows, strict)
         hits, misses = sample.weigh(sample.inside(rule) & open_rows)
         if misses or not hits:
             rule = search.best_rule(open_rows, strict)
@@ -131,6 +101,6 @@ def _irredundant(sample: Sample, rules: list[Conjunction]) -> list[Conjunction]:
         widened.append(rule)
     kept = list(dict.fromkeys(widened))
     for rule in sorted(kept, key=lambda rule: sample.weigh(sample.inside(rule))[0]):
-        if is_exact(sample, others := [other for other in kept if other != rule]):
+        if _is_exact(sample, others := [other for other in kept if other != rule]):
             kept = others
     return kept

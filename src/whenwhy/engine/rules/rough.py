@@ -1,0 +1,99 @@
+"""A few rules that say most of what there is to say, where no short description is exact."""
+
+from collections.abc import Callable
+from functools import partial
+
+from .literals import Conjunction, total_length
+from .sample import Sample
+from .search import PRICE, Aim, Search
+from .significance import Judge, without_flukes
+from .tidying import tidied
+
+MOST_RULES, MOST_LITERALS = 5, 4
+_LEAST_PRECISION = 0.28  # that a rule for a very rare target should have
+_CAUTION = 3.0  # times the harm of a wrong step
+_CLEAR_GAIN = 0.05  # of what plain rules lose
+
+Sieve = Callable[[Conjunction, list[Conjunction]], Conjunction]  # what is left of a rule, beside some others
+
+
+def rough_rules(plain: Search, rich: Search | None, judge: Judge) -> list[Conjunction]:
+    """The best rules that beat chance. Relations and sums have to be clearly better than plain rules, or shorter."""
+    sample = plain.sample
+    for aim in _aims(sample):
+        rules = _Cover(plain, aim).believed(judge)
+        if rich and (richer := _Cover(rich, aim).believed(judge)):
+            loss, richer_loss = _loss(sample, rules, aim), _loss(sample, richer, aim)
+            margin = _CLEAR_GAIN if rules and total_length(richer) >= total_length(rules) else 0
+            if richer_loss < (1 - margin) * loss:
+                return richer
+        if rules:
+            return rules
+    return []
+
+
+def _aims(sample: Sample) -> list[Aim]:
+    """A rule should be right well more often than the base rate. Failing that, a weaker lean is still news."""
+    hits, misses = sample.weigh(sample.everywhere).tolist()
+    base = hits / (hits + misses)
+    precision = _LEAST_PRECISION + (1 - 2 * _LEAST_PRECISION) * base
+    precisions = [precision, base] if precision > base + 0.02 else [base]
+    return [Aim(least / (1 - least), PRICE * hits, MOST_LITERALS) for least in precisions]
+
+
+def _loss(sample: Sample, rules: list[Conjunction], aim: Aim) -> float:
+    outside = sample.outside(rules)
+    missed, wrong = sample.weigh(outside)[0], sample.weigh(sample.everywhere & ~outside)[1]
+    return float(missed + aim.harm * wrong + aim.price * total_length(rules))
+
+
+class _Cover:
+    def __init__(self, search: Search, aim: Aim) -> None:
+        self.search, self.sample, self.aim = search, search.sample, aim
+
+    def believed(self, judge: Judge) -> list[Conjunction]:
+        """The judge is slow, so it joins the search only if the quick sieve turns out to have let chance through."""
+        rules = tidied(self.sample, self._drafted(), self.aim.harm)
+        confirmed = judge.confirmed(self.sample, rules)
+        if not confirmed or set(confirmed) == set(rules):
+            return confirmed
+        sieve = partial(judge.without_flukes, self.sample)
+        rules = self._extended(self._revised(confirmed, sieve), self.aim, sieve)
+        again = judge.confirmed(self.sample, tidied(self.sample, rules, self.aim.harm))
+        return min(self._worthwhile(again), self._worthwhile(confirmed), key=self._loss)
+
+    def _drafted(self) -> list[Conjunction]:
+        sieve = partial(without_flukes, self.sample)
+        aims = [self.aim]
+        if not self.search.is_rich:
+            # The one best box may swallow several narrower ones, and all that lies between them.
+            aims.append(self.aim._replace(harm=_CAUTION * self.aim.harm))
+        drafts = [self._revised(self._extended([], aim, sieve), sieve) for aim in aims]
+        return self._extended(min(drafts, key=self._loss), self.aim, sieve)
+
+    def _loss(self, rules: list[Conjunction]) -> float:
+        return _loss(self.sample, rules, self.aim)
+
+    def _extended(self, rules: list[Conjunction], aim: Aim, sieve: Sieve) -> list[Conjunction]:
+        while len(rules) < MOST_RULES:
+            open_rows = self.sample.outside(rules)
+            rule = sieve(self.search.best_rule(open_rows, aim), rules)
+            if not rule or self.search.worth(rule, open_rows, aim) <= 0:
+                break
+            rules = [*rules, rule]
+        return rules
+
+    def _revised(self, rules: list[Conjunction], sieve: Sieve) -> list[Conjunction]:
+        """Each rule was chosen before the later ones existed, so it gets a second look."""
+        for rule in rules:
+            others = [other for other in rules if other != rule]
+            open_rows = self.sample.outside(others)
+            again = self.search.refined(rule, open_rows, self.aim), self.search.best_rule(open_rows, self.aim)
+            sieved = filter(None, (sieve(candidate, others) for candidate in again))
+            rules = min(others, [*others, rule], *([*others, candidate] for candidate in sieved), key=self._loss)
+        return rules
+
+    def _worthwhile(self, rules: list[Conjunction]) -> list[Conjunction]:
+        for rule in reversed(rules):
+            rules = min(rules, [other for other in rules if other != rule], key=self._loss)
+        return rules
