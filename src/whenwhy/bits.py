@@ -141,7 +141,8 @@ def representatives(groups: Array, size: int) -> Array:
 
 def to_ints(packed: Array) -> list[int]:
     """Each row as a Python integer, for searches that visit one set at a time."""
-    return [int.from_bytes(row.tobytes(), "little") for row in packed]
+    data, size = packed.tobytes(), packed.shape[1] * packed.itemsize
+    return [int.from_bytes(data[row * size : (row + 1) * size], "little") for row in range(len(packed))]
 
 
 def from_ints(masks: list[int], width: int) -> Array:
@@ -154,10 +155,9 @@ def members(mask: int) -> list[int]:
     """The positions of an integer's set bits, in order."""
     found = []
     while mask:
-        lowest = mask & -mask
-        found.append(lowest.bit_length() - 1)
-        mask ^= lowest
-    return found
+        found.append(highest := mask.bit_length() - 1)
+        mask ^= 1 << highest
+    return found[::-1]
 
 
 def positions(mask: int) -> Array:

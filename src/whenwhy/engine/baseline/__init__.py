@@ -12,18 +12,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ... import progress
+from ... import bits, progress
 from ...bits import Array
 from ...circuit.compiled import Compiled
 from ...log.cases import Cases
 from ...logic import literals
 from ...logic.formulas import Do, Formula
-from ...logic.phrasing import name_of
+from . import cover, sets
+from .primes import Term
 from .separation import Separation
 from .work import OutOfWork, Work
 
-_PROOF_WORK = 400_000
-_HOPELESS_PROOF_WORK = 30_000
+_PROOF_WORK, _BRIEF_PROOF_WORK = 400_000, 30_000
+# With many states over many literals, primes are too many to list unless the policy is simple.
+_FEW_STATES, _FEW_LITERALS, _FEW_TERMS = 500, 40, 12
+_WORDS = re.compile(r"[\s_(),]+")
 
 
 class Baseline(NamedTuple):
@@ -38,49 +41,72 @@ def baselines(compiled: Compiled, actions: Sequence[Do], scope: Formula, work_un
     owned, work = cases.where(scope) & leading(cases), Work(work_units)
     for action in actions:
         progress.report(f"minimising the baseline for {action.label}")
-        yield baseline(cases, action, owned & cases.doing(action.names), work)
+        yield _baseline(cases, action, owned & cases.doing(action.names), work)
 
 
 def penalties(cases: Cases, label: str) -> list[int]:
     """Positive literals read best, and so do fluents about the action's own objects."""
-    objects = set(re.split(r"[\s_(),]+", label)[1:])
-    own = [not objects.isdisjoint(re.split(r"[\s_(),]+", name_of(fluent))[1:]) for fluent in cases.fluents]
-    return [negative + (not is_own) for is_own in own for negative in (0, 2)]
+    objects = set(_WORDS.split(label)[1:])
+    is_foreign = np.array([objects.isdisjoint(_WORDS.split(name)[1:]) for name in cases.names[: len(cases.fluents)]])
+    costs: list[int] = literals.interleaved(is_foreign.astype(int), is_foreign + 2).tolist()
+    return costs
 
 
 def leading(cases: Cases) -> Array:
     """The models whose action is the most frequent in their state."""
-    most = np.maximum.reduceat(cases.steps, np.flatnonzero(np.diff(cases.state_of, prepend=-1)))
-    models: Array = cases.steps == most[cases.state_of]
+    models: Array = cases.steps == np.maximum.reduceat(cases.steps, cases.first_models)[cases.state_of]
     return models
 
 
-def baseline(cases: Cases, action: Do, models: Array, work: Work) -> Baseline:
+def _baseline(cases: Cases, action: Do, models: Array, work: Work) -> Baseline:
     """`models` are the leading models of the action under the condition."""
     is_on = np.zeros(len(cases.states), bool)
     is_on[cases.state_of[models]] = True
     if not is_on.any() or is_on.all():
         return Baseline(action, ((),) if is_on.any() else (), True)
+    on, off, penalty = np.flatnonzero(is_on), np.flatnonzero(~is_on), penalties(cases, action.label)
+    coded: list[str] = []
     try:
-        work.spend(len(cases.states) * len(cases.fluents) / 500)
-        problem = Separation.of(cases, np.flatnonzero(is_on), np.flatnonzero(~is_on), penalties(cases, action.label))
-        # With many states over many fluents, primes are too many to list unless the policy is simple.
-        is_large = len(problem.useful) > 40 and len(cases.states) > 500
-        terms, is_minimum = None, False
-        with work.share(_HOPELESS_PROOF_WORK if is_large else _PROOF_WORK) as proof, suppress(OutOfWork):
-            if single := problem.one_term(proof):
-                terms, is_minimum = [single[0]], single[1]
-            else:
-                terms, is_minimum = problem.minimum(proof), True
-        if terms is None:
-            from .growth import greedy_cover
-
-            terms = greedy_cover(problem, work)
+        work.spend(len(cases.states) * cases.width / 500)
+        if sets.needs_coded_columns(cases, is_on):
+            problem, coded = sets.with_coded_columns(cases, on, off, penalty)
+        else:
+            problem = Separation.of(cases, on, off, penalty)
+        terms, is_minimum = _smallest_cover(problem, work)
     except OutOfWork:
         return Baseline(action, None, False)
     terms.sort(key=lambda term: (len(term), -problem.covers[term].bit_count(), term))
-    return Baseline(
-        action,
-        tuple(tuple(map(cases.literal, sorted(term, key=literals.positive_first))) for term in terms),
-        is_minimum,
-    )
+    writer = sets.Writer(cases, on, coded)
+    # The search does not try every set of a coded column's values.
+    return Baseline(action, tuple(writer.literals(t, problem.covers[t]) for t in terms), is_minimum and not cases.coded)
+
+
+def _smallest_cover(problem: Separation, work: Work) -> tuple[list[Term], bool]:
+    """The best that the work allows, and whether it is proven minimum."""
+    is_small = problem.on_count + problem.off_count <= _FEW_STATES or len(problem.useful) <= _FEW_LITERALS
+    with work.share(_PROOF_WORK if is_small else _BRIEF_PROOF_WORK) as proof:
+        if single := problem.one_term(proof):
+            return [single[0]], single[1]
+    if is_small and (minimum := _proven(problem, work, _PROOF_WORK)):
+        return minimum, True
+    terms = _greedy_cover(problem, work)
+    if not is_small and len(terms) <= _FEW_TERMS and (minimum := _proven(problem, work, _BRIEF_PROOF_WORK)):
+        return minimum, True
+    return terms, False
+
+
+def _proven(problem: Separation, work: Work, units: float) -> list[Term] | None:
+    with work.share(units) as proof, suppress(OutOfWork):
+        return problem.minimum(proof)
+    return None
+
+
+def _greedy_cover(problem: Separation, work: Work) -> list[Term]:
+    """Irredundant, and made of primes."""
+    from .growth import wide_terms
+    from .regrouping import regrouped
+
+    terms = wide_terms(problem, work)
+    if len(terms) > _FEW_TERMS or problem.uncovered(terms):
+        terms = regrouped(problem, terms, work)
+    return cover.irredundant(terms, problem.covers)

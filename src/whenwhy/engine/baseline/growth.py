@@ -1,73 +1,66 @@
-"""A first cover where the minimum is out of reach: primes grown greedily, a batch at a time."""
+"""Finds a policy's wide terms, each grown greedily from one ON state, a literal at a time."""
 
-import numpy as np
+import math
+from itertools import count, islice
 
 from ... import bits, progress
-from ...bits import Array
-from . import cover
 from .primes import Term
 from .separation import Separation
-from .work import OutOfWork, Work
+from .work import Work
 
-_BATCH = 48
-_BATCH_WORDS = 400_000
+_SEEDS = 3  # for each term that is kept
+# A term is worth its growth if it covers this many new states. Regrouping does the rest for less, and it does better
+# the more literals two states share.
+_WIDE_IF_ALIKE, _WIDE_IF_UNLIKE, _ALIKE = 40, 3, 0.7
+_LEAST_LOSS = 0.07  # so that a literal which loses no ON state is judged by the OFF states that it sheds
+_GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
 
-def greedy_cover(problem: Separation, work: Work) -> list[Term]:
-    """Irredundant, and made of primes. Raises OutOfWork as soon as no cover can be afforded."""
-    covers, uncovered = problem.covers, problem.everything
-    random = np.random.RandomState(0)  # its stream, unlike Generator's, is fixed for good
+def wide_terms(problem: Separation, work: Work) -> list[Term]:
+    """Primes. Raises OutOfWork as soon as it is plain that no cover can be afforded."""
+    shares = [problem.on_sets[literal].bit_count() / problem.on_count for literal in problem.useful]
+    are_alike = sum(share * share for share in shares) > _ALIKE * sum(shares)
+    wide = _WIDE_IF_ALIKE if are_alike else _WIDE_IF_UNLIKE
     terms: list[Term] = []
-    pool: dict[Term, int] = {}
-    while uncovered:
-        before, left = uncovered.bit_count(), work.left
-        progress.report(f"minimising the baseline: {before:,} states to cover")
-        pool |= {term: covers[term] for term in _grow(problem, uncovered, random, work)}
-        work.spend(len(pool) * (0.3 + problem.on_count / 20_000))
-        gains = sorted(((states & uncovered).bit_count(), -len(term), term) for term, states in pool.items())
-        shortlist = [term for _, _, term in gains[-_BATCH:]]
-        while uncovered:
-            gain, _, term = max(((covers[term] & uncovered).bit_count(), -len(term), term) for term in shortlist)
-            if gain < 0.6 * gains[-1][0]:
+    uncovered, attempts = problem.everything, count(1)
+    while (left := uncovered.bit_count()) >= wide:
+        progress.report(f"minimising the baseline: {left:,} states to cover")
+        term: Term = ()
+        work_before, gain = work.left, 0
+        for attempt in islice(attempts, _SEEDS):
+            grown = _grown(problem, _seed(uncovered, attempt), uncovered, work)
+            gain, term = max((gain, term), ((problem.covers[grown] & uncovered).bit_count(), grown))
+            if 2 * gain > left:
                 break
-            terms.append(term)
-            uncovered &= ~covers[term]
-        # Later batches cover less, so if even this pace runs out of work, stop now.
-        if uncovered.bit_count() / (before - uncovered.bit_count()) * (left - work.left) > work.left:
-            raise OutOfWork
-    return cover.irredundant(terms, covers)
+        if gain < wide:
+            break
+        terms.append(term)
+        uncovered &= ~problem.covers[term]
+        work.require((work_before - work.left) * (left - gain) / gain)  # later terms cover less
+    return terms
 
 
-def _grow(problem: Separation, uncovered: int, random: np.random.RandomState, work: Work) -> list[Term]:
-    states, fluents = bits.positions(uncovered), len(problem.on) // 2
-    holds = bits.unpack(problem.on.view(np.uint8), problem.on_count)
-    wanted, unwanted = bits.as_words(bits.pack(holds[:, states])), problem.off
-    words = fluents * (wanted.shape[1] + unwanted.shape[1])
-    size = max(1, min(_BATCH, 2 * len(states), _BATCH_WORDS // words))
-    rows = holds.T[np.resize(random.permutation(states), size)]
-    # A seed with unknown values has fewer literals; repeating its first one keeps the batch square.
-    literals = np.array([np.resize(np.flatnonzero(row), fluents) for row in rows])
-    on, off = wanted[literals], unwanted[literals]
-    on_inside, off_inside = (np.full((size, 1, sets.shape[2]), ~np.uint64(0)) for sets in (on, off))
-    on_count, off_count = np.full((size, 1), len(states)), np.full((size, 1), problem.off_count)
-    terms: list[list[int]] = [[] for _ in range(size)]
-    growing = np.arange(size)
-    while len(growing):
-        work.spend(100 + len(growing) * (words + 20 * fluents) / 400)
-        on_kept, off_kept = bits.count(on & on_inside), bits.count(off & off_inside)
-        # OFF states shed for each ON state lost, both as ratios; the jitter varies a batch's terms.
-        score = np.log((off_count + 0.5) / (off_kept + 0.5)) / (np.log(on_count / on_kept) + 0.07)
-        best: tuple[Array, Array] = (
-            np.arange(len(growing)),
-            (score * random.uniform(0.8, 1, score.shape)).argmax(axis=1),
-        )
-        for index, literal in zip(growing.tolist(), literals[best].tolist(), strict=True):
-            terms[index].append(literal)
-        on_inside &= on[best][:, None]
-        off_inside &= off[best][:, None]
-        on_count, off_count = on_kept[best][:, None], off_kept[best][:, None]
-        if not (goes_on := off_count[:, 0] > 0).all():
-            growing, literals, on, off, on_inside, off_inside, on_count, off_count = (
-                array[goes_on] for array in (growing, literals, on, off, on_inside, off_inside, on_count, off_count)
-            )
-    return [problem.obstacles.irredundant(term) for term in terms]
+def _seed(states: int, attempt: int) -> int:
+    """One of some states. Neighbours are alike, so each attempt looks in another place."""
+    below = states & ((1 << int(attempt * _GOLDEN_RATIO % 1 * states.bit_length())) - 1)
+    return 1 << ((below or states).bit_length() - 1)
+
+
+def _grown(problem: Separation, seed: int, wanted: int, work: Work) -> Term:
+    pool = bits.members(problem.literals_of(seed))
+    on, off = problem.on_sets, problem.obstacles.holds
+    term: list[int] = []
+    unwanted = problem.obstacles.states
+    while unwanted:
+        work.spend(len(pool) * (0.5 + (problem.on_count + problem.off_count) / 8_000))
+        on_count, off_count = wanted.bit_count(), unwanted.bit_count()
+        scores = {}
+        for literal in pool:
+            # OFF states shed for each ON state lost, both as ratios.
+            if (off_kept := (unwanted & off[literal]).bit_count()) < off_count:
+                loss = math.log(on_count / (wanted & on[literal]).bit_count())
+                scores[literal] = math.log((off_count + 0.5) / (off_kept + 0.5)) / (loss + _LEAST_LOSS)
+        pool = list(scores)
+        term.append(best := max(pool, key=scores.__getitem__))
+        wanted, unwanted = wanted & on[best], unwanted & off[best]
+    return problem.obstacles.irredundant(term)

@@ -69,11 +69,8 @@ class Obstacles:
                             stack.append(((*term, literal), inside & holds, candidates, [*still, inside & ~holds]))
                     candidates |= 1 << literal
 
-    def greedy(self, literals: int, penalty: Sequence[int]) -> Term:
-        """A short prime, out of literals that together leave out every state."""
-        return self._completed(self._forced(literals, Work(math.inf)), members(literals), penalty)
-
     def _completed(self, start: Term, pool: list[int], penalty: Sequence[int]) -> Term:
+        """A short prime, out of literals that together leave out every state."""
         term = list(start)
         inside = self.inside(term)
         while inside:

@@ -1,6 +1,6 @@
 """The problem of telling ON states from OFF states with a DNF, and its exact solution."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from ... import bits
@@ -35,8 +35,8 @@ class Separation:
         self.on, self.off = on, off
         self.everything = (1 << on_count) - 1
         self.obstacles = Obstacles(bits.to_ints(off), (1 << off_count) - 1)
-        self._on_sets = bits.to_ints(on)
-        self.covers = _Coverage(Obstacles(self._on_sets, self.everything))
+        self.on_sets = bits.to_ints(on)
+        self.covers = _Coverage(Obstacles(self.on_sets, self.everything))
 
     @classmethod
     def of(cls, cases: Cases, on: Array, off: Array, penalty: Sequence[int]) -> "Separation":
@@ -48,14 +48,20 @@ class Separation:
         """The literals that can help; of those that hold in the same states, the most natural."""
         distinct: dict[tuple[int, int], int] = {}
         for literal in sorted(range(len(self.penalty)), key=self.penalty.__getitem__):
-            on, off = self._on_sets[literal], self.obstacles.holds[literal]
+            on, off = self.on_sets[literal], self.obstacles.holds[literal]
             if on and off != self.obstacles.states:
                 distinct.setdefault((on, off), literal)
         return sorted(distinct.values())
 
     def literals_of(self, states: int) -> int:
         """The useful literals that hold in all of these ON states."""
-        return sum(1 << literal for literal in self.useful if self._on_sets[literal] & states == states)
+        return sum(1 << literal for literal in self.useful if self.on_sets[literal] & states == states)
+
+    def uncovered(self, terms: Iterable[Term]) -> int:
+        states = self.everything
+        for term in terms:
+            states &= ~self.covers[term]
+        return states
 
     def one_term(self, work: Work) -> tuple[Term, bool] | None:
         """The shortest single term that separates, if any does, and whether it is proven shortest."""
@@ -73,26 +79,24 @@ class Separation:
         chosen: list[Term] = []
         while uncovered:
             for _ in range(batch):
-                if uncovered:
-                    seed = 1 << (uncovered.bit_length() - 1)
-                    work.spend(len(self.useful) * (0.1 + self.on_count / 100_000))
-                    found = list(self.obstacles.primes(self.literals_of(seed), work, longest))
-                    if not found:
-                        return None
-                    work.spend(len(found) * (2 + self.on_count / 10_000))
-                    primes |= dict.fromkeys(found)
-                    seeds |= seed
-                    # The next seed should need a different term.
-                    uncovered &= ~(
-                        seed if batch >= self.on_count else max(map(self.covers.__getitem__, found), key=int.bit_count)
-                    )
+                if not uncovered:
+                    break
+                seed = 1 << (uncovered.bit_length() - 1)
+                work.spend(len(self.useful) * (0.1 + self.on_count / 100_000))
+                found = list(self.obstacles.primes(self.literals_of(seed), work, longest))
+                if not found:
+                    return None
+                work.spend(len(found) * (2 + self.on_count / 10_000))
+                primes |= dict.fromkeys(found)
+                seeds |= seed
+                uncovered &= ~seed
+                if batch < self.on_count:  # the next seed should need a different term
+                    uncovered &= ~max((self.covers[term] for term in found), key=int.bit_count)
             widest_first = sorted(primes, key=lambda term: (-self.covers[term].bit_count(), self.cost(term)))
             chosen = cover.cheapest({term: self.covers[term] for term in widest_first}, seeds, work)
             if most is not None and len(chosen) > most:
                 return None
-            uncovered, batch = self.everything, batch + 2
-            for term in chosen:
-                uncovered &= ~self.covers[term]
+            uncovered, batch = self.uncovered(chosen), batch + 2
         return self._most_natural(chosen, list(primes))
 
     def cost(self, term: Term) -> tuple[int, int, Term]:

@@ -19,6 +19,11 @@ class Work:
         if self.left < 0:
             raise OutOfWork
 
+    def require(self, units: float) -> None:
+        """Gives up now on what would run out later."""
+        if units > self.left:
+            raise OutOfWork
+
     @contextmanager
     def share(self, units: float) -> Iterator["Work"]:
         """Part of this work, for a search that may run out without ending the whole."""
