@@ -7,12 +7,12 @@ from .errors import CompilerError, LogError, QuestionError, WhenwhyError
 
 if TYPE_CHECKING:
     from .answer import Answer
-    from .logs.log import Log
-    from .logs.sources import read_log
-    from .policy import Policy, compile, load
+    from .loading import compile, diff, load, read_log
+    from .log.log import Log
+    from .policy import Policy
     from .theory import Theory
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Answer",
     "CompilerError",
@@ -23,6 +23,7 @@ __all__ = [
     "Theory",
     "WhenwhyError",
     "compile",
+    "diff",
     "load",
     "read_log",
 ]
@@ -32,7 +33,7 @@ def __getattr__(name: str) -> Any:
     """NumPy loads on first use, so `whenwhy --help` is instant and the command line can set it up."""
     if name not in __all__:
         raise AttributeError(f"module 'whenwhy' has no attribute {name!r}")
-    return getattr(import_module(".policy", __name__), name)
+    return getattr(import_module(".theory" if name == "Theory" else ".loading", __name__), name)
 
 
 def __dir__() -> list[str]:

@@ -44,4 +44,6 @@ class QuestionError(WhenwhyError):
             lead = "..." if start else ""
             excerpt = "".join(c if c.isprintable() else " " for c in self.question[start : start + 72])
             lines += [f"  {lead}{excerpt}", "  " + " " * (len(lead) + self.position - start) + "^"]
-        return "\n".join(lines + [f"Try: {suggestion}" for suggestion in self.suggestions])
+        if self.suggestions:
+            lines += ["Try:", *(f"  {number}. {offer}" for number, offer in enumerate(self.suggestions, 1))]
+        return "\n".join(lines)

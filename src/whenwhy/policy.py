@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import limits
@@ -9,6 +10,7 @@ from .answer import Answer, Asked, Settings
 from .circuit.compiled import Compiled
 from .errors import QuestionError
 from .files import PathLike
+from .logic import literals
 from .logic.formulas import TRUE, Do, Flag, Formula, all_of, negate
 from .logic.glossary import Glossary
 from .logic.phrasing import Phrasing
@@ -28,7 +30,8 @@ class Policy:
     def __init__(self, compiled: Compiled, glossary: Glossary, inputs: Iterable[PathLike] = ()) -> None:
         self.compiled, self.glossary = compiled, glossary
         self.log, self.steps = compiled.log, compiled.log.steps
-        self.inputs = (*self.steps.origin.files, *inputs)  # the files that it was made from, which are never written
+        # The files that it was made from, which are never written. They stay the same files if the folder changes.
+        self.inputs = tuple(dict.fromkeys(Path(path).absolute() for path in (*self.steps.origin.files, *inputs)))
         self.phrasing = Phrasing(glossary, "I", named)
 
     def __repr__(self) -> str:
@@ -99,8 +102,10 @@ class Policy:
         """The theory with these fluents and actions true and false. `given` is a further condition, in words."""
         true = [true] if isinstance(true, str) else list(true)
         false = [false] if isinstance(false, str) else list(false)
-        if given is None and (literals := self.compiled.literals_of(true, false)) is not None:
-            return Theory(self.compiled, self.phrasing, literals)
+        literal_of = self.compiled.literal_of
+        if given is None and literal_of.keys() >= {*true, *false}:
+            codes = [literal_of[name] for name in true] + [literals.opposite(literal_of[name]) for name in false]
+            return Theory(self.compiled, self.phrasing, codes)
         parts = [*map(self._named, true), *(negate(self._named(name)) for name in false)]
         if given is not None:
             parts.append(self.parser.condition(given) if isinstance(given, str) else given)

@@ -1,7 +1,6 @@
 """`whenwhy chat` on a terminal."""
 
 import os
-import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
@@ -16,10 +15,9 @@ from prompt_toolkit.styles import Style
 from ..language.suggestions import completions, examples
 from ..render.blocks import Block, Lines, Paragraph, named, plain, printable
 from ..render.summary import size
-from ..render.text import to_text
-from .console import screen_of, working
+from .console import working
 from .conversation import COMMANDS, Conversation
-from .output import Write, write_text
+from .output import Write, as_text, write_text
 
 
 class _Completer(Completer):
@@ -43,12 +41,12 @@ class _Completer(Completer):
 def run(conversation: Conversation, write: Write) -> None:
     log = conversation.policy.log
     greeting: list[Block] = [
-        Paragraph(f"{named(log.origin.name)} has {size(log)}.", "lead"),
+        Paragraph(f"{named(log.steps.origin.name)} has {size(log)}.", "lead"),
         Paragraph("Ask me, for example:"),
-        Lines(examples(conversation.policy.parser)),
+        Lines(list(dict.fromkeys(["Is anything unusual?", *examples(conversation.policy.parser)]))),
         Paragraph("Tab completes, :help lists what I can do, and Ctrl-D leaves.", "note"),
     ]
-    write(to_text(greeting, screen_of(sys.stdout)) + "\n\n")
+    write(as_text(greeting, is_terminal=True) + "\n\n")
     toolbar = [""]
     session: PromptSession[str] = PromptSession(
         [("class:prompt", "> ")],
@@ -62,14 +60,14 @@ def run(conversation: Conversation, write: Write) -> None:
     while True:
         try:
             assumed = plain(conversation.assumptions()) or "nothing"
-            toolbar[0] = f" {printable(conversation.policy.log.origin.name)} | assuming {assumed}"
+            toolbar[0] = f" {printable(conversation.policy.log.steps.origin.name)} | assuming {assumed}"
             for line in filter(None, map(str.strip, session.prompt().splitlines())):
                 if line.lower() in ("quit", "exit", "bye", ":quit", ":exit", ":q"):
                     return
                 with working():
                     reply = conversation.respond(":help" if line.lower() in ("help", "?") else line)
-                write_text(reply, write, screen_of(sys.stdout), heading=False, more='"more"')
-                write("\n")
+                write_text(reply, write, is_terminal=True, heading=False, more='"more"')
+                write("Type its number to ask one.\n\n" if reply.suggestions else "\n")
         except KeyboardInterrupt:
             write("Cancelled. Ctrl-D leaves.\n")
         except EOFError:
@@ -79,7 +77,8 @@ def run(conversation: Conversation, write: Write) -> None:
 def _history() -> History:
     """Kept between chats, readable only by its owner; in memory where there is nowhere to keep it."""
     with suppress(OSError, RuntimeError):
-        path = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "whenwhy" / "history"
+        state = Path(os.environ.get("XDG_STATE_HOME", ""))  # its specification says to ignore a relative one
+        path = (state if state.is_absolute() else Path.home() / ".local" / "state") / "whenwhy" / "history"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(0o600)
         return FileHistory(path)

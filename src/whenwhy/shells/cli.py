@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from .. import files, limits
 from ..errors import QuestionError, WhenwhyError
 from . import options
-from .console import note, screen_of, working
+from .console import note, working
 
 if TYPE_CHECKING:
     from ..policy import Policy
@@ -29,14 +29,6 @@ _FORMATS = {
 }
 
 
-class _WithoutPandas:
-    """Arrow imports pandas wherever it is installed, which takes longer than most answers."""
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name)
-
-
 def main(argv: list[str] | None = None) -> int:
     """Exit status: 0 if all was answered, 1 if some question was not, 2 for bad usage or unusable files."""
     if argv is None:
@@ -44,7 +36,6 @@ def main(argv: list[str] | None = None) -> int:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
-        sys.meta_path.insert(0, _WithoutPandas())
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     arguments = options.parse(sys.argv[1:] if argv is None else argv)
     try:
@@ -66,15 +57,16 @@ def main(argv: list[str] | None = None) -> int:
         return 141 if isinstance(error, BrokenPipeError) else 2
 
 
-def _load(arguments: argparse.Namespace, logs: list[str], *other_inputs: str) -> "Policy":
-    from ..logs.sources import paths_of
-    from ..policy import load
-    from .conversation import announce, refuse_to_overwrite
+def _load(arguments: argparse.Namespace, logs: list[str]) -> "Policy":
+    from ..loading import load, pooled
+    from .conversation import announce
 
-    if arguments.output:
-        refuse_to_overwrite(arguments.output, [*map(str, paths_of(logs)), *other_inputs, arguments.glossary or ""])
     with working():
-        policy = load(logs if len(logs) > 1 else logs[0], **options.loading(arguments))
+        if arguments.command == "diff":
+            policy = pooled(*logs, **options.loading(arguments))
+        else:
+            policy = load(logs if len(logs) > 1 else logs[0], **options.loading(arguments))
+    arguments.read += policy.inputs
     announce(policy)
     return policy
 
@@ -85,15 +77,17 @@ def _converse(
     from .conversation import Conversation
 
     settings = {name: getattr(arguments, name) for name in ("full", "baseline", "work")}
-    return Conversation(_load(arguments, logs, script), settings, Path(script).parent, is_strict)
+    return Conversation(_load(arguments, logs), settings, Path(script).parent, is_strict, arguments.read)
 
 
 @contextmanager
 def _output(arguments: argparse.Namespace) -> Iterator[Callable[[str], None]]:
     if arguments.output in (None, "-"):
+        if _form(arguments, "text") == "html":  # the page says that it is UTF-8, whatever the locale is
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
         yield lambda text: print(text, end="", flush=True)
     else:
-        with files.replacing(arguments.output) as file:
+        with files.replacing(arguments.output, arguments.read) as file:
             yield lambda text: file.writelines([text.encode(errors="backslashreplace")])
 
 
@@ -101,8 +95,9 @@ def _form(arguments: argparse.Namespace, default: str) -> str:
     return str(arguments.format or _FORMATS.get(Path(arguments.output or "").suffix.lower(), default))
 
 
-def _read_script(name: str) -> str:
+def _read_script(arguments: argparse.Namespace, name: str) -> str:
     if name != "-":
+        arguments.read.append(name)
         return files.read_text(name)
     with files.naming("standard input"):
         data = sys.stdin.buffer.read(limits.TEXT_BYTES + 1)
@@ -111,15 +106,14 @@ def _read_script(name: str) -> str:
 
 
 def _write(arguments: argparse.Namespace, replies: Iterator[Any], **style: Any) -> bool:
-    from ..render.text import Screen
     from .output import write_replies
 
     if arguments.theory:
         lines = None if arguments.full else 24
         replies = (r._replace(blocks=tuple(r.answer.theory.outline_blocks(lines))) if r.answer else r for r in replies)
     with _output(arguments) as write:
-        screen = Screen() if arguments.output else screen_of(sys.stdout)
-        return write_replies(replies, _form(arguments, "text"), write, screen, **style)
+        is_terminal = not arguments.output and sys.stdout.isatty()
+        return write_replies(replies, _form(arguments, "text"), write, is_terminal, **style)
 
 
 def _ask(arguments: argparse.Namespace) -> bool:
@@ -139,7 +133,7 @@ def _batch(arguments: argparse.Namespace) -> bool:
     *logs, script = arguments.inputs
     if not logs:
         arguments.fail("give a file of questions after the log, or - for standard input")
-    text = _read_script(script)
+    text = _read_script(arguments, script)
     return _write(
         arguments, _converse(arguments, logs, script).script(text), source="standard input" if script == "-" else script
     )
@@ -156,6 +150,32 @@ def _chat(arguments: argparse.Namespace) -> bool:
     with _output(arguments) as write:
         chat.run(conversation, write)
     return True
+
+
+def _audit(arguments: argparse.Namespace) -> bool:
+    from ..logic.queries import Audit
+
+    conversation = _converse(arguments, arguments.inputs)
+    return _write(arguments, map(conversation.answer, [Audit()]), headings=False)
+
+
+def _diff(arguments: argparse.Namespace) -> bool:
+    from ..logic.queries import Diff
+
+    if len(arguments.inputs) < 2:
+        arguments.fail("give the old log and then the new one")
+    conversation, questions = _converse(arguments, arguments.inputs[:2]), arguments.inputs[2:]
+    replies = map(conversation.respond, questions) if questions else map(conversation.answer, [Diff()])
+    return _write(arguments, replies, headings=len(questions) > 1)
+
+
+def _check(arguments: argparse.Namespace) -> bool:
+    from . import check
+
+    *logs, claims = arguments.inputs
+    if not logs:
+        arguments.fail("give a file of claims after the log")
+    return check.run(_load(arguments, logs), claims, arguments)
 
 
 def _info(arguments: argparse.Namespace) -> bool:
@@ -181,7 +201,7 @@ def _report(arguments: argparse.Namespace) -> bool:
     logs, script = arguments.inputs, ""
     if (len(logs) > 1 and Path(logs[-1]).suffix.lower() != Path(logs[0]).suffix.lower()) or logs[1:][-1:] == ["-"]:
         *logs, script = logs
-    text = _read_script(script) if script else ""
+    text = _read_script(arguments, script) if script else ""
     settings = {
         key: Path(value).name if key == "glossary" else value
         for key, value in options.loading(arguments).items()
@@ -234,6 +254,9 @@ _COMMANDS = {
     "ask": _ask,
     "batch": _batch,
     "chat": _chat,
+    "audit": _audit,
+    "diff": _diff,
+    "check": _check,
     "info": _info,
     "report": _report,
     "explore": _explore,

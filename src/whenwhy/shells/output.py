@@ -3,8 +3,8 @@
 import json
 from collections.abc import Callable, Iterable
 
-from ..render.blocks import Block, Section, plain
-from ..render.text import Screen, to_text
+from ..render.blocks import Block, Heading, Section, plain
+from ..render.text import to_text
 from .console import note, working
 from .conversation import Reply
 
@@ -15,14 +15,14 @@ def write_replies(
     replies: Iterable[Reply],
     form: str,
     write: Write,
-    screen: Screen,
+    is_terminal: bool,
     *,
     source: str = "",
     headings: bool = True,
     more: str = "--full",
 ) -> bool:
     """Whether every line was answered. `source` names the file whose line numbers errors cite."""
-    is_complete, is_first = True, True
+    is_complete, gap = True, ""
     sections: list[Block] = []
     pending = iter(replies)
     while True:
@@ -32,9 +32,9 @@ def write_replies(
             break
         if reply.error:
             is_complete = False
-            reply = reply._replace(error=f"line {reply.line}: " * bool(source) + reply.error)
-            if form != "text" or not headings or not screen.width:
-                note(f"{source}, " * bool(source) + reply.error)
+            reply = reply._replace(error=f"line {reply.line}: {reply.error}") if source else reply
+            if form != "text" or not headings or not is_terminal:
+                note(f"{source}, {reply.error}" if source else reply.error)
             if form == "text" and not headings:
                 continue
         if reply.is_remark and form == "json":
@@ -51,11 +51,11 @@ def write_replies(
 
             with working():
                 text = to_markdown([reply.heading(), *reply.document()])
-            write("\n" * (not is_first) + text + "\n")
+            write(f"{gap}{text}\n")
         else:
-            write("\n" * (not is_first))
-            write_text(reply, write, screen, headings, more)
-        is_first = False
+            write(gap)
+            write_text(reply, write, is_terminal, headings, more)
+        gap = "\n"
     if form == "html":
         from ..render.html import page, to_html
 
@@ -63,23 +63,32 @@ def write_replies(
     return is_complete
 
 
-def write_text(reply: Reply, write: Write, screen: Screen, heading: bool, more: str) -> None:
+def write_text(reply: Reply, write: Write, is_terminal: bool, heading: bool, more: str) -> None:
     """The circuit's part of an answer shows at once, and a slow baseline follows it."""
-    lead: list[Block] = [reply.heading()._replace(text="> " + reply.heading().text)] if heading else []
+    lead: list[Block] = [Heading(f"> {reply.heading().text}")] if heading else []
     if reply.answer is None:
-        write(to_text(lead + reply.document(), screen) + "\n")
+        write(as_text(lead + reply.document(), is_terminal) + "\n")
         return
-    body = to_text(lead + reply.answer.body, screen)
+    body = as_text(lead + reply.answer.body, is_terminal)
     write(body + "\n")
     with working():
-        whole = to_text(lead + reply.document(more), screen)
-    write(whole[len(body) + 1 :] + "\n" * (whole != body))
+        whole = as_text(lead + reply.document(more), is_terminal)
+    if whole != body:
+        write(whole[len(body) + 1 :] + "\n")
+
+
+def as_text(blocks: list[Block], is_terminal: bool) -> str:
+    if not is_terminal:
+        return to_text(blocks)
+    from .terminal import to_terminal  # Rich takes longer to import than a piped answer takes in all
+
+    return to_terminal(blocks)
 
 
 def _as_data(reply: Reply) -> dict[str, object]:
     heading: dict[str, object] = {"label": reply.label, "question": reply.text}
     if reply.error:
-        return heading | {"error": reply.error}
+        return heading | {"error": reply.error, "suggestions": list(reply.suggestions)}
     if reply.answer is None:
         return heading | {"kind": plain(reply.text)[1:].split()[0].lower(), "text": to_text(reply.blocks)}
     return reply.answer.to_dict() | ({"theory": to_text(reply.blocks)} if reply.blocks else {})
