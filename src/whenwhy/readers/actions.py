@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,23 +12,49 @@ from ..bits import Array
 from ..errors import LogError
 from ..log import groups
 from ..log.columns import Cells, Flags, Labels, Numbers, as_written
+from ..log.steps import Role
 from ..logic.phrasing import number_text
-from . import roles
+from . import parsed, roles
 from .cells import labels
 from .cells.context import Context
-from .naming import listing, whole_of
+from .naming import Choices, listing, whole_of
 
 NO_OP = "none"
 _MOST_LEVELS = 20  # of a fractional quantity that still is a choice among a few settings
 _MOST_RANGED = 3  # components of a continuous action that are cut into ranges
 
 
-def is_continuous(column: Cells) -> bool:
+class Action(NamedTuple):
+    labels: Labels  # missing where a row has none
+    columns: list[str]  # the table's
+    parts: dict[str, Cells]  # which stay askable
+
+
+def find(raw: Mapping[str, Any], settled: Mapping[str, Role], choices: Choices, context: Context) -> Action:
+    silent = context._replace(notes=[])
+    names = roles.action_columns(list(raw), settled, choices) or _find_one_hot(parsed.parse(raw, silent).cells)
+    columns = {name: raw[name] for name in names}
+    trial = parsed.parse(columns, silent)
+    if is_one_hot(trial.cells) and not trial.failures:
+        return Action(_one_hot(trial.cells, context), names, {})
+    # Unless a column is a vector or a continuous quantity, its cells are names, whatever they look like.
+    vectors = {source for name, source in trial.source.items() if name != source and source not in trial.sets}
+    worded = [name for name in names if name not in vectors and not is_continuous(trial.cells.get(name))]
+    parts = parsed.parse(columns, context, worded).complete()
+    if any(map(is_continuous, parts.values())):
+        return Action(_ranges(parts, context), names, parts)
+    action = _joined(parts) if len(parts) > 1 else next(iter(parts.values())).as_labels()
+    limits.check("actions", len(action.names), limits.FLUENTS)
+    action = labels.fold_case(action, context.notes)
+    return Action(action, names, parts if len(parts) > 1 else {names[0]: action})
+
+
+def is_continuous(column: Cells | None) -> bool:
     if not isinstance(column, Numbers):
         return False
-    levels = np.unique(column.values[np.isfinite(column.values)])
-    if (np.floor(levels) == levels).all():
+    if np.array_equal(np.floor(column.values), column.values, equal_nan=True):
         return False
+    levels = np.unique(column.values[np.isfinite(column.values)])
     has_many_digits = any(len(number_text(as_written(level))) > 6 for level in levels[:_MOST_LEVELS])
     return len(levels) > _MOST_LEVELS or (has_many_digits and len(levels) == len(column.values) > 3)
 
@@ -41,22 +68,7 @@ def is_one_hot(parts: Mapping[str, Cells]) -> bool:
     return bool((_times_set(parts)[_has_any(parts)] == 1).all())
 
 
-def read(parts: Mapping[str, Cells], context: Context) -> Labels:
-    """Missing where a row has no action."""
-    if any(map(is_continuous, parts.values())):
-        action = _ranges(parts, context)
-    elif is_one_hot(parts):
-        action = _one_hot(parts, context)
-    elif len(parts) > 1:
-        action = _joined(parts)
-    else:
-        (part,) = parts.values()
-        action = part.as_labels()
-    limits.check("actions", len(action.names), limits.FLUENTS)
-    return labels.fold_case(action, context.notes)
-
-
-def find_one_hot(columns: Mapping[str, Cells]) -> list[str]:
+def _find_one_hot(columns: Mapping[str, Cells]) -> list[str]:
     """In a planning table, the fluents have brackets and the one-hot actions do not."""
     bare = {name: part for name, part in columns.items() if "(" not in name and not roles.is_mark(name)}
     has_fluents = any("(" in name for name in columns)

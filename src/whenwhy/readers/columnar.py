@@ -15,7 +15,7 @@ def read_parquet(path: Path) -> Table:
     with arrow.errors(), pa.OSFile(bytes(path)) as file:
         schema = ParquetFile(file).schema_arrow
         texts = [field.name for field in schema if arrow.is_text(field.type)]
-        return shaping.from_arrow(ParquetFile(file, read_dictionary=texts).read())
+        return shaping.from_arrow(ParquetFile(file, read_dictionary=texts).read())._replace(has_fixed_columns=True)
 
 
 def read_arrow(path: Path, is_stream: bool) -> Table:

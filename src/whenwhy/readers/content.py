@@ -41,12 +41,17 @@ def is_whole(column: Cells, layout: Layout) -> bool:
 
 
 def names_stretches(column: Cells, layout: Layout) -> bool:
-    """A `run` or a `plan` is no episode if it is true or false, or one of a few words that keep coming back."""
-    labels = column.as_labels()
-    if {name.lower() for name in labels.names} <= {"0", "1", "true", "false", "yes", "no"}:
-        return False
-    stretches = 1 + np.count_nonzero(np.diff(labels.codes))
-    return stretches == len(labels.names) or any(letter.isdigit() for name in labels.names[:50] for letter in name)
+    """A `run` or a `game` is no episode if it is a flag, a measurement, or one of a few words that keep coming back."""
+    if not isinstance(column, Labels):
+        return isinstance(column, Numbers) and is_whole(column, layout)
+    stretches = 1 + np.count_nonzero(np.diff(column.codes))
+    return stretches == len(column.names) or any(letter.isdigit() for name in column.names[:50] for letter in name)
+
+
+def names_streams(column: Cells, layout: Layout) -> bool:
+    """A few whole numbers, each with many rows."""
+    values = _first_numbers(column)
+    return is_whole(column, layout) and 2 * len(np.unique(values)) <= len(values)
 
 
 def advances(column: Cells, layout: Layout) -> bool:
@@ -108,20 +113,6 @@ def is_verdict(column: Cells, layout: Layout) -> bool:
     true = column.true
     falls = np.setdiff1d(np.flatnonzero(true[:-1] & ~true[1:]) + 1, layout.starts, assume_unique=True)
     return len(falls) <= np.count_nonzero(np.logical_or.reduceat(true, layout.starts[:-1]))
-
-
-def follows(later: Cells, present: Cells, starts: Array) -> bool:
-    """Whether one column holds the value that another has at the episode's next step."""
-    if isinstance(later, Labels) or isinstance(present, Labels):
-        later, present = later.as_labels(), present.as_labels()
-        ahead = np.array([*(present.index.get(name, -2) for name in later.names), -1])[later.codes]
-        now = present.codes
-    else:
-        ahead, now = later.as_numbers().values, present.as_numbers().values
-    agrees = np.delete(np.isclose(ahead[:-1], now[1:], rtol=1e-4, equal_nan=True), starts[1:-1] - 1)
-    # Without marked episodes it disagrees at each hidden end. A column that merely resembles the other does no better
-    # one step ahead than at the same step.
-    return len(agrees) > 0 and bool(agrees.mean() >= max(0.8, np.mean(ahead == now)))
 
 
 def is_identifier(column: Cells, actions: Array) -> bool:

@@ -78,7 +78,7 @@ def without_filler(columns: dict[str, Any]) -> Table:
         columns = {name: arrow.take(column, kept) for name, column in columns.items()}
     # A separator at the end of every line makes a column with neither a name nor a value.
     columns = {n: c for n, c in columns.items() if not (headers.is_unnamed(n) and c.null_count == len(c))}
-    return Table(columns, dropped={"a repeated header": len(headings)})
+    return Table(columns, dropped={"a repeated header": len(headings)}, has_fixed_columns=True)
 
 
 def _rows_where(columns: dict[str, Any], size: int, is_header: bool) -> Any:

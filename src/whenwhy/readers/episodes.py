@@ -24,6 +24,7 @@ class Signals(NamedTuple):
     is_last: Array | None = None
     is_first: Array | None = None
     is_partitioned: bool = False  # whether the files divide the rows by a column's value
+    is_in_order: bool = False  # whether each file's reader has already put its episodes in order
 
 
 class Arrangement(NamedTuple):
@@ -35,6 +36,8 @@ class Arrangement(NamedTuple):
 
 
 def arrange(signals: Signals) -> Arrangement:
+    if signals.is_in_order:
+        signals = signals._replace(time=None)
     if signals.episode is None:
         return _by_flags(signals)
     return _by_name(signals, signals.episode)
@@ -117,6 +120,8 @@ def _filled_in(episode: Labels) -> Labels:
 
 def _are_separate(signals: Signals, key: Array, finer: Array, is_file: bool) -> bool:
     """Whether the rows of an episode's name that `finer` tells apart are different episodes."""
+    if signals.is_in_order:
+        return is_file
     if signals.step is not None:
         return _repeats(finer, signals.step) < _repeats(key, signals.step)
     if is_file:
@@ -148,7 +153,7 @@ def _ranked(key: Array, episode: Labels, signals: Signals, is_split: bool) -> Ar
     first = heads[first]
     position: Array = first
     numbers = Labels(episode.codes[first], episode.names).as_numbers().values
-    if not is_split and np.ptp(numbers) <= 2 * len(keys):
+    if not is_split and not signals.is_in_order and np.ptp(numbers) <= 2 * len(keys):
         position = numbers
     elif signals.time is not None and np.nanmin(signals.time, initial=np.inf) > _EARLIEST_DATE:
         earliest = np.full(int(keys[-1]) + 1, np.inf)
@@ -186,10 +191,8 @@ def _complete(key: Array, time: Array | None) -> Array | None:
 
 def _order(key: Array, clock: Array | None) -> Array | None:
     """By key and then by the clock, with ties as in the file. None if the rows already are."""
-    if (key[1:] >= key[:-1]).all() and (clock is None or not ((clock[1:] < clock[:-1]) & (key[1:] == key[:-1])).any()):
-        return None
-    order = np.argsort(key, kind="stable")
-    if clock is None or _order(key[order], None) is None and not _goes_back(key[order], clock[order]):
+    order = None if (key[1:] >= key[:-1]).all() else np.argsort(key, kind="stable")
+    if clock is None or not _goes_back(_in_order(key, order), _in_order(clock, order)):
         return order
     return np.lexsort((clock, key))
 

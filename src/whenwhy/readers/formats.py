@@ -2,46 +2,53 @@
 
 import json
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from .. import files
+from .. import files, limits
 from ..errors import LogError
-from . import records, traces, unpacking
-from .naming import Choices
+from . import minari, records, traces, unpacking
+from .naming import Choices, listing
 from .table import Table
 
 _HEAD_BYTES = 1 << 16
+_FIRST_LINES = 20  # of JSON Lines, which show whether they are conversations
 _EXPORT = "save the log as CSV or Parquet"
 _UNREAD = {
     (b"SQLite format 3\0",): f"this is an SQLite database: {_EXPORT}",
     (b"ORC\n", b"ORC\x11", b"ORC\0", b"ORC\x08"): f"this is an ORC file: {_EXPORT}",
     (b"Obj\x01",): f"this is an Avro file: {_EXPORT}",
+    (b"MATLAB 5", b"MATLAB 7"): f"this is a MATLAB file: {_EXPORT}",
     (b"version https://git-lfs",): "this is a Git LFS pointer, not the file itself: fetch that with git lfs pull",
     (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): f"this is a pickle, which is never opened: {_EXPORT}",
     (b"%PDF-",): "this is a PDF document, not a log",
     (b"\x89PNG", b"\xff\xd8\xff", b"GIF89a"): "this is a picture, not a log",
     (b"7z\xbc\xaf", b"Rar!\x1a", b"\x04\x22\x4d\x18"): "this is a 7-Zip, RAR or LZ4 archive: unpack it first",
 }
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 
 def read(path: Path, choices: Choices, names: Sequence[str]) -> Table:
     """`names` are those of the columns, for a file that has no header. An empty file gives a table with no columns."""
+    if folder := minari.folder_of(path):
+        return minari.read(folder)
     with unpacking.plain_file(path) as plain:
         return _read_binary(plain, path.name, choices, names) or _read_text(plain, path.name, names)
 
 
-def is_conversation(document: Any) -> bool:
-    return False
-
-
 def from_document(document: Any, name: str) -> Table:
     """Parsed JSON, or the Python objects that it would give."""
+    if traces.recognises(document):
+        return traces.as_table(traces.from_document(document))
+    from . import conversations
+
+    if conversations.recognises(document):
+        return conversations.read(document, name)
     if isinstance(document, list):
         return records.from_records(document)
-    if isinstance(document, dict) and not traces.recognises(document) and (table := records.from_frame(document)):
-        return table
-    return traces.as_table(traces.from_document(document))
+    table = records.from_frame(document) if isinstance(document, dict) else None
+    return table or traces.as_table(traces.from_document(document))
 
 
 def _read_binary(path: Path, name: str, choices: Choices, names: Sequence[str]) -> Table | None:
@@ -59,7 +66,42 @@ def _read_binary(path: Path, name: str, choices: Choices, names: Sequence[str]) 
         if head.startswith(b"PAR1"):
             return columnar.read_parquet(path)
         return columnar.read_arrow(path, is_stream=not head.startswith(b"ARROW1"))
-    return None
+    if head.startswith((b"\x89HDF", b"\x93NUMPY")):
+        from . import arrays
+
+        return arrays.read_hdf5(path, choices) if head.startswith(b"\x89HDF") else arrays.read_npy(path)
+    if head.startswith(b"\xd0\xcf\x11\xe0"):
+        from . import sheets
+
+        return sheets.read(path, choices, names)
+    return _read_zip(path, name, choices, names) if head.startswith(b"PK\3\4") else None
+
+
+def _read_zip(path: Path, name: str, choices: Choices, names: Sequence[str]) -> Table:
+    from . import archive, arrays, inspect_logs
+
+    with archive.open_zip(path) as packed:
+        members = [member for member in packed.namelist() if not member.endswith("/") and "__MACOSX" not in member]
+        if inspect_logs.is_eval(members):
+            with path.open("rb") as file:
+                return inspect_logs.read_eval(file, _stem(name))
+        if _WORKBOOK_PARTS & set(members):
+            from . import sheets
+
+            limits.check(
+                "bytes once decompressed", sum(part.file_size for part in packed.infolist()), limits.TEXT_BYTES
+            )
+            return sheets.read(path, choices, names)
+        if all(member.endswith(".npy") for member in members):
+            return arrays.read_npz(path, choices)
+        if any(member.endswith(".pkl") for member in members):
+            raise LogError(f"this is a PyTorch file or another pickle, which is never opened: {_EXPORT}")
+        if len(members) > 1:
+            raise LogError(f"this zip file holds {listing(members, 3)}: unzip it, and name the folder")
+        with packed.open(members[0]) as stream, unpacking.inflated(stream, path) as plain:
+            if unpacking.head_of(plain, 2) == b"PK":
+                raise LogError("this zip file holds another: unzip it first")
+            return _read_binary(plain, members[0], choices, names) or _read_text(plain, members[0], names)
 
 
 def _read_text(path: Path, name: str, names: Sequence[str]) -> Table:
@@ -67,21 +109,57 @@ def _read_text(path: Path, name: str, names: Sequence[str]) -> Table:
     start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     if not start and len(head) < _HEAD_BYTES:
         return Table({})
+    if start.startswith(b"```") and start.partition(b"\n")[2].lstrip().startswith((b"{", b"[")):
+        start = start.partition(b"\n")[2].lstrip()
     suffixes = {suffix.lower() for suffix in Path(name).suffixes}
-    is_table = bool(suffixes & {".csv", ".tsv"})
-    if (suffixes & {".jsonl", ".ndjson"} and not start.startswith(b"[")) or _begins_with_a_row(start):
-        return records.read_lines(path, json.detect_encoding(head))
-    if (".json" in suffixes or start.startswith((b"{", b"["))) and not is_table:
-        return from_document(records.parse_json(unpacking.whole(path)), name)
-    if start.startswith((b"(", b";")) and not is_table:
-        from . import pddl
+    if not suffixes & {".csv", ".tsv"}:
+        if (suffixes & {".jsonl", ".ndjson"} and not start.startswith(b"[")) or _begins_with_a_row(start):
+            return _read_lines(path, name, json.detect_encoding(head))
+        if ".json" in suffixes or start.startswith((b"{", b"[")):
+            return _read_json(path, name, json.detect_encoding(head))
+        if start.startswith((b"(", b";")):
+            from . import pddl
 
-        return pddl.read(files.decode(unpacking.whole(path)))
+            return pddl.read(files.decode(unpacking.whole(path)))
+    if start.startswith(b"<"):
+        from . import xes
+
+        if xes.recognises(head):
+            with path.open("rb") as file:
+                return xes.read(file)
+        if start.lower().startswith((b"<?xml", b"<!doctype", b"<html")):
+            raise LogError("this is a web page or XML, and no XES event log")
     from . import delimited
 
     return delimited.read(path, names)
 
 
+def _read_json(path: Path, name: str, encoding: str) -> Table:
+    try:
+        document = records.parse_json(unpacking.whole(path))
+    except LogError as error:
+        if "column 1: not valid JSON (Extra data)" not in str(error):
+            raise
+        return _read_lines(path, name, encoding)
+    return from_document(document, _stem(name))
+
+
+def _read_lines(path: Path, name: str, encoding: str) -> Table:
+    from . import conversations
+
+    first = next(records.blocks_of_lines(path, encoding), {})
+    opening = records.parse_lines(dict(islice(first.items(), _FIRST_LINES)))
+    if not conversations.recognises(opening):
+        return records.read_lines(path, encoding)
+    limits.check("bytes of text", path.stat().st_size, limits.TEXT_BYTES)
+    lines = [line for block in records.blocks_of_lines(path, encoding) for line in records.parse_lines(block)]
+    return conversations.read(lines, _stem(name))
+
+
 def _begins_with_a_row(start: bytes) -> bool:
     line = start.partition(b"\n")[0].strip()
     return line.startswith(b"{") and line.endswith(b"}") and b'"traces"' not in line.lower() and b"\n{" in start
+
+
+def _stem(name: str) -> str:
+    return name.partition(".")[0] or name

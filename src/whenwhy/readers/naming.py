@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from ..errors import LogError
 
+STATE_WORD = "(?:states?|obs|observations?|s)"
+
 
 class Choices(NamedTuple):
     """The columns that a user named. Each may be a `*` pattern."""

@@ -22,7 +22,7 @@ def read(source: Any, derived: Predicates) -> tuple[Table, Predicates]:
     if _is_frame(source):
         return _from_frame(source), derived
     try:
-        items = list(source) if formats.is_conversation(source) else list(map(_item, source))
+        items = list(map(_item, source))
     except (TypeError, ValueError) as error:
         raise LogError(f"a log is a path, a data frame, or (state, action) pairs ({error})") from error
     if not items:
@@ -75,7 +75,8 @@ def _from_pandas(frame: Any) -> Table:
 
 
 def _item(item: Any) -> Any:
-    if isinstance(item, Mapping) or _is_frame(item):
+    is_transcript = isinstance(item, list) and all(isinstance(part, Mapping) and "role" in part for part in item)
+    if isinstance(item, Mapping) or _is_frame(item) or is_transcript:
         return item
     state, action = map(_copied, item)
     if isinstance(state, Iterable) and not isinstance(state, Sequence | set | frozenset | Mapping | np.ndarray):

@@ -1,6 +1,5 @@
-"""A table whose cells have been parsed."""
+"""A table's columns once their cells are parsed. Arrow is imported only if some column needs it."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,9 +8,11 @@ import numpy as np
 
 from ..bits import Array
 from ..errors import LogError
-from ..log.columns import Cells, Numbers
+from ..log.columns import Cells
 from . import roles
 from .cells.context import Context, Parsed
+from .naming import Choices
+from .table import Table
 
 
 @dataclass
@@ -22,65 +23,80 @@ class Columns:
     sets: list[str] = field(default_factory=list)  # the table's columns that held sets of fluents
     failures: dict[str, LogError] = field(default_factory=dict)  # which matter only if they turn out to be state
 
-    def parts_of(self, sources: Collection[str]) -> list[str]:
-        return [name for name, source in self.source.items() if source in sources]
+    def with_members(self, names: Collection[str]) -> list[str]:
+        """These names, with a set's own in place of its column's."""
+        sets = set(self.sets).intersection(names)
+        members = [name for name, source in self.source.items() if source in sets] if sets else []
+        return [name for name in names if name not in sets] + members
 
-    def add(self, source: str, name: str, cells: Cells) -> None:
-        if name in self.cells:
-            raise LogError(f"two columns both give the fluent {name!r}: leave one out with --ignore")
-        self.cells[name], self.source[name] = cells, source
+    def complete(self) -> dict[str, Cells]:
+        """The cells, where none can be done without."""
+        for error in self.failures.values():
+            raise error
+        return self.cells
 
 
-def parse(raw: Mapping[str, Any], context: Context, as_names: Collection[str] = ()) -> Columns:
-    """The columns in `as_names` are names, even where they look like numbers."""
+def shaped(table: Table, choices: Choices) -> Table:
+    if all(isinstance(column, Cells) for column in table.columns.values()):
+        return table
+    from . import shaping
+    from .cells import arrow
+
+    with arrow.errors():
+        return shaping.shaped(table, choices)
+
+
+def parse(
+    raw: Mapping[str, Any], context: Context, as_names: Collection[str] = (), or_names: Collection[str] = ()
+) -> Columns:
+    """The cells of `as_names` are names even if they look like numbers, and those of `or_names` if nothing else fits."""
     columns = Columns()
     results = {}
     for name, column in raw.items():
-        try:
-            results[name] = _parse(name, column, context, name in as_names)
-        except LogError as error:
-            columns.failures[name] = error
+        ways = [True] if name in as_names else [False, True] if name in or_names else [False]
+        for is_names in ways:
+            try:
+                results[name] = _parse(name, column, context, is_names)
+                columns.failures.pop(name, None)
+                break
+            except LogError as error:
+                columns.failures[name] = error
     columns.sets = [name for name, result in results.items() if result.is_set]
+    several = len([name for name in columns.sets if not roles.is_no_state(name)]) > 1
     for source, result in results.items():
         if result.is_time:
             columns.times += result.parts
-        is_qualified = result.is_set and len(columns.sets) > 1 and not roles.is_whole_state(source)
-        for name, cells in result.parts.items():
-            columns.add(source, f"{source}({name})" if is_qualified else name, cells)
+        for part, cells in result.parts.items():
+            name = f"{source}({part})" if result.is_set and (several or roles.is_no_state(source)) else part
+            if name in columns.cells:
+                raise LogError(f"two columns both give the fluent {name!r}: rename one")
+            columns.cells[name], columns.source[name] = cells, source
     return columns
 
 
-def take(raw: Mapping[str, Any], rows: Array) -> dict[str, Any]:
-    return {
-        name: column.take(rows) if isinstance(column, Cells) else _take(column, rows) for name, column in raw.items()
-    }
+def blanked(raw: Mapping[str, Any], is_kept: Array) -> dict[str, Any]:
+    """With the other rows' cells emptied, in the columns that are still to be parsed."""
+    if all(isinstance(column, Cells) for column in raw.values()):
+        return dict(raw)
+    from .cells import arrow
+
+    rows = np.where(is_kept, np.arange(len(is_kept)), -1)
+    return {name: column if isinstance(column, Cells) else arrow.take(column, rows) for name, column in raw.items()}
 
 
-def as_code(column: Cells) -> Cells:
-    """Whole numbers as categories."""
-    if isinstance(column, Numbers) and (np.isnan(column.values) | (np.floor(column.values) == column.values)).all():
-        labels = column.as_labels()
-        return type(labels)(labels.codes, list(labels.names))
-    return column
+def has_decimal_commas(raw: Mapping[str, Any]) -> bool:
+    unparsed = [column for column in raw.values() if not isinstance(column, Cells)]
+    if not unparsed:
+        return False
+    from .cells import parsing
+
+    return parsing.has_decimal_commas(unparsed)
 
 
-def short_names(state: Collection[str], others: Collection[str]) -> dict[str, str]:
-    """The fields of a record such as `state.wet` go by their own names, where those are free."""
-    short = {name: re.sub(r"^(state|obs|observations?)\.", "", name) for name in state}
-    is_free = len({*short.values(), *others}) == len(short) + len(others)
-    return short if is_free else {}
-
-
-def _parse(name: str, column: Any, context: Context, is_name: bool) -> Parsed:
+def _parse(name: str, column: Any, context: Context, is_names: bool) -> Parsed:
     if isinstance(column, Cells):
         return Parsed({name: column})
     from .cells import arrow, parsing
 
     with arrow.errors():
-        return Parsed({name: parsing.names(column)}) if is_name else parsing.parse(name, column, context)
-
-
-def _take(column: Any, rows: Array) -> Any:
-    from .cells import arrow
-
-    return arrow.take(column, rows)
+        return Parsed({name: parsing.names(column)}) if is_names else parsing.parse(name, column, context)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from .. import files
 from ..errors import LogError
 from ..log.columns import natural_key
+from . import minari
 from .naming import listing
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zstd")
@@ -77,7 +78,7 @@ def format_of(path: Path) -> str:
 def _expand(source: files.PathLike) -> Found:
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on a name like ~draft.csv)
     with files.naming(path):
-        if path.is_dir() and not _is_dataset(path):
+        if path.is_dir() and not minari.folder_of(path):
             found = _inside(path)
         elif path.exists() or not set(str(path)) & set("*?["):
             return Found([path], [])
@@ -87,10 +88,6 @@ def _expand(source: files.PathLike) -> Found:
     if not found.paths:
         raise LogError(f"{path}: no files there")
     return found
-
-
-def _is_dataset(folder: Path) -> bool:
-    return any((inner / "metadata.json").is_file() for inner in (folder, folder / "data"))
 
 
 def _inside(folder: Path) -> Found:

@@ -13,22 +13,21 @@ from ..bits import Array
 from ..errors import LogError
 from ..log.columns import Cells, Numbers
 from ..log.steps import Role
-from . import content
-from .naming import Choices, find, listing, plain, whole_of
+from . import content, successors
+from .naming import STATE_WORD, Choices, find, listing, plain, whole_of
 
 END_FLAGS = (Role.DONE, Role.TERMINATED, Role.TRUNCATED)
 
 _ID = "(_?(id|no|nr|num|number|index|idx))"
-_STATE = "(states?|obs|observations?|s)"
 _ACTION_NAMES = (
     "(actions?|acts?|acs?)(_0)?|decision|activity|concept_name",
     rf"(chosen|selected|agent|taken)_action|action_(taken|name|label|type)|action{_ID}",
     "choice|move|command",
 )
 _ONE_HOT = re.compile(r"(?:actions?|act|do)[_ .:=-]+(.+)", re.IGNORECASE)
-_EPISODE_WORD = "(episode|ep|eps|trace|trajectory|traj|rollout|plan|run|case|game|match|session|trial|conversation)"
-_BARE_EPISODE = "plans?|runs?|cases?|games?|match|sessions?|trials?|conversation"
-_EPISODE = rf"(case_)?{_EPISODE_WORD}s?{_ID}?|case_concept_name"
+_EPISODE_WORD = "(episode|ep|eps|trace|trajectory|traj|rollout|run|case|game|session|trial|conversation)"
+_BARE_EPISODE = "runs?|cases?|games?|sessions?|trials?|conversation"
+_EPISODE = rf"(case_)?{_EPISODE_WORD}s?{_ID}?|(plan|match){_ID}|case_concept_name"
 _OF_EPISODE = "(infos?_|episode_|ep_|final_|next_)?(is_|has_|was_)?"
 
 
@@ -52,8 +51,8 @@ _MARKS = [
     _Sign(Role.TERMINATED, f"{_OF_EPISODE}(terminals?|terminateds?|terminations?)", content.is_flags),
     _Sign(Role.TRUNCATED, f"{_OF_EPISODE}(time_limit_)?(truncateds?|truncations?|time_?outs?)", content.is_flags),
     _Sign(Role.FIRST, "episode_starts?|is_first|new_episode", content.is_flags),
-    _Sign(Role.STREAM, rf"env{_ID}?|environment{_ID}|worker{_ID}|agent_index", content.anything),
-    _Sign(Role.STREAM, "worker", content.is_whole),
+    _Sign(Role.STREAM, rf"env(ironment)?{_ID}|worker{_ID}|agent_index", content.anything),
+    _Sign(Role.STREAM, "env|worker|seed", content.names_streams),
     _Sign(Role.REWARD, "(step_|next_)?(rewards?|rews?)", content.is_numeric),
 ]
 _SUCCESS = "success(es|ful)?|succeeded|won|win"
@@ -89,16 +88,6 @@ _OTHERS = [
 ]
 
 
-class Marks(NamedTuple):
-    """The columns that say where each row belongs."""
-
-    roles: dict[str, Role]
-    spare: dict[str, str]  # those that lost their role to another column, and why they are left out
-
-    def having(self, *roles: Role) -> list[str]:
-        return [name for name, role in self.roles.items() if role in roles]
-
-
 def suggests(name: str, *roles: Role) -> bool:
     """By the name alone."""
     return any(sign.role in roles for sign in _signs(name, are_marks=True))
@@ -108,20 +97,25 @@ def is_mark(name: str) -> bool:
     return bool(_signs(name, are_marks=True))
 
 
-def find_others_by_name(name: str) -> Role | None:
-    """For a set of names, whose content cannot show more."""
-    if re.match(rf"{_STATE}(_|$)", _present_name(name) or ""):
+def is_episode(name: str) -> bool:
+    """Whether the name alone leaves no doubt."""
+    return suggests(name, Role.EPISODE) and not re.fullmatch(_BARE_EPISODE, plain(name))
+
+
+def of_set(name: str) -> Role | None:
+    """The role of a column of sets of names, whose content cannot show more than its name."""
+    if successors.is_next_state(name):
         return Role.NEXT
     return next((sign.role for sign in _signs(name, are_marks=False) if sign.fits is content.anything), None)
 
 
 def is_no_state(name: str) -> bool:
     """By the name alone, for a column whose content cannot be read."""
-    return is_mark(name) or bool(_signs(name, are_marks=False)) or find_others_by_name(name) is not None
+    return is_mark(name) or bool(_signs(name, are_marks=False)) or successors.is_next_state(name)
 
 
 def is_whole_state(name: str) -> bool:
-    return bool(re.fullmatch(rf"{_STATE}{_ID}?", plain(name)))
+    return bool(re.fullmatch(rf"{STATE_WORD}{_ID}?", plain(name)))
 
 
 def names_the_action(name: str) -> bool:
@@ -153,30 +147,27 @@ def action_columns(names: Sequence[str], settled: Mapping[str, Role], choices: C
     return parts if len(parts) > 1 else []
 
 
-def find_marks(columns: Mapping[str, Cells], settled: Mapping[str, Role], times: Collection[str]) -> Marks:
-    """`settled` has the roles that the user or the format gave."""
-    free = {name: column for name, column in columns.items() if name not in settled}
-    episodes = [name for name, role in settled.items() if role is Role.EPISODE and name in columns]
+def find_marks(columns: Mapping[str, Cells], given: Mapping[str, Role], times: Collection[str]) -> dict[str, Role]:
+    """Adds to the roles that are `given` those of the columns that say where each row belongs."""
+    marks = {name: role for name, role in given.items() if name in columns}
+    free = {name: column for name, column in columns.items() if name not in marks and not content.is_empty(column)}
+    episodes = [name for name, role in marks.items() if role is Role.EPISODE]
     if not episodes:
         named = {name: column for name, column in free.items() if suggests(name, Role.EPISODE)}
         episodes = _likeliest_episode(list(_fitting(named, content.Layout(), are_marks=True)))
     layout = content.Layout(episode=columns[episodes[0]].as_labels().codes if episodes else None)
     found = _fitting(free, layout, are_marks=True)
-    found |= {name: Role.TIME for name in times if name in free and isinstance(free[name], Numbers)}
-    # Of several timestamps, the steps' own is named so, or at least is never missing.
-    by_preference = sorted(found, key=lambda name: (name not in episodes, not is_mark(name)))
-    marks = Marks({name: role for name, role in settled.items() if name in columns}, {})
-    for name in by_preference:
+    for name in filter(free.__contains__, times):
+        # Of several timestamps, the steps' own is named so, or at least is never missing.
+        is_clock = isinstance(free[name], Numbers) and (suggests(name, Role.TIME) or free[name].missing is None)
+        found[name] = Role.TIME if is_clock else Role.BOOKKEEPING
+    for name in sorted(found, key=lambda name: (not is_mark(name), name not in times)):
         role = found[name]
         if role is Role.EPISODE and name not in episodes:
             role = Role.STREAM  # a run or a session, within which the episodes may be numbered
-        is_taken = role in (Role.STEP, Role.TIME, Role.REWARD) and marks.having(role)
-        is_unfit = role is Role.TIME and not suggests(name, role) and columns[name].missing is not None
-        if is_taken or is_unfit:
-            marks.spare[name] = "an outcome" if role is Role.REWARD else "bookkeeping"
-        else:
-            marks.roles[name] = role
-    marks.spare.update({name: "bookkeeping" for name in times if name in free and name not in marks.roles})
+        elif role in (Role.STEP, Role.TIME, Role.REWARD) and role in marks.values():
+            role = Role.OUTCOME if role is Role.REWARD else Role.BOOKKEEPING
+        marks[name] = role
     return marks
 
 
@@ -185,37 +176,9 @@ def find_others(columns: Mapping[str, Cells], starts: Array | None) -> dict[str,
     return _fitting(columns, content.Layout(starts=starts), are_marks=False)
 
 
-def find_next(columns: Mapping[str, Cells], state: Collection[str], starts: Array) -> dict[str, str | None]:
-    """The columns among `state` that hold the next state, each with the column that it is the next value of."""
-    by_name = {plain(name): name for name in columns if "'" not in name}
-    present = {name: twin for name in state if (twin := _present_name(name)) is not None}
-    pairs = {name: by_name[twin] for name, twin in present.items() if by_name.get(twin, name) != name}
-    # A replay buffer is shuffled, so its content shows nothing. But there every column of the state has its twin.
-    is_complete = len(pairs) > 1 and set(state) <= {*pairs, *pairs.values()}
-    found: dict[str, str | None] = {}
-    for name, twin in present.items():
-        is_numbered = bool(re.search("2$", plain(whole_of(name)))) and not re.search("next|new|'", name.lower())
-        is_plain = not is_numbered and (is_complete or bool(re.match(rf"{_STATE}(_|$)", twin)))
-        if is_plain or (name in pairs and content.follows(columns[name], columns[pairs[name]], starts)):
-            found[name] = pairs.get(name)
-    return found
-
-
-def _present_name(name: str) -> str | None:
-    """The plain name of the column whose next value this one's name suggests."""
-    if "(" in name:  # a planning fluent, such as next(a b)
-        return None
-    if "'" in name:
-        return plain(name) if whole_of(name).endswith("'") else None
-    if match := re.fullmatch(r"(?:next|new)_(?!to_)(.+)|(.+?)_(?:next|prime|tp1)(_.+)?", plain(name)):
-        return "".join(part for part in match.groups() if part)
-    match = re.fullmatch(rf"{_STATE}_?2", plain(whole_of(name)))
-    return plain(match[1] + name.removeprefix(whole_of(name))) if match else None
-
-
 def _likeliest_episode(candidates: list[str]) -> list[str]:
     likeliest = [name for name in candidates if plain(name).startswith("ep")] or candidates
-    likeliest = [name for name in likeliest if not re.fullmatch(_BARE_EPISODE, plain(name))] or likeliest
+    likeliest = [name for name in likeliest if is_episode(name)] or likeliest
     if len(likeliest) > 1:
         raise LogError(f"the episode could be any of {listing(likeliest)}: choose with --episode")
     return likeliest
@@ -233,7 +196,7 @@ def _fitting(columns: Mapping[str, Cells], layout: content.Layout, are_marks: bo
 
 def _signs(name: str, are_marks: bool) -> list[_Sign]:
     # A planning fluent such as done(a), or a field of the state such as state.time, is never anything else.
-    if re.search(rf"\w\(|^{_STATE}\.", name):
+    if re.search(rf"\w\(|^{STATE_WORD}\.", name):
         return []
     word = plain(whole_of(name))
     return [sign for sign in (_MARKS if are_marks else _OTHERS) if _compiled(sign.name).fullmatch(word)]

@@ -68,20 +68,34 @@ def _holds_episodes(table: Table, choices: Choices) -> bool:
     """Whether each row's list of actions is an episode's, and no vector."""
     columns = table.columns
     actions = roles.action_columns(list(columns), table.roles, choices)
-    if not actions or not _is_list(columns[actions[0]]):
+    if not actions or not _is_list(action := columns[actions[0]]) or pa.types.is_fixed_size_list(action.type):
         return False
-    steps = lists.sizes_of(columns[actions[0]])
+    steps = lists.sizes_of(action)
     others = [name for name in columns if name not in actions and _is_list(columns[name])]
     alongside = [name for name in others if np.isin(lists.sizes_of(columns[name]) - steps, (0, 1)).all()]
     if any(roles.suggests(name, Role.REWARD, Role.EPISODE, *roles.END_FLAGS) for name in alongside):
         return True
-    if not alongside or any(roles.suggests(name, Role.STEP) for name in columns if not _is_list(columns[name])):
+    scalars = [name for name in columns if not _is_list(columns[name])]
+    if not alongside or any(roles.suggests(name, Role.STEP, *roles.END_FLAGS) for name in scalars):
         return False
-    if steps.min() != steps.max():
+    if any(arrow.is_list(columns[name].type.value_type) or _is_record(columns[name]) for name in alongside):
         return True
-    if any(roles.suggests(name, Role.REWARD, *roles.END_FLAGS) for name in columns if name not in others):
+    if not plain(actions[0]).endswith("s"):
         return False
-    return plain(actions[0]).endswith("s") or all(arrow.is_list(columns[name].type.value_type) for name in alongside)
+    return bool(steps.min() != steps.max()) or not _are_vectors(arrow.whole(action).flatten(), len(steps))
+
+
+def _is_record(column: Any) -> bool:
+    return bool(pa.types.is_struct(column.type.value_type))
+
+
+def _are_vectors(items: pa.Array, rows: int) -> bool:
+    """Lists of one length are, if they are continuous or one-hot."""
+    if not arrow.is_numeric(items.type):
+        return False
+    values = arrow.floats(items).reshape(rows, -1)
+    is_one_hot = np.isin(values, (0, 1)).all() and (values.sum(axis=1) == 1).all()
+    return bool(is_one_hot or (np.floor(values) != values).any())
 
 
 def _one_row_a_step(table: Table, choices: Choices) -> Table:

@@ -10,7 +10,7 @@ from ..errors import LogError
 from ..log.steps import Origin, Steps
 from . import formats, objects, paths, unpacking
 from .assembly import assemble
-from .naming import Choices, listing
+from .naming import Choices
 from .predicates import Functions, Predicates
 from .table import Table
 
@@ -48,10 +48,8 @@ def read_steps(
     tables = [(str(path), _read(path, choices, given["names"])) for path in found.paths]
     origin = Origin(name.name or str(name), tuple(map(str, found.paths)), notes=tuple(found.notes), settings=settings)
     with files.naming(name if len(tables) > 1 else found.paths[0]):
-        if all(not path.is_dir() and not path.stat().st_size for path in found.paths if path.is_file()) and not any(
-            table.columns for _, table in tables
-        ):
-            raise LogError("the file is empty")
+        if not any(table.columns for _, table in tables):
+            raise LogError("the file is empty, or has no steps")
         return assemble(tables, choices, origin, derived)
 
 

@@ -1,0 +1,137 @@
+"""Rollouts held as named arrays, in `.npz` or HDF5: Stable-Baselines, imitation, D4RL, d3rlpy and their like."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .. import limits
+from ..bits import Array
+from ..errors import LogError
+from ..log.steps import Role
+from . import axes, roles
+from .archive import open_archive
+from .naming import Choices, listing, matching
+from .table import EPISODE, Table
+
+_PICKLED = "pickled, so never opened"
+
+
+def read_npz(path: Path, choices: Choices) -> Table:
+    arrays, left_out = {}, {}
+    with open_archive(path) as archive:
+        if "whenwhy" in archive:
+            raise LogError("this is a saved policy: open it alone, with whenwhy.load")
+        for name in archive:
+            try:
+                arrays[name] = np.atleast_1d(archive[name])
+            except ValueError as error:
+                if "allow_pickle" not in str(error):
+                    raise
+                left_out[name] = _PICKLED
+    for name in left_out:
+        if roles.action_columns([name], {}, Choices()) or _is_state(name, choices):
+            raise LogError(f"{name!r} is a pickled array, which is never opened. Save it as numbers, or --ignore it")
+    return _as_table(arrays, choices, left_out)
+
+
+def read_npy(path: Path) -> Table:
+    try:
+        array = np.load(path, mmap_mode="r", allow_pickle=False)
+    except (ValueError, SyntaxError) as error:
+        raise LogError(f"this .npy file is pickled or damaged, and is not opened ({error})") from error
+    if not array.dtype.names or array.ndim != 1:
+        raise LogError("this is one NumPy array, with no names: use np.savez(path, obs=..., actions=...)")
+    return Table({name: np.array(array[name]) for name in array.dtype.names})
+
+
+def read_hdf5(path: Path, choices: Choices) -> Table:
+    try:
+        import h5py
+    except ImportError as error:
+        raise LogError("this is an HDF5 file, which needs h5py: pip install 'whenwhy[hdf5]'") from error
+
+    datasets: dict[str, Any] = {}
+    try:
+        with h5py.File(path, "r") as file:
+            if any("pandas_type" in file[key].attrs for key in file if _is_own(h5py, file, key)):
+                raise LogError("pandas wrote this HDF5 file in a layout of its own: save the frame as Parquet")
+            file.visititems(lambda name, node: datasets.update({name: node} if isinstance(node, h5py.Dataset) else {}))
+            for name, dataset in datasets.items():
+                if dataset.external or dataset.is_virtual:
+                    raise LogError(f"{name!r} refers to data elsewhere, which is never opened")
+            datasets = {name: dataset for name, dataset in datasets.items() if dataset.shape is not None}
+            limits.check("bytes once decompressed", sum(d.nbytes for d in datasets.values()), limits.ARRAY_BYTES)
+            arrays = {
+                name.replace("/", "."): np.asarray((node.asstr() if h5py.check_string_dtype(node.dtype) else node)[()])
+                for name, node in datasets.items()
+            }
+    except (OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
+        raise LogError(f"this HDF5 file is damaged ({error})") from error
+    arrays = axes.episodes_end_to_end(arrays)
+    return _as_table({name: np.atleast_1d(values) for name, values in arrays.items()}, choices, {})
+
+
+def _is_own(h5py: Any, group: Any, key: str) -> bool:
+    return isinstance(group.get(key, getlink=True), h5py.HardLink)
+
+
+def _is_state(name: str, choices: Choices) -> bool:
+    if any(matching(pattern, [name]) for pattern in choices.ignore):
+        return False
+    if choices.state:
+        return any(matching(pattern, [name]) for pattern in choices.state)
+    return not roles.is_no_state(name)
+
+
+def _as_table(arrays: dict[str, Array], choices: Choices, left_out: dict[str, str]) -> Table:
+    """The arrays that have one entry for each step."""
+    actions = roles.action_columns(list(arrays), {}, choices)
+    if not actions:
+        raise LogError(f"cannot tell which array is the action among {listing(arrays)}: use --action")
+    state = [name for name in arrays if name not in actions and _is_state(name, choices)]
+    if unrolled := axes.unrolled(arrays, actions[0], state):
+        return unrolled._replace(left_out={**unrolled.left_out, **left_out})
+    steps = len(arrays[actions[0]])
+    starts = _episode_starts(arrays, steps, choices)
+    columns: dict[str, Array] = {}
+    if arrays.pop("indices", None) is not None:  # imitation's layout, where `terminal` has one entry an episode
+        columns[EPISODE] = np.searchsorted(starts, np.arange(steps), side="right")
+        is_terminal = arrays.pop("terminal", np.zeros(0))
+        if is_terminal.shape == (len(starts) + 1,):
+            is_last = np.append(np.diff(columns[EPISODE]) != 0, True)[:steps]
+            columns["terminal"] = is_last & is_terminal.astype(bool)[columns[EPISODE]]
+            columns["truncated"] = is_last & ~columns["terminal"]
+    final_observations = np.append(starts, steps) + np.arange(len(starts) + 1)
+    for name, values in arrays.items():
+        if len(values) == steps + len(final_observations):
+            columns[name] = np.delete(values, final_observations, axis=0)
+        elif len(values) == steps or (len(values) == steps + 1 and name in state):
+            columns[name] = values[:steps]
+        elif name in state and (len(values) > steps / 2 or state == [name]):
+            raise LogError(f"{name!r} has {len(values):,} entries for {steps:,} actions, and no episode marks say why")
+        else:
+            left_out[name] = "not one per step"
+    return Table(columns, {EPISODE: Role.EPISODE} if EPISODE in columns else {}, left_out=left_out)
+
+
+def _episode_starts(arrays: Mapping[str, Array], steps: int, choices: Choices) -> Array:
+    """The step at which each episode but the first begins."""
+    if (starts := arrays.get("indices")) is not None:
+        is_whole = starts.ndim == 1 and (starts.dtype.kind in "iu" or not len(starts))
+        if not is_whole or (np.diff(starts, prepend=0, append=steps) < 0).any():
+            raise LogError("'indices' does not split the actions into episodes")
+        return starts.astype(np.int64)
+    breaks = np.zeros(max(steps - 1, 0), bool)
+    for name, values in arrays.items():
+        if values.size != steps:
+            continue
+        flat = values.ravel()
+        if roles.suggests(name, *roles.END_FLAGS):
+            breaks |= flat[:-1] == 1
+        elif roles.suggests(name, Role.FIRST):
+            breaks |= flat[1:] == 1
+        elif roles.suggests(name, Role.EPISODE) or name in choices.episode:
+            breaks |= flat[1:] != flat[:-1]
+    return np.flatnonzero(breaks) + 1

@@ -1,0 +1,136 @@
+"""Arrays with an axis for episodes or environments, or with one array for each episode, laid out as one row a step."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..bits import Array
+from ..errors import LogError
+from ..log.steps import Role
+from . import roles
+from .table import EPISODE, STREAM, Table
+
+_SMOOTHER = 0.7  # times the change along the other axis
+
+
+def unrolled(arrays: Mapping[str, Array], action: str, state: Sequence[str]) -> Table | None:
+    """None if the action's second axis, if it has one, is that of a vector."""
+    grid = arrays[action].shape[:2]
+    if len(grid) < 2 or not _has_two_axes(arrays, action, state):
+        return None
+    alike = {name: values for name, values in arrays.items() if _fits(values, grid)}
+    steps_axis = _axis_of_steps(alike, action, state)
+    steps, lanes = grid[steps_axis], grid[1 - steps_axis]
+    columns, left_out = {}, {}
+    for name, values in arrays.items():
+        if name in alike:
+            values = np.moveaxis(values, steps_axis, 1)[:lanes, :steps]
+            columns[name] = values.reshape(lanes * steps, *values.shape[2:])
+        elif values.shape == (lanes,):
+            columns[name] = np.repeat(values, steps)
+        else:
+            left_out[name] = "not one per step"
+    lane, position = np.divmod(np.arange(lanes * steps), steps)
+    is_step = np.ones(lanes * steps, bool)
+    for name in arrays:
+        if re.fullmatch("(episode_|ep_)?(lengths?|lens?)", name) and arrays[name].shape == (lanes,):
+            is_step &= position < columns.pop(name)
+        elif re.fullmatch("masks?|valid|filled", name) and name in alike and _is_prefix(columns[name], steps):
+            is_step &= columns.pop(name).ravel() == 1
+    are_episodes = steps_axis == 1 and not any(_ends_early(columns, is_step, steps))
+    key, role = (EPISODE, Role.EPISODE) if are_episodes else (STREAM, Role.STREAM)
+    has_own = any(roles.suggests(name, Role.EPISODE) for name in columns) and are_episodes
+    columns |= {} if has_own else {key: lane}
+    order = f"{lanes:,} {'episodes' if are_episodes else 'environments'} of {steps:,} steps"
+    return Table(
+        {name: values[is_step] for name, values in columns.items()},
+        {} if has_own else {key: role},
+        left_out=left_out,
+        dropped={"padding": int(np.count_nonzero(~is_step))},
+        notes=[f"read the first two axes as {order}"],
+    )
+
+
+def episodes_end_to_end(arrays: dict[str, Array]) -> dict[str, Array]:
+    """From `actions_0`, `actions_1`, as d3rlpy names them, or from groups such as `demo_0.actions`."""
+    pattern = (
+        r"(?P<name>.+)_(?P<episode>\d+)" if "num_episodes" in arrays else r"[a-z_.]*(?P<episode>\d+)\.(?P<name>.+)"
+    )
+    episodes: dict[int, dict[str, Array]] = {}
+    for key, values in arrays.items():
+        if match := re.fullmatch(pattern, key):
+            episodes.setdefault(int(match["episode"]), {})[match["name"]] = values
+    pieces: dict[str, list[Array]] = {}
+    for number, episode in sorted(episodes.items()):
+        action = next((name for name in episode if roles.names_the_action(name) and episode[name].ndim), None)
+        if action is None:
+            return arrays
+        steps = len(episode[action])
+        pieces.setdefault("episode", []).append(np.full(steps, number))
+        for name, values in episode.items():
+            if not values.ndim:  # a flag of the episode's, which is set at its last step if it says how that ended
+                is_end = roles.suggests(name, *roles.END_FLAGS)
+                values = (np.arange(steps) == steps - 1) & bool(values) if is_end else np.full(steps, values)
+            if len(values) in (steps, steps + 1):
+                pieces.setdefault(name, []).append(values[:steps])
+    try:
+        return {name: np.concatenate(parts) for name, parts in pieces.items()} or arrays
+    except ValueError as error:
+        raise LogError("the episodes' arrays differ in their shapes") from error
+
+
+def _fits(values: Array, grid: tuple[int, ...]) -> bool:
+    """It has the action's two axes, one of which may have a final observation more."""
+    return values.ndim >= 2 and (values.shape[0] - grid[0], values.shape[1] - grid[1]) in ((0, 0), (0, 1), (1, 0))
+
+
+def _has_two_axes(arrays: Mapping[str, Array], action: str, state: Sequence[str]) -> bool:
+    grid = arrays[action].shape[:2]
+    if grid[1] == 1:
+        return False
+    for name, values in arrays.items():
+        if roles.suggests(name, Role.REWARD, *roles.END_FLAGS) and len(values) == grid[0]:
+            return _fits(values, grid)
+    return any(
+        _fits(arrays[name], grid) and (arrays[name].ndim > 2 or _is_code(arrays, name, action)) for name in state
+    )
+
+
+def _is_code(arrays: Mapping[str, Array], name: str, action: str) -> bool:
+    """Whole-number states beside whole-number actions that are too many for a vector, and are not one-hot."""
+    actions = arrays[action]
+    are_whole = actions.dtype.kind in "iu" and arrays[name].dtype.kind in "iu"
+    return are_whole and actions.shape[1] > 8 and not (actions.sum(axis=1) == 1).all()
+
+
+def _axis_of_steps(arrays: Mapping[str, Array], action: str, state: Sequence[str]) -> int:
+    """That which has a final observation, or ends with a flag, or along which the state changes least, or is longer."""
+    grid = arrays[action].shape[:2]
+    for name, values in arrays.items():
+        for axis in (0, 1):
+            if values.shape[axis] > grid[axis]:
+                return axis
+            if roles.suggests(name, *roles.END_FLAGS) and np.take(values, -1, axis).all() and not values.all():
+                return axis
+    for values in (arrays[name] for name in state if name in arrays and arrays[name].dtype.kind in "fiu"):
+        corner = values[:200, :200].astype(np.float64)
+        if min(grid) > 1:
+            down, across = (np.abs(np.diff(corner, axis=axis)).mean() for axis in (0, 1))
+            if 0 < min(down, across) < _SMOOTHER * max(down, across):
+                return int(across < down)
+    return int(grid[1] > grid[0])
+
+
+def _is_prefix(mask: Array, steps: int) -> bool:
+    """Whether it is set for each episode's first steps only."""
+    if mask.dtype.kind not in "biuf" or mask.size != len(mask) or not np.isin(mask, (0, 1)).all():
+        return False
+    return bool((np.diff(mask.reshape(-1, steps).astype(np.int8)) <= 0).all())
+
+
+def _ends_early(columns: Mapping[str, Array], is_step: Array, steps: int) -> list[bool]:
+    """For each end flag, whether more steps follow it along the axis."""
+    has_next = np.roll(is_step, -1) & (np.arange(len(is_step)) % steps < steps - 1)
+    flags = [values for name, values in columns.items() if roles.suggests(name, *roles.END_FLAGS)]
+    return [bool((values.reshape(len(values), -1)[has_next] == 1).any()) for values in flags]

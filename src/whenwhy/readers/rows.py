@@ -1,0 +1,66 @@
+"""The rows of all a log's files as one table, and where each of them came from."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..errors import LogError
+from ..log.columns import Labels
+from . import joining, parsed, paths
+from .cells.context import Context
+from .naming import Choices, listing
+from .table import Table
+
+
+class Rows:
+    def __init__(self, tables: Sequence[tuple[str, Table]], choices: Choices) -> None:
+        shaped = [(file, _prepared(table, choices)) for file, table in tables if table.size]
+        shaped = [(file, table) for file, table in shaped if table.size]
+        if not shaped:
+            raise LogError("there are no steps in this log")
+        _check_columns(shaped)
+        self._files = [file for file, _ in shaped]
+        self._starts = np.cumsum([0, *(table.size for _, table in shaped)])
+        self.table = joining.join([table for _, table in shaped])
+        self.notes = list(self.table.notes)
+        self.dropped = Counter(self.table.dropped)
+        self.context = Context(self._locate, self.notes, parsed.has_decimal_commas(self.table.columns))
+        self.is_partitioned = any(map(paths.partitions_of, self._files))
+
+    @property
+    def file(self) -> Labels:
+        codes = np.arange(len(self._files), dtype=np.min_scalar_type(-len(self._files)))
+        return Labels(np.repeat(codes, np.diff(self._starts)), paths.labels_of(self._files))
+
+    def _locate(self, row: int) -> str:
+        file = int(np.searchsorted(self._starts, row, side="right")) - 1
+        place = f"data row {row - self._starts[file] + 1:,}"
+        return f"{self._files[file]}, {place}" if len(self._files) > 1 else place
+
+
+def _prepared(table: Table, choices: Choices) -> Table:
+    """With one row for each step, which in a table of events takes more than a change of shape."""
+    table = parsed.shaped(table, choices)
+    if table.is_in_order or choices.weight:
+        return table
+    from . import events
+
+    layout = events.layout_of(list(table.columns), choices.action, choices.episode)
+    if layout is None:
+        return table
+    notes = list(table.notes)
+    context = Context(lambda row: f"data row {row + 1:,}", notes, parsed.has_decimal_commas(table.columns))
+    columns = parsed.parse(table.columns, context, as_names=(layout.case, layout.activity), or_names=table.columns)
+    left_out = {**table.left_out, **dict.fromkeys(columns.failures, "unreadable")}
+    return events.as_event_log(table._replace(columns=columns.cells, notes=notes, left_out=left_out), layout)
+
+
+def _check_columns(tables: Sequence[tuple[str, Table]]) -> None:
+    """Where a format has a header, files that differ in it are seldom parts of one log."""
+    if len({table.absent_is_false for _, table in tables}) > 1:
+        raise LogError("these files are in different formats, so they cannot be one log")
+    headed = [(file, set(table.columns)) for file, table in tables if table.has_fixed_columns]
+    for file, names in headed[1:]:
+        if odd := sorted(names ^ headed[0][1]):
+            raise LogError(f"{file} and {headed[0][0]} differ in their columns: {listing(odd)}")

@@ -1,0 +1,62 @@
+"""Excel and OpenDocument workbooks, whose cells are then read as a CSV file's are."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from .. import limits
+from ..errors import LogError
+from ..logic.phrasing import number_text
+from . import headers, roles
+from .cells import arrow
+from .delimited import without_filler
+from .naming import Choices, listing, matching
+from .table import Table
+
+_HEAD_ROWS = 300
+
+
+def read(path: Path, choices: Choices, names: Sequence[str]) -> Table:
+    """The one sheet that has an action column, or else the first that has a table."""
+    try:
+        from python_calamine import CalamineError, CalamineWorkbook
+    except ImportError as error:
+        raise LogError("this is a workbook, which needs: pip install 'whenwhy[excel]'") from error
+
+    tables = {}
+    try:
+        with path.open("rb") as file:
+            workbook = CalamineWorkbook.from_filelike(file)
+            for title in workbook.sheet_names:
+                sheet = workbook.get_sheet_by_name(title)
+                limits.check("cells in a sheet", sheet.total_height * sheet.total_width, limits.TEXT_BYTES // 8)
+                rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+                filled = [(line, row) for line, row in enumerate(rows[:_HEAD_ROWS], 1) if any(row)]
+                if header := headers.find(filled, names):
+                    tables[title] = header, rows[header.line :]
+    except CalamineError as error:
+        raise LogError(f"cannot read this workbook ({error})") from error
+    if not tables:
+        raise LogError("found no table in this workbook")
+    logs = [title for title, (header, _) in tables.items() if _has_action(header.names, choices)]
+    if len(logs) > 1:
+        raise LogError(f"the sheets {listing(logs)} each hold a log: save them as one sheet, or a file for each")
+    title = next(iter(logs or tables))
+    header, rows = tables[title]
+    if rows and len(rows[0]) != len(header.names):
+        raise LogError(f"--names has {len(header.names)} names for {len(rows[0])} columns")
+    columns = enumerate(headers.checked(header.names, header.line))
+    table = without_filler({name: arrow.texts([row[index] or None for row in rows]) for index, name in columns})
+    return table._replace(notes=[f"read the sheet {title}"] if len(tables) > 1 else [])
+
+
+def _has_action(names: Sequence[str], choices: Choices) -> bool:
+    return bool(matching(choices.action[0], names)) if choices.action else any(map(roles.names_the_action, names))
+
+
+def _text(cell: Any) -> str:
+    """A fraction keeps a fourth decimal, so that 1.125 is never taken for a number with a thousands separator."""
+    if not isinstance(cell, float):
+        return str(cell).strip()
+    text = number_text(cell)
+    return text + "0" if len(text.partition(".")[2]) == 3 and "e" not in text else text

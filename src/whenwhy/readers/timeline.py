@@ -1,0 +1,100 @@
+"""The rows that are steps, in order, and the episodes that they make up."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..bits import Array
+from ..log.columns import Cells, Labels, Numbers
+from ..log.steps import Episodes, Role
+from . import episodes, roles
+from .cells import labels
+from .outcomes import Outcomes
+from .rows import Rows
+from .state import Casting
+
+
+class Timeline:
+    """A row with no action is no step, but it may still end its episode, and hold its last reward or its outcome."""
+
+    def __init__(self, source: Rows, casting: Casting, is_step: Array, has_order: bool) -> None:
+        self._every_row, self._returns = casting.cells, source.table.returns
+        signals = (
+            _signals(source, casting)
+            if has_order
+            else episodes.Signals(Labels(np.zeros(len(is_step), np.int8), ["log"]))
+        )
+        found = episodes.arrange(signals)
+        source.notes += found.notes
+        self._order, self._all_starts = found.order, found.starts
+        # Otherwise it may be a row of totals.
+        self._belongs = (
+            is_step | (signals.episode is not None) | (False if signals.is_last is None else signals.is_last)
+        )
+
+        self.rows, numbers, starts = found.order, found.numbers, found.starts  # `rows` is None if nothing moves
+        self._has_steps = np.ones(len(found.names), bool)
+        if not is_step.all():
+            is_kept = is_step if found.order is None else is_step[found.order]
+            lengths = np.add.reduceat(is_kept, starts[:-1], dtype=np.int64)
+            numbers = (_counted(starts) if numbers is None else numbers)[is_kept]
+            self.rows = np.flatnonzero(is_step) if found.order is None else found.order[is_kept]
+            self._has_steps = lengths > 0
+            starts = np.cumsum([0, *lengths[self._has_steps]])
+        is_own = has_order and numbers is not None and not np.array_equal(numbers, _counted(starts))
+        self.numbers = np.clip(numbers, -(2**53), 2**53).astype(np.int64) if is_own and numbers is not None else None
+
+        self._first_rows = starts[:-1] if self.rows is None else self.rows[starts[:-1]]
+        names = [name for name, has_steps in zip(found.names, self._has_steps, strict=True) if has_steps]
+        marks = (signals.episode, signals.is_last, signals.is_first)
+        are_marked = len(names) > 1 or any(mark is not None for mark in marks)
+        self.episodes = Episodes(starts, names, signals.file.take(self._first_rows), are_marked)
+
+    def with_outcomes(self, casting: Casting) -> tuple[Episodes, str | None]:
+        """The episodes, once all roles are known, and the column that says which of them succeed."""
+        columns: dict[str, Cells] = {}
+        for name in casting.having(Role.REWARD, Role.SUCCESS, Role.FAILURE, Role.OUTCOME, *roles.END_FLAGS):
+            column = self._every_row[name]
+            if casting.roles[name] is Role.REWARD and not self._belongs.all():
+                column = Numbers(np.where(self._belongs, column.as_numbers().values, np.nan))
+            columns[name] = column if self._order is None else column.take(self._order)
+        outcomes = Outcomes(columns, casting.roles, self._all_starts)
+        ending, success, returns = outcomes.ending(), outcomes.success(), outcomes.returns()
+        found = self.episodes
+        if ending is not None:
+            found = replace(found, ending=labels.in_use(ending.take(np.flatnonzero(self._has_steps))))
+        if self._returns is not None:
+            found = replace(found, returns=self._returns[self._first_rows])
+        elif returns is not None:
+            found = replace(found, returns=returns[self._has_steps])
+        if success is None:
+            return found, None
+        return replace(found, success=success[1][self._has_steps]), success[0]
+
+
+def _signals(source: Rows, casting: Casting) -> episodes.Signals:
+    cells = casting.cells
+
+    def numbers(role: Role) -> Array | None:
+        return next((cells[name].as_numbers().values for name in casting.having(role)), None)
+
+    def any_of(*wanted: Role) -> Array | None:
+        flags = [cells[name].as_numbers().values == 1 for name in casting.having(*wanted)]
+        return np.logical_or.reduce(flags) if flags else None
+
+    return episodes.Signals(
+        source.file,
+        next((cells[name].as_labels() for name in casting.having(Role.EPISODE)), None),
+        [cells[name].as_labels() for name in casting.having(Role.STREAM)],
+        numbers(Role.STEP),
+        numbers(Role.TIME),
+        any_of(*roles.END_FLAGS),
+        any_of(Role.FIRST),
+        source.is_partitioned,
+        source.table.is_in_order,
+    )
+
+
+def _counted(starts: Array) -> Array:
+    numbers: Array = np.arange(starts[-1]) - np.repeat(starts[:-1], np.diff(starts))
+    return numbers
