@@ -42,9 +42,10 @@ def extended(packed: Array, width: int, columns: Sequence[Array]) -> Array:
     return wider
 
 
-def narrowed(indices: Array) -> Array:
+def narrowed(values: Array) -> Array:
     """In the smallest signed type that holds them, for arrays with an entry for every step."""
-    return indices.astype(np.min_scalar_type(-1 - int(indices.max(initial=0))), copy=False)
+    extreme = min(int(values.min(initial=0)), -1 - int(values.max(initial=0)))
+    return values.astype(np.min_scalar_type(extreme), copy=False)
 
 
 def gathered(table: Array, indices: Array) -> Array:

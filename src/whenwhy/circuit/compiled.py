@@ -56,11 +56,13 @@ class Compiled:
     def names(self) -> tuple[str, ...]:
         return self.log.cases.names
 
-    @cached_property
-    def literal_of(self) -> dict[str, int]:
-        """By name, the true literal of each variable that is never unknown, so that "false" is its opposite."""
-        gaps = self.log.cases.gaps
-        return {name: literals.of(variable) for variable, name in enumerate(self.names) if variable not in gaps}
+    def literals_of(self, true: Iterable[str], false: Iterable[str]) -> Cube | None:
+        """Variables by name. None unless each is one that is never unknown, so that "false" is a single literal."""
+        certain = self._certain_variables
+        try:
+            return [literals.of(certain[name]) for name in true] + [literals.of(certain[name], False) for name in false]
+        except KeyError:
+            return None
 
     def including(self, *formulas: Formula) -> "Compiled":
         """The same log with these formulas' atoms among the fluents. It is always compiled natively."""
@@ -122,6 +124,12 @@ class Compiled:
         if found is None:
             raise QuestionError(f"On this theory the condition splits into over {limits.CUBES:,} cases.")
         return found
+
+    @cached_property
+    def _certain_variables(self) -> dict[str, int]:
+        cases = self.log.cases
+        digits = range(len(cases.fluents), cases.width)
+        return {name: at for at, name in enumerate(cases.names) if at not in cases.gaps and at not in digits}
 
     @cached_property
     def _table(self) -> Table:

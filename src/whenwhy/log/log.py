@@ -1,6 +1,6 @@
 """A log: its steps, and the cases that they project to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..logic.formulas import Compare, Flag, Fluent, Is, Missing
@@ -21,10 +21,10 @@ class Log:
     cases: Cases
 
     @classmethod
-    def of(cls, steps: Steps) -> "Log":
-        """The fluents are the state's flags and categories, and a few thresholds on each of its numbers."""
+    def of(cls, steps: Steps, cuts: Mapping[str, Sequence[float]] | None = None) -> "Log":
+        """The fluents are the state's flags and categories, and the `cuts` or a few thresholds on each of its numbers."""
         coded = [name for name in steps.state if _has_too_many_categories(steps, name)]
-        fluents = sorted(_default_fluents(steps, coded), key=_position)
+        fluents = sorted(_fluents(steps, coded, thresholds.choose(steps) if cuts is None else cuts), key=_position)
         return cls(steps, project(steps, fluents, coded))
 
     def __repr__(self) -> str:
@@ -37,8 +37,8 @@ def _has_too_many_categories(steps: Steps, name: str) -> bool:
     return isinstance(column, Labels) and len(column.names) > MOST_CATEGORIES
 
 
-def _default_fluents(steps: Steps, coded: list[str]) -> Iterator[Fluent]:
-    for name, values in thresholds.choose(steps).items():
+def _fluents(steps: Steps, coded: list[str], cuts: Mapping[str, Sequence[float]]) -> Iterator[Fluent]:
+    for name, values in cuts.items():
         yield from (Compare(Column(name), "<", value) for value in values)
     for name in steps.state:
         column = steps.columns[name]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ... import bits, progress
+from ... import progress
 from ...bits import Array
 from ...circuit.compiled import Compiled
 from ...log.cases import Cases
