@@ -111,3 +111,38 @@ def planted(seed, steps=2000, fluents=12, noise=0.0):
         goes = ("f0" in state and "f1" not in state) or {"f2", "f3", "f4"} <= state
         pairs.append((state, rng.choice(["go", "stay"]) if rng.random() < noise else "go" if goes else "stay"))
     return pairs
+
+
+def episode_rows(seed, episodes=12):
+    """Records with episodes of one to seven steps, missing values, and the episodes' rows interleaved."""
+    rng = random.Random(seed)
+
+    def sometimes(value):
+        return None if rng.random() < 0.15 else value
+
+    queues = [
+        [
+            {
+                "episode": episode + 3,
+                "step": step + 1,
+                "wet": sometimes(rng.random() < 0.5),
+                "x": sometimes(rng.randrange(5) / 2),
+                "y": rng.randrange(2, 6) / 2,
+                "light": sometimes(rng.choice(["red", "green", "amber"])),
+                "action": rng.choice(["go", "go", "stay", "turn"]),
+                "reward": rng.randrange(-2, 4),
+            }
+            for step in range(rng.choice([1, 1, 3, 5, 7]))
+        ]
+        for episode in range(episodes)
+    ]
+    turns = [queue for queue in queues for _ in queue]
+    rng.shuffle(turns)
+    return [queue.pop(0) for queue in turns]
+
+
+def by_episode(rows):
+    episodes = {}
+    for row in rows:
+        episodes.setdefault(str(row["episode"]), []).append(row)
+    return episodes

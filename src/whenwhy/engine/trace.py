@@ -4,15 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..bits import Array
 from ..circuit.compiled import Compiled
+from ..log import groups
+from ..log.log import Log
 from ..log.states import facts_at
 from ..logic.formulas import TRUE, Formula
 from ..logic.queries import Trace
 from .inquiry import Extent, Inquiry
 from .outlines import Fold, Outline, fold, outlines
-from .witnesses import Place, case, identify, places, varying_state
+from .witnesses import Case, Place, case, identify, places, varying_state
 
 _STRETCHES, _STEPS_IN_FULL = 14, 20_000
+_ROUNDS = 3  # of the same states, before the agent is called stuck
 
 
 class Stretch(NamedTuple):
@@ -21,7 +25,7 @@ class Stretch(NamedTuple):
     fold: Fold
     facts: tuple[Formula, ...]  # the state as it begins: all of it for the first stretch, and then what has changed
     details: tuple[Formula, ...]  # the messages or attributes that are new
-    is_stuck: bool  # whether it ends in the state in which it began
+    stuck: Case | None  # where its states start to repeat for good, if they do
 
 
 class Traced(NamedTuple):
@@ -45,11 +49,20 @@ def evaluate(compiled: Compiled, query: Trace, in_full: bool) -> Traced:
         ends = rows[[part.first, part.first + part.size - 1]]
         now, details = facts_at(steps, ends[0], state), case(steps, (), ends[:1]).details
         changed = tuple(fact for fact in now if fact not in known) if stretches else identify(inquiry.log, ends[0])[0]
-        last_round = rows[part.first + part.size - len(part.cycle)]
-        is_stuck = part.times > 2 and bool(state) and facts_at(steps, last_round, state) == now
         news = tuple(detail for detail in details if detail not in known)
         first, last = places(steps, ends)
-        stretches.append(Stretch(first, last, part, changed, news, is_stuck))
+        stretches.append(Stretch(first, last, part, changed, news, _stuck(inquiry.log, rows, part)))
         known = {*now, *details}
     left = len(rows) - sum(stretch.fold.size for stretch in stretches)
     return Traced(inquiry.extent, outlines(steps, episodes[:1])[0], len(episodes), tuple(stretches), left)
+
+
+def _stuck(log: Log, rows: Array, part: Fold) -> Case | None:
+    rows, period, state = rows[part.first : part.first + part.size], len(part.cycle), varying_state(log)
+    if part.times < _ROUNDS or not state:
+        return None
+    kinds = groups.distinct((log.steps.columns[name].take(rows) for name in state), len(rows))
+    start = int(np.flatnonzero(kinds[period:] != kinds[:-period]).max(initial=-1)) + 1
+    if len(rows) - start < _ROUNDS * period:
+        return None
+    return case(log.steps, identify(log, int(rows[start]))[0], rows[start:])

@@ -7,7 +7,7 @@ from ..circuit.compiled import Counts
 from ..engine.witnesses import Case, Place
 from ..logic.formulas import Formula, Is, Missing
 from ..logic.terms import Column
-from .blocks import Block, Paragraph, Share, Table, explorer_address, linked, named, printable
+from .blocks import Block, Lines, Paragraph, Share, Table, explorer_address, linked, named, printable
 from .voice import Voice, counted, note, series
 
 Row = list[str | Share | int]
@@ -73,6 +73,15 @@ def cases(voice: Voice, caption: str, found: Sequence[Case], are_differences: bo
     yield Table([*header, "action", "but there"] if are_differences else [*header, "steps", "action", "state"], rows)
     if len(rows) == 1 and (later := found[0].places[1:]):
         yield note(f"Next at {'; '.join(place(voice, at) for at in later)}.")
+
+
+def situation(voice: Voice, found: Sequence[Case]) -> Iterator[Block]:
+    """The state at one logged step."""
+    for case in found[:1]:
+        if case.facts:
+            yield Paragraph(f"The state there: {state(voice, case.facts)}.")
+        if lines := details(voice, case.details):
+            yield Lines(lines)
 
 
 def _did(voice: Voice, case: Case) -> str:

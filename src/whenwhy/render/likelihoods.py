@@ -12,7 +12,7 @@ from .blocks import Block, Paragraph, Share, Table, named
 from .voice import Voice, informative, note
 
 _TELLING = 0.1  # the least difference between two shares that is worth a row
-_FAMILY = 3  # fluents of one predicate that are summed up, not listed
+_FAMILY = 5  # fluents of one predicate that are summed up, not listed
 
 
 def twins(voice: Voice, groups: Sequence[Twins]) -> Iterator[Block]:

@@ -128,7 +128,7 @@ def breakdown(voice: Voice, query: Measure, extent: Extent, groups: Breakdown) -
     is_numeric = any(map(str.isdigit, groups.name(0)))  # those come in their own order
     if not is_numeric or (len(order) > _ROWS + 1 and not voice.in_full):
         order.sort(key=lambda at: -groups.values[at])
-    summary = f"By {heading(voice, query.by)}, the {title(voice, query, extent)}{voice.there} {run}."
+    summary = f"By {heading(voice, query.by)}, the {title(voice, query, extent)}{voice.when} {run}."
     return summary, list(table(voice, query, groups, order))
 
 

@@ -1,6 +1,7 @@
 """How an answer speaks: counts and conditions in the first person, cut to fit a screen."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -8,13 +9,29 @@ from ..circuit.compiled import Counts
 from ..log.columns import Numbers
 from ..log.steps import Steps
 from ..logic import terms
-from ..logic.formulas import TRUE, Compare, Do, Flag, Formula, Is, Not, all_of, conjuncts, push_negations, unsigned
+from ..logic.formulas import (
+    TRUE,
+    And,
+    Compare,
+    Do,
+    Flag,
+    Formula,
+    Is,
+    Not,
+    Timed,
+    all_of,
+    conjuncts,
+    push_negations,
+    unsigned,
+)
 from ..logic.glossary import Glossary
-from ..logic.phrasing import Phrasing, name_of, number_text
+from ..logic.phrasing import Phrasing, name_of, number_text, set_of
 from ..logic.queries import Query
-from .blocks import LINK_START, Paragraph, explorer_address, linked, named
+from .blocks import LINK_START, Paragraph, explorer_address, linked, named, plain
 
 _SIGNIFICANT_DIGITS = 4
+_SHORT_CONDITION = 60  # characters
+_SET_VALUES = 15
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -74,6 +91,13 @@ class Voice:
         self.formula = self.phrasing.formula
         self.there = "" if scope == TRUE else " there"
         self.is_cut = False
+        self._scope = scope
+
+    @cached_property
+    def when(self) -> str:
+        """The scope, to follow a clause: in words if they are few, or else as `there`."""
+        words = self.phrasing.when(self._scope)
+        return f" {words}" if 0 < len(plain(words)) <= _SHORT_CONDITION else self.there
 
     def most(self, limit: int, size: int) -> int | None:
         """How many of `size` things to show; None for all. It never leaves out just one."""
@@ -101,6 +125,12 @@ class Voice:
                 return f"I {adverb}do something other than {self.action(label)}"
             case Flag(name) if name not in self.glossary.fluents:
                 return f"{self.formula(subject)} {adverb}holds"
+            case Timed("earlier" | "later" as when, Do(label)):
+                return f"I {adverb}{self.deed(label)} {'earlier' if when == 'earlier' else 'later on'}"
+            case Timed("previous" | "next" as when, Do(label)):
+                return f"I {adverb}{self.deed(label)} {'just before' if when == 'previous' else 'next'}"
+            case And((Do(label), *rest)) if rest:
+                return f"I {adverb}{self.deed(label)} {self.phrasing.when(all_of(rest))}"
             case _ if adverb:
                 return f"it is {adverb}true that {self.formula(subject)}"
             case _:
@@ -140,8 +170,16 @@ class Voice:
             if atom and (atom.term, False) in bounds and (atom.term, True) in bounds:
                 said.append(self._range(bounds[atom.term, False], bounds[atom.term, True]))
             else:
-                said.append(self.formula(literal, is_nested=len(literals) > 1))
+                said.append(self._fact(literal, is_nested=len(literals) > 1))
         return list(dict.fromkeys(said))
+
+    def _fact(self, literal: Formula, is_nested: bool) -> str:
+        members = set_of(unsigned(literal))
+        if members is None or self.most(_SET_VALUES, len(members[1])) is None:
+            return self.formula(literal, is_nested)
+        term, values = members
+        shown = [*values[:_SET_VALUES], f"{len(values) - _SET_VALUES:,} more"]
+        return self.phrasing.one_of(term, shown, is_true=not isinstance(literal, Not))
 
     def _is_bare(self, atom: Formula) -> bool:
         return isinstance(atom, Flag) and atom.column not in self.glossary.fluents

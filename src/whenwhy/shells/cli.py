@@ -185,7 +185,7 @@ def _info(arguments: argparse.Namespace) -> bool:
 
     policy = _load(arguments, arguments.inputs)
     if _form(arguments, "text") != "json":
-        reply = Reply(None, policy.log.origin.name, blocks=tuple(policy.summary(arguments.full)))
+        reply = Reply(None, policy.steps.origin.name, blocks=tuple(policy.summary(arguments.full)))
         return _write(arguments, iter([reply]), headings=False)
     with _output(arguments) as write:
         write(json.dumps(policy.info(arguments.full)) + "\n")

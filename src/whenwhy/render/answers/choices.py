@@ -19,7 +19,7 @@ def prose(query: Choices, result: Chosen, voice: Voice) -> Iterator[Block]:
         yield from _mixes(query, result, voice)
     elif extent.step:
         yield lead(f"At {evidence.place(voice, extent.step)} I {voice.deed(extent.step.action)}.")
-        yield from evidence.cases(voice, "The state", result.cases)
+        yield from evidence.situation(voice, result.cases)
     else:
         yield lead(f"{_habit(result, voice)} {_size(result, voice)}")
         if len(extent.actions) > 1:
@@ -45,16 +45,16 @@ def _usual(result: Chosen) -> list[str]:
 def _habit(result: Chosen, voice: Voice) -> str:
     actions, usual = result.extent.actions, _usual(result)
     if len(actions) == 1:
-        return f"I always {voice.deed(usual[0])}{voice.there}."
+        return f"I always {voice.deed(usual[0])}{voice.when}."
     deciders = rules.deciders(voice, result.explanations.values()) or "I found no reliable pattern that decides it."
     if 2 * actions[usual[0]].steps > result.extent.scope.steps:
-        return f"Mostly I {voice.deed(usual[0])}{voice.there}. {deciders}"
+        return f"Mostly I {voice.deed(usual[0])}{voice.when}. {deciders}"
     commonest = (
         "equally often"
         if len(usual) == len(actions)
         else f"most often {voice.listed(list(map(voice.action, usual)), 2)}"
     )
-    return f"I take {len(actions):,} actions{voice.there}, {commonest}. {deciders}"
+    return f"I take {len(actions):,} actions{voice.when}, {commonest}. {deciders}"
 
 
 def _size(result: Chosen, voice: Voice) -> str:

@@ -10,20 +10,15 @@ from ..voice import Voice, counted, lead, sentence, yes_or_no
 
 
 def prose(query: Claim, result: Judged, voice: Voice) -> Iterator[Block]:
-    extent, (matches, scope) = result.extent, result.extent.size
+    extent, matches = result.extent, result.extent.size[0]
     if result.verdict is None:
         yield lead(unproven(result))
     elif extent.step:
         taken = f"At {evidence.place(voice, extent.step)} I {voice.deed(extent.step.action)}"
         truth = "" if isinstance(extent.subject, Do) else f", and that is {'so' if matches else 'not so'} there"
         yield lead(f"{yes_or_no(result.verdict)}{taken}{truth}.")
-    elif extent.unit == "episodes":
-        subject = sentence(measures.happening(voice, extent.subject, extent))
-        yield lead(f"{yes_or_no(result.verdict)}{subject} in {measures.size(extent)}{voice.there}{_but(result)}.")
     else:
-        adverb = "never" if not matches else "always" if matches == scope else "sometimes"
-        subject = sentence(voice.claim(extent.subject, adverb))
-        yield lead(f"{yes_or_no(result.verdict)}{subject}{voice.there}: in {measures.size(extent)}{_but(result)}.")
+        yield lead(yes_or_no(result.verdict) + sentence(_statement(result, voice)))
     yield from cited(result, voice)
     if voice.there and isinstance(extent.subject, Do) and not matches and not extent.step:
         yield Paragraph("What I do there instead:")
@@ -43,12 +38,24 @@ def unproven(result: Judged) -> str:
 
 
 def cited(result: Judged, voice: Voice) -> Iterator[Block]:
-    caption = "The state" if result.extent.step else "Counterexamples" if result.exceptions else "For example"
-    yield from evidence.cases(voice, caption, result.cases)
+    if result.extent.step:
+        yield from evidence.situation(voice, result.cases)
+    else:
+        yield from evidence.cases(voice, "Counterexamples" if result.exceptions else "For example", result.cases)
     if result.episodes:
         yield Paragraph(
             f"{'Not in' if result.exceptions else 'That is'} {evidence.episode_list(voice, result.episodes)}."
         )
+
+
+def _statement(result: Judged, voice: Voice) -> str:
+    extent, (matches, scope) = result.extent, result.extent.size
+    if extent.unit == "steps" and isinstance(extent.subject, Do):
+        adverb = "never" if not matches else "always" if matches == scope else "sometimes"
+        return f"{voice.claim(extent.subject, adverb)}{voice.when}: in {measures.size(extent)}{_but(result)}."
+    subject, basis = measures.happening(voice, extent.subject, extent), counted(scope, measures.noun(extent))
+    part = "none of the" if not matches else "all" if matches == scope > 1 else f"{matches:,} of the"
+    return f"{subject} in {part} {basis}{voice.when}{_but(result)}."
 
 
 def _but(result: Judged) -> str:

@@ -27,11 +27,11 @@ def _statement(query: Count, result: Counted, voice: Voice) -> str:
         whole = extent.total.steps if query.unit == "steps" else len(voice.steps.episodes)
         if not voice.there:
             return f"The log has {counted(scope, measures.noun(query))}."
-        return f"{counted(scope, measures.noun(query))}, which is {percent(scope, whole)} of the log's {whole:,}."
+        return f"There {'is' if scope == 1 else 'are'} {counted(scope, measures.noun(query))}{voice.when}, which is {percent(scope, whole)} of the log's {whole:,}."
     subject, share = measures.happening(voice, query.subject, extent), percent(matches, scope)
     if not query.is_share:
-        return f"{subject} in {counted(matches, measures.noun(query))}{voice.there}, out of {scope:,} ({share})."
-    statement = f"{subject} in {share} of {query.unit}{voice.there}: {measures.size(extent)}."
+        return f"{subject} in {counted(matches, measures.noun(query))}, out of {scope:,}{voice.when} ({share})."
+    statement = f"{subject} in {share} of {query.unit}{voice.when}: {measures.size(extent)}."
     if voice.there and query.unit == "steps":
         statement += f" Over the whole log it is {percent(extent.overall.steps, extent.total.steps)}."
     return statement

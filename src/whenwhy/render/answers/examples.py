@@ -13,7 +13,7 @@ def prose(query: Examples, result: Found, voice: Voice) -> Iterator[Block]:
     extent = result.extent
     if extent.step and query.subject == TRUE:
         yield lead(f"At {evidence.place(voice, extent.step)} I {voice.deed(extent.step.action)}.")
-        yield from evidence.cases(voice, "The state", result.cases)
+        yield from evidence.situation(voice, result.cases)
         return
     if query.subject != TRUE:
         statement = f"{measures.happening(voice, query.subject, extent)}{voice.there} in {measures.size(extent)}"

@@ -43,7 +43,8 @@ def prose(query: Explain, result: Explained, voice: Voice) -> Iterator[Block]:
     if explanation.rules or extent.matches == extent.scope or voice.in_full:
         said = explanation.rules[0].formula if explanation.is_exact and len(explanation.rules) == 1 else subject
         yield from likelihoods.constants(voice, result.likelihoods, conjoin(extent.given, said), "then")
-        yield from likelihoods.table(voice, result.likelihoods, extent.matches)
+        if not (explanation.rules and explanation.is_exact) or voice.in_full:
+            yield from likelihoods.table(voice, result.likelihoods, extent.matches)
 
 
 def data(query: Explain, result: Explained, voice: Voice) -> json.Data:

@@ -1,13 +1,14 @@
 from collections.abc import Iterator
 
+from ...engine.breakdown import Breakdown
 from ...engine.rank import Ranked
 from ...logic.formulas import TRUE
-from ...logic.queries import Count, Rank
-from ...logic.terms import EPISODE
+from ...logic.queries import Count, Measure, Rank
+from ...logic.terms import EPISODE, Length
 from .. import measures
 from ..blocks import Block, percent
 from ..data import Data, one_or_many
-from ..voice import Voice, counted, lead
+from ..voice import Voice, counted, figure, lead
 
 _RUNNERS_UP = 4
 
@@ -17,7 +18,7 @@ def prose(query: Rank, result: Ranked, voice: Voice) -> Iterator[Block]:
     if groups is None:
         yield lead(f"I cannot say: there is no known value to rank by{voice.there}.")
         return
-    kind, best = measures.heading(voice, measure.by), groups.values[0]
+    best = groups.values[0]
     if isinstance(measure, Count) and not query.is_lowest and not best:
         subject = measures.happening(voice, measure.subject, result.extent)
         yield lead(f"None: there is no {measures.noun(measure)}{voice.there} in which {subject}.")
@@ -25,16 +26,7 @@ def prose(query: Rank, result: Ranked, voice: Voice) -> Iterator[Block]:
     shown = voice.most(5, result.winners) or result.winners
     names = [measures.group_name(voice, measure.by, groups.name(at)) for at in range(shown)]
     winners = voice.listed([*names, f"{result.winners - shown:,} more"] if shown < result.winners else names, 6)
-    if isinstance(measure, Count) and measure.subject == TRUE:
-        which = f"The {'least' if query.is_lowest else 'most'} common {kind}{voice.there}"
-        count, whole = int(groups.sizes[0] if groups.counts is None else groups.counts[0]), int(groups.sizes[0])
-        amount = f"{count:,} of {counted(whole, measures.noun(measure))} ({percent(count, whole)})"
-    else:
-        title = measures.title(voice, measure, result.extent)
-        if measure.by == EPISODE and measure.unit == "episodes":  # each has one value, so no function is at work
-            title = title.partition(" ")[2].removeprefix("episode ")
-        which = f"The {kind} with the {'lowest' if query.is_lowest else 'highest'} {title}{voice.there}"
-        amount = measures.amount(measure, best)
+    which, amount = _superlative(query, result, voice), _amount(measure, groups)
     if result.winners == 1:
         yield lead(f"{which} is {winners}: {amount}.")
     elif query.size:
@@ -52,3 +44,28 @@ def data(query: Rank, result: Ranked, voice: Voice) -> Data:
     names = [] if groups is None or is_empty else [groups.name(at) for at in range(result.winners)]
     episodes = names if query.measure.by == EPISODE else []
     return {"value": one_or_many(names), "groups": measures.as_data(groups), "episodes": episodes}
+
+
+def _superlative(query: Rank, result: Ranked, voice: Voice) -> str:
+    measure, kind = query.measure, measures.heading(voice, query.measure.by)
+    most = "least" if query.is_lowest else "most"
+    if isinstance(measure, Count) and measure.subject == TRUE:
+        return f"The {most} common {kind}{voice.when}"
+    if isinstance(measure, Count):
+        subject = measures.happening(voice, measure.subject, result.extent)
+        return f"The {kind} where {subject} {most} often{voice.when}, by {'share' if measure.is_share else 'number'},"
+    if measure.by == EPISODE and isinstance(measure.term, Length):
+        return f"The {'shortest' if query.is_lowest else 'longest'} episode{voice.when}"
+    title = measures.quantity(voice, measure)
+    if measure.by == EPISODE and measure.unit == "episodes":  # each has one value, so no function is at work
+        title = title.removeprefix(measure.function).strip()
+    return f"The {kind} with the {'lowest' if query.is_lowest else 'highest'} {title}{voice.when}"
+
+
+def _amount(measure: Measure, groups: Breakdown) -> str:
+    """The best group's."""
+    if isinstance(measure, Count) and groups.counts is not None:
+        count, whole = int(groups.counts[0]), int(groups.sizes[0])
+        return f"{count:,} of {counted(whole, measures.noun(measure))} ({percent(count, whole)})"
+    clock = measure.term.clock if not isinstance(measure, Count) and isinstance(measure.term, Length) else ""
+    return f"{figure(groups.values[0])} {clock}".strip()

@@ -18,7 +18,7 @@ def prose(query: Statistic, result: Measured, voice: Voice) -> Iterator[Block]:
         return
     basis = counted(result.size, measures.noun(query))
     low, high = map(figure, result.bounds)
-    statement = f"The {measures.quantity(voice, query)}{voice.there} is {figure(result.value)}, over {basis}."
+    statement = f"The {measures.quantity(voice, query)}{voice.when} is {figure(result.value)}, over {basis}."
     if query.function in ("mean", "median", "range", "deviation") and low != high:
         statement += f" It runs from {low} to {high}."
     yield lead(statement)

@@ -38,6 +38,6 @@ def data(query: Trace, result: Traced, voice: Voice) -> Data:
 
 def _lines(voice: Voice, stretch: Stretch) -> list[str]:
     state = [evidence.state(voice, stretch.facts)] if stretch.facts else []
-    if stretch.is_stuck:
-        state = ["; ".join([*state, "stuck from here"])]
+    if stuck := stretch.stuck:
+        state.append(f"stuck from step {stuck.places[0].step}, with {evidence.state(voice, stuck.facts)}")
     return [*state, *evidence.details(voice, stretch.details)]

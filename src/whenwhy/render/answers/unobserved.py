@@ -26,9 +26,10 @@ def prose(query: Query, result: Unobserved, voice: Voice) -> Iterator[Block]:
         yield Paragraph("Unobserved, so only a guess. My rules for the rest of the log would give:")
         rows: list[evidence.Row] = []
         for action, rule, unsettled in result.guesses[: voice.most(5, len(result.guesses))]:
-            proviso = f" (if {voice.all_of(unsettled)})" if unsettled else ""
-            rows.append([voice.action(action.label), Share(rule.steps, rule.of), voice.all_of(rule.literals) + proviso])
-        yield Table(["action", "steps right", "by the rule"], rows)
+            met = voice.all_of([literal for literal in rule.literals if literal not in unsettled])
+            because = f"{met}, if also {voice.all_of(unsettled)}" if unsettled else met
+            rows.append([voice.action(action.label), Share(rule.steps, rule.of), because])
+        yield Table(["action", "steps right", "because"], rows)
     caption = "The nearest observed states, which do not meet the condition"
     if isinstance(query, Recourse):
         yield Paragraph(recourse.statement(voice, voice.claim(query.subject), result.ways))

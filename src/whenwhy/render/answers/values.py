@@ -16,22 +16,22 @@ def prose(query: Values, result: Taken, voice: Voice) -> Iterator[Block]:
     size, total = len(groups.values), int(groups.values.sum())
     basis = counted(total, query.unit.removesuffix("s"))
     if not size:
-        yield lead(f"{term} has no known value{voice.there}.")
+        yield lead(f"{term} has no known value{voice.when}.")
         return
     usual = measures.group_name(voice, query.term, groups.name(0))
     if size == 1:
-        yield lead(f"{term} is {'always ' if total > 1 else ''}{usual}{voice.there}, in {basis}.")
+        yield lead(f"{term} is {'always ' if total > 1 else ''}{usual}{voice.when}, in {basis}.")
         return
     if result.spread and size > _LISTED:
         low, median, high = map(figure, result.spread)
-        yield lead(f"{term} runs from {low} to {high}{voice.there}, with a median of {median}, over {basis}.")
+        yield lead(f"{term} runs from {low} to {high}{voice.when}, with a median of {median}, over {basis}.")
         if 2 * size > total and not voice.in_full:  # values that hardly repeat make no table
             return
     else:
         commonest = f"most often {usual} ({percent(groups.values[0], total)})"
         if groups.values[0] == groups.values[1]:
             commonest = voice.listed([measures.group_name(voice, query.term, groups.name(at)) for at in range(size)], 5)
-        yield lead(f"{term} takes {size:,} values{voice.there}, over {basis}: {commonest}.")
+        yield lead(f"{term} takes {size:,} values{voice.when}, over {basis}: {commonest}.")
     yield from measures.table(voice, Count(unit=query.unit, by=query.term), groups, list(range(size)))
 
 

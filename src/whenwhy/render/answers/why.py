@@ -58,7 +58,7 @@ def _settled(query: Why, result: Accounted, voice: Voice) -> Iterator[Block]:
         yield note("No fewer facts of that situation would do." if is_smallest else "Fewer facts might do.")
     yield from likelihoods.twins(voice, result.twins)
     if is_done:
-        yield from evidence.cases(voice, "The state", result.cases)
+        yield from evidence.situation(voice, result.cases)
         return
     if isinstance(subject, Do) and not extent.step:
         yield Paragraph("What I do there instead:")
