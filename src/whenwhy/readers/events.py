@@ -1,7 +1,7 @@
-"""A table of case, activity and timestamp as steps, whose state is only what was set before each event."""
+"""A table of case, activity and timestamp as steps: in order of time, and each activity once."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,43 +10,29 @@ from ..bits import Array
 from ..errors import LogError
 from ..log.columns import Cells, Labels, Numbers
 from ..log.steps import Role
-from . import lifecycle
-from .dates import seconds_of
+from . import attributes, lifecycle
+from .cells import labels
 from .history import carried, take_or_miss
+from .naming import matching, plain
 from .table import Table
 
-CASE_PREFIX = "case:"
 XES_CASE, XES_ACTIVITY = "case:concept:name", "concept:name"
-PRIOR = "prior "  # followed by an attribute's name
 DURATION = "duration in minutes"
 
-# Each is matched against a column's words. An earlier pattern is preferred.
-_CASES = ("case concept name", "case ?(id|key|name|number|no|nr)?", "(trace|process instance|instance) ?id")
-_ACTIVITIES = (
-    "concept name",
-    "activity ?(name|en|label|type)?",
-    "activity ?id",
-    "event ?(name|type)?",
-    "task ?(name)?",
-)
+# In each list, an earlier pattern is preferred.
+_CASES = ("case_concept_name", "case_?(id|key|name|number|no|nr)?", "(trace|process_instance|instance)_?id")
+_ACTIVITIES = ("concept_name", "activity_?(name|en|label|type)?", "activity_?id")
+_VAGUE_ACTIVITIES = ("event_?(name|type)?", "task_?(name)?")  # which count only beside a column named for cases
+_ACTIONS = ("actions?|decision",)
 _TIMES = (
-    "time timestamp",
-    "(complete|completion|end|finish) ?(timestamp|time|date)",
-    "(event |activity )?(time ?stamp|date ?time|time|ts)",
-    "(event |activity )?date",
-    "start ?(timestamp|time|date)",
-    ".* (timestamp|time|at)",
+    "time_timestamp",
+    "(complete|completion|end|finish)_?(timestamp|time|date)",
+    "(event_|activity_)?(time_?stamp|date_?time|time|ts)",
+    "(event_|activity_)?date",
+    "start_?(timestamp|time|date)",
+    ".*_(timestamp|time|at)",
 )
-_TRANSITIONS = ("lifecycle( transition)?", "transition", "event type")
-# These say who did one event, and when or at what cost, so the next event does not inherit them.
-_OF_ONE_EVENT = re.compile(
-    r"(org|lifecycle|cost|identity|concept) .*|(.* )?(resource|timestamp|time|date|duration|index|costs?)"
-    r"|user|role|performer|originator|transition|event ?(id|nr|number)|id|unnamed.*|"
-)
-# Exports repeat a case's final values on all its rows, so only a name can show that one was not known at the start.
-_KNOWN_LATER = {"outcome", "result", "status", "label", "variant", "decision", "resolution", "end", "final", "last"}
-_KNOWN_LATER |= {"accepted", "approved", "rejected", "cancelled", "canceled", "closed", "complete", "completed"}
-_KNOWN_LATER |= {"resolved", "duration", "throughput", "length", "date", "time", "timestamp"}
+_TRANSITIONS = ("lifecycle(_transition)?", "transition", "event_type")
 
 
 class Layout(NamedTuple):
@@ -58,84 +44,125 @@ class Layout(NamedTuple):
     transition: str | None
 
 
+class _Events(NamedTuple):
+    case: Labels
+    activity: Labels
+    times: Array  # in seconds
+    attributes: dict[str, Cells]
+
+    def take(self, rows: Array) -> "_Events":
+        taken = {name: cells.take(rows) for name, cells in self.attributes.items()}
+        return _Events(self.case.take(rows), self.activity.take(rows), self.times[rows], taken)
+
+
 def layout_of(names: Sequence[str], action: Sequence[str] = (), episode: Sequence[str] = ()) -> Layout | None:
     """None for an ordinary table, in which a row's values are what the agent saw before it acted.
 
     The user's choice may stand for the case or for the activity, but the other must be named as event logs name it.
     """
-    if len(action) > 1 or len(episode) > 1 or not {*action, *episode} <= set(names):
+    chosen_activity = [name for pattern in action for name in matching(pattern, names)]
+    chosen_case = [name for pattern in episode for name in matching(pattern, names)]
+    case, activity = _named(names, _CASES), _named(names, _ACTIVITIES)
+    if (case is None and activity is None) or len(chosen_activity) > 1 or len(chosen_case) > 1:
         return None
-    case, activity, time = _named(names, _CASES), _named(names, _ACTIVITIES), _named(names, _TIMES)
-    if not action and activity != XES_ACTIVITY and _named(names, ("actions?|decision",)):
+    time = _named(names, _TIMES)
+    if case != XES_CASE and (time is None or _named(chosen_activity or names, _ACTIONS)):
         return None
-    if action and action[0] != activity and case != XES_CASE and _named(action, ("actions?|decision",)):
-        return None
-    if case is None and activity is not None and not _named(episode or names, ("episode.*",)):
-        identifiers = [name for name in names if _words(name).endswith(" id") and not _is_of_one_event(name)]
-        case = next(iter(episode or identifiers[:1]), None) if episode or len(identifiers) == 1 else None
-    if case is None or (time is None and case != XES_CASE):
-        return None
-    case, activity = next(iter(episode), case), next(iter(action), activity)
-    if activity is None or activity == case:
+    case = next(iter(chosen_case), case or _lone_identifier(names))
+    activity = next(iter(chosen_activity), activity or _named(names, _VAGUE_ACTIVITIES))
+    if case is None or activity is None or case == activity or plain(case).startswith("ep"):
         return None
     return Layout(case, activity, time, _named([name for name in names if name != activity], _TRANSITIONS))
 
 
-def as_event_log(table: Table, layout: Layout) -> Table:
-    columns: dict[str, Cells] = dict(table.columns)
-    case, activity = columns.pop(layout.case).as_labels(), columns.pop(layout.activity).as_labels()
-    times = np.zeros(len(case.codes)) if layout.time is None else seconds_of(layout.time, columns.pop(layout.time))
-    if case.missing is not None:
-        raise LogError(f"event {np.argmax(case.missing) + 1:,} has no {layout.case}, so it belongs to no case")
-    rows = _in_order(case, times)
+def _lone_identifier(names: Sequence[str]) -> str | None:
+    """Such as `order_id`."""
+    if _named(names, ("ep(isode)?s?(_.*)?",)):
+        return None
+    found = [name for name in names if plain(name).endswith("_id") and not attributes.is_of_one_event(name)]
+    return found[0] if len(found) == 1 else None
+
+
+def _named(names: Sequence[str], patterns: Sequence[str]) -> str | None:
+    for pattern in map(re.compile, patterns):
+        for name in names:
+            if pattern.fullmatch(plain(name)):
+                return name
+    return None
+
+
+def as_event_log(table: Table, layout: Layout, ignore: Sequence[str] = ()) -> Table:
+    """The table's cells must be parsed. `ignore` has the patterns of --ignore."""
     dropped = dict(table.dropped)
-    if activity.missing is not None:
-        dropped["an event without an activity"] = int(activity.missing.sum())
-        rows = rows[~activity.missing[rows]]
-    if not len(rows):
-        raise LogError(f"no event has a {layout.activity}")
-    case, activity, times = case.take(rows), activity.take(rows), times[rows]
-    columns = {name: cells.take(rows) for name, cells in columns.items()}
+    events = _events_of(table, layout)
+    rows = _in_order(events)
+    if (is_nameless := events.activity.missing) is not None:
+        dropped["an event without an activity"] = int(is_nameless.sum())
+        rows = rows[~is_nameless[rows]]
+    events = events.take(rows)
+    if layout.transition is not None and layout.transition in events.attributes:
+        events, skipped = _each_once(events, events.attributes[layout.transition].as_labels())
+        dropped |= skipped
+    if not len(events.times):
+        raise LogError(f"no {layout.activity} in this log is started or completed")
 
-    rows = np.arange(len(rows))
-    own: dict[str, Cells] = {}
-    if layout.transition is not None:
-        keys = case.codes.astype(np.int64) * len(activity.names) + activity.codes
-        found = lifecycle.instances(keys, times, columns[layout.transition].as_labels())
-        rows = np.flatnonzero(found.step_of == rows)
-        if not len(rows):
-            raise LogError("no activity in this log is started or completed")
-        dropped |= found.dropped
-        columns = {name: _gathered(cells, found.step_of).take(rows) for name, cells in columns.items()}
-        if layout.time is not None and (found.start_of >= 0).any():
-            own[DURATION] = Numbers(np.where(found.start_of >= 0, times - times[found.start_of], np.nan)[rows] / 60)
-
-    case, activity = case.take(rows), activity.take(rows)
-    steps: dict[str, Cells] = {layout.case: case, layout.activity: _used(activity)}
+    columns: dict[str, Cells] = {layout.case: events.case, layout.activity: labels.in_use(events.activity)}
     roles = {layout.case: Role.EPISODE, layout.activity: Role.ACTION}
     if layout.time is not None:
-        steps[layout.time], roles[layout.time] = Numbers(times[rows]), Role.TIME
-    for name, role, cells in [*_attributes(columns, case, activity), *((k, Role.OUTCOME, v) for k, v in own.items())]:
-        steps[name] = cells
-        if role is not None:
-            roles[name] = role
-    return table._replace(columns=steps, roles=roles, is_in_order=True, has_history=True, dropped=dropped)
+        columns[layout.time], roles[layout.time] = Numbers(events.times), Role.TIME
+    ignored = {name for pattern in ignore for name in matching(pattern, list(events.attributes))}
+    firsts = _first_rows(events.case.codes)
+    for name, role, cells in attributes.columns_of(events.attributes, events.activity, firsts, ignored):
+        columns[name], roles[name] = cells, role
+    return table._replace(columns=columns, roles=roles, is_in_order=True, has_history=True, dropped=dropped)
 
 
-def _in_order(case: Labels, times: Array) -> Array:
+def _events_of(table: Table, layout: Layout) -> _Events:
+    columns = dict(table.columns)
+    for name in (layout.case, layout.activity, layout.time):
+        if name is not None and name not in columns:
+            raise LogError(f"{name} must have one plain value for each event")
+    case, activity = columns.pop(layout.case).as_labels(), columns.pop(layout.activity).as_labels()
+    if case.missing is not None:
+        raise LogError(f"event {np.argmax(case.missing) + 1:,} has no {layout.case}, so it belongs to no case")
+    if layout.time is None:
+        return _Events(case, activity, np.full(len(case.codes), np.nan), columns)
+    times = columns.pop(layout.time)
+    if isinstance(times, Labels) and times.names:
+        raise LogError(f"the events cannot be put in order: {_why_no_time(layout.time, times, table.notes)}")
+    return _Events(case, activity, times.as_numbers().values.astype(np.float64), columns)
+
+
+def _why_no_time(name: str, times: Labels, notes: Sequence[str]) -> str:
+    from .cells.times import looks_like_time
+
+    odd = next((text for text in times.names if not looks_like_time(text.lower())), times.names[0])
+    usual = f"{name} has {odd!r:.40}, which is no time such as 2024-05-15 15:00:00"
+    return next((note for note in notes if f"{name} as a time" in note), usual)
+
+
+def _in_order(events: _Events) -> Array:
     """Cases as they first appear, each by time. Ties keep the file's order, and an untimed event its predecessor."""
-    first_row = np.zeros(len(case.names), np.int64)
-    codes, first_rows = np.unique(case.codes, return_index=True)
-    first_row[codes] = first_rows
-    by_case = np.argsort(first_row[case.codes], kind="stable")
-    firsts = _first_rows(case.codes[by_case])
-    known = carried(Numbers(times[by_case]), firsts, np.arange(len(times)) + 1).as_numbers().values
-    return by_case[np.lexsort((np.nan_to_num(known, nan=-np.inf), firsts))]
+    _, first_rows, cases = np.unique(events.case.codes, return_index=True, return_inverse=True)
+    by_case = np.argsort(first_rows[cases], kind="stable")
+    firsts = _first_rows(cases[by_case])
+    times = carried(Numbers(events.times[by_case]), firsts, np.arange(len(cases)) + 1).as_numbers().values
+    return by_case[np.lexsort((np.nan_to_num(times, nan=-np.inf), firsts))]
 
 
 def _first_rows(cases: Array) -> Array:
     begins = np.append(True, cases[1:] != cases[:-1])
     return np.maximum.accumulate(np.where(begins, np.arange(len(cases)), 0))
+
+
+def _each_once(events: _Events, transitions: Labels) -> tuple[_Events, dict[str, int]]:
+    keys = events.case.codes.astype(np.int64) * len(events.activity.names) + events.activity.codes
+    step_of, start_of, dropped = lifecycle.instances(keys, events.times, transitions)
+    gathered = {name: _gathered(cells, step_of) for name, cells in events.attributes.items()}
+    seconds = np.where(start_of >= 0, events.times - events.times[start_of], np.nan)
+    if not np.isnan(seconds).all():
+        gathered.setdefault(DURATION, Numbers(seconds / 60))
+    return events._replace(attributes=gathered).take(np.flatnonzero(step_of == np.arange(len(keys)))), dropped
 
 
 def _gathered(cells: Cells, step_of: Array) -> Cells:
@@ -146,48 +173,3 @@ def _gathered(cells: Cells, step_of: Array) -> Cells:
     givers = np.flatnonzero(~cells.missing & (step_of >= 0))
     np.maximum.at(source, step_of[givers], givers)
     return take_or_miss(cells, source)
-
-
-def _attributes(
-    columns: Mapping[str, Cells], case: Labels, activity: Labels
-) -> Iterator[tuple[str, Role | None, Cells]]:
-    """An attribute of the case that may be known from the start is left to find its role as any column does."""
-    rows, firsts = np.arange(len(case.codes)), _first_rows(case.codes)
-    has_one_opening = len(np.unique(activity.codes[firsts])) == 1
-    for name, cells in columns.items():
-        if _is_of_one_event(name):
-            yield name, Role.DETAIL, cells
-            continue
-        latest = carried(cells, firsts, rows + 1)
-        # Set by only some of the opening activities, it would tell them apart.
-        is_given_to_all = name.startswith(CASE_PREFIX) or has_one_opening or latest.missing is None
-        if is_given_to_all and _is_constant(latest, firsts):
-            is_known_later = not _KNOWN_LATER.isdisjoint(_words(name).split())
-            yield name, Role.EPISODE_FIELD if is_known_later else None, latest
-        else:
-            yield name, Role.DETAIL, latest
-            if PRIOR + name not in columns:
-                yield PRIOR + name, Role.STATE, carried(cells, firsts, rows)
-
-
-def _is_constant(cells: Cells, firsts: Array) -> bool:
-    values = cells.codes if isinstance(cells, Labels) else cells.as_numbers().values
-    return np.array_equal(values, values[firsts], equal_nan=True)
-
-
-def _used(labels: Labels) -> Labels:
-    """Without the activities that were only ever scheduled."""
-    used, codes = np.unique(labels.codes, return_inverse=True)
-    return Labels(codes, [labels.names[code] for code in used])
-
-
-def _is_of_one_event(name: str) -> bool:
-    return not name.startswith(CASE_PREFIX) and _OF_ONE_EVENT.fullmatch(_words(name)) is not None
-
-
-def _named(names: Sequence[str], patterns: Sequence[str]) -> str | None:
-    return next((name for pattern in patterns for name in names if re.fullmatch(pattern, _words(name))), None)
-
-
-def _words(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))

@@ -20,13 +20,18 @@ class Instances(NamedTuple):
 
 
 def instances(keys: Array, times: Array, transitions: Labels) -> Instances:
-    """A completion is a step, and so is a start that has none. `keys` tell each activity of each case apart."""
+    """A completion is a step, and so is a start that has none.
+
+    The events are in order, and `keys` tell each activity of each case apart.
+    """
     kinds = np.array([*(name.strip().lower() for name in transitions.names), "complete"], object)
     is_start = (kinds == "start")[transitions.codes]
     is_unfinished = np.isin(kinds, ["start", *_ENDINGS, *_PASSING])[transitions.codes]
     # Most activities of most cases are only ever completed, and need no pairing.
     events = np.flatnonzero(np.isin(keys, keys[is_unfinished]))
-    events = events[np.lexsort((~is_start[events], times[events], keys[events]))]
+    # A completion may be listed before a start of the same moment. Untimed events stay as they are listed.
+    moments = np.cumsum(np.append(True, times[1:] != times[:-1]))
+    events = events[np.lexsort((~is_start[events], moments[events], keys[events]))]
 
     step_of, start_of = np.arange(len(keys)), np.full(len(keys), -1)
     running: deque[int] = deque()

@@ -87,7 +87,7 @@ def _hdf5_episodes(folder: Path) -> Iterator[Episode]:
     try:
         import h5py
     except ImportError as error:
-        raise LogError("this dataset needs h5py: pip install 'whenwhy[minari]'") from error
+        raise LogError("this dataset needs h5py: pip install 'whenwhy[hdf5]'") from error
 
     size = 0
 

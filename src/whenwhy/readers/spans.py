@@ -88,6 +88,7 @@ def _dialogue(name: str, spans: Sequence[Span]) -> Dialogue:
     dialogue = Dialogue(name, fields)
     has_decisions = any(map(_is_model, spans))
     requested: list[Turn] = []  # by the latest decision, and not yet run
+    have_run = []
     busy_until = 0
     for span in spans:
         if _is_model(span):
@@ -96,8 +97,10 @@ def _dialogue(name: str, spans: Sequence[Span]) -> Dialogue:
         if not has_decisions and span.start >= busy_until:  # then only an overlap shows that calls were parallel
             dialogue.end_decision()
         busy_until = max(busy_until, span.end)
-        _run(dialogue, span, requested)
+        have_run.append(_run(dialogue, span, requested))
     dialogue.end_decision()
+    for turn in have_run:  # no error was reported, and no result was recorded
+        settle(turn, None, is_error=False)
     return dialogue
 
 
@@ -115,7 +118,7 @@ def _decide(dialogue: Dialogue, span: Span) -> list[Turn]:
     return dialogue.turns[before:]
 
 
-def _run(dialogue: Dialogue, span: Span, requested: list[Turn]) -> None:
+def _run(dialogue: Dialogue, span: Span, requested: list[Turn]) -> Turn:
     attributes = span.attributes
     call_id = attributes.get("gen_ai.tool.call.id")
     named = [turn for turn in requested if turn.action == _tool_name(span)]
@@ -127,7 +130,9 @@ def _run(dialogue: Dialogue, span: Span, requested: list[Turn]) -> None:
         turn = dialogue.call(call_id, _tool_name(span), arguments)
     turn.time = span.start / 1e9
     result = attributes.get("gen_ai.tool.call.result", attributes.get("gcp.vertex.agent.tool_response"))
-    settle(turn, result, True if span.has_failed else None)
+    if span.has_failed or result is not None:
+        settle(turn, result, True if span.has_failed else None)
+    return turn
 
 
 def _messages(span: Span, key: str, older_prefix: str) -> list[Any]:

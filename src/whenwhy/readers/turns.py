@@ -12,8 +12,9 @@ from .. import limits
 from ..errors import LogError
 from ..log.columns import Cells, Flags, Labels, Numbers, natural_key
 from ..log.steps import Role
-from .dialogue import Dialogue, Turn
+from .dialogue import Dialogue, Turn, mapping
 from .history import carried, take_or_miss
+from .naming import plain
 from .table import Table
 
 USER_MESSAGE = "user message"
@@ -60,7 +61,7 @@ def table_of(dialogues: Sequence[Dialogue]) -> Table:
         add(name, role, cells.take(episode_of))
     for name, cells in _simple_fields([turn.arguments for turn in turns]).items():
         add(name, Role.DETAIL, cells, "argument")
-    for name, cells in _simple_fields([turn.result for turn in turns]).items():
+    for name, cells in _simple_fields(_records_among_results(turns)).items():
         add(name, Role.DETAIL, carried(cells, first_rows, batch_starts), "known")
         add(f"result {name}", Role.OUTCOME, cells)
 
@@ -119,6 +120,12 @@ def _arguments_text(turn: Turn, sort_keys: bool = False) -> str | None:
     return json.dumps(turn.arguments, ensure_ascii=False, sort_keys=sort_keys, default=str)
 
 
+def _records_among_results(turns: Sequence[Turn]) -> list[Mapping[str, Any]]:
+    """A result whose keys are mostly values of arguments, such as cities by their codes, is a table and no record."""
+    values = {value for turn in turns for value in mapping(turn.arguments).values() if isinstance(value, str)}
+    return [turn.result if 2 * len(values.intersection(turn.result)) <= len(turn.result) else {} for turn in turns]
+
+
 def _episode_fields(dialogues: Sequence[Dialogue]) -> Iterator[Named]:
     """With a value for each conversation. Without a word on success, a reward that is always 0 or 1 says it."""
     fields = _simple_fields([dialogue.fields for dialogue in dialogues])
@@ -164,7 +171,7 @@ def _simple_fields(records: Sequence[Any]) -> dict[str, Cells]:
 
 def _is_simple(name: str, values: Sequence[Any]) -> bool:
     texts = [value for value in values if not isinstance(value, int | float)]
-    if not name.strip() or (texts and name.lower().replace(".", "_").rpartition("_")[2] in _PROSE):
+    if not name.strip() or (texts and plain(name).rpartition("_")[2] in _PROSE):
         return False
     return all(_is_short(text) for text in (name, *texts))
 

@@ -1,6 +1,8 @@
 """XES event logs (IEEE 1849), as a table with a row for each event and the column names that pm4py made usual."""
 
 import re
+from array import array
+from collections import defaultdict
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -8,14 +10,26 @@ import numpy as np
 from .. import limits
 from ..errors import LogError
 from ..log.columns import Labels
-from .events import CASE_PREFIX, XES_ACTIVITY, XES_CASE
+from .attributes import CASE_PREFIX
+from .events import XES_ACTIVITY, XES_CASE
 from .table import Table
 
 _ROOT = re.compile(rb"<(\w+:)?log[\s>]")
 _CHUNK_BYTES = 1 << 20
 _TRACE_DEPTH = 2
 
-Values = dict[str, tuple[list[int], list[str]]]  # for each key, the rows that have it and their values
+
+class _Values:
+    """Those of one key, each distinct text held once."""
+
+    def __init__(self) -> None:
+        self.rows, self.codes = array("q"), array("q")
+        self.texts: dict[str, int] = {}
+
+    def labels(self, size: int) -> Labels:
+        codes = np.full(size, -1)
+        codes[np.asarray(self.rows)] = self.codes
+        return Labels(codes, list(self.texts))
 
 
 def recognises(head: bytes) -> bool:
@@ -33,12 +47,12 @@ def read(file: BinaryIO) -> Table:
         raise LogError(f"the events of this XES log have no {XES_ACTIVITY}, which names the activity")
     limits.check("events times attributes", events * (len(found.of_events) + len(found.of_traces)), limits.EVENT_CELLS)
     trace_of = np.array(found.trace_of)
-    names = _trace_names(found.of_traces.pop(XES_ACTIVITY, ([], [])), found.traces)
+    names = _trace_names(found.of_traces.pop(XES_ACTIVITY, _Values()).labels(found.traces))
     columns = {XES_CASE: Labels(trace_of, names)}
-    for key, (rows, values) in found.of_traces.items():
-        columns.setdefault(CASE_PREFIX + key, _column(rows, values, found.traces).take(trace_of))
-    for key, (rows, values) in found.of_events.items():
-        columns.setdefault(key, _column(rows, values, events))
+    for key, values in found.of_traces.items():
+        columns.setdefault(CASE_PREFIX + key, _unparsed(values.labels(found.traces).take(trace_of)))
+    for key, values in found.of_events.items():
+        columns.setdefault(key, _unparsed(values.labels(events)))
     empty = found.traces - len(np.unique(trace_of))
     return Table(columns, dropped={"a trace without events": empty} if empty else {})
 
@@ -47,8 +61,8 @@ class _Collector:
     """Keeps the attributes of traces and events. Those of the log, and those nested in others, describe no event."""
 
     def __init__(self) -> None:
-        self.of_traces: Values = {}
-        self.of_events: Values = {}
+        self.of_traces: defaultdict[str, _Values] = defaultdict(_Values)
+        self.of_events: defaultdict[str, _Values] = defaultdict(_Values)
         self.trace_of: list[int] = []  # for each event
         self.traces = 0
         self._depth = 0
@@ -76,14 +90,12 @@ class _Collector:
         self._depth -= 1
 
 
-def _keep(found: Values, row: int, attributes: dict[str, str]) -> None:
+def _keep(found: defaultdict[str, _Values], row: int, attributes: dict[str, str]) -> None:
     key, value = attributes.get("key"), attributes.get("value")
     if key and value is not None:  # a list or a container has no value
-        if key not in found:
-            found[key] = [], []
-        rows, values = found[key]
-        rows.append(row)
-        values.append(value)
+        values = found[key]
+        values.rows.append(row)
+        values.codes.append(values.texts.setdefault(value, len(values.texts)))
 
 
 def _parse(file: BinaryIO, collector: _Collector) -> None:
@@ -108,22 +120,19 @@ def _parse(file: BinaryIO, collector: _Collector) -> None:
         raise LogError(f"this is not well-formed XML: {error}") from error
 
 
-def _trace_names(named: tuple[list[int], list[str]], traces: int) -> list[str]:
+def _trace_names(given: Labels) -> list[str]:
     """A trace stays a case of its own even if it has no name, or another's."""
-    given = dict(zip(*named, strict=True))
     names: dict[str, None] = {}
-    for place in range(traces):
-        name = given.get(place) or f"trace {place + 1}"
+    for place, code in enumerate(given.codes.tolist(), 1):
+        name = given.names[code] if code >= 0 else f"trace {place}"
         while name in names:
-            name = f"{name} (trace {place + 1})"
+            name = f"{name} (trace {place})"
         names[name] = None
     return list(names)
 
 
-def _column(rows: list[int], values: list[str], size: int) -> Any:
+def _unparsed(values: Labels) -> Any:
     """As text, whatever its declared type: published logs hold amounts as strings."""
-    import pyarrow
+    from .cells import arrow
 
-    places = np.full(size, -1)
-    places[rows] = np.arange(len(rows))
-    return pyarrow.array(values, pyarrow.string()).take(pyarrow.array(places, mask=places < 0))
+    return arrow.take(arrow.texts(values.names), values.codes)
