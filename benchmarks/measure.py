@@ -10,9 +10,6 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from whenwhy import bits
-from whenwhy.circuit.encoding import model_rows, variable_count
-
 WHENWHY = [str(Path(sys.executable).with_name("whenwhy"))]
 APPENDIX = Path(__file__).parents[1] / "examples/appendix-a.txt"
 DOMAINS = ["blocks", "elevators", "tireworld", "traffic"]
@@ -86,7 +83,9 @@ def appendix(domain):
 
 def assignments(log):
     """One row of truth values for each model."""
-    return bits.unpack(model_rows(log), variable_count(log))
+    cases = log.cases
+    states = np.unpackbits(cases.states, axis=1, count=cases.width, bitorder="little").view(bool)
+    return np.column_stack([states[cases.state_of], cases.action_of[:, None] == np.arange(len(cases.actions))])
 
 
 def generated(steps, states, fluents, density=0.5, actions=4, noise=0.0, seed=0):
