@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ... import bits
+from ...bits import Array
 from ..baseline.separation import Separation
 from ..baseline.work import OutOfWork, Work
 from .literals import Conjunction, term_of, total_length, without
 from .pool import Pool
 from .sample import Sample
-from .search import PRICE, Aim, Search
+from .search import Aim, Search, price_for
 from .tidying import tidied
 
 SHORT = 2  # literals: a description that nothing richer could improve
@@ -37,11 +38,6 @@ def exact_rules(search: Search, room: Room) -> list[Conjunction]:
     if not found[0] or (total_length(found[0]) > SHORT and any(map(term_of, search.pool.literals))):
         found.append(_greedy_exact_cover(search, room))
     return min((tidied(search.sample, rules, harm=1) for rules in found if rules), key=total_length, default=[])
-
-
-def _is_exact(sample: Sample, rules: list[Conjunction]) -> bool:
-    outside = sample.outside(rules)
-    return not sample.weigh(outside)[0] and not sample.weigh(sample.everywhere & ~outside)[1]
 
 
 def _smallest_cover(pool: Pool, room: Room) -> list[Conjunction]:
@@ -78,7 +74,9 @@ def _greedy_exact_cover(search: Search, room: Room) -> list[Conjunction]:
     strict = lenient._replace(harm=2 * all_hits / sample.scales[1])
     rules: list[Conjunction] = []
     while left := sample.weigh(open_rows := sample.outside(rules))[0]:
-        rule = search.refined(search.best_rule(open_rows, lenient._replace(price=PRICE * left)), open_rows, strict)
+        rule = search.refined(
+            search.best_rule(open_rows, lenient._replace(price=price_for(sample, left))), open_rows, strict
+        )
         hits, misses = sample.weigh(sample.inside(rule) & open_rows)
         if misses or not hits:
             rule = search.best_rule(open_rows, strict)
@@ -87,20 +85,22 @@ def _greedy_exact_cover(search: Search, room: Room) -> list[Conjunction]:
         if not rule or misses or hits * (room.rules + 2 - len(rules)) < left:
             return []
         rules.append(rule)
-    rules = _irredundant(sample, rules)
+    for rule in reversed(rules):
+        others = [other for other in rules if other != rule]
+        rules = others + _shortened(search, rule, sample.outside(others), strict)
+    for rule in sorted(rules, key=lambda rule: sample.weigh(sample.inside(rule))[0]):
+        if not sample.weigh(sample.outside(others := [other for other in rules if other != rule]))[0]:
+            rules = others
     return rules if len(rules) <= room.rules else []
 
 
-def _irredundant(sample: Sample, rules: list[Conjunction]) -> list[Conjunction]:
-    """Exact rules, without any literal or rule that they can do without."""
-    widened = []
-    for rule in rules:
-        for literal in rule:
-            if not sample.weigh(sample.inside(without(rule, literal)))[1]:
-                rule = without(rule, literal)
-        widened.append(rule)
-    kept = list(dict.fromkeys(widened))
-    for rule in sorted(kept, key=lambda rule: sample.weigh(sample.inside(rule))[0]):
-        if _is_exact(sample, others := [other for other in kept if other != rule]):
-            kept = others
-    return kept
+def _shortened(search: Search, rule: Conjunction, open_rows: Array, strict: Aim) -> list[Conjunction]:
+    """The rule, if it is needed, without any literal that only makes up for a misplaced threshold."""
+    if not search.sample.weigh(open_rows)[0]:
+        return []
+    for literal in reversed(rule):
+        shorter = search.refined(without(rule, literal), open_rows, strict._replace(longest=len(rule) - 1))
+        inside = search.sample.inside(shorter)
+        if not search.sample.weigh(open_rows & ~inside)[0] and not search.sample.weigh(inside)[1]:
+            return _shortened(search, shorter, open_rows, strict)
+    return [rule]

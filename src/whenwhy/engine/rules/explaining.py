@@ -16,11 +16,12 @@ from ..statistics.chance import tasks_of
 from .exact import IN_FULL, SCREEN, SHORT, Room, exact_rules
 from .features import awkwardness_for, usable_terms
 from .literals import Conjunction, as_said, columns_of, is_cut, term_of, total_length
-from .pool import Awkwardness, Pool, may_be_codes, plain_atoms, relating_atoms
+from .pool import Awkwardness, Pool, plain_atoms, relating_atoms
 from .results import Explanation, Rule
 from .rough import rough_rules
 from .sample import Sample, side_of
 from .search import Search
+from .sets import acts_as_code
 from .significance import Judge
 
 _ROUNDS = 3  # of searching again with the steps that rules, exact on a sample, get wrong
@@ -78,7 +79,7 @@ class _Searches:
     def rich(self) -> Search | None:
         sample, pool = self.sample, self.plain.pool
         relations = list(relating_atoms(sample))
-        if not (relations or len(sample.quantities) > 1 or any(may_be_codes(sample, term) for term in sample.terms)):
+        if not (relations or len(sample.quantities) > 1 or any(acts_as_code(sample, term) for term in sample.terms)):
             return None
         return Search(Pool(sample, [*pool.atoms, *relations], pool.awkwardness), is_rich=True)
 
@@ -97,11 +98,8 @@ def _believed_exact(
 ) -> Iterator[tuple[list[Conjunction], bool]]:
     """The exact descriptions that may be shown, each with whether it beats chance."""
     for rules in descriptions:
-        # Thresholds can fence off any stray step, so a rule that has one must stand on its own evidence.
-        fences = [rule for rule in rules if not all(sample.is_coarse(term_of(literal)) for literal in rule)]
-        if judge.beats_chance(sample, rules) and all(
-            judge.beats_chance(sample, [rule], [other for other in rules if other != rule]) for rule in fences
-        ):
+        fences = (judge.is_fence(sample, rule, [other for other in rules if other != rule]) for rule in rules)
+        if judge.beats_chance(sample, rules) and not any(fences):
             yield rules, True
         elif _is_tiny(judge.steps) or _always_acts_alike(judge.steps):
             yield rules, False

@@ -1,5 +1,6 @@
 """A weighted sum of a few columns, with round weights, that sorts the target from the rest."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ _MOST_COLUMNS = 6
 _FITTED_ROWS = 1_000  # of the target, and of the rest
 _ROWS_PER_COLUMN = 4
 _NEWTON_STEPS = 16
-_SETTLED = 0.02  # the relative size of a step after which no other is taken
+_SETTLED = 0.05  # the relative size of a step after which no other is taken
 _RIDGE = 1e-7  # of the rows' weight: enough to keep the weights finite where the sides are separable
 _ROUNDING_LOSS = 0.1  # of what the unrounded sum gets wrong
 _MOST_DIGITS = 4
@@ -99,18 +100,19 @@ def _logistic(table: Array, is_hit: Array, weights: Array, start: Array) -> tupl
         return float(weights @ (np.log1p(np.exp(-np.abs(margins))) - np.minimum(margins, 0)))
 
     # Far from the best fit the method overshoots, so a start must be better than none.
-    fitted = start if loss(start) < loss(0 * start) else 0 * start
+    fitted, least = min((start, loss(start)), (0 * start, math.log(2)), key=lambda pair: pair[1])
+    ridge = _RIDGE * np.eye(len(table))
     for _ in range(_NEWTON_STEPS):
         chances = 0.5 + 0.5 * np.tanh(0.5 * (fitted @ table))
-        curvature = (table * (weights * chances * (1 - chances))) @ table.T + _RIDGE * np.eye(len(table))
-        covariance = np.linalg.inv(curvature)
+        covariance = np.linalg.inv((table * (weights * chances * (1 - chances))) @ table.T + ridge)
         step = covariance @ (table @ (weights * (is_hit - chances)) - _RIDGE * fitted)
-        before = loss(fitted)
-        while loss(fitted + step) > before and np.abs(step).max() > _SETTLED * np.abs(fitted).max():
+        settled = _SETTLED * np.abs(fitted).max()
+        while np.abs(step).max() > settled and (reached := loss(fitted + step)) > least:
             step /= 2
         fitted = fitted + step
-        if np.abs(step).max() <= _SETTLED * np.abs(fitted).max():
+        if np.abs(step).max() <= settled:
             break
+        least = reached
     return fitted, covariance
 
 

@@ -1,14 +1,16 @@
 """The literals that rules are made of: how to make each kind, how long it reads, and what it is about."""
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
+from ...log.columns import natural_key
 from ...logic.formulas import Compare, Do, Flag, Formula, Is, Missing, Not, Or, Relate, any_of, negate, unsigned
 from ...logic.terms import ACTION, Column, Linear, Term
 
 Conjunction = tuple[Formula, ...]
 
 VALUE_LENGTH = 0.2  # of each further value in a set
-_RELATION_LENGTH, _SUMMAND_LENGTH = 1.5, 2
+_RELATION_LENGTH, _SUMMAND_LENGTH = 1.5, 1.5
 _SHORT_SUM = 4  # columns; each further one reads like two
 
 
@@ -21,7 +23,11 @@ def is_difference(term: Term | None) -> bool:
 
 
 def one_of(term: Term, values: Iterable[str | float]) -> Formula:
-    return any_of(Is(term, value) if isinstance(value, str) else Compare(term, "=", value) for value in values)
+    """Numbers are given in order, and names are put in order."""
+    listed = list(values)
+    names = sorted((value for value in listed if isinstance(value, str)), key=natural_key)
+    numbers = [value for value in listed if not isinstance(value, str)]
+    return any_of([*(Is(term, name) for name in names), *(Compare(term, "=", number) for number in numbers)])
 
 
 def term_of(literal: Formula) -> Term | None:
@@ -36,6 +42,11 @@ def term_of(literal: Formula) -> Term | None:
 def is_cut(literal: Formula) -> bool:
     atom = unsigned(literal)
     return isinstance(atom, Compare) and atom.relation != "="
+
+
+def is_sum(literal: Formula) -> bool:
+    term = term_of(literal)
+    return isinstance(term, Linear) and not is_difference(term)
 
 
 def is_set(literal: Formula) -> bool:
@@ -75,8 +86,14 @@ def length(literal: Formula) -> float:
             return 1
 
 
+def rule_length(rule: Conjunction) -> float:
+    """Several sums are hard to keep in mind at once, so each reads as long as all of those before it too."""
+    lengths = sorted(length(literal) for literal in rule if is_sum(literal))
+    return sum(accumulate(lengths)) + sum(length(literal) for literal in rule if not is_sum(literal))
+
+
 def total_length(rules: Sequence[Conjunction]) -> float:
-    return sum(length(literal) for rule in rules for literal in rule)
+    return sum(map(rule_length, rules))
 
 
 def as_said(literal: Formula) -> Formula:

@@ -8,7 +8,7 @@ import numpy as np
 from ...bits import Array
 from ...log.columns import Flags
 from ...logic.formulas import Compare, Flag, Formula, Missing, negate
-from ...logic.terms import Column, Term
+from ...logic.terms import Column
 from . import relations
 from .cuts import starting_cuts
 from .literals import columns_of
@@ -20,7 +20,6 @@ _ALL_CUTS, _MOST_CUTS, _FEWEST_CUTS = 120, 16, 6  # to start from: of all the co
 _OFFSET_PAIRS = 3  # pairs of columns whose difference is cut elsewhere than at 0
 _DIAGONAL_PAIRS = 6
 _SUMMED_COLUMNS = 10
-_MOST_CODES = 2_000
 
 Awkwardness = Callable[[Formula], int]
 
@@ -100,11 +99,3 @@ def relating_atoms(sample: Sample) -> Iterator[Formula]:
         yield from (Compare(term, "<", 0), Compare(term, "<=", 0))
     for term in differences[:_OFFSET_PAIRS]:
         yield from starting_cuts(sample, term, _MOST_CUTS)
-
-
-def may_be_codes(sample: Sample, term: Term) -> bool:
-    """Whole numbers that recur, and so may name things and not measure them."""
-    if not isinstance(term, Column) or term.name not in sample.quantities or not sample.is_whole_number(term):
-        return False
-    seen = (sample.weigh(sample.everywhere) / sample.scales).sum()
-    return bool(3 < len(sample.levels(term)) <= min(_MOST_CODES, seen / 2))

@@ -5,7 +5,7 @@ from functools import partial
 
 from .literals import Conjunction, total_length
 from .sample import Sample
-from .search import PRICE, Aim, Search
+from .search import Aim, Search, price_for
 from .significance import Judge, without_flukes
 from .tidying import tidied
 
@@ -38,7 +38,7 @@ def _aims(sample: Sample) -> list[Aim]:
     base = hits / (hits + misses)
     precision = _LEAST_PRECISION + (1 - 2 * _LEAST_PRECISION) * base
     precisions = [precision, base] if precision > base + 0.02 else [base]
-    return [Aim(least / (1 - least), PRICE * hits, MOST_LITERALS) for least in precisions]
+    return [Aim(least / (1 - least), price_for(sample, hits), MOST_LITERALS) for least in precisions]
 
 
 def _loss(sample: Sample, rules: list[Conjunction], aim: Aim) -> float:
@@ -64,10 +64,8 @@ class _Cover:
 
     def _drafted(self) -> list[Conjunction]:
         sieve = partial(without_flukes, self.sample)
-        aims = [self.aim]
-        if not self.search.is_rich:
-            # The one best box may swallow several narrower ones, and all that lies between them.
-            aims.append(self.aim._replace(harm=_CAUTION * self.aim.harm))
+        # The one best rule may swallow several narrower ones, and all that lies between them.
+        aims = self.aim, self.aim._replace(harm=_CAUTION * self.aim.harm)
         drafts = [self._revised(self._extended([], aim, sieve), sieve) for aim in aims]
         return self._extended(min(drafts, key=self._loss), self.aim, sieve)
 

@@ -1,7 +1,7 @@
 """Finds rules one at a time: a beam search among a pool of literals, then the best form of each literal in its rule."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,13 +12,25 @@ from ...logic.formulas import Formula, negate
 from ...logic.terms import Column, Linear, Term
 from .cuts import best_cut, best_range, starting_cuts
 from .linear import best_sum
-from .literals import VALUE_LENGTH, Conjunction, is_cut, is_difference, is_set, length, term_of, without
-from .pool import Pool, may_be_codes
-from .sets import best_sets
+from .literals import (
+    VALUE_LENGTH,
+    Conjunction,
+    is_cut,
+    is_difference,
+    is_set,
+    is_sum,
+    length,
+    rule_length,
+    term_of,
+    without,
+)
+from .pool import Pool
+from .sample import Sample
+from .sets import acts_as_code, best_sets
 
-PRICE = 0.0015  # of a literal, as a share of the target's steps
+_PRICE_SHARE, _PRICE_OF_NOISE = 0.001, 0.04
 _BEAM = 6
-_REFINEMENTS = 3
+_REFINEMENTS, _STRICT_REFINEMENTS = 2, 5
 _SUM_CUTS = 8
 _SET_TERMS = 12
 _COVERED_WEIGHT = 1e-4  # of a row that another rule has, so that a rule is as wide as it can be
@@ -33,6 +45,11 @@ class Aim(NamedTuple):
     is_strict: bool = False
 
 
+def price_for(sample: Sample, hits: float) -> float:
+    """Of a literal, given the steps to explain: a share of them, and of how much their number varies by chance."""
+    return _PRICE_SHARE * hits + _PRICE_OF_NOISE * math.sqrt(hits * sample.scales[0])
+
+
 class Search:
     """With `is_rich`, it also looks for weighted sums, and for sets of whole numbers."""
 
@@ -43,7 +60,7 @@ class Search:
 
     def worth(self, rule: Conjunction, open_rows: Array, aim: Aim) -> float:
         hits, misses = self.sample.weigh(self.sample.inside(rule) & open_rows).tolist()
-        return float(hits - aim.harm * misses - aim.price * sum(map(length, rule)))
+        return float(hits - aim.harm * misses - aim.price * rule_length(rule))
 
     def best_rule(self, open_rows: Array, aim: Aim) -> Conjunction:
         """The rule that is worth most among some rows, as far as the search can tell. It may be worth nothing."""
@@ -51,15 +68,17 @@ class Search:
             return ()
         key = open_rows.tobytes(), aim
         if key not in self._best_rules:
-            literals, sets = self.pool.shortlist
-            if proposed := list(self._proposals(open_rows, aim)):
-                literals, sets = [*literals, *proposed], np.vstack([sets, *map(self.sample.where, proposed)])
-            self._best_rules[key] = self.refined(self._beam(literals, sets, open_rows, aim), open_rows, aim)
+            starts = [self._beam(list(self._proposals(open_rows, aim)), open_rows, aim)]
+            # A sum that is poor alone may be the first of two that fence the target in.
+            if fitted := self._sum(open_rows, aim):
+                starts += [(cut,) for cut in self._cuts([fitted], open_rows, open_rows, aim)]
+            rules = [self.refined(start, open_rows, aim) for start in dict.fromkeys(starts)]
+            self._best_rules[key] = max(rules, key=lambda rule: self.worth(rule, open_rows, aim))
         return self._best_rules[key]
 
     def refined(self, rule: Conjunction, open_rows: Array, aim: Aim) -> Conjunction:
         """The rule after each literal has been fitted to the others, until none changes."""
-        for _ in range(_REFINEMENTS):
+        for _ in range(_STRICT_REFINEMENTS if aim.is_strict else _REFINEMENTS):
             before = self.sample.inside(rule)
             for literal in rule:
                 rule = self._best_of(rule, self._replacing(rule, literal, open_rows, aim), open_rows, aim)
@@ -71,10 +90,14 @@ class Search:
         return rule
 
     @cached_property
+    def _lengths(self) -> list[float]:
+        return [length(literal) for literal in self.pool.shortlist[0]]
+
+    @cached_property
     def _set_terms(self) -> list[Term]:
         terms = dict.fromkeys(filter(None, map(term_of, self.pool.shortlist[0])))
         sample = self.sample
-        chosen = [term for term in terms if sample.is_category(term) or (self.is_rich and may_be_codes(sample, term))]
+        chosen = [term for term in terms if sample.is_category(term) or (self.is_rich and acts_as_code(sample, term))]
         return chosen[:_SET_TERMS]
 
     def _proposals(self, open_rows: Array, aim: Aim) -> Iterator[Formula]:
@@ -93,12 +116,14 @@ class Search:
                 yield from (cut, negate(cut))
             yield from self._cuts([fitted], open_rows, open_rows, aim)
 
-    def _beam(self, literals: Sequence[Formula], sets: Array, open_rows: Array, aim: Aim) -> Conjunction:
+    def _beam(self, proposed: list[Formula], open_rows: Array, aim: Aim) -> Conjunction:
+        literals, sets = self.pool.shortlist
+        literals, sets = literals + proposed, np.vstack([sets, *map(self.sample.where, proposed)])
         if not literals:
             return ()
         all_hits, all_misses = self.sample.weigh(open_rows)
         base = all_hits / (all_hits + all_misses)
-        prices = aim.price * np.array([length(literal) for literal in literals])
+        prices = aim.price * np.array([*self._lengths, *map(length, proposed)])
         beam: list[tuple[int, ...]] = [()]
         inside, sizes, paid = open_rows[None], np.array([all_hits + all_misses]), np.zeros(1)
         best: tuple[int, ...] = ()
@@ -140,7 +165,8 @@ class Search:
         if term is not None and is_cut(literal):
             # A relation gives way to a threshold on the difference only if that is worth its greater length.
             found += self._cuts([term], inside, open_rows, aim)
-            if not is_difference(term) and (fitted := self._sum(inside & open_rows, aim)):
+            may_be_sum = is_sum(literal) or not (is_difference(term) or any(map(is_sum, rule)))
+            if may_be_sum and (fitted := self._sum(inside & open_rows, aim)):
                 found += self._cuts([fitted], inside, open_rows, aim)
         shorter = [others] if others else []
         return shorter + [(*others, other) for other in found if other not in rule]

@@ -9,12 +9,14 @@ import numpy as np
 from ...bits import Array
 from ...log.columns import as_written
 from ...logic.formulas import Formula, negate
-from ...logic.terms import Term
+from ...logic.terms import Column, Term
 from ..statistics.tables import Tables
 from .literals import one_of
 from .sample import Sample
 
 MOST_VALUES = 200  # in one set
+_JUMP = 4.0  # the surprise that neighbouring values differ
+_FEWEST_JUMPS, _CHANCE_JUMPS = 3, 0.02
 
 
 class Codes(NamedTuple):
@@ -35,6 +37,17 @@ def codes_of(sample: Sample, term: Term) -> Codes:
         return Codes(rows, labels.codes[rows], labels.names.__getitem__)
     order, levels = sample.order(term), sample.levels(term)
     return Codes(order.rows, np.searchsorted(levels, order.values), lambda code: as_written(levels[code]))
+
+
+def acts_as_code(sample: Sample, term: Term) -> bool:
+    """Whether it is a whole number at many of whose values the target's rate jumps, as no quantity's would."""
+    if not isinstance(term, Column) or term.name not in sample.quantities or not sample.is_whole_number(term):
+        return False
+    codes = codes_of(sample, term)
+    hits = codes.totals(sample.hits) / sample.scales[0]
+    seen = hits + codes.totals(sample.misses) / sample.scales[1]
+    jumps = Tables(seen[1:] + seen[:-1], seen[1:], hits[1:] + hits[:-1], hits[1:]).surprises() > _JUMP
+    return bool(np.count_nonzero(jumps) >= _FEWEST_JUMPS + _CHANCE_JUMPS * len(jumps))
 
 
 def single_values(sample: Sample, term: Term, most: int) -> list[Formula]:

@@ -13,49 +13,62 @@ from ...log.steps import Steps
 from ...logic.formulas import Compare, Formula, Or, Relate, unsigned
 from ..statistics.chance import Chance, needed
 from ..statistics.tables import Tables
-from .literals import Conjunction, columns_of, term_of, without
+from .literals import Conjunction, columns_of, is_difference, is_set, term_of, without
 from .sample import Sample
 
 _DISTINCT_CUTS = 60  # neighbouring thresholds are nearly the same test
 _DISTINCT_WEIGHTS = 20
-_FURTHER_BAR = 1.0  # with the slack in the bound on surprise, about 2% of chance additions pass
+_FURTHER_BAR = 2.0
+# Rules that share steps are no independent tries. For agents that ignore their state but repeat themselves, the best
+# rule's surprise was measured to stay under half of its choices, plus this and the bar.
+_FULL_CHOICES = 2.0
+_STRAY_STEPS = 3
 _TESTED_STEPS = 50_000  # of the target, and of the rest
 
 Surprise = Callable[[Conjunction, Conjunction], float]  # that a rule raises the target, among the steps of a wider one
 
 
-def choices(sample: Sample, literal: Formula) -> float:
-    """The logarithm of the number of literals like it that a search could have picked."""
+def _choices(sample: Sample, literal: Formula) -> tuple[float, float]:
+    """The logarithm of the number of literals like it: for its columns and numbers, and for the values that it names."""
     width = math.log(len(sample.terms))
     atom, term, columns = unsigned(literal), term_of(literal), len(columns_of(literal))
     if term is None:
-        return math.log(2) + width * (2 if isinstance(atom, Relate) else 1)
+        return math.log(2) + width * (2 if isinstance(atom, Relate) else 1), 0
     values = len(sample.cells(term).as_labels().names) if sample.is_category(term) else len(sample.levels(term))
-    if not isinstance(atom, Compare) or atom.relation == "=":
+    if is_difference(term) and isinstance(atom, Compare) and atom.value == 0:
+        return math.log(3) + 2 * width, 0
+    if is_set(literal):
         named = len(atom.parts) if isinstance(atom, Or) else 1
-        return math.log(2) + width + math.log(max(math.comb(values, named), 1))
+        return math.log(2) + width, math.log(max(math.comb(values, named), 1))
     weights = (columns - 1) * math.log(_DISTINCT_WEIGHTS) - math.lgamma(columns + 1)
-    return math.log(2 * min(values, _DISTINCT_CUTS)) + columns * width + weights
+    return math.log(2 * min(values, _DISTINCT_CUTS)) + columns * width + weights, 0
 
 
-def rule_choices(sample: Sample, rule: Conjunction) -> float:
-    return sum(choices(sample, literal) for literal in rule) - math.lgamma(len(rule) + 1)
+def _tried(sample: Sample, rules: Sequence[Conjunction], is_strict: bool) -> float:
+    """The logarithm of the number of tries that some rules are the best of. Strictly, each choice is a try."""
+    choices = [_choices(sample, literal) for rule in rules for literal in rule]
+    orders = sum(math.lgamma(len(parts) + 1) for parts in (rules, *rules))
+    forms = max(sum(form for form, _ in choices) - orders, 0)
+    if not is_strict:
+        forms = min(forms, _FULL_CHOICES + forms / 2)
+    return forms + sum(values for _, values in choices)
 
 
 def _bar(sample: Sample, is_first: bool) -> float:
-    """What a rule must show beyond the choices that it took.
+    """What a rule must show beyond the tries that it took.
 
     The first one claims that the target depends on the state at all, and a report asks that of every action.
     """
     return needed(len(sample.steps.action.names)) if is_first else _FURTHER_BAR
 
 
-def _pruned(sample: Sample, rule: Conjunction, surprise: Surprise, is_first: bool) -> Conjunction:
+def _pruned(sample: Sample, rule: Conjunction, surprise: Surprise, is_strict: bool, is_first: bool) -> Conjunction:
     """The rule without the literals that chance explains, or nothing."""
     while rule:
-        margins = [surprise(rule, without(rule, literal)) - choices(sample, literal) for literal in rule]
-        if min(margins) > _FURTHER_BAR and surprise(rule, ()) - rule_choices(sample, rule) > _bar(sample, is_first):
-            break
+        margins = [surprise(rule, without(rule, part)) - _tried(sample, [(part,)], is_strict) for part in rule]
+        if min(margins) > _FURTHER_BAR:
+            if surprise(rule, ()) - _tried(sample, [rule], is_strict) > _bar(sample, is_first):
+                break
         rule = without(rule, rule[margins.index(min(margins))])
     return rule
 
@@ -70,7 +83,7 @@ def without_flukes(sample: Sample, rule: Conjunction, others: Sequence[Conjuncti
         tables = Tables(among.sum(), inside.sum(), among[0], inside[0])
         return float(tables.surprises()) if tables.excess > 0 else 0.0
 
-    return _pruned(sample, rule, surprise, is_first=not others)
+    return _pruned(sample, rule, surprise, is_strict=True, is_first=not others)
 
 
 class Judge:
@@ -99,7 +112,7 @@ class Judge:
 
     def without_flukes(self, sample: Sample, rule: Conjunction, others: Sequence[Conjunction]) -> Conjunction:
         surprise = cache(partial(self._surprise, self._tested & ~self.covered(others)))
-        return _pruned(sample, rule, surprise, is_first=not others)
+        return _pruned(sample, rule, surprise, is_strict=False, is_first=not others)
 
     def confirmed(self, sample: Sample, rules: Sequence[Conjunction]) -> list[Conjunction]:
         """What is left of the rules when each must add more than chance would to those before it."""
@@ -109,11 +122,20 @@ class Judge:
                 kept.append(rule)
         return kept
 
-    def beats_chance(self, sample: Sample, rules: Sequence[Conjunction], others: Sequence[Conjunction] = ()) -> bool:
-        """Whether some rules do so together, where no other rule holds."""
-        evidence = self._chance.test(self.covered(rules), self.target, self._tested & ~self.covered(others))
-        tried = sum(rule_choices(sample, rule) for rule in rules) - math.lgamma(len(rules) + 1)
-        return evidence.excess > 0 and evidence.surprise - tried > _bar(sample, is_first=not others)
+    def beats_chance(self, sample: Sample, rules: Sequence[Conjunction]) -> bool:
+        """Whether some rules do so together."""
+        evidence = self._chance.test(self.covered(rules), self.target, self._tested)
+        bar = _tried(sample, rules, is_strict=True) + _bar(sample, is_first=True)
+        return evidence.excess > 0 and evidence.surprise > bar
+
+    def is_fence(self, sample: Sample, rule: Conjunction, others: Sequence[Conjunction]) -> bool:
+        """Whether an exact rule does no more than put thresholds around a few stray steps, as could always be done."""
+        if all(sample.is_coarse(term_of(literal)) for literal in rule):
+            return False
+        is_open = self._tested & ~self.covered(others)
+        if self.steps.total(is_open & self.inside(rule)) <= _STRAY_STEPS:
+            return True
+        return self._surprise(is_open, rule, ()) <= _tried(sample, [rule], is_strict=False) + _FURTHER_BAR
 
     def _surprise(self, is_open: Array, narrower: Conjunction, wider: Conjunction) -> float:
         evidence = self._chance.test(self.inside(narrower), self.target, is_open & self.inside(wider))

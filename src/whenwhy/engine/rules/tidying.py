@@ -14,7 +14,7 @@ from .literals import Conjunction, is_cut, is_difference, is_set, length, one_of
 from .sample import Sample
 from .sets import MOST_VALUES, codes_of
 
-_LOSS_OF_MISTAKES, _LOSS_OF_GAIN = 0.1, 0.03  # that rounding may cost: the smaller of these shares
+_LOSS_OF_MISTAKES, _LOSS_OF_GAIN = 0.1, 0.02  # that rounding may cost: the smaller of these shares
 _FEW_NAMES = 2  # are said outright, even if fewer are left out
 
 
@@ -48,8 +48,9 @@ def _rounded(
     parts = np.array([region, region & open_rows])
     weights = sample.weigh(parts & sample.where(literal))
     gains = weights @ (1, -harm)
-    wrong, missed = harm * weights[1, 1], sample.weigh(parts[1])[0] - weights[1, 0]
-    loss = max(min(_LOSS_OF_MISTAKES * min(wrong, missed), _LOSS_OF_GAIN * gains[1]), 1e-9 * abs(gains[0]))
+    wrong, missed = harm * weights[:, 1], sample.weigh(parts)[:, 0] - weights[:, 0]
+    bearable = np.maximum(_LOSS_OF_MISTAKES * np.minimum(wrong, missed), np.sqrt(wrong * sample.scales[0]) / 2)
+    loss = np.minimum(bearable, _LOSS_OF_GAIN * weights[:, 0]) + 1e-9 * weights[:, 0]
     for candidate in (*known, *_nearby(sample, cut, region)):
         signed = candidate if literal == cut else Not(candidate)
         if (sample.weigh(parts & sample.where(signed)) @ (1, -harm) >= gains - loss).all():
@@ -66,7 +67,9 @@ def _nearby(sample: Sample, cut: Compare, region: Array) -> Iterator[Compare]:
     if len(below) and len(above):
         for value in dict.fromkeys(roundings(as_written(below[-1]), as_written(above[0]))):
             yield Compare(cut.term, "<", value)
-            if order.values.dtype.type(value) in sample.levels(cut.term):
+            # Between neighbouring whole numbers, "up to 30" is rounder than "under 31", but "up to 32" is not.
+            is_no_rounder = above[0] - below[-1] == 1 and value % 5 != 0
+            if not is_no_rounder and order.values.dtype.type(value) in sample.levels(cut.term):
                 yield Compare(cut.term, "<=", value)
 
 
@@ -83,7 +86,8 @@ def _restated(sample: Sample, term: Term, literals: Conjunction, region: Array) 
     codes = codes_of(sample, term)
     is_kept = sample.mask(sample.inside(literals))
     kept, left_out = (np.flatnonzero(codes.totals(sample.mask(region) & side)) for side in (is_kept, ~is_kept))
-    if not len(kept) or not (sample.is_coarse(term) or any(map(is_set, literals)) or _is_zero(codes.value, kept, term)):
+    is_one_number = len(kept) == 1 and not sample.is_category(term) and float(codes.value(kept[0])).is_integer()
+    if not len(kept) or not (sample.is_coarse(term) or any(map(is_set, literals)) or is_one_number):
         return literals
     if not len(left_out):
         has_gaps = (sample.mask(region) & ~is_kept).any()
@@ -106,10 +110,6 @@ def _restated(sample: Sample, term: Term, literals: Conjunction, region: Array) 
         if len(kept) <= MOST_VALUES and length(named) <= sum(map(length, bounds)):
             return (named,)
     return tuple(bounds)
-
-
-def _is_zero(value, kept: Array, term: Term) -> bool:
-    return is_difference(term) and len(kept) == 1 and value(kept[0]) == 0
 
 
 def _bound(term: Term, levels: Array, below: int, above: int, tightest: int) -> Compare:
