@@ -12,7 +12,7 @@ from .logic.formulas import Do, conjoin, unsigned
 from .logic.glossary import Glossary
 from .logic.queries import Query, scope_of, subject_of
 from .render import data, remarks
-from .render.blocks import Block, Heading, plain, printable
+from .render.blocks import Block, Figure, Heading, plain, printable
 from .render.text import to_text
 from .render.voice import Voice, note
 
@@ -105,6 +105,13 @@ class Answer:
         given = self.extent.given
         return tuple(baselines(self.compiled.including(given), actions, given, 1e6 * self.settings.work))
 
+    @cached_property
+    def pictures(self) -> list[Figure]:
+        """For HTML, and drawn only when that is asked for."""
+        from .render.pictures.choosing import for_answer
+
+        return for_answer(self.query, self.result, self.voice())
+
     def voice(self) -> Voice:
         return Voice(self.compiled.log.steps, self.glossary, self.settings.full, self.extent.given)
 
@@ -115,6 +122,14 @@ class Answer:
     @property
     def body(self) -> list[Block]:
         return [self.lead, note(f"Read as: {self._reading}"), *self.evidence]
+
+    @property
+    def illustrated(self) -> list[Block]:
+        """A timeline comes before the steps that it sums up, and any other picture after the evidence."""
+        if isinstance(self.query, queries.Trace):
+            lead, reading, *evidence = self.body
+            return [lead, reading, *self.pictures, *evidence]
+        return [*self.body, *self.pictures]
 
     def ending(self, how_to_see_more: str = "--full") -> list[Block]:
         """The baseline, and how to see what was left out."""
@@ -137,7 +152,7 @@ class Answer:
     def to_html(self) -> str:
         from .render.html import fragment
 
-        return fragment([self.heading(), *self.body, *self.ending()])
+        return fragment([self.heading(), *self.illustrated, *self.ending()])
 
     @cached_property
     def _own_data(self) -> dict[str, Any]:

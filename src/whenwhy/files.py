@@ -76,6 +76,15 @@ def write_text(path: PathLike, text: str, inputs: Collection[PathLike]) -> None:
         file.write(text.encode(errors="backslashreplace"))
 
 
+def private_file(name: str) -> Path:
+    """A file that is kept between runs and that only its owner can read. It is made empty if it is not there."""
+    state = Path(os.environ.get("XDG_STATE_HOME", ""))  # its specification says to ignore a relative one
+    path = (state if state.is_absolute() else Path.home() / ".local" / "state") / "whenwhy" / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch(0o600)
+    return path
+
+
 def _spare(inputs: Collection[PathLike], output: PathLike) -> None:
     """An input may be a dataset's folder, which stands for every file in it."""
     if not Path(output).is_file():

@@ -40,7 +40,7 @@ class Policy:
     def _repr_html_(self) -> str:
         from .render.html import fragment
 
-        return fragment(self.summary())
+        return fragment(self.answer(Describe()).illustrated)
 
     @cached_property
     def parser(self) -> "Parser":

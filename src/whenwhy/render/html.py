@@ -23,8 +23,8 @@ from .blocks import (
     width_of,
 )
 
-_SHORT_CELL = 20  # characters, which a table keeps on one line
-_NARROW_TABLE = 40  # characters, which fit side by side on a phone
+_SHORT_CELL, _UNWRAPPED = 26, 44  # characters that are kept on one line: in a cell, and in a row
+NARROW_TABLE = 40  # characters that fit side by side on a phone
 
 
 def stylesheet() -> str:
@@ -73,10 +73,8 @@ def inline(text: str, is_live: bool = False) -> str:
 
 def _block(block: Block, is_live: bool) -> str:
     match block:
-        case Heading(text, 2):
-            return f'<h2 id="{escape(block.anchor)}">{inline(text)}</h2>'
         case Heading(text, level):
-            return f"<h{level}>{inline(text)}</h{level}>"
+            return f'<h{level} id="{escape(block.anchor)}">{inline(text)}</h{level}>'
         case Paragraph(text, role):
             return f"<p{_classed(role)}>{inline(text, is_live)}</p>"
         case Lines(lines):
@@ -101,12 +99,12 @@ def _table(table: Table, is_live: bool) -> str:
     """On a narrow screen, each row of a wide table becomes a few lines, in which cells carry their column's title."""
     columns = [[row[index] for row in table.rows] for index in range(len(table.header))]
     widths = [max(map(_width, column), default=0) for column in columns]
-    kinds = list(map(_kind, columns, widths))
+    kinds = _kinds(columns, widths)
     head = ""
     if any(table.header):
         titles = (f'<th class="{kind}">{inline(title)}</th>' for title, kind in zip(table.header, kinds, strict=True))
         head = f"<thead><tr>{''.join(titles)}</tr></thead>"
-    is_wide = sum(widths) + 2 * len(widths) > _NARROW_TABLE
+    is_wide = sum(widths) + 2 * len(widths) > NARROW_TABLE
     openings = [
         f'<td class="{kind}" data-title="{escape(plain(title))}">' if is_wide and title else f'<td class="{kind}">'
         for title, kind in zip(table.header, kinds, strict=True)
@@ -127,10 +125,15 @@ def _width(cell: str | Share | int) -> int:
     return width_of(cell) if isinstance(cell, str) else len(f"{cell:,}")
 
 
-def _kind(column: list[str | Share | int], characters: int) -> str:
-    if not all(isinstance(cell, str) for cell in column):
-        return "number"
-    return "short" if characters <= _SHORT_CELL else "long"
+def _kinds(columns: list[list[str | Share | int]], widths: list[int]) -> list[str]:
+    """Numbers and the shortest columns of text stay on one line, as far as there is room. The rest wrap."""
+    kinds = ["long" if all(isinstance(cell, str) for cell in column) else "number" for column in columns]
+    room = _UNWRAPPED - sum(width for width, kind in zip(widths, kinds, strict=True) if kind == "number")
+    for index in sorted(range(len(columns)), key=widths.__getitem__):
+        if kinds[index] == "long" and widths[index] <= min(room, _SHORT_CELL):
+            kinds[index] = "short"
+            room -= widths[index]
+    return kinds
 
 
 def _cell(cell: str | Share | int, is_live: bool) -> str:

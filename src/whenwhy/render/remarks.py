@@ -45,10 +45,10 @@ def allowed(voice: Voice, extent: Extent) -> Iterator[Block]:
     yield from evidence.cases(voice, caption, found.impossible)
 
 
-def baselines(voice: Voice, found: Sequence["Baseline"]) -> Iterator[Block]:
+def baselines(voice: Voice, found: Sequence["Baseline"], limit: int = 7) -> Iterator[Block]:
     if all(baseline.terms == () for baseline in found):
         return
-    shown = found[: voice.most(7, len(found))]
+    shown = found[: voice.most(limit, len(found))]
     are_minimum = all(baseline.is_minimum for baseline in shown)
     yield Heading("QM baseline (minimum)" if are_minimum else "QM baseline", 4)
     rows = []

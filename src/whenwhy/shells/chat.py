@@ -1,10 +1,8 @@
 """`whenwhy chat` on a terminal."""
 
-import os
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
-from pathlib import Path
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
@@ -12,6 +10,7 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.styles import Style
 
+from ..files import private_file
 from ..language.suggestions import completions, examples
 from ..render.blocks import Block, Lines, Paragraph, named, plain, printable
 from ..render.summary import size
@@ -77,9 +76,5 @@ def run(conversation: Conversation, write: Write) -> None:
 def _history() -> History:
     """Kept between chats, readable only by its owner; in memory where there is nowhere to keep it."""
     with suppress(OSError, RuntimeError):
-        state = Path(os.environ.get("XDG_STATE_HOME", ""))  # its specification says to ignore a relative one
-        path = (state if state.is_absolute() else Path.home() / ".local" / "state") / "whenwhy" / "history"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(0o600)
-        return FileHistory(path)
+        return FileHistory(private_file("history"))
     return InMemoryHistory()

@@ -165,6 +165,14 @@ def _diff(arguments: argparse.Namespace) -> bool:
     if len(arguments.inputs) < 2:
         arguments.fail("give the old log and then the new one")
     conversation, questions = _converse(arguments, arguments.inputs[:2]), arguments.inputs[2:]
+    if not questions and (form := _form(arguments, "text")) in ("html", "markdown"):
+        from .report import Report
+
+        with _output(arguments) as write:
+            with working():
+                document = Report(conversation, is_html=form == "html").of_changes(arguments.inputs)
+            write(document)
+        return True
     replies = map(conversation.respond, questions) if questions else map(conversation.answer, [Diff()])
     return _write(arguments, replies, headings=len(questions) > 1)
 
@@ -193,35 +201,25 @@ def _info(arguments: argparse.Namespace) -> bool:
 
 
 def _report(arguments: argparse.Namespace) -> bool:
-    from .report import Report
+    from .report import Report, scripts
 
     form = _form(arguments, "" if arguments.output not in (None, "-") else "markdown")
     if form not in ("html", "markdown"):
         arguments.fail("name the output OUT.html or OUT.md, or give --format")
-    logs, script = arguments.inputs, ""
-    if (len(logs) > 1 and Path(logs[-1]).suffix.lower() != Path(logs[0]).suffix.lower()) or logs[1:][-1:] == ["-"]:
-        *logs, script = logs
+    logs, script = scripts.split(arguments.inputs)
     text = _read_script(arguments, script) if script else ""
-    settings = {
-        key: Path(value).name if key == "glossary" else value
-        for key, value in options.loading(arguments).items()
-        if value and key != "time_limit"
-    }
-    settings |= {"baseline work": f"{arguments.work:g}" if arguments.baseline else "none"}
-    report = Report(_converse(arguments, logs, script), form, settings)
-    is_template = _FORMATS.get(Path(script).suffix.lower()) == "markdown" or "```whenwhy" in text
+    report = Report(_converse(arguments, logs, script), is_html=form == "html")
     with _output(arguments) as write:
         with working():
-            document = (
-                report.of_the_log()
-                if not script
-                else report.of_template(text)
-                if is_template
-                else report.of_questions(text)
-            )
+            if not script:
+                document = report.of_the_log()
+            elif scripts.is_template(script, text):
+                document = report.of_template(text, Path(script).parent, Path(arguments.output or "-").parent)
+            else:
+                document = report.of_questions(text)
         write(document)
-    for failure in report.failures:
-        note(f"{script}, line {failure.line}: {failure.error}")
+    for line, failure in report.failures:
+        note(f"{script}, line {line}: {failure}")
     return not report.failures
 
 

@@ -34,9 +34,10 @@ class Reply(NamedTuple):
     def heading(self) -> Heading:
         return Heading(printable(f"{self.label}: {self.text}" if self.label else self.text))
 
-    def document(self, how_to_see_more: str = "--full") -> list[Block]:
+    def document(self, how_to_see_more: str = "--full", has_pictures: bool = False) -> list[Block]:
         if self.answer:
-            return [*self.answer.body, *self.answer.ending(how_to_see_more), *self.blocks]
+            body = self.answer.illustrated if has_pictures else self.answer.body
+            return [*body, *self.answer.ending(how_to_see_more), *self.blocks]
         if not self.error:
             return list(self.blocks)
         reason, *rest = map(printable, self.error.split("\n"))

@@ -45,7 +45,7 @@ def write_replies(
             write(line + "\n")
         elif form == "html":
             with working():
-                sections.append(Section([reply.heading(), *reply.document()]))
+                sections.append(Section([reply.heading(), *reply.document(has_pictures=True)]))
         elif form == "markdown":
             from ..render.markdown import to_markdown
 

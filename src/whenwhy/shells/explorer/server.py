@@ -3,138 +3,107 @@
 import logging
 import socket
 import webbrowser
-from functools import lru_cache
-from itertools import islice
-from typing import Any
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
 
 from ...errors import WhenwhyError
-from ...language.question import Question
-from ...language.suggestions import completions, examples
 from ...policy import Policy
 from ...render import html
-from ...render.blocks import percent, plain, printable
-from ...render.summary import size
-from ...render.wording import out_of
-from ...theory import Theory
+from ...render.blocks import printable
 from ..console import note
+from .views import Assumed, Json, Views
 
 try:
-    from flask import Flask, Response, abort, request
+    from flask import Flask, Response, abort, request, send_from_directory
     from werkzeug.serving import make_server
+
+    from .access import Tokens, guard
 except ImportError as error:
     raise WhenwhyError("the explorer needs Flask: pip install 'whenwhy[explore]'") from error
 
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-store",
-}
-_ARCS = 15  # shown before any node is opened
+T = TypeVar("T")
+# The system's own table is not to be trusted: Windows may call a script plain text, which no browser then runs.
+_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
-def create_app(policy: Policy, settings: dict[str, Any]) -> Flask:
-    app = Flask(__name__)
-    app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=1 << 20)
-    log, names = policy.log, policy.compiled.names
-
-    @lru_cache(maxsize=8)
-    def theory_for(true: tuple[str, ...], false: tuple[str, ...]) -> Theory:
-        return policy.condition(true, false)
-
-    def posted(key: str, kind: type) -> Any:
-        body = request.get_json()
-        value = body.get(key, kind()) if isinstance(body, dict) else None
-        return value if isinstance(value, kind) else abort(400)
-
-    def assumed_theory() -> Theory:
-        true, false = (tuple(map(str, posted(key, list))) for key in ("true", "false"))
-        if unknown := set(true + false) - set(names):
-            raise WhenwhyError(f"{min(unknown)!r} is not a varying fluent or an action of this log.")
-        return theory_for(true, false)
-
-    @app.before_request
-    def refuse_other_sites() -> None:
-        is_embedded = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site") and request.path != "/"
-        if request.origin not in (None, f"http://{request.host}") or is_embedded:
-            abort(403)
-
-    @app.after_request
-    def harden(response: Response) -> Response:
-        response.headers.update(_HEADERS)
-        return response
+def create_app(policy: Policy, settings: Mapping[str, Any], tokens: Tokens) -> Flask:
+    app, views = Flask(__name__, static_folder=None), Views(policy, settings)
+    guard(app, tokens)
 
     @app.errorhandler(WhenwhyError)
-    def explain(error: WhenwhyError) -> tuple[dict[str, str], int]:
-        return {"error": "\n".join(map(printable, str(error).split("\n")))}, 422
+    def explain(error: WhenwhyError) -> tuple[Json, int]:
+        return {"error": printable(str(error).partition("\n")[0])}, 422
 
     @app.get("/")
-    def page() -> Response:
-        return app.send_static_file("index.html")
+    @app.get("/static/<name>")
+    def static_file(name: str = "index.html") -> Response:
+        return send_from_directory(Path(__file__).parent / "static", name, mimetype=_TYPES.get(Path(name).suffix))
 
     @app.get("/answers.css")
     def answer_styles() -> Response:
         return Response(html.stylesheet(), mimetype="text/css")
 
     @app.get("/api/log")
-    def describe() -> dict[str, Any]:
-        labels = [*map(policy.wording.literal, log.fluents), *map(policy.wording.action, log.actions)]
-        return {
-            "name": printable(log.origin.name),
-            "size": size(log),
-            "names": names,
-            "labels": list(map(plain, labels)),
-            "fluents": len(log.fluents),
-            "examples": examples(policy.parser),
-        }
+    def log() -> Json:
+        return views.log()
 
     @app.post("/api/likelihoods")
-    def likelihoods() -> dict[str, Any]:
-        theory = assumed_theory()
-        tally = theory.observed
-        extent = out_of(tally.total, policy.compiled.whole.total)
-        allowed = "" if policy.compiled.encoding.is_observed_only else f". The theory allows {theory.models:,} models"
-        pairs = {"steps": (tally.steps, tally.total.steps), "cases": (tally.models, tally.total.models)}
-        return {"summary": extent + allowed if tally.total.models else f"Never observed{allowed}"} | {
-            by: [[count, count / max(total, 1), percent(count, total)] for count in counts.tolist()]
-            for by, (counts, total) in pairs.items()
-        }
+    def likelihoods() -> Json:
+        return views.likelihoods(_assumed())
 
     @app.post("/api/circuit")
-    def circuit() -> dict[str, Any]:
-        drawing = assumed_theory().drawing
-        toggled = {
-            int(node): bool(on)
-            for node, on in posted("toggled", dict).items()
-            if node.isascii() and node.isdigit() and len(node) < 12
-        }
-        return {"svg": drawing and drawing.svg(_ARCS, toggled)}
+    def circuit() -> Json:
+        return views.circuit(_assumed(), _posted("width", int), _posted("height", int), _posted("toggled", dict))
 
     @app.post("/api/ask")
-    def ask() -> dict[str, Any]:
-        assumed = Question("what", given=assumed_theory().given)
-        answer = policy.ask(posted("question", str), assuming=assumed, **settings)
-        return {
-            "html": html.to_html(answer.ending("") if posted("baseline", bool) else [answer.heading(), *answer.body])
-        }
+    def ask() -> Json:
+        return views.ask(_assumed(), _posted("question", str), _posted("after", str), bool(_posted("full", str)))
+
+    @app.post("/api/ending")
+    def ending() -> Json:
+        return views.ending(_posted("after", str))
+
+    @app.post("/api/episode")
+    def episode() -> Json:
+        try:
+            step = int(text) if (text := _posted("step", str)) else None
+        except ValueError:
+            abort(400)
+        return views.episode(_posted("episode", str), step, bool(_posted("full", str)))
 
     @app.post("/api/complete")
-    def complete() -> list[Any]:
-        return list(islice(completions(policy.parser, posted("text", str)[:2000]), 12))
+    def complete() -> Json:
+        return views.completions(_posted("text", str))
 
     return app
 
 
-def serve(policy: Policy, settings: dict[str, Any], port: int, opens_browser: bool) -> None:
+def _posted(key: str, kind: type[T]) -> T:
+    """A field of the request, or the empty value of its kind."""
+    body = request.get_json()
+    if not isinstance(body, dict):
+        abort(400)
+    value = kind() if body.get(key) is None else body[key]
+    return value if isinstance(value, kind) else abort(400)
+
+
+def _assumed() -> Assumed:
+    return Assumed(tuple(map(str, _posted("true", list))), tuple(map(str, _posted("false", list))))
+
+
+def serve(policy: Policy, settings: Mapping[str, Any], port: int, opens_browser: bool) -> None:
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except (OSError, OverflowError) as error:
         raise WhenwhyError(f"cannot listen on port {port}: {error}") from error
     with listener:
-        address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-        server = make_server("127.0.0.1", port, create_app(policy, settings), threaded=True, fd=listener.fileno())
-        print(address, flush=True)
-        note(f"Exploring {printable(policy.log.origin.name)}. Ctrl-C stops.")
+        address, tokens = f"http://127.0.0.1:{listener.getsockname()[1]}/?token=", Tokens()
+        app = create_app(policy, settings, tokens)
+        server = make_server("127.0.0.1", port, app, threaded=True, fd=listener.fileno())
+        print(address + tokens.printed, flush=True)
+        note(f"Exploring {printable(policy.steps.origin.name)}. Ctrl-C stops.")
         if opens_browser:
-            webbrowser.open(address)
+            webbrowser.open(address + tokens.for_browser)
         server.serve_forever()

@@ -1,0 +1,1 @@
+"""The counts behind each kind of picture."""

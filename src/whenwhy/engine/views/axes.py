@@ -1,0 +1,86 @@
+"""A column as one side of a map: a row of cells."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...bits import Array
+from ...log.columns import Cells, Flags, Labels, Numbers, natural_key
+
+_CELLS, _CATEGORIES = 32, 14
+_OUTLIERS = 0.002  # the share of the steps at each end that may lie off the map
+_FINE = 12  # points in a cell of a continuous axis, at which rules are traced
+
+
+class Ranges(NamedTuple):
+    """Cells of equal width."""
+
+    edges: Array
+
+    @property
+    def size(self) -> int:
+        return len(self.edges) - 1
+
+    def cells(self, column: Cells) -> Array:
+        place = (column.as_numbers().values - self.edges[0]) / (self.edges[1] - self.edges[0])
+        return np.where((place >= 0) & (place <= self.size), np.minimum(place, self.size - 1), -1).astype(np.int32)
+
+    def points(self) -> Cells:
+        fine = np.linspace(self.edges[0], self.edges[-1], _FINE * self.size + 1)
+        return Numbers((fine[1:] + fine[:-1]) / 2)
+
+
+class Values(NamedTuple):
+    """A cell for each of a few values."""
+
+    values: Cells
+
+    @property
+    def size(self) -> int:
+        return len(_keys(self.values))
+
+    def cells(self, column: Cells) -> Array:
+        own, keys = _keys(self.values), _keys(column)
+        cells = np.full(len(keys), -1, np.int32)
+        for cell, key in enumerate(own):
+            cells[keys == key] = cell
+        return cells
+
+    def points(self) -> Cells:
+        return self.values
+
+
+Axis = Ranges | Values
+
+
+def axis_of(sample: Cells) -> Axis | None:
+    """None if the column does not vary. Its `cells` are -1 where a value is missing or off the axis."""
+    if isinstance(sample, Flags):
+        keys = _keys(sample)
+        return Values(Flags.of(np.array([False, True]))) if (keys == 0).any() and (keys == 1).any() else None
+    if isinstance(sample, Labels):
+        codes, counts = np.unique(sample.codes[sample.codes >= 0], return_counts=True)
+        common = codes[np.argsort(-counts, kind="stable")[:_CATEGORIES]].tolist()
+        common.sort(key=lambda code: natural_key(sample.names[code]))
+        return Values(Labels(np.array(common), sample.names)) if len(common) > 1 else None
+    numbers = sample.values[np.isfinite(sample.values)]
+    distinct = np.unique(numbers)
+    if len(distinct) < 2:
+        return None
+    if len(distinct) <= _CELLS:
+        return Values(Numbers(distinct))
+    low, high = np.quantile(numbers.astype(float), [_OUTLIERS, 1 - _OUTLIERS]).tolist()
+    return Ranges(round_edges(low, high, _CELLS)) if 0 < high - low < math.inf else None
+
+
+def round_edges(low: float, high: float, most: int) -> Array:
+    """Evenly spaced round numbers that span an interval in about `most` parts, or fewer."""
+    power = 10.0 ** math.floor(math.log10((high - low) / most))
+    step = next(power * factor for factor in (1, 2, 5, 10, 20) if (high - low) / (power * factor) <= most)
+    multiples = range(math.floor(low / step), math.ceil(high / step) + 1)
+    return np.array([float(f"{multiple * step:.15g}") for multiple in multiples])
+
+
+def _keys(column: Cells) -> Array:
+    return column.values if isinstance(column, Numbers) else column.as_labels().codes

@@ -1,0 +1,115 @@
+"""Which picture goes with which answer."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ...bits import Array
+from ...engine.audit.changes import Change
+from ...engine.inquiry import Extent
+from ...engine.rules import Explanation
+from ...engine.rules.literals import columns_of
+from ...engine.views.action_map import action_map, choose_plane
+from ...engine.views.course import course
+from ...engine.views.kinds import kinds_of
+from ...engine.views.timeline import timeline
+from ...engine.views.transitions import transitions
+from ...log.evaluation import holds
+from ...logic import queries
+from ...logic.formulas import Do, Formula, Is, conjuncts
+from ...logic.terms import EPISODE
+from ..blocks import Figure, named
+from ..voice import Voice
+from . import action_map as maps
+from . import course as courses
+from . import timeline as timelines
+from . import transitions as grids
+
+
+def for_answer(query: queries.Query, result: Any, voice: Voice) -> list[Figure]:
+    extent: Extent = result.extent
+    if not extent.scope.steps:
+        return []
+    among = holds(voice.steps, extent.given)
+    if extent.step:
+        return of_episode(voice, extent.step.row, is_marked=True)
+    match query:
+        case queries.Trace():
+            return of_episode(voice, int(np.argmax(among)))
+        case queries.Audit(scope) if any(isinstance(part, Is) and part.term == EPISODE for part in conjuncts(scope)):
+            cited = [place.row for finding in result.findings for place in finding.at]
+            return of_episode(voice, cited[0] if cited else int(np.argmax(among)), is_marked=bool(cited))
+        case queries.Choices(is_never=False, by=None):
+            return of_rules(voice, among, result.explanations)
+        case queries.Explain(Do() as action) if result.explanation.rules:
+            return of_rules(voice, among, {action: result.explanation})
+        case queries.Matters(term=None, subject=None):
+            return of_rules(voice, among, {})
+        case queries.Sequences():
+            return of_order(voice, among)
+        case queries.Trend(along=None) | queries.Describe("log"):
+            return of_course(voice, among)
+        case queries.Diff():
+            return [*of_changes(voice, among, result.changes), *of_course(voice, among)]
+        case _:
+            return []
+
+
+def of_rules(voice: Voice, among: Array, explanations: Mapping[Formula, Explanation]) -> list[Figure]:
+    """The map, with the rules that account for most steps."""
+    steps = voice.steps
+    rules = [(subject, rule) for subject, explanation in explanations.items() for rule in explanation.rules]
+    rules.sort(key=lambda pair: -pair[1].steps)
+    target = holds(steps, rules[0][0]) if rules and len(explanations) == 1 else kinds_of(steps).codes
+    plane = choose_plane(steps, among, target, _columns([rule.literals for _, rule in rules]))
+    if plane is None:
+        return []
+    drawn = [
+        maps.Drawn(rule.formula, f"{voice.claim(subject)} when {voice.rule(rule.literals)}") for subject, rule in rules
+    ]
+    return [maps.draw(voice, {"": action_map(steps, plane, among)}, drawn)]
+
+
+def of_changes(voice: Voice, among: Array, changes: Sequence[Change]) -> list[Figure]:
+    """A map of each of two logs, with what changed."""
+    steps, logs = voice.steps, voice.steps.episodes.log
+    log_of = steps.episodes.spread(logs.codes)
+    plane = choose_plane(steps, among, kinds_of(steps).codes, _columns([change.literals for change in changes[:1]]))
+    plane = plane or choose_plane(steps, among, kinds_of(steps).codes)
+    if plane is None:
+        return []
+    drawn = [
+        maps.Drawn(
+            change.formula, f"{voice.action(change.old)} became {voice.action(change.new)} when {voice.rule(literals)}"
+        )
+        for change in changes
+        if (literals := change.literals)
+    ]
+    each = {named(name): action_map(steps, plane, among & (log_of == code)) for code, name in enumerate(logs.names)}
+    return [maps.draw(voice, each, drawn)]
+
+
+def of_order(voice: Voice, among: Array) -> list[Figure]:
+    if not _has_sequences(voice):
+        return []
+    return [grids.draw(voice, transitions(voice.steps, among))]
+
+
+def of_course(voice: Voice, among: Array) -> list[Figure]:
+    found = course(voice.steps, among) if voice.steps.weights is None else None
+    return [courses.draw(voice, found)] if found else []
+
+
+def of_episode(voice: Voice, row: int, is_marked: bool = False) -> list[Figure]:
+    if not _has_sequences(voice):
+        return []
+    return [timelines.draw(voice, timeline(voice.steps, row, is_marked))]
+
+
+def _has_sequences(voice: Voice) -> bool:
+    return voice.steps.weights is None and len(voice.steps.episodes) < len(voice.steps)
+
+
+def _columns(rules: Sequence[Sequence[Formula]]) -> list[str]:
+    return list(dict.fromkeys(name for literals in rules for literal in literals for name in columns_of(literal)))

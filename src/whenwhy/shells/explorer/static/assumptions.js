@@ -1,0 +1,42 @@
+// The assumptions live in the address, as true=NAME and false=NAME, so a view can be bookmarked.
+
+const listeners = [];
+const parse = address => [...new URLSearchParams(address)].filter(([key]) => key === "true" || key === "false");
+
+export const assumed = () => new Map(parse(location.search).map(([holds, name]) => [name, holds === "true"]));
+export const onChange = listener => listeners.push(listener);
+export const announce = source => listeners.forEach(listener => listener(source));
+
+export function asRequest() {
+  const having = value => [...assumed()].filter(([, holds]) => holds === value).map(([name]) => name);
+  return {true: having(true), false: having(false)};
+}
+
+function replace(assumptions, source) {
+  const query = new URLSearchParams([...assumptions].map(([name, holds]) => [holds, name]));
+  history.pushState(null, "", query.size ? `?${query}` : "/");
+  announce(source);
+}
+
+// `holds` is true, false, or undefined to let it go. `source` is the list that was clicked, if any.
+export function assume(name, holds, source) {
+  const assumptions = assumed();
+  if (holds === undefined) assumptions.delete(name);
+  else assumptions.set(name, holds);
+  replace(assumptions, source);
+}
+
+export const clear = () => replace(new Map());
+
+export function isAssumed(address) {
+  const [[holds, name]] = parse(address);
+  return assumed().get(name) === (holds === "true");
+}
+
+// Assumes just what a link or a line of the circuit says, or lets it go if it is assumed already.
+export function toggle(address) {
+  const [[holds, name]] = parse(address);
+  assume(name, isAssumed(address) ? undefined : holds === "true");
+}
+
+addEventListener("popstate", () => announce());
