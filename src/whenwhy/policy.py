@@ -10,7 +10,6 @@ from .answer import Answer, Asked, Settings
 from .circuit.compiled import Compiled
 from .errors import QuestionError
 from .files import PathLike
-from .logic import literals
 from .logic.formulas import TRUE, Do, Flag, Formula, all_of, negate
 from .logic.glossary import Glossary
 from .logic.phrasing import Phrasing
@@ -102,10 +101,8 @@ class Policy:
         """The theory with these fluents and actions true and false. `given` is a further condition, in words."""
         true = [true] if isinstance(true, str) else list(true)
         false = [false] if isinstance(false, str) else list(false)
-        literal_of = self.compiled.literal_of
-        if given is None and literal_of.keys() >= {*true, *false}:
-            codes = [literal_of[name] for name in true] + [literals.opposite(literal_of[name]) for name in false]
-            return Theory(self.compiled, self.phrasing, codes)
+        if given is None and (cube := self.compiled.literals_of(true, false)) is not None:
+            return Theory(self.compiled, self.phrasing, cube)
         parts = [*map(self._named, true), *(negate(self._named(name)) for name in false)]
         if given is not None:
             parts.append(self.parser.condition(given) if isinstance(given, str) else given)
