@@ -20,6 +20,7 @@ from .rules import Explanation, explain
 from .statistics.chance import Chance
 from .statistics.influence import Influences, influences
 from .statistics.tables import Tables
+from .witnesses import varying_state
 
 _MOST_ACTIONS = 8
 
@@ -39,13 +40,18 @@ class Gap(NamedTuple):
     action: str
     one: int
     other: int
+    beats_chance: bool
 
 
 class Groups(NamedTuple):
     extent: Extent
     steps: tuple[int, int]
-    gaps: tuple[Gap, ...] = ()  # the actions whose rates differ by more than chance, the clearest first
+    gaps: tuple[Gap, ...] = ()  # the clearest first
     alike: matters.Result | None = None  # whether the group matters once the other columns are known
+
+    @property
+    def real_gaps(self) -> list[Gap]:
+        return [gap for gap in self.gaps if gap.beats_chance]
 
 
 def evaluate(compiled: Compiled, query: Contrast, in_full: bool) -> Actions | Groups | Outcomes:
@@ -76,7 +82,7 @@ def _actions(inquiry: Inquiry, query: Contrast, one: Array, other: Array, in_ful
         explain(inquiry.log, other, one, about=query.other, in_full=in_full),
     )
     restated = set(columns_in((query.one, query.other)))
-    terms = [Column(name) for name in steps.state if name not in restated]
+    terms = [Column(name) for name in varying_state(inquiry.log) if name not in restated]
     outcome = Labels(one.view(np.int8), ("other", "one"))
     return Actions(
         inquiry.extent, sizes, explanations, influences(steps, Chance.of_steps(steps), outcome, one | other, terms)
@@ -101,8 +107,8 @@ def _gaps(steps: Steps, chance: Chance, one: Array, other: Array) -> tuple[Gap, 
     )
     taken = in_one + in_other
     each = Tables(np.full(len(taken), taken.sum()), np.full(len(taken), in_one.sum()), taken, in_one)
-    return tuple(
-        Gap(steps.action.names[action], int(in_one[action]), int(in_other[action]))
-        for action in np.argsort(-each.surprises().round(6), kind="stable")[:_MOST_ACTIONS].tolist()
-        if chance.test(one, steps.action.codes == action, one | other).beats(np.count_nonzero(taken))
-    )
+    gaps = []
+    for action in np.argsort(-each.surprises().round(6), kind="stable")[:_MOST_ACTIONS].tolist():
+        beats_chance = chance.test(one, steps.action.codes == action, one | other).beats(np.count_nonzero(taken))
+        gaps.append(Gap(steps.action.names[action], int(in_one[action]), int(in_other[action]), beats_chance))
+    return tuple(gaps)

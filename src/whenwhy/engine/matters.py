@@ -18,6 +18,7 @@ from .statistics.chance import Chance
 from .statistics.effects import Effect
 from .statistics.influence import Influences, influences
 from .statistics.searches import levels, rounded
+from .witnesses import varying_state
 
 _BANDS = 4
 _SAMPLED_STEPS = 20_000
@@ -61,7 +62,9 @@ def weigh(inquiry: Inquiry, outcome: Labels, among: Array, asked: Term | None, d
     """
     steps, asked = inquiry.steps, _as_column(asked)
     restated = set(steps.state) if asked == STATE else set(columns_in((inquiry.subject, asked, defining)))
-    terms: list[Term] = [Column(name) for name in steps.state if name not in restated or Column(name) == asked]
+    terms: list[Term] = [
+        Column(name) for name in varying_state(inquiry.log) if name not in restated or Column(name) == asked
+    ]
     if asked is not None and asked not in terms:
         terms.append(asked)
     codes = outcome.codes[among]
@@ -72,7 +75,8 @@ def weigh(inquiry: Inquiry, outcome: Labels, among: Array, asked: Term | None, d
     result = Result(inquiry.extent, found, outcome, True, tuple(terms), asked)
     if asked is None:
         return result
-    effect = found.effect_of(asked)
+    influence = found.influence_of(asked)
+    effect = influence.effect if influence else None
     rates = () if effect is None else _rates(steps, asked, effect, outcome.codes == effect.outcome, among)
     return result._replace(matters=found.verdict_on(asked), rates=rates)
 

@@ -1,5 +1,6 @@
 """Two sets of episodes against each other, such as the failed and the successful."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,11 +17,13 @@ from .statistics.chance import Chance, tasks_of
 from .statistics.episodes import Difference, behaviours, differences, tests_of
 from .statistics.searches import compare_numbers
 
+_SAME_LENGTH = 0.05
+
 
 class Side(NamedTuple):
     formula: Formula
     episodes: tuple[str, ...]
-    median_length: float
+    mean_length: float
 
 
 class Outcomes(NamedTuple):
@@ -31,7 +34,8 @@ class Outcomes(NamedTuple):
     found: tuple[Difference, ...] = ()
     explained: tuple[Difference, ...] = ()  # those that come down to length or to the task
     differ_in_length: bool = False
-    mixed_tasks: int | None = None  # those with episodes on both sides, if episodes share tasks
+    tasks: int = 0  # if episodes share them
+    mixed_tasks: int = 0  # those with episodes on both sides
 
     @property
     def differ(self) -> bool | None:
@@ -53,11 +57,12 @@ def contrast_episodes(
     if not in_one.any() or not in_other.any():
         return result
 
-    tasks, lengths = tasks_of(steps), steps.episodes.lengths.astype(float)
-    result = result._replace(
-        differ_in_length=compare_numbers(Chance(), in_one, lengths, in_one | in_other, tasks).beats(),
-        mixed_tasks=None if tasks is None else len(np.intersect1d(tasks[in_one], tasks[in_other])),
-    )
+    tasks, lengths, either = tasks_of(steps), steps.episodes.lengths.astype(float), in_one | in_other
+    if not math.isclose(result.one.mean_length, result.other.mean_length, rel_tol=_SAME_LENGTH):
+        result = result._replace(differ_in_length=compare_numbers(Chance(), in_one, lengths, either, tasks).beats())
+    if tasks is not None:
+        mixed = np.intersect1d(tasks[in_one], tasks[in_other])
+        result = result._replace(tasks=len(np.unique(tasks[either])), mixed_tasks=len(mixed))
     if asked == Length():
         return result
     formulas = _news(behaviours(steps), one, other) if asked is None else list(tests_of(steps, asked))
@@ -87,5 +92,5 @@ def _news(formulas: list[Formula], one: Formula, other: Formula) -> list[Formula
 
 def _side(steps: Steps, formula: Formula, members: Array) -> Side:
     names, lengths = steps.episodes.names, steps.episodes.lengths[members]
-    median = float(np.median(lengths)) if len(lengths) else 0.0
-    return Side(formula, tuple(names[episode] for episode in np.flatnonzero(members).tolist()), median)
+    mean = float(lengths.mean()) if len(lengths) else 0.0
+    return Side(formula, tuple(names[episode] for episode in np.flatnonzero(members).tolist()), mean)

@@ -27,6 +27,7 @@ class Alike:
         self.sample = sample
         self._trees: dict[Columns, Tree] = {(): Tree(np.zeros(len(sample.seen), np.intp), [])}
         self._cells: dict[Columns, Array] = {}
+        self._strata: dict[tuple[int, Columns], Array] = {}
 
     def tree(self, columns: Columns) -> Tree:
         if columns not in self._trees:
@@ -48,8 +49,10 @@ class Alike:
         """Groups of cases within which the other columns tell little about the outcome, or about this column."""
         if self.recur(others):
             return self.cells(others)
-        bands = _bands(self.sample.features[column], [self.sample.features[other] for other in others])
-        return bits.distinct_keys(self.tree(others).leaves * _MOST_BANDS + bands)[1]
+        if (column, others) not in self._strata:
+            bands = _bands(self.sample.features[column], [self.sample.features[other] for other in others])
+            self._strata[column, others] = bits.distinct_keys(self.tree(others).leaves * _MOST_BANDS + bands)[1]
+        return self._strata[column, others]
 
     def cost(self, columns: Columns, is_exact: bool) -> float:
         """The nats that it takes to tell the outcomes once these columns are known, with what was spent on fitting."""

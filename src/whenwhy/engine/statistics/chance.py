@@ -10,6 +10,7 @@ from ...bits import Array
 from ...log import order
 from ...log.steps import Role, Steps
 from .dependence import design_effect
+from .sorting import is_sorted_table
 from .tables import Tables
 
 FALSE_ALARM = 0.02  # the most that chance may pass, over a whole search
@@ -47,6 +48,7 @@ class Chance:
 
     groupings: tuple[Array, ...] = ()  # each row's episode, and its task
     horizon: float = 0  # rows further apart are independent, unless they share a group
+    may_drift: bool = False  # whether the target may also wander past the horizon, for no reason in the condition
     is_first: Array | None = None  # the rows with no previous step, if a target may just be repeating itself
     weights: Array | None = None
 
@@ -58,18 +60,17 @@ class Chance:
         """
         if steps.weights is not None:
             return cls(weights=steps.weights)
-        episodes = steps.episodes
-        groupings = []
-        if len(episodes) >= MANY_EPISODES:
-            groupings.append(steps.episode_of)
-            horizon = _EPISODES_IN_HORIZON * len(steps) / len(episodes)
-        else:
-            horizon = math.inf
-        if (tasks := tasks_of(steps)) is not None:
-            groupings.append(episodes.spread(tasks))
+        episodes, tasks = steps.episodes, tasks_of(steps)
+        has_many = len(episodes) >= MANY_EPISODES
+        horizon = _EPISODES_IN_HORIZON * len(steps) / len(episodes) if has_many else math.inf
+        by_task = () if tasks is None else (episodes.spread(tasks),)
         if across_time:
-            return cls(tuple(groupings), min(horizon, max(len(steps) / _STRETCHES_IN_LOG, 2)))
-        return cls(tuple(groupings), horizon, order.edge(steps, is_first=True))
+            horizon = min(horizon, max(len(steps) / _STRETCHES_IN_LOG, 2))
+            return cls((steps.episode_of, *by_task) if has_many else by_task, horizon)
+        if steps.remembered("is a sorted table", lambda: is_sorted_table(steps)):
+            return cls()
+        by_episode = (steps.episode_of,) if len(episodes) > 1 else ()
+        return cls((*by_episode, *by_task), horizon, may_drift=True, is_first=order.edge(steps, is_first=True))
 
     @classmethod
     def of_episodes(cls, steps: Steps) -> "Chance":
@@ -80,7 +81,7 @@ class Chance:
         """The same for some of the rows, which are in order."""
         is_first = None if self.is_first is None else self.is_first[rows]
         weights = None if self.weights is None else self.weights[rows]
-        return Chance(tuple(groups[rows] for groups in self.groupings), self.horizon, is_first, weights)
+        return Chance(tuple(groups[rows] for groups in self.groupings), self.horizon, self.may_drift, is_first, weights)
 
     def test(
         self,
@@ -107,7 +108,12 @@ class Chance:
                 rows, within = np.arange(len(target))[rows][kept], within[kept]
             one = _centred(condition[rows], tables.condition / np.maximum(tables.size, 1), within)
             other = _centred(target[rows], tables.target / np.maximum(tables.size, 1), within)
-            surprise /= design_effect(one, other, [groups[rows] for groups in self.groupings], self.horizon)
+            effect = design_effect(
+                one, other, [groups[rows] for groups in self.groupings], self.horizon, self.may_drift
+            )
+            # Each stratum spends a whole run on its own rates, and has at least two.
+            spent = min(np.count_nonzero(tables.is_informative) * (effect - 1) / len(one), 0.5)
+            surprise *= (1 - spent) / effect
             if surprise > needed(1) and self.is_first is not None:
                 before = np.roll(target, 1) if before is None else before
                 history = np.where(self.is_first[rows], np.uint8(_NO_PREVIOUS), before[rows])

@@ -12,35 +12,46 @@ import numpy as np
 from ...bits import Array
 
 # Neighbouring scales are not quite independent, so that the sum over scales falls short by up to this factor.
-_OVERLAP = 1.4
+_OVERLAP = 1.5
+_LONG_RUNS = 4
 
 
-def design_effect(one: Array, other: Array, groupings: Sequence[Array], horizon: float) -> float:
+def design_effect(one: Array, other: Array, groupings: Sequence[Array], horizon: float, may_drift: bool) -> float:
     """The variance of `one @ other` over what it would be for independent rows. At least 1.
 
     Both have a mean of zero. A grouping gives each row's episode or task. Rows further apart than the `horizon` are
-    taken to be independent unless they share a group.
+    taken to be independent unless they share a group, or `other` may drift and does so apart from `one`.
     """
     independent = float(one @ one) * float(other @ other) / len(one)
     if not independent:
         return 1.0
-    in_runs = 1 + _OVERLAP * (_variance_in_runs(one, other, horizon) / independent - 1) if horizon > 1 else 1.0
+    in_runs = 1.0
+    if horizon:
+        in_runs += _OVERLAP * (_variance_in_runs(one, other, horizon, may_drift) / independent - 1)
+    if horizon == math.inf and in_runs > _LONG_RUNS:  # unmarked episodes may still show in where `one` changes
+        groupings = [*groupings, np.cumsum(np.append(False, (one[1:] > 0) != (one[:-1] > 0)))]
     return max(1.0, in_runs, *(_variance_in_groups(one, other, groups) / independent for groups in groupings))
 
 
-def _variance_in_runs(one: Array, other: Array, horizon: float) -> float:
+def _variance_in_runs(one: Array, other: Array, horizon: float, may_drift: bool) -> float:
     """The scales are those of the Haar wavelet: the differences between neighbouring blocks of 1, 2, 4, ... rows."""
-    variance, block = 0.0, 1
+    variance, block, slope = 0.0, 1, float(one @ other) / float(one @ one)
     noise = [0.0, 0.0]  # the variance of `other` at each scale so far
     while len(one) > 1:
         if len(one) % 2:
             one, other = np.append(one, one.dtype.type(0)), np.append(other, other.dtype.type(0))
         one_change, other_change = one[::2] - one[1::2], other[::2] - other[1::2]
-        own_noise = float(other_change @ other_change) / (2 * block) / len(other_change)
-        noise.append(own_noise if block <= horizon else max(noise[-2:]))
+        if block <= horizon:
+            noise.append(_noise(other_change, block))
+        else:
+            noise.append(max(*noise[-2:], _noise(other_change - slope * one_change, block) if may_drift else 0))
         variance += float(one_change @ one_change) / (2 * block) * noise[-1]
         one, other, block = one[::2] + one[1::2], other[::2] + other[1::2], 2 * block
     return variance
+
+
+def _noise(changes: Array, block: int) -> float:
+    return float(changes @ changes) / (2 * block) / len(changes)
 
 
 def _variance_in_groups(one: Array, other: Array, groups: Array) -> float:

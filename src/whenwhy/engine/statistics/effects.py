@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...bits import Array
-from ...log.columns import Flags, Labels
+from ...bits import Array, distinct_keys
+from ...log.columns import Flags, Labels, Numbers, as_written
 from ...logic.formulas import Compare, Flag, Formula, Is, Missing, Not
 from ...logic.terms import Column, Whether
 from .sample import Feature, Sample
@@ -15,7 +15,7 @@ from .searches import levels, rounded
 from .tables import Tables
 
 _MOST_VALUES = 12
-_MOST_OUTCOMES = 8
+_PLAINER = 2
 _CLEAR_SCORE = 12  # squared standard errors
 
 
@@ -33,29 +33,33 @@ def strongest(sample: Sample, feature: Feature, strata: Array, hints: Sequence[A
 
     Each hint is the cases below a cut that is worth trying. None if the feature varies in no stratum.
     """
-    size = np.maximum(np.bincount(strata, sample.steps), 1e-9)
-    totals = np.bincount(sample.outcomes, sample.steps)
-    outcomes = [int(code) for code in np.argsort(-totals, kind="stable")[:_MOST_OUTCOMES] if totals[code]]
-    if len(outcomes) == 2:  # each is the other's mirror
-        outcomes = [max(outcomes)]
-    rates = np.array([np.bincount(strata, sample.steps * (sample.outcomes == code)) / size for code in outcomes])
-    residuals = ((sample.outcomes == np.array(outcomes)[:, None]) - rates[:, strata]) * sample.steps
+    weights, outcomes = sample.steps, sample.outcomes
+    size = np.maximum(np.bincount(strata, weights), 1e-9)
+    pairs = distinct_keys(strata * len(sample.class_of) + outcomes)[1]
+    rates = np.bincount(pairs, weights)[pairs] / size[strata]  # of each case's outcome, in its stratum
+    kinds = np.flatnonzero(np.bincount(outcomes))
     options = list(conditions(feature, sample.seen, hints))
     best, best_score = None, -1.0
     for condition, cases in options:
-        inside = np.bincount(strata, sample.steps * cases)
-        spread = inside * (1 - inside / size)
-        scores = (residuals @ cases) ** 2 / ((rates * (1 - rates)) @ spread + 1)
-        if spread.sum() > 1e-6 and scores.max() > best_score * (1 + 1e-9):
-            best, best_score = (condition, cases, spread, int(scores.argmax())), scores.max()
+        inside = np.bincount(strata, weights * cases) / size
+        spread = inside * (1 - inside)
+        excess = np.bincount(outcomes, weights * (cases - inside[strata]))
+        scores = excess**2 / (np.bincount(outcomes, weights * (1 - rates) * spread[strata]) + 1)
+        if not isinstance(feature.cells, Numbers):  # what a value brings is plainer than what it prevents
+            scores[excess < 0] /= _PLAINER
+        outcome = int(kinds[-1] if len(kinds) == 2 else scores.argmax())
+        if spread @ size > 1e-6 and scores.max() > best_score * (1 + 1e-9):
+            best, best_score = (condition, cases, inside, outcome), scores.max()
     if best is None:
         return None
-    condition, cases, spread, at = best
-    excess = np.bincount(strata, residuals[at] * cases)
-    scores = excess**2 / (rates[at] * (1 - rates[at]) * spread + 1e-9) * sample.seen.sum() / sample.steps.sum()
-    up, down = (np.abs(excess)[side & (scores > _CLEAR_SCORE)].sum() for side in (excess > 0, excess < 0))
-    shift, is_mixed = float(excess.sum() / spread.sum()), bool(min(up, down) > max(up, down) / 2)
-    return Effect(condition, outcomes[at], shift, is_mixed, cases, len(options) * len(outcomes))
+    condition, cases, inside, outcome = best
+    hits, spread = weights * (outcomes == outcome), inside * (1 - inside) * size
+    excess, rate = np.bincount(strata, hits * (cases - inside[strata])), np.bincount(strata, hits) / size
+    is_clear = excess**2 * sample.seen.sum() / weights.sum() > _CLEAR_SCORE * rate * (1 - rate) * spread
+    up, down = (np.abs(excess[is_clear & side]).sum() for side in (excess > 0, excess < 0))
+    tried = len(options) * (len(kinds) if len(kinds) > 2 else 1)
+    shift = float(excess.sum() / spread.sum())
+    return Effect(condition, outcome, shift, bool(min(up, down) > max(up, down) / 2), cases, tried)
 
 
 def conditions(feature: Feature, weights: Array, hints: Sequence[Array] = ()) -> Iterator[tuple[Formula, Array]]:
@@ -76,7 +80,13 @@ def conditions(feature: Feature, weights: Array, hints: Sequence[Array] = ()) ->
         cuts = [*(part.min() for part in above if len(part)), *levels(numbers, _MOST_VALUES)]
         ordered = np.sort(numbers[~np.isnan(numbers)])
         for cut in dict.fromkeys(rounded(ordered, cut) for cut in cuts if cut > ordered[0]):
-            yield Not(Compare(term, "<", cut)), numbers >= cut
+            place = np.searchsorted(ordered, ordered.dtype.type(cut))
+            if ordered[place] == ordered[-1]:
+                yield Compare(term, "=", as_written(ordered[-1])), numbers >= cut
+            elif ordered[place - 1] == ordered[0]:
+                yield Compare(term, "=", as_written(ordered[0])), numbers < cut
+            else:
+                yield Not(Compare(term, "<", cut)), numbers >= cut
     if cells.missing is not None and isinstance(term, Column):
         yield Missing(term.name), cells.missing
 

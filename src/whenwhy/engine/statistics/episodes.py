@@ -133,10 +133,15 @@ class _Sets:
 
     def outlasts_length(self, found: Difference) -> bool:
         """A longer episode has more of everything, so a difference must also show between steps equally far in."""
-        if not self._differ_in_length:
+        lengths, true = self.steps.episodes.lengths, holds(self.steps, found.formula)
+        is_in_longer = (lengths[self.one].mean() - lengths[self.other].mean()) * found.evidence.excess > 0
+        is_fixed = found.times == 1 and np.array_equal(
+            true, self.steps.episodes.spread(self.steps.episodes.having(true))
+        )
+        if not is_in_longer or is_fixed or not self._differ_in_length:
             return True
         rows, episodes, strata = self._steps_by_stage
-        evidence = Chance((episodes,)).test(self.one[episodes], holds(self.steps, found.formula)[rows], None, strata)
+        evidence = Chance((episodes,)).test(self.one[episodes], true[rows], None, strata)
         return evidence.beats() and evidence.excess * found.evidence.excess > 0
 
     @cached_property

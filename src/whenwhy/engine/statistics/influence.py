@@ -5,7 +5,6 @@ in the rest. So a column that only follows another is dropped, and of two that s
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -52,16 +51,20 @@ class Influences(NamedTuple):
     is_exact: bool = False  # they settle the outcome
     enough: tuple[Term, ...] = ()  # where the steps are too few to rule out chance, columns that settle the outcome
 
+    def influence_of(self, term: Term | None) -> Influence | None:
+        return next((influence for influence in self.ranking if influence.term == term), None)
+
+    def follower_of(self, term: Term | None) -> Follower | None:
+        return next((follower for follower in self.followers if follower.term == term), None)
+
     def verdict_on(self, term: Term) -> bool | None:
         """Whether a term matters; None if the log cannot tell."""
-        follower = next((follower for follower in self.followers if follower.term == term), None)
-        if any(influence.term == term for influence in self.ranking) or (follower and follower.is_copy):
+        follower = self.follower_of(term)
+        if self.influence_of(term) or (follower and follower.is_copy):
             return True
-        is_open = term in self.enough or term in self.constant or (follower and follower.is_interchangeable)
-        return None if is_open else False
-
-    def effect_of(self, term: Term) -> Effect | None:
-        return next((influence.effect for influence in self.ranking if influence.term == term), None)
+        if term in self.enough or term in self.constant or (follower and follower.is_interchangeable):
+            return None
+        return False
 
 
 def influences(
@@ -85,15 +88,13 @@ class _Search:
         self.previous = outcome.codes[sample.rows - 1]
         self.everything = tuple(range(len(sample.features)))
         self.alone = Grower(sample, self.everything).alone()
+        by_gain = sorted(self.everything, key=lambda column: -round(self.alone[column].gain, 6))
+        self.strongest = by_gain[:_SEARCHED_COLUMNS]
         self.is_function = self._settles(self.everything) and _recurrence(steps, sample) > _SURE_FUNCTION
         self._effects: dict[tuple[int, Columns], Effect | None] = {}
 
     def run(self) -> Influences:
-        candidates = self._candidates()
-        kept = tuple(sorted(candidates))
-        for column in candidates:
-            if not self._adds(column, _without(kept, column)):
-                kept = _without(kept, column)
+        kept = self._select()
         if not kept:
             return Influences(enough=self._enough())
         is_exact = self.alike.recur(kept) or (self.is_function and self._settles(kept))
@@ -111,40 +112,65 @@ class _Search:
             is_exact=is_exact and self._settles(kept),
         )
 
-    def _strongest_alone(self) -> list[int]:
-        return sorted(self.everything, key=lambda column: -round(self.alone[column].gain, 6))
+    def _select(self) -> Columns:
+        candidates = self._candidates()
+        kept = self._pruned(candidates)
+        # A small, even effect may show only once the main columns are known.
+        untested = [column for column in self.strongest if column not in candidates][:_FOLLOWERS]
+        if late := [column for column in reversed(untested) if self._adds_evenly(column, kept)]:
+            return self._pruned([*(column for column in candidates if column in kept), *late])
+        return kept
+
+    def _pruned(self, candidates: Sequence[int]) -> Columns:
+        kept = tuple(sorted(candidates))
+        for column in candidates:
+            if not self._adds(column, _without(kept, column)):
+                kept = _without(kept, column)
+        return kept
 
     def _candidates(self) -> list[int]:
-        """The weakest first."""
-        strongest = self._strongest_alone()[:_SEARCHED_COLUMNS]
-        gains: dict[int, float] = defaultdict(float)
-        for split in self.alike.tree(tuple(sorted(strongest))).splits:
+        """The columns that a tree has some reason to use, the weakest first."""
+        splits = self.alike.tree(tuple(sorted(self.strongest))).splits
+        gains = dict.fromkeys(self.strongest, 0.0)
+        for split in splits:
             gains[split.column] += split.gain
-        chosen = {*gains, *(column for column in strongest[:_FOLLOWERS] if self.alone[column].gain > 0)}
+        if self.is_function:
+            chosen = {split.column for split in splits}
+            if not self._settles(tuple(sorted(chosen))):
+                chosen.update(self.strongest)
+        else:
+            chosen = {
+                column for column in self.strongest if any(self._worth(one, None) > 0 for one in _best(splits, column))
+            }
         if self.asked is not None:
             chosen.add(self.asked)
-        if self.is_function and not self._settles(tuple(sorted(chosen))):
-            chosen.update(strongest)
-        return sorted(chosen, key=lambda column: (gains[column], round(self.alone[column].gain, 6), -column))
+        return sorted(chosen, key=lambda column: (gains.get(column, 0), round(self.alone[column].gain, 6), -column))
 
     def _settles(self, columns: Columns) -> bool:
         return self.sample.is_settled_by(self.alike.cells(columns))
 
     def _adds(self, column: int, others: Columns) -> bool:
         """Whether a column tells more than chance about the outcome, once the others are known."""
-        together = tuple(sorted((column, *others)))
+        together = _with(others, column)
         if self.is_function and self._settles(together):
             return not self._settles(others)
+        if self._adds_evenly(column, others):
+            return True
+        splits, strata = self.alike.tree(together).splits, self.alike.strata(column, others)[self.sample.case_of]
+        bar = needed(self._tried(column) * (len(splits) + 1))
+        return any(self._worth(split, strata) > bar for split in _best(splits, column))
+
+    def _adds_evenly(self, column: int, others: Columns) -> bool:
+        """The same, by one condition that leans one way throughout."""
+        if not (effect := self._effect(column, others)):
+            return False
+        is_target = np.arange(len(self.sample.class_of)) == effect.outcome
         strata = self.alike.strata(column, others)[self.sample.case_of]
-        columns = 1 if column == self.asked else len(self.everything)
-        if effect := self._effect(column, others):
-            is_target = np.arange(len(self.sample.class_of)) == effect.outcome
-            if self._surprise(effect.cases, is_target, None, strata) > needed(2 * columns * effect.tried):
-                return True
-        splits = self.alike.tree(together).splits
-        own = sorted((split for split in splits if split.column == column), key=lambda split: -split.gain)
-        bar = needed(2 * columns * (len(splits) + 1))
-        return any(self._worth(split, strata) > bar for split in own[:_SPLITS_TESTED])
+        return self._surprise(effect.cases, is_target, None, strata) > needed(self._tried(column) * effect.tried)
+
+    def _tried(self, column: int) -> int:
+        """Each column is tested in two ways."""
+        return 2 if column == self.asked else 2 * len(self.everything)
 
     def _effect(self, column: int, others: Columns) -> Effect | None:
         if (column, others) not in self._effects:
@@ -166,7 +192,7 @@ class _Search:
         return self.chance.test(condition, target, among, strata, before=is_target[self.previous]).surprise
 
     def _followers(self, kept: Columns) -> list[Follower]:
-        dropped = [column for column in self._strongest_alone() if column not in kept][:_FOLLOWERS]
+        dropped = [column for column in self.strongest if column not in kept][:_FOLLOWERS]
         if self.asked is not None and self.asked not in (*kept, *dropped):
             dropped.append(self.asked)
         followers = []
@@ -175,21 +201,29 @@ class _Search:
             one, other = self.sample.features[column], self.sample.features[leader]
             is_copy = one.is_copy_of(other)
             if is_copy or self._worth(self.alone[column], None) > needed(len(self.everything)):
-                swapped = tuple(sorted((column, *_without(kept, leader))))
+                swapped = _with(_without(kept, leader), column)
                 followers.append(Follower(one.term, other.term, is_copy or not self._adds(leader, swapped), is_copy))
         return followers
 
     def _enough(self) -> tuple[Term, ...]:
         """A few columns that settle the outcome, if they do not do so just by giving each step a cell of its own."""
-        strongest = self._strongest_alone()[:_SEARCHED_COLUMNS]
-        kept = tuple(sorted(strongest))
+        kept = tuple(sorted(self.strongest))
         if not self._settles(kept):
             return ()
-        for column in reversed(strongest):
+        for column in reversed(self.strongest):
             if self._settles(_without(kept, column)):
                 kept = _without(kept, column)
         is_brief = self.alike.cells(kept).max() < max(self.sample.seen.sum() / 2, len(np.unique(self.outcomes)))
         return tuple(self.sample.features[column].term for column in kept) if is_brief else ()
+
+
+def _best(splits: Sequence[Split], column: int) -> list[Split]:
+    own = [split for split in splits if split.column == column]
+    return sorted(own, key=lambda split: -split.gain)[:_SPLITS_TESTED]
+
+
+def _with(columns: Columns, column: int) -> Columns:
+    return tuple(sorted((*columns, column)))
 
 
 def _without(columns: Columns, column: int) -> Columns:

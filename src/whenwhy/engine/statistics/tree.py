@@ -14,6 +14,7 @@ from .tables import x_log_x
 _BINS = 24  # a number is binned anew at each node, so that cuts get finer further down
 _MOST_SPLITS = 40
 _PAIRED_DEPTH = 2
+_PAIR_LEAD = 4  # a pair of columns is preferred where it gains this many times what one does
 
 
 class Split(NamedTuple):
@@ -54,11 +55,11 @@ class Grower:
             if len(cases) < 2 or (self.classes[cases] == self.classes[cases[0]]).all():
                 return
             node = _Node(self, cases)
-            split = node.split(int(node.gains.argmax()))
-            if split.gain > 0:
-                heapq.heappush(frontier, (-split.gain, leaf, depth, split, split))
-            elif depth < _PAIRED_DEPTH and (pair := node.pair()):
-                heapq.heappush(frontier, (-pair[1].gain, leaf, depth, *pair))
+            made = shown = node.split(int(node.gains.argmax()))
+            if depth < _PAIRED_DEPTH and (pair := node.pair()) and pair[1].gain > _PAIR_LEAD * made.gain:
+                made, shown = pair
+            if shown.gain > 0:
+                heapq.heappush(frontier, (-shown.gain, leaf, depth, made, shown))
 
         visit(0, np.arange(len(leaves)), 0)
         while frontier and len(splits) < _MOST_SPLITS:

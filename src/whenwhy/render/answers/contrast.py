@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...engine.contrast import Actions, Groups
+from ...engine.matters import Result as Weighing
 from ...engine.outcomes import Outcomes
 from ...logic.formulas import Do, Formula
 from ...logic.queries import Contrast
@@ -38,7 +39,7 @@ def data(query: Contrast, result: Actions | Groups | Outcomes, voice: Voice) -> 
             explanations = dict(zip((query.one, query.other), result.explanations, strict=False))
             return rules_data(explanations) | {"verdict": verdict, "ranking": matters.ranking_data(result.found)}
         case Groups():
-            gaps = [{"fluent": ["do", gap.action], "steps": [gap.one, gap.other]} for gap in result.gaps]
+            gaps = [{"fluent": ["do", gap.action], "steps": [gap.one, gap.other]} for gap in result.real_gaps]
             return {"verdict": verdict, "differences": gaps}
 
 
@@ -96,39 +97,40 @@ def _groups(query: Contrast, result: Groups, voice: Voice, verdict: bool | None)
     if result.alike is None:
         yield lead(f"There is nothing to compare: no step{voice.there} has {other if result.steps[0] else one}.")
         return
-    yield lead(yes_or_no(verdict) + _in_like_situations(query, result, voice))
-    if result.gaps:
+    yield lead(yes_or_no(verdict) + _in_like_situations(query, result, result.alike, voice))
+    sizes = f"the {counted(result.steps[0], 'step')} when {one} and the {result.steps[1]:,} when {other}"
+    if gaps := result.real_gaps:
         rows: list[Row] = [
             [voice.action(gap.action), Share(gap.one, result.steps[0], True), Share(gap.other, result.steps[1], True)]
-            for gap in result.gaps[: voice.most(_GAPS, len(result.gaps))]
+            for gap in gaps[: voice.most(_GAPS, len(gaps))]
         ]
         yield Table(["action", one, other], rows)
-    overall = (
-        "The actions shown differ by more than chance" if result.gaps else "Overall, no action's rate differs reliably"
-    )
-    sizes = f"the {counted(result.steps[0], 'step')} where {one} and the {result.steps[1]:,} where {other}"
-    yield note(f"{overall} between {sizes}.")
+        yield note(f"These actions differ by more than chance between {sizes}.")
+    elif result.alike.has_choice:
+        gap = result.gaps[0]
+        shares = f"{percent(gap.one, result.steps[0])} against {percent(gap.other, result.steps[1])}"
+        yield note(
+            f"Overall, the clearest gap between {sizes} is in {voice.action(gap.action)}: {shares}, which could be chance."
+        )
 
 
-def _in_like_situations(query: Contrast, result: Groups, voice: Voice) -> str:
-    alike = result.alike
-    assert alike is not None and alike.asked is not None
+def _in_like_situations(query: Contrast, result: Groups, alike: Weighing, voice: Voice) -> str:
     found, one, other = alike.found, voice.condition(query.one), voice.condition(query.other)
     sides = f"when {one} than when {other}"
     if not alike.has_choice:
         return f"I take the same one action when {one} and when {other}."
-    if any(influence.term == alike.asked for influence in found.ranking):
-        effect = found.effect_of(alike.asked)
+    if influence := found.influence_of(alike.asked):
+        effect = influence.effect
         action = Do.one(alike.outcomes.names[effect.outcome if effect else 0])
         return f"I act differently {sides}{matters.direction(voice, effect, action, len(found.ranking) > 1)}."
-    follower = next((follower for follower in found.followers if follower.term == alike.asked), None)
+    follower = found.follower_of(alike.asked)
     if follower and follower.is_interchangeable:
         return f"I act differently {sides}, but the log cannot tell that apart from {voice.topic(follower.leader)}."
     if alike.matters is None:
         return f"In this log I act differently {sides}, but with so few steps that could be chance."
-    if not result.gaps:
+    if not result.real_gaps:
         return f"I found no sign that I act differently {sides}."
-    gap = result.gaps[0]
+    gap = result.real_gaps[0]
     rates = f"{percent(gap.one, result.steps[0])} of the steps when {one} and {percent(gap.other, result.steps[1])}"
     because = f", above all in {voice.topic(follower.leader)}" if follower else ""
     return (

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...engine.inconsistency import Result
+from ...log.steps import Role
 from ...logic.queries import Inconsistency
 from .. import evidence
 from ..blocks import Block, percent
@@ -34,6 +35,8 @@ def prose(query: Inconsistency, result: Result, voice: Voice) -> Iterator[Block]
             ", and the first time I do" if result.cases[0].places else ""
         )
         yield from evidence.cases(voice, caption, result.cases)
+        if voice.steps.having_role(Role.TEXT, Role.DETAIL):
+            yield note("A state leaves out the messages and details of a step, which may well differ.")
         if 2 * result.repeated_steps < steps:
             yield note(f"Most states occur once, so departures can show only in the {_repeats(result)}.")
 

@@ -126,10 +126,9 @@ def _no_pattern(result: Result, choice: str, voice: Voice) -> str:
 def _followers(voice: Voice, followers: Sequence[Follower]) -> Iterator[Block]:
     swaps = [follower for follower in followers if follower.is_interchangeable]
     pairs = [f"{voice.term(follower.term)} with {voice.term(follower.leader)}" for follower in swaps]
-    said = [f"Interchangeable in this log: {voice.listed(pairs, 3)}."] if pairs else []
+    said = [f"Interchangeable here: {voice.listed(pairs, 3)}."] if pairs else []
     if rest := [follower.term for follower in followers if not follower.is_interchangeable]:
-        verb = "goes with my choice, but only follows" if len(rest) == 1 else "go with my choice, but only follow"
-        said.append(sentence(f"{_topics(voice, rest)} {verb} the columns that matter."))
+        said.append(f"Related to my choice, but adding nothing to the columns that matter: {_topics(voice, rest)}.")
     if said:
         yield note(" ".join(said))
 
@@ -162,8 +161,7 @@ def _one_term(query: Matters, result: Result, term: Term, voice: Voice) -> Itera
     answer = yes_or_no(_verdict(query, result))
     terms = [influence.term for influence in found.ranking]
     if term not in terms:
-        yield lead(answer + sentence(why_not(voice, found, term, topic, choice)))
-        yield from ranking_table(voice, found, _deeds(query, result, voice), 3)
+        yield lead(answer + sentence(_why_not(voice, result, term, choice)))
         return
     influence = found.ranking[terms.index(term)]
     subject = query.subject or Do.one(result.outcomes.names[influence.effect.outcome if influence.effect else 0])
@@ -187,23 +185,24 @@ def direction(voice: Voice, effect: Effect | None, subject: Formula, has_others:
     return f": {alike}{rules.clause(voice, subject)} more often when {voice.rule([_favouring(effect)])}, by {size}"
 
 
-def why_not(voice: Voice, found: Influences, term: Term, topic: str, choice: str) -> str:
+def _why_not(voice: Voice, result: Result, term: Term, choice: str) -> str:
     """What there is to say of a term that is not in the ranking."""
-    follower = next((follower for follower in found.followers if follower.term == term), None)
+    found, topic = result.found, voice.topic(term)
+    follower, ranked = found.follower_of(term), _topics(voice, [influence.term for influence in found.ranking], 3)
     if term in found.constant:
         return f"the log cannot tell: {topic} does not vary{voice.there}."
     if term in found.enough:
         return f"in this log it takes {topic} to tell {choice}, but with so few steps that could be chance."
-    if follower is None:
-        given = f", once {_topics(voice, [one.term for one in found.ranking], 3)} " if found.ranking else ""
-        known = f"{'is' if len(found.ranking) == 1 else 'are'} known" if given else ""
-        return f"I found no sign that {topic} matters for {choice}{given}{known}."
-    leader = voice.topic(follower.leader)
-    if follower.is_copy:
-        return f"{topic} matters for {choice}, but it is interchangeable with {leader}: each settles the other."
-    if follower.is_interchangeable:
-        return f"{topic} is interchangeable with {leader}: either tells {choice}, and the log cannot say which I use."
-    return f"{topic} goes with {choice}, but only because it follows other columns, above all {leader}."
+    if follower and follower.is_copy:
+        return f"{topic} matters for {choice}, but it is interchangeable with {voice.topic(follower.leader)}: each settles the other."
+    if follower and follower.is_interchangeable:
+        return f"the log cannot tell: {topic} and {voice.topic(follower.leader)} are interchangeable, and either tells {choice}."
+    if follower:
+        return f"{topic} goes with {choice}, but adds nothing to {ranked}. It is closest to {voice.topic(follower.leader)}."
+    if found.is_exact:
+        return f"{topic} adds nothing: {choice} is settled by {ranked}."
+    given = f", given {ranked}" if ranked else ""
+    return f"in {counted(result.extent.scope.steps, 'step')} I found no sign that {topic} matters for {choice}{given}."
 
 
 def _rates(voice: Voice, subject: Formula, rates: Sequence[Rate]) -> Iterator[Block]:

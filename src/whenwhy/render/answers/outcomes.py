@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...engine.outcomes import Outcomes, Side, columns_in
 from ...engine.statistics.episodes import Difference
-from ...logic.formulas import Do, Formula, Not, Recurs, Succeeded
+from ...logic.formulas import Do, Formula, Not, Recurs, Succeeded, negate, unsigned
 from ...logic.glossary import Glossary
 from ...logic.phrasing import Phrasing, name_of
 from ...logic.terms import Length, Term
@@ -31,15 +31,15 @@ def prose(result: Outcomes, voice: Voice, verdict: bool | None) -> Iterator[Bloc
             [_behaviour(voice, found), Share(found.one, sizes[0], True), Share(found.other, sizes[1], True)]
             for found in shown
         ]
-        yield Table(["episodes in which", *(_heading(voice, side) for side in (one, other))], rows)
+        yield Table(["episodes in which", *_headings(result, voice)], rows)
     if result.differ_in_length and result.found and result.asked is None:
-        yield note(sentence(f"{_lengths(result, voice)} The differences above are more than length explains."))
+        yield note(sentence(f"{_lengths(result, voice)} The table allows for that."))
     yield from _explained(result, voice, result.explained if result.found or not result.asked else ())
-    if result.mixed_tasks is not None:
-        tasks = counted(result.mixed_tasks, "task has", "tasks have")
-        yield note(f"Episodes are compared within their task, and {tasks} episodes of both kinds.")
+    if result.tasks:
+        mixed = f"{result.mixed_tasks:,} of the {counted(result.tasks, 'task')}"
+        yield note(f"Episodes are compared within their task. There are episodes of both kinds in {mixed}.")
     if result.asked is None:
-        yield note(f"The {_kind(voice, one)}: {episode_list(voice, one.episodes, _CITED)}.")
+        yield note(f"For {_kind(voice, one)}, see {episode_list(voice, one.episodes, _CITED)}.")
 
 
 def data(result: Outcomes, verdict: bool | None) -> Data:
@@ -72,8 +72,12 @@ def _kind(voice: Voice, side: Side) -> str:
             return f"episodes where {voice.formula(side.formula)}"
 
 
-def _heading(voice: Voice, side: Side) -> str:
-    return f"{len(side.episodes):,} {_kind(voice, side)}"
+def _headings(result: Outcomes, voice: Voice) -> tuple[str, str]:
+    """Each side with its size, to follow "the"."""
+    one, other = (f"{len(side.episodes):,} {_kind(voice, side)}" for side in (result.one, result.other))
+    if result.other.formula == negate(result.one.formula) and unsigned(result.one.formula) != Succeeded():
+        other = f"other {len(result.other.episodes):,}"
+    return one, other
 
 
 def _clause(voice: Voice, condition: Formula) -> str:
@@ -82,47 +86,43 @@ def _clause(voice: Voice, condition: Formula) -> str:
 
 def _behaviour(voice: Voice, found: Difference) -> str:
     clause = _clause(voice, found.formula)
-    if found.times > 1:
-        return (
-            f"{clause} {found.times:,} times or more"
-            if isinstance(found.formula, Do | Recurs)
-            else (f"{clause} at {found.times:,} steps or more")
-        )
-    return clause if isinstance(found.formula, Do | Recurs) else f"{clause} at some step"
+    if isinstance(found.formula, Do | Recurs):
+        return f"{clause} {found.times:,} times or more" if found.times > 1 else clause
+    return f"{clause} at {found.times:,} steps or more" if found.times > 1 else f"{clause} at some step"
+
+
+def _portion(count: int, side: Side) -> str:
+    return {0: "none", len(side.episodes): "all"}.get(count) or percent(count, len(side.episodes))
 
 
 def _shares(result: Outcomes, voice: Voice, found: Difference) -> str:
-    one, other = (
-        f"{percent(count, len(side.episodes))} of the {_heading(voice, side)}"
-        for count, side in ((found.one, result.one), (found.other, result.other))
-    )
-    return f"{_behaviour(voice, found)} in {one}, against {other}"
+    one, other = _headings(result, voice)
+    shares = _portion(found.one, result.one), _portion(found.other, result.other)
+    return f"{_behaviour(voice, found)} in {shares[0]} of the {one}, and in {shares[1]} of the {other}"
 
 
 def _lengths(result: Outcomes, voice: Voice) -> str:
-    one, other = result.one, result.other
-    return (
-        f"The {_kind(voice, one)} differ in length: a median of {figure(one.median_length)} steps, "
-        f"against {figure(other.median_length)} for the {_kind(voice, other)}."
-    )
+    one, other = _headings(result, voice)
+    means = figure(round(result.one.mean_length, 1)), figure(round(result.other.mean_length, 1))
+    return f"The {one} last {means[0]} steps on average, and the {other} last {means[1]}."
 
 
 def _finding(result: Outcomes, voice: Voice) -> str:
-    sides = f"the {_heading(voice, result.one)} from the {_heading(voice, result.other)}"
+    sides = "the {} from the {}".format(*_headings(result, voice))
     if result.found:
         opening = "the clearest difference is that " if result.asked is None else ""
         return f"{opening}{_shares(result, voice, result.found[0])}."
+    if result.asked == Length():
+        doubt = f" That is no reliable difference{' within a task' if result.tasks else ''}."
+        return _lengths(result, voice) + ("" if result.differ else doubt)
     if result.differ:
-        return _lengths(result, voice) + ("" if result.asked else " I found nothing else that sets them apart.")
+        return f"{_lengths(result, voice)} I found nothing else that sets them apart."
     if result.asked is None:
-        return f"I found nothing that reliably tells {sides}."
+        return f"{'within a task, ' if result.tasks else ''}I found nothing that reliably tells {sides}."
     if result.explained:
         found = result.explained[0]
         return f"{_shares(result, voice, found)}, but {_cause(found.explained_by)}."
-    lengths = f": the medians are {figure(result.one.median_length)} and {figure(result.other.median_length)} steps"
-    return (
-        f"I found no sign that {voice.topic(result.asked)} tells {sides}{lengths if result.asked == Length() else ''}."
-    )
+    return f"I found no sign that {voice.topic(result.asked)} tells {sides}."
 
 
 def _cause(explained_by: str | None) -> str:
@@ -139,4 +139,4 @@ def _explained(result: Outcomes, voice: Voice, explained: Sequence[Difference]) 
                 f"{percent(found.other, len(result.other.episodes))})"
                 for found in some
             ]
-            yield note(f"They seem to differ in whether {voice.listed(said, 2)}, but {_cause(cause)}.")
+            yield note(f"Overall they differ in whether {voice.listed(said, 2)}, but {_cause(cause)}.")

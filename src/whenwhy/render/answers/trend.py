@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...engine.trend import Result, Stretch
 from ...engine.witnesses import Place
+from ...logic.formulas import Succeeded, unsigned
 from ...logic.phrasing import number_text
 from ...logic.queries import Count, Trend
 from ...logic.terms import EPISODE
@@ -12,6 +13,8 @@ from ..blocks import Block, Share, Table, percent
 from ..data import Data, at
 from ..evidence import Row
 from ..voice import Voice, figure, lead, note, sentence, yes_or_no
+
+_BOTH_WAYS = "goes up and down"
 
 
 def prose(query: Trend, result: Result, voice: Voice) -> Iterator[Block]:
@@ -28,9 +31,11 @@ def prose(query: Trend, result: Result, voice: Voice) -> Iterator[Block]:
     if len(result.moves) == 1:
         yield lead(answer + sentence(f"{measure} {_course(result)} {over}: {_before_and_after(query, result, voice)}."))
     else:
-        first, last = (_amount(query, result.stretches[end]) for end in (0, -1))
-        ends = f"from {first} {_span(query, result, voice, 0)} to {last} {_span(query, result, voice, -1)}"
-        yield lead(answer + sentence(f"{measure} {_course(result)} {over}, {ends}."))
+        by_value = sorted(range(len(result.stretches)), key=lambda index: result.stretches[index].value)
+        ends = (by_value[0], by_value[-1]) if _course(result) == _BOTH_WAYS else (0, -1)
+        first, last = (f"{_amount(query, result.stretches[end])} {_span(query, result, voice, end)}" for end in ends)
+        between = f"between {first} and {last}" if _course(result) == _BOTH_WAYS else f"from {first} to {last}"
+        yield lead(answer + sentence(f"{measure} {_course(result)} {over}, {between}."))
     yield _table(query, result, voice)
     if len(result.moves) > 1:
         yield note("The change may be gradual: these are the places that part it best.")
@@ -59,11 +64,13 @@ def _course(result: Result) -> str:
         return "rises"
     if falls > 2 * rises:
         return "falls"
-    return "goes up and down" if rises else "changes in its spread"
+    return _BOTH_WAYS if rises else "changes in its spread"
 
 
 def _measure(query: Trend, result: Result, voice: Voice) -> str:
     measure = query.measure
+    if isinstance(measure, Count) and measure.unit == "episodes" and unsigned(result.subject) == Succeeded():
+        return f"the share of episodes{voice.there} that {'succeed' if result.subject == Succeeded() else 'fail'}"
     if isinstance(measure, Count):
         return f"the share of {measure.unit}{voice.there} in which {rules.clause(voice, result.subject)}"
     function = "median" if measure.function == "median" else "mean"
