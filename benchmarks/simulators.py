@@ -1,6 +1,7 @@
 """Seeded logs of sound agents, and of agents with one fault planted at a seeded place."""
 
 import random
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -74,16 +75,19 @@ def _episode(world, style, rng, fault, has_mask, run, number):
         has_no_goal = outcome is None and not world.stall
         for row in run.rows[first:]:
             row["success"] = bool(outcome or has_no_goal) and not is_doomed
-    if fault and fault.kind == "loop":
-        _plant_whole_loop(run, first, number, list(state))
+    if is_skipping:
+        run.planted.update((str(number), step) for step in range(len(run.rows) - first))
+    elif fault and fault.kind in ("loop", "exception", "change"):
+        _plant_whole_loop(run, first, number, [name for name in state if name not in world.restless])
 
 
 def _plant_whole_loop(run, first, number, names):
     """A loop also passes through states in which the agent acts as it should."""
     states = [tuple(row[name] for name in names) for row in run.rows[first:]]
-    for step, state in enumerate(states):
-        if (str(number), step - 1) in run.planted and states.count(state) > 1:
-            run.planted.add((str(number), step))
+    wrong = [step for step, state in enumerate(states) if (str(number), step) in run.planted]
+    for before, step in pairwise(wrong):
+        if states[before] == states[step]:
+            run.planted.update((str(number), between) for between in range(before, step))
 
 
 def region_of(rows, names, share, rng):
@@ -107,7 +111,7 @@ def region_of(rows, names, share, rng):
 def with_fault(world, kind, style, share, seed, steps=8000):
     """A run in which the fault shows in at least this share of the steps, or None if no such place was found."""
     rng = random.Random(seed)
-    names = list(world.start(rng))
+    names = [name for name in world.start(rng) if kind != "loop" or name not in world.restless]
     sound = simulate(world, style, seed, steps).rows
     since = int(steps * rng.uniform(0.3, 0.7)) if kind == "change" else 0
     rows = [row for row in sound if kind != "order" or row["action"] == world.habit[0]]

@@ -15,6 +15,7 @@ class World:
     stall = None  # from the sound action to one that gets nowhere
     habit = None  # an action, and the flag that it sets, which comes before the work that matters
     has_rewards = True
+    restless = ()  # the columns that change at every step, and so hold no loop
 
     def gamble(self, state, rng):
         """The action of an agent that is sound, and truly stochastic."""
@@ -177,4 +178,48 @@ class Orders(World):
         return None
 
 
-WORLDS = [Grid(), Cart(), Thermostat(), Loans(), Support(), Orders()]
+class Claims(World):
+    """One row is one decision, along boundaries that are curved, so that no short rule is exact."""
+
+    actions = ("pay", "inspect", "refuse")
+
+    def start(self, rng):
+        sums = {"claimed": round(rng.lognormvariate(7, 0.6)), "premium": round(rng.uniform(100, 900))}
+        return sums | {"years": rng.randrange(1, 30), "flagged": rng.random() < 0.02}
+
+    def policy(self, s):
+        cover = s["claimed"] / (s["premium"] * math.sqrt(s["years"]))
+        return "refuse" if s["flagged"] or cover > 2 else "inspect" if cover > 0.9 else "pay"
+
+    def gamble(self, s, rng):
+        return self.policy(s | {"claimed": s["claimed"] * rng.lognormvariate(0, 0.2)})
+
+
+class Road(World):
+    """A lane with lights to wait at, and a battery and a sensor that change at every step."""
+
+    actions = ("drive", "wait", "reverse", "park")
+    horizon = 90
+    stall = staticmethod(lambda _: "reverse")
+    restless = ("battery", "noise")
+
+    def start(self, rng):
+        fixed = {"place": rng.randrange(6), "lane": rng.randrange(6), "red": False}
+        return fixed | {"battery": round(rng.uniform(80, 100), 1), "noise": round(rng.random(), 2)}
+
+    def policy(self, s):
+        return "wait" if s["red"] else "park" if s["place"] == 20 else "drive"
+
+    def gamble(self, s, rng):
+        return rng.choice(("drive", "drive", "drive", "wait")) if self.policy(s) == "drive" else self.policy(s)
+
+    def step(self, s, action, rng):
+        before = s["place"]
+        if not s["red"]:
+            s["place"] = min(20, max(0, before + (action == "drive") - (action == "reverse")))
+        s["red"] = rng.random() < (0.8 if s["red"] else 0.5 if s["place"] in (8, 15) and s["place"] > before else 0)
+        s["battery"], s["noise"] = round(s["battery"] - 0.3, 1), round(rng.random(), 2)
+        return True if action == "park" and before == 20 else None
+
+
+WORLDS = [Grid(), Cart(), Thermostat(), Loans(), Support(), Orders(), Claims(), Road()]

@@ -15,7 +15,7 @@ from ..logic.formulas import Formula
 from ..logic.queries import Diff
 from ..logic.terms import RETURN
 from .audit.changes import Change, changes
-from .audit.findings import Ratio
+from .audit.rates import Ratio
 from .inquiry import Extent, Inquiry
 from .rules import explain
 from .statistics.chance import Chance

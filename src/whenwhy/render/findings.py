@@ -1,18 +1,7 @@
 """An audit's findings, each as a sentence with its counts."""
 
-from ..engine.audit.findings import (
-    Cycle,
-    Downfall,
-    Drift,
-    Exceptions,
-    Lapses,
-    Loops,
-    Mishaps,
-    Move,
-    Pattern,
-    Ratio,
-    Retries,
-)
+from ..engine.audit.findings import Cycle, Downfall, Drift, Exceptions, Lapses, Loops, Mishaps, Move, Pattern, Retries
+from ..engine.audit.rates import Ratio
 from ..logic.formulas import TRUE, Formula
 from . import evidence
 from .blocks import percent

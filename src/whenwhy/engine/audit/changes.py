@@ -12,7 +12,7 @@ from ...logic.formulas import Formula, all_of, atoms
 from ..rules import explain
 from ..statistics.chance import Chance
 from ..statistics.tables import Tables
-from .findings import Ratio
+from .rates import Ratio, chance_across_time
 from .usual import UNKNOWN, Usual
 
 _PAIRS = 12
@@ -41,7 +41,7 @@ class Change(NamedTuple):
 def changes(log: Log, old: Array, new: Array) -> list[Change]:
     """The largest first. Each part is held against what the other would have done, and each rule is then tested."""
     steps = log.steps
-    usual, chance = Usual(steps, (old, new)), Chance.of_steps(steps, across_time=True)
+    usual, chance = Usual(steps, (old, new)), chance_across_time(steps)
     codes, found = steps.action.codes, []
     unclaimed = np.ones(len(steps), bool)
     for expected, fitted, judged in ((usual.actions[0], old, new), (usual.actions[1], new, old)):

@@ -14,8 +14,9 @@ from ..statistics.chance import Chance
 from ..statistics.searches import change_point
 from ..witnesses import places
 from .changes import changes
-from .findings import Drift, Ratio, Suspect
-from .survey import Survey, commonest
+from .findings import Drift, Suspect
+from .rates import Ratio, chance_across_time
+from .survey import Survey
 
 _ENDS = 5  # the first and the last fifth of the log are compared
 _LEAST_STEPS = 100
@@ -29,16 +30,12 @@ def find(survey: Survey) -> Iterator[Suspect]:
         return
     rows, part = np.arange(len(steps)), len(steps) // _ENDS
     regions = [(change.formula, change.new) for change in changes(survey.log, rows < part, rows >= len(steps) - part)]
-    for pocket in survey.pockets:
-        broken = pocket.inside & book.deviates
-        rule = max(book.rules, key=lambda rule: steps.total(rule.inside & broken))
-        own = [literal for literal in rule.literals if not holds(steps, literal)[pocket.inside].all()]
-        regions.append(
-            (all_of([*own, *pocket.literals]), steps.action.names[commonest(steps.action.codes[broken & rule.inside])])
-        )
+    for rule, literals, inside in survey.pockets:
+        own = [literal for literal in rule.literals if not holds(steps, literal)[inside].all()]
+        regions.append((all_of([*own, *literals]), steps.action.names[rule.action]))
     regions += [(rule.formula, steps.action.names[rule.action]) for rule in book.rules]
     regions.append((TRUE, steps.action.names[int(groups.sums(steps.action).argmax())]))
-    chance = Chance.of_steps(steps, across_time=True)
+    chance = chance_across_time(steps)
     claimed = np.zeros(len(steps), bool)
     for where, action in regions:
         inside = holds(steps, where)

@@ -1,6 +1,6 @@
 """Rare exceptions to a firm rule, told apart from random moves, from a blurred boundary and from a rule of their own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -9,11 +9,11 @@ from ...log.evaluation import holds
 from ...log.steps import Steps
 from ...logic.formulas import TRUE, Do, Flag, Formula, Not, all_of, conjoin, unsigned
 from ..statistics.chance import needed
-from ..statistics.tables import Tables
-from .findings import Exceptions, Ratio, Suspect
+from .findings import Exceptions, Suspect
 from .firm_rules import FirmRule
-from .pockets import LEAST_STEPS, is_at_edge
-from .survey import Survey, commonest
+from .pockets import LEAST_STEPS, Pocket, is_blurred, is_crisp, margin
+from .rates import Ratio, commonest, surprise_of
+from .survey import Survey
 
 _MOST_POCKETS = 3  # an agent with more is simply more intricate than short rules
 _RARE = 0.15  # of the rule's steps
@@ -22,74 +22,82 @@ _SETTLED = 0.9
 _SCATTERED = 0.05
 _STANDS_OUT = 5
 _MOSTLY = 0.8
+_WHOLE = 0.97
 
 
 def find(survey: Survey) -> Iterator[Suspect]:
-    if len(survey.pockets) <= _MOST_POCKETS:
-        for pocket in survey.pockets:
-            if pocket.is_crisp:
-                yield from _in_pocket(survey, pocket.literals, pocket.inside)
-    yield from _scattered(survey)
+    apart = [pocket for pocket in survey.pockets if _stands_apart(survey, pocket)]
+    if len(apart) <= _MOST_POCKETS:
+        for pocket in apart:
+            yield from _in_pocket(survey, pocket)
+    if survey.rulebook.coverage >= _MOSTLY:
+        yield from _scattered(survey)
 
 
-def _in_pocket(survey: Survey, literals: Sequence[Formula], inside: Array) -> Iterator[Suspect]:
-    steps, book = survey.steps, survey.rulebook
-    happens = inside & book.deviates
-    rule = max(book.rules, key=lambda rule: steps.total(rule.inside & happens))
-    broken, there = happens & rule.inside, inside & rule.inside
+def _stands_apart(survey: Survey, pocket: Pocket) -> bool:
+    """A pocket must be small and crisp, and meet two of these: settled, well inside its rule, among sharp rules."""
+    steps, book, rule, outside = survey.steps, survey.rulebook, pocket.rule, survey.outside_pockets
+    if Ratio.of(steps, pocket.inside, rule.inside).share > _RARE or not is_crisp(steps, book, pocket, outside):
+        return False
+    near = margin(steps, rule)
+    is_settled = book.broken(pocket.inside).share >= _MOSTLY
+    is_inside = Ratio.of(steps, near, pocket.inside & rule.inside & book.deviates).share < 1 / 2
+    is_whole = Ratio.of(steps, book.covered, book.among & outside).share >= _WHOLE
+    is_sharp = is_whole and len(survey.pockets) <= _MOST_POCKETS and not is_blurred(book, rule, near, outside)
+    return sum((is_settled, is_inside, is_sharp)) >= 2
+
+
+def _in_pocket(survey: Survey, pocket: Pocket) -> Iterator[Suspect]:
+    steps, book, rule = survey.steps, survey.rulebook, pocket.rule
+    there = pocket.inside & rule.inside
+    broken = there & book.deviates
     instead = commonest(steps.action.codes[broken])
     does = steps.action.codes == instead
-    if steps.total(broken) > _RARE * steps.total(rule.inside) or is_at_edge(steps, rule.literals, broken):
-        return
-    own = tuple(literal for literal in literals if not holds(steps, literal)[rule.inside].all())
-    if steps.total(there & does) >= _SETTLED * steps.total(there):
-        is_signalled = len(own) == 1 and isinstance(unsigned(own[0]), Flag)
-        if is_signalled or steps.total(broken & does) > _MINOR * steps.total(does):
-            return
-    is_one_action = steps.total(broken & does) >= _MOSTLY * steps.total(broken)
-    yield _suspect(steps, rule, all_of(own), instead if is_one_action else None, happens)
+    own = [literal for literal in pocket.literals if not holds(steps, literal)[rule.inside].all()]
+    flags = [holds(steps, literal) for literal in own if isinstance(unsigned(literal), Flag)]
+    is_signalled = any(Ratio.of(steps, does, flag).share >= _SETTLED for flag in flags)
+    is_its_place = Ratio.of(steps, broken, does).share > _MINOR and Ratio.of(steps, does, there).share >= _SETTLED
+    if not is_signalled and not is_its_place:
+        is_one_action = Ratio.of(steps, does, broken).share >= _MOSTLY
+        yield _suspect(steps, rule, all_of(own), instead if is_one_action else None, pocket.inside & book.deviates)
 
 
 def _scattered(survey: Survey) -> Iterator[Suspect]:
     """One action that breaks one rule far more often than any other action breaks any rule."""
-    steps, book = survey.steps, survey.rulebook
-    if not book.rules or steps.total(book.covered) < _MOSTLY * steps.total(np.ones(len(steps), bool)):
-        return
-    counts = book.deviations
-    rates = counts / book.sizes[:, None]
-    index, instead = map(int, np.unravel_index(np.where(counts >= LEAST_STEPS - 1, rates, 0).argmax(), rates.shape))
+    steps, book, outside = survey.steps, survey.rulebook, survey.outside_pockets
+    counts = np.array([book.by_action(rule.inside & book.deviates & outside) for rule in book.rules])
+    sizes = np.array([steps.total(rule.inside) for rule in book.rules])
+    rates = np.where(counts >= LEAST_STEPS - 1, counts / sizes[:, None], 0)
+    index, instead = divmod(int(rates.argmax()), counts.shape[1])
     rule, does = book.rules[index], steps.action.codes == instead
-    happens = rule.inside & book.deviates & does
-    others = book.deviates & ~happens
-    count, rate = counts[index, instead], rates[index, instead]
-    highest = max(
-        np.bincount(steps.action.codes[others & other.inside], minlength=1).max() / np.count_nonzero(other.inside)
-        for other in book.rules
-    )
-    choices = len(steps.action.names) - 1
-    table = Tables(
-        *(
-            np.array([float(n)])
-            for n in (choices * steps.total(book.covered), book.sizes[index], steps.total(book.deviates), count)
-        )
-    )
-    if (
-        _STANDS_OUT * highest <= rate <= _SCATTERED
-        and table.surprises()[0] > needed(len(book.rules))
-        and count <= _MINOR * steps.total(does)
-        and not any(steps.total(happens & pocket.inside) > count / 2 for pocket in survey.pockets)
-        and not is_at_edge(steps, rule.literals, happens)
+    happens = rule.inside & book.deviates & does & outside
+    if not 0 < rates[index, instead] <= _SCATTERED or Ratio.of(steps, happens, does).share > _MINOR:
+        return
+    if any(
+        _STANDS_OUT
+        * Ratio.of(
+            steps, book.deviates & ~happens & (steps.action.codes == action), book.rules[other].inside & outside
+        ).share
+        > rates[index, instead]
+        for other, action in zip(*np.nonzero(rates), strict=True)
     ):
+        return
+    # Each step is a chance for each of the other actions.
+    own = Ratio(int(counts[index, instead]), int(sizes[index]))
+    others = Ratio(
+        steps.total(book.deviates & outside & ~happens), (counts.shape[1] - 1) * steps.total(book.covered) - own.whole
+    )
+    is_at_edge = Ratio.of(steps, margin(steps, rule), happens).share >= _MOSTLY
+    if surprise_of(own, others) > needed(len(book.rules)) and not is_at_edge:
         yield _suspect(steps, rule, TRUE, instead, happens)
 
 
 def _suspect(steps: Steps, rule: FirmRule, pocket: Formula, instead: int | None, happens: Array) -> Suspect:
-    names, does = steps.action.names, steps.action.codes == rule.action
+    names = steps.action.names
     usual, other = names[rule.action], None if instead is None else names[instead]
     subject = Not(Do.one(usual)) if other is None else Do.one(other)
-    there = rule.inside & holds(steps, pocket)
-    elsewhere = rule.inside if pocket == TRUE else rule.inside & ~there
-    kept = Ratio(steps.total(elsewhere & does), steps.total(elsewhere))
-    broken = Ratio(steps.total(there & holds(steps, subject)), steps.total(there))
+    inside, in_pocket = holds(steps, rule.formula), holds(steps, pocket)
+    kept = Ratio.of(steps, steps.action.codes == rule.action, inside if pocket == TRUE else inside & ~in_pocket)
+    broken = Ratio.of(steps, holds(steps, subject), inside & in_pocket)
     pattern = Exceptions(rule.formula, usual, kept, pocket, other, broken)
     return Suspect("exception", pattern, subject, conjoin(rule.formula, pocket), happens)

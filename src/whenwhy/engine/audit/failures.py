@@ -11,12 +11,13 @@ from ...log.steps import Role
 from ...logic.formulas import Compare, Do, Formula, Is, Not, Succeeded
 from ...logic.terms import ENDING, RETURN, Length
 from ..statistics.episodes import differences
-from .findings import Downfall, Ratio, Suspect
+from .findings import Downfall, Suspect
+from .rates import Ratio
 from .survey import Survey
 
 _ACTIONS = 30
 _MOST = 2
-_FINAL = 0.8  # an action that ends so many of its episodes is their outcome, and no reason for it
+_FINAL = 0.8  # an action that so often ends its episode is the outcome, and no reason for it
 
 
 def find(survey: Survey) -> Iterator[Suspect]:
@@ -33,7 +34,7 @@ def find(survey: Survey) -> Iterator[Suspect]:
         has = np.add.reduceat(does, episodes.starts[:-1], dtype=np.int64) >= times
         spared = Ratio(good.sum() - in_good, good.sum() + bad.sum() - in_good - in_bad).share
         is_telling = Ratio(in_good, in_good + in_bad).share <= spared / 2
-        is_outcome = np.count_nonzero(does & is_last) >= _FINAL * in_bad
+        is_outcome = Ratio.of(steps, is_last, does).share >= _FINAL
         if explained_by is None and evidence.excess > 0 and is_telling and not is_outcome and found < _MOST:
             found += 1
             pattern = Downfall(ending, deed, times, Ratio(in_bad, int(bad.sum())), Ratio(in_good, int(good.sum())))

@@ -6,17 +6,9 @@ from ...bits import Array
 from ...logic.formulas import Formula
 from ...logic.queries import Count
 from ..witnesses import Place
+from .rates import Ratio
 
 Kind = Literal["loop", "change", "masked", "penalty", "order", "exception", "failure"]
-
-
-class Ratio(NamedTuple):
-    part: int
-    whole: int
-
-    @property
-    def share(self) -> float:
-        return self.part / self.whole if self.whole else 0.0
 
 
 class Move(NamedTuple):
@@ -28,7 +20,7 @@ class Cycle(NamedTuple):
     moves: tuple[Move, ...]  # one round of it
     steps: int
     episodes: int
-    way_in: Move | None  # the commonest step just before it, unless episodes mostly begin in it
+    way_in: Move | None  # the commonest step just before it; None if episodes only ever begin in it
 
 
 class Loops(NamedTuple):

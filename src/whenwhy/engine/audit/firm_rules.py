@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...bits import Array
-from ...log import groups
 from ...log.evaluation import holds
 from ...log.log import Log
 from ...log.steps import Steps
 from ...logic.formulas import Formula, all_of, atoms
 from ..rules import explain
+from .rates import Ratio
 
 _ACTIONS = 12
 _FIRM = 0.8
@@ -20,6 +20,7 @@ _MAIN = 0.25  # or of the action's own
 _LEAST_STEPS = 30
 _MOST_ATOMS = 6
 _HOLE = 0.04  # a literal that keeps out no more of a rule's steps than this only carves out an exception
+_NOISE_QUANTILE = 0.4
 
 
 class FirmRule(NamedTuple):
@@ -33,71 +34,77 @@ class FirmRule(NamedTuple):
 
 
 class Rulebook:
-    def __init__(self, log: Log) -> None:
+    """Of the steps `among`, those that some rule has are `covered`, and those that keep none of them `deviate`."""
+
+    def __init__(self, log: Log, among: Array) -> None:
         self.steps = steps = log.steps
-        totals = groups.sums(steps.action, steps.weights)
+        self.among, codes = among, steps.action.codes
+        self._totals = totals = self.by_action(among)
         self.rules: list[FirmRule] = []
         for action in np.argsort(-totals, kind="stable")[:_ACTIONS].tolist():
             if _LEAST_STEPS <= totals[action] < totals.sum():
-                self.rules += _rules_for(log, action, min(_BROAD * totals.sum(), _MAIN * totals[action]))
+                least = max(min(_BROAD * totals.sum(), _MAIN * totals[action]), _LEAST_STEPS)
+                self.rules += _rules_for(log, among, action, least)
         self.covered, endorsed = np.zeros(len(steps), bool), np.zeros(len(steps), bool)
         for rule in self.rules:
             self.covered |= rule.inside
-            endorsed |= rule.inside & (steps.action.codes == rule.action)
+            endorsed |= rule.inside & (codes == rule.action)
         self.deviates = self.covered & ~endorsed
 
-    @cached_property
-    def deviations(self) -> Array:
-        """For each rule and each action, the steps at which that action breaks it."""
-        rows = np.flatnonzero(self.deviates)
-        codes, size = self.steps.action.codes[rows], len(self.steps.action.names)
-        weights = 1 if self.steps.weights is None else self.steps.weights[rows]
-        return np.array([np.bincount(codes, rule.inside[rows] * weights, size) for rule in self.rules])
+    def by_action(self, mask: Array) -> Array:
+        steps = self.steps
+        weights = None if steps.weights is None else steps.weights[mask]
+        return np.bincount(steps.action.codes[mask], weights, len(steps.action.names)).astype(np.int64)
+
+    def broken(self, region: Array) -> Ratio:
+        return Ratio.of(self.steps, self.deviates, self.covered & region)
 
     @cached_property
-    def sizes(self) -> Array:
-        return np.array([self.steps.total(rule.inside) for rule in self.rules])
+    def coverage(self) -> float:
+        return Ratio.of(self.steps, self.covered, self.among).share
 
     @cached_property
     def noise(self) -> float:
         """The rate at which each action is taken at random. Such moves break every rule with every action."""
-        taken = np.flatnonzero(groups.sums(self.steps.action))
-        rates = [
-            (counts[action] / size, size)
-            for rule, counts, size in zip(self.rules, self.deviations, self.sizes, strict=True)
-            for action in taken
-            if action != rule.action
-        ]
-        if not rates:
-            return 0.0
-        values, weights = np.array(rates).T
-        return float(np.quantile(values, 0.4, weights=weights, method="inverted_cdf"))
+        rates, weights = [], []
+        for rule in self.rules:
+            others = np.setdiff1d(np.flatnonzero(self._totals), [rule.action])
+            size = self.steps.total(rule.inside)
+            rates += list(self.by_action(rule.inside & self.deviates)[others] / size)
+            weights += [size] * len(others)
+        return float(np.quantile(rates, _NOISE_QUANTILE, weights=weights, method="inverted_cdf")) if rates else 0.0
 
 
-def _rules_for(log: Log, action: int, least: float) -> list[FirmRule]:
-    steps = log.steps
-    does = steps.action.codes == action
-    found: list[FirmRule] = []
-    claimed = np.zeros(len(steps), bool)
-    for rule in explain(log, does, ~does).rules:
-        if rule.steps < _FIRM * rule.of or len(list(atoms(rule.formula))) > _MOST_ATOMS:
-            continue
-        literals = _widened(steps, rule.literals, does)
-        inside = holds(steps, all_of(literals))
-        if steps.total(inside & does & ~claimed) >= max(least, _LEAST_STEPS):
-            found.append(FirmRule(action, literals, inside))
-            claimed |= inside
+def _rules_for(log: Log, among: Array, action: int, least: float) -> list[FirmRule]:
+    steps, does = log.steps, log.steps.action.codes == action
+    candidates = []
+    for rule in explain(log, among & does, among & ~does).rules:
+        if rule.steps >= _FIRM * rule.of:
+            literals = _widened(steps, rule.literals, among, among & ~does)
+            candidates.append(FirmRule(action, literals, among & holds(steps, all_of(literals))))
+    found, claimed = [], np.zeros(len(steps), bool)
+    for candidate in sorted(candidates, key=lambda candidate: -steps.total(candidate.inside)):
+        is_short = len(list(atoms(candidate.formula))) <= _MOST_ATOMS
+        if is_short and steps.total(candidate.inside & does & ~claimed) >= least:
+            found.append(candidate)
+            claimed |= candidate.inside
     return found
 
 
-def _widened(steps: Steps, literals: tuple[Formula, ...], does: Array) -> tuple[Formula, ...]:
+def _widened(steps: Steps, literals: tuple[Formula, ...], among: Array, other: Array) -> tuple[Formula, ...]:
     """A rule without the literals that are only there to go round its exceptions."""
-    inside = holds(steps, all_of(literals))
-    for literal in literals:
-        shorter = tuple(other for other in literals if other != literal)
-        wider = holds(steps, all_of(shorter))
-        added, wrong = steps.total(wider & ~inside), steps.total(wider & ~inside & ~does)
-        is_hole = wrong <= _HOLE * steps.total(wider) or wrong <= (1 - _FIRM) * added
-        if shorter and is_hole:
-            literals, inside = shorter, wider
-    return literals
+    masks = {literal: holds(steps, literal) for literal in literals}
+
+    def wrong(kept: list[Formula]) -> Ratio:
+        return Ratio.of(steps, other, np.logical_and.reduce([among, *(masks[literal] for literal in kept)]))
+
+    kept = list(literals)
+    while len(kept) > 1:
+        now = wrong(kept)
+        shorter = {literal: wrong([one for one in kept if one != literal]) for literal in kept}
+        added = {literal: Ratio(wider.part - now.part, wider.whole - now.whole) for literal, wider in shorter.items()}
+        holes = [one for one in kept if added[one].part <= _HOLE * shorter[one].whole or added[one].share <= 1 - _FIRM]
+        if not holes:
+            break
+        kept.remove(max(holes, key=lambda literal: added[literal].whole - 2 * added[literal].part))
+    return tuple(kept)

@@ -6,12 +6,14 @@ from typing import Literal
 import numpy as np
 
 from ...bits import Array
-from ...log import groups
+from ...log import groups, order
 from ...log.evaluation import holds
 from ...log.steps import Steps
 from ...logic.formulas import TRUE, Do, Formula, Not, Timed, conjoin
-from .findings import Habit, Lapses, Ratio, Suspect
-from .survey import Survey, commonest
+from .findings import Habit, Lapses, Suspect
+from .pockets import LEAST_STEPS
+from .rates import Ratio, commonest
+from .survey import Survey
 
 _ACTIONS = 40
 _LEAST_EPISODES = 20
@@ -19,6 +21,7 @@ _FIRM = 0.9
 _SINGLE = 0.25  # of the episodes, at least so many take the other action just once
 _GAP = 5  # and this many times as many as never take it
 _BRANCH = 0.7
+_DELIBERATE = 0.2  # of the lapses, those in episodes with no random move
 
 
 def habits(steps: Steps) -> list[Habit]:
@@ -53,11 +56,17 @@ def find(survey: Survey) -> Iterator[Suspect]:
         happens = does & ~is_kept
         if not happens.any() or _is_a_branch(steps, habit, happens, does):
             continue
-        # Where it could have been broken: before the other action, or wherever that is still to follow.
-        chances = ~is_kept if habit.side == "earlier" else does
-        where = survey.locate(happens, chances & ~happens)
-        if where != TRUE or survey.is_beyond_noise(happens, chances, is_one_action=habit.side == "earlier"):
-            yield Suspect("order", Lapses(habit, where), conjoin(action, Not(kept_at(habit))), TRUE, happens)
+        episodes = steps.episodes
+        chances = ~is_kept if habit.side == "earlier" else holds(steps, Timed("earlier", action))
+        lapses = int(episodes.having(happens).sum())
+        if not survey.is_beyond_noise(lapses, steps.total(chances & order.sometime(steps, does))):
+            happens &= ~order.sometime(steps, survey.maybe_random)
+            if episodes.having(happens).sum() < max(LEAST_STEPS, _DELIBERATE * lapses):
+                continue
+        # Only how an episode began can say where it happens: later states merely show that it did.
+        is_first, is_lapsed = order.edge(steps, is_first=True), order.sometime(steps, happens)
+        where = survey.locate(is_first & is_lapsed, is_first & ~is_lapsed)
+        yield Suspect("order", Lapses(habit, where), conjoin(action, Not(kept_at(habit))), TRUE, happens)
 
 
 def _is_cut_short(survey: Survey) -> Array:

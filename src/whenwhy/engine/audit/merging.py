@@ -10,12 +10,13 @@ from ...log.steps import Steps
 from ...logic.formulas import conjoin
 from ...logic.queries import Count
 from ..witnesses import places
-from .findings import Finding, Kind, Suspect
+from .findings import Drift, Finding, Kind, Suspect
 from .survey import Survey
 
 _MOST_TELLING: tuple[Kind, ...] = ("loop", "change", "masked", "penalty", "order", "exception", "failure")
 _CITED = 5
-_SAME = 0.6
+_SAME = 0.5
+_SAME_TIME = 0.05  # of the log
 
 
 def findings(survey: Survey, suspects: Iterable[Suspect]) -> list[Finding]:
@@ -26,7 +27,7 @@ def findings(survey: Survey, suspects: Iterable[Suspect]) -> list[Finding]:
     present.sort(key=lambda suspect: (_MOST_TELLING.index(suspect.kind), -steps.total(suspect.happens)))
     faults: list[list[Suspect]] = []
     for suspect in present:
-        if fault := next((fault for fault in faults if _is_sign_of(steps, suspect, fault[0])), None):
+        if fault := next((fault for fault in faults if any(_is_sign_of(steps, suspect, one) for one in fault)), None):
             fault.append(suspect)
         else:
             faults.append([suspect])
@@ -35,18 +36,22 @@ def findings(survey: Survey, suspects: Iterable[Suspect]) -> list[Finding]:
 
 
 def _is_sign_of(steps: Steps, sign: Suspect, fault: Suspect) -> bool:
-    """Whether it happens at the same steps, or else in the same few episodes."""
-    if _overlap(sign.happens, fault.happens) >= _SAME:
+    """Whether they happen at the same steps or in the same few episodes, or begin at the same time."""
+    if isinstance(sign.pattern, Drift) and isinstance(fault.pattern, Drift):
+        return abs(sign.pattern.since.row - fault.pattern.since.row) <= _SAME_TIME * len(steps)
+    if _lies_in(sign.happens, fault.happens) or _lies_in(fault.happens, sign.happens):
         return True
     if steps.weights is not None:
         return False
     own, others = steps.episodes.having(sign.happens), steps.episodes.having(fault.happens)
-    by_chance = others.mean()
-    return by_chance < 1 and _overlap(own, others) >= by_chance + _SAME * (1 - by_chance)
+    return _lies_in(own, others) or _lies_in(others, own)
 
 
-def _overlap(part: Array, whole: Array) -> float:
-    return np.count_nonzero(part & whole) / np.count_nonzero(part)
+def _lies_in(part: Array, whole: Array) -> bool:
+    """Whether most of the part is in the whole, beyond what the whole's size would give."""
+    by_chance = np.count_nonzero(whole) / len(whole)
+    overlap = np.count_nonzero(part & whole) / np.count_nonzero(part)
+    return bool(by_chance < 1 and overlap >= by_chance + _SAME * (1 - by_chance))
 
 
 def _finding(survey: Survey, main: Suspect, *others: Suspect) -> Finding:

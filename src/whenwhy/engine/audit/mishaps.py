@@ -13,9 +13,10 @@ from ...log.steps import Role, Steps
 from ...logic.formulas import TRUE, Compare, Do, Flag, Formula, Not, any_of, conjoin
 from ...logic.terms import Column
 from ...readers.turns import CALL_FAILED, CALL_REPEATED
-from .findings import Mishaps, Ratio, Retries, Suspect
+from .findings import Mishaps, Retries, Suspect
 from .pockets import LEAST_STEPS
-from .survey import Survey, commonest
+from .rates import Ratio, commonest
+from .survey import Survey
 
 _RARE = 0.05
 _GAP = 2  # a penalty lies this many times the spread of the ordinary rewards below them
@@ -94,7 +95,7 @@ def _are_chosen(survey: Survey, happens: Array) -> bool:
     """Whether the agent brings scattered penalties on itself, and not by random moves."""
     book, total = survey.rulebook, survey.steps.total
     is_own_doing = total(happens & book.deviates) >= total(happens) / 2
-    return is_own_doing and survey.is_beyond_noise(happens & book.deviates, book.covered, is_one_action=False)
+    return is_own_doing and survey.is_beyond_noise(total(happens & book.deviates), total(book.covered))
 
 
 def _suspect(

@@ -9,62 +9,95 @@ from ...bits import Array
 from ...log.evaluation import holds, values
 from ...log.log import Log
 from ...log.steps import Steps
-from ...logic.formulas import Compare, Formula, Relate, all_of, unsigned
+from ...logic.formulas import Compare, Formula, Relate, all_of, atoms, unsigned
 from ..rules import explain
-from .firm_rules import Rulebook
+from ..statistics.chance import needed
+from .firm_rules import FirmRule, Rulebook
+from .rates import surprise_of
+from .scan import densest
 
 LEAST_STEPS = 4
 _CONCENTRATION = 6
 _LEAST_RATE = 0.15
+_CHOICES = 1_000  # for each of a pocket's first few literals
+_FREE_LITERALS = 3
+_BLURRED = 4.0  # nats
 _CRISP = 0.25  # of the rate inside, at most so much just outside
 _LEAST_NEIGHBOURS = 20
 _MARGIN = 0.15  # of a rule's steps, those that are this near to one of its thresholds
 
 
 class Pocket(NamedTuple):
+    rule: FirmRule  # the one that is broken most there
     literals: tuple[Formula, ...]
     inside: Array  # for each step
-    is_crisp: bool  # whether the deviations stop at its edges, as those along a boundary or in a tail do not
 
 
 def pockets(log: Log, book: Rulebook) -> list[Pocket]:
-    steps, total = log.steps, log.steps.total
-    if total(book.deviates) < LEAST_STEPS:
+    steps, kept = log.steps, book.covered & ~book.deviates
+    if steps.total(book.deviates) < LEAST_STEPS:
         return []
-    explanation = explain(log, book.deviates, book.covered & ~book.deviates)
-    if not explanation.beats_chance:
-        return []
-    masks = [holds(steps, rule.formula) for rule in explanation.rules]
-    outside = book.covered & ~np.logical_or.reduce(masks)
-    background = total(outside & book.deviates) / max(total(outside), 1)
-    found = []
-    for rule, inside in zip(explanation.rules, masks, strict=True):
-        rate = rule.steps / rule.of
-        if rule.steps >= LEAST_STEPS and rate >= max(_LEAST_RATE, _CONCENTRATION * background):
-            found.append(Pocket(rule.literals, inside, _is_crisp(steps, rule.literals, outside, book.deviates, rate)))
+    regions = [rule.literals for rule in explain(log, book.deviates, kept).rules]
+    # What that search spent its rules on, such as a blurred boundary, must not hide a smaller pocket.
+    blurred = [near for rule in book.rules if is_blurred(book, rule, near := margin(steps, rule), book.covered)]
+    found = _dense(steps, book, regions)
+    rest = outside_of(steps, blurred + [pocket.inside for pocket in found])
+    box = densest(steps, book.deviates & rest, kept & rest)
+    if _is_dense(steps, book, box, rest & ~box, 2):
+        found += _dense(steps, book, [rule.literals for rule in explain(log, book.deviates & box, kept).rules[:1]])
     return found
 
 
-def is_at_edge(steps: Steps, literals: Sequence[Formula], target: Array) -> bool:
-    """Whether nearly all of a target lies along a rule's thresholds, so that the rule is only a little off."""
-    rows = np.flatnonzero(holds(steps, all_of(literals)))
-    is_near = np.zeros(len(steps), bool)
-    for literal in literals:
-        if (distances := _distances(steps, literal, rows)) is not None:
-            near = distances < np.quantile(distances, _MARGIN)
-            is_near[rows[near]] = True
-    return np.count_nonzero(target & is_near) >= 0.8 * np.count_nonzero(target)
+def outside_of(steps: Steps, regions: Sequence[Array]) -> Array:
+    outside: Array = ~np.logical_or.reduce([np.zeros(len(steps), bool), *regions])
+    return outside
 
 
-def _is_crisp(steps: Steps, literals: Sequence[Formula], outside: Array, deviates: Array, rate: float) -> bool:
-    size = max(np.count_nonzero(holds(steps, all_of(literals)) & deviates), _LEAST_NEIGHBOURS)
-    for literal in literals:
-        rows = np.flatnonzero(outside & holds(steps, all_of(other for other in literals if other != literal)))
+def is_blurred(book: Rulebook, rule: FirmRule, near: Array, among: Array) -> bool:
+    """Whether a rule is broken more along its thresholds than further in, so that it only roughly follows the agent."""
+    return surprise_of(book.broken(near & among), book.broken(rule.inside & ~near & among)) > _BLURRED
+
+
+def _dense(steps: Steps, book: Rulebook, regions: Sequence[tuple[Formula, ...]]) -> list[Pocket]:
+    masks = [holds(steps, all_of(literals)) for literals in regions]
+    outside = outside_of(steps, masks)
+    found = []
+    for literals, inside in zip(regions, masks, strict=True):
+        if _is_dense(steps, book, inside, outside, len(list(atoms(all_of(literals))))):
+            rule = max(book.rules, key=lambda rule: steps.total(rule.inside & inside & book.deviates))
+            found.append(Pocket(rule, literals, inside))
+    return found
+
+
+def _is_dense(steps: Steps, book: Rulebook, inside: Array, outside: Array, literals: int) -> bool:
+    there, elsewhere = book.broken(inside), book.broken(outside)
+    return (
+        there.part >= LEAST_STEPS
+        and there.share >= max(_LEAST_RATE, _CONCENTRATION * elsewhere.share)
+        and surprise_of(there, elsewhere) > needed(_CHOICES ** min(literals, _FREE_LITERALS))
+    )
+
+
+def is_crisp(steps: Steps, book: Rulebook, pocket: Pocket, outside: Array) -> bool:
+    """Whether the deviations stop at the pocket's edges, as those along a boundary or in a tail do not."""
+    there = book.broken(pocket.inside)
+    for literal in pocket.literals:
+        others = all_of(other for other in pocket.literals if other != literal)
+        rows = np.flatnonzero(book.covered & outside & holds(steps, others))
         if (distances := _distances(steps, literal, rows)) is not None:
-            rows = rows[np.argsort(distances, kind="stable")[:size]]
-        if np.count_nonzero(deviates[rows]) > _CRISP * rate * len(rows) + 1:
+            rows = rows[np.argsort(distances, kind="stable")[: max(there.part, _LEAST_NEIGHBOURS)]]
+        if np.count_nonzero(book.deviates[rows]) > _CRISP * there.share * len(rows) + 1:
             return False
     return True
+
+
+def margin(steps: Steps, rule: FirmRule) -> Array:
+    """The steps of a rule that lie along its thresholds."""
+    rows, is_near = np.flatnonzero(rule.inside), np.zeros(len(steps), bool)
+    for literal in rule.literals:
+        if (distances := _distances(steps, literal, rows)) is not None:
+            is_near[rows[distances < np.quantile(distances, _MARGIN)]] = True
+    return is_near
 
 
 def _distances(steps: Steps, literal: Formula, rows: Array) -> Array | None:
@@ -74,9 +107,8 @@ def _distances(steps: Steps, literal: Formula, rows: Array) -> Array | None:
         case Compare(term, "<" | "<=", value):
             distances = np.abs(values(steps, term).as_numbers().values[rows] - value)
         case Relate(left, "<" | "<=", right):
-            distances = np.abs(
-                values(steps, left).as_numbers().values[rows] - values(steps, right).as_numbers().values[rows]
-            )
+            one, other = (values(steps, term).as_numbers().values[rows] for term in (left, right))
+            distances = np.abs(one - other)
         case _:
             return None
     return distances

@@ -7,17 +7,19 @@ import numpy as np
 from ...bits import Array
 from ...log.evaluation import holds
 from ...log.log import Log
-from ...logic.formulas import TRUE, Formula, any_of
+from ...logic.formulas import TRUE, Formula, any_of, atoms
 from ..rules import explain
 from ..statistics.chance import needed
-from ..statistics.tables import Tables
 from .firm_rules import Rulebook
-from .pockets import LEAST_STEPS, Pocket, pockets
+from .pockets import LEAST_STEPS, Pocket, outside_of, pockets
+from .rates import Ratio, surprise_of
+from .traps import Traps, traps
 
 _CONCENTRATION = 8  # times the rate elsewhere
 _LEAST_RATE = 0.2
-_ABOVE_NOISE = 3
+_ABOVE_NOISE = 1.5
 _RULES = 3
+_MOST_ATOMS = 8
 
 
 class Survey:
@@ -26,12 +28,30 @@ class Survey:
         self.in_scope = holds(self.steps, scope)
 
     @cached_property
+    def traps(self) -> Traps | None:
+        return traps(self.steps)
+
+    @cached_property
     def rulebook(self) -> Rulebook:
-        return Rulebook(self.log)
+        """Going round a loop again is no new decision, and would make a firm rule of the fault."""
+        size = len(self.steps)
+        again = self.traps.stretches.mask(size, with_first_round=False) if self.traps else np.zeros(size, bool)
+        return Rulebook(self.log, ~again)
 
     @cached_property
     def pockets(self) -> list[Pocket]:
         return pockets(self.log, self.rulebook)
+
+    @cached_property
+    def outside_pockets(self) -> Array:
+        return outside_of(self.steps, [pocket.inside for pocket in self.pockets])
+
+    @cached_property
+    def maybe_random(self) -> Array:
+        """The steps that keep no firm rule, and lie in no pocket."""
+        book = self.rulebook
+        maybe: Array = book.among & (book.deviates | ~book.covered) & self.outside_pockets
+        return maybe
 
     @cached_property
     def timed_out(self) -> Array:
@@ -50,27 +70,21 @@ class Survey:
             return TRUE
         explanation = explain(self.log, target, rest)
         rules = [rule for rule in explanation.rules[:_RULES] if rule.steps >= _LEAST_RATE * rule.of]
+        if len(self.steps.state) > 1:  # a long list of values is a place only if they are whole states
+            rules = [rule for rule in rules if len(list(atoms(rule.formula))) <= _MOST_ATOMS]
         if not rules or not explanation.beats_chance:
             return TRUE
         where = any_of(rule.formula for rule in rules)
         inside = holds(self.steps, where)
-        hits, misses = total(target & inside), total(rest & inside)
-        others, other_misses = total(target) - hits, total(rest) - misses
-        is_dense = hits * (others + other_misses) >= _CONCENTRATION * others * (hits + misses)
-        return where if is_dense and hits >= least_share * total(target) else TRUE
+        there, elsewhere = (Ratio.of(self.steps, target, (target | rest) & side) for side in (inside, ~inside))
+        is_dense = there.share >= _CONCENTRATION * elsewhere.share
+        return where if is_dense and there.part >= least_share * total(target) else TRUE
 
-    def is_beyond_noise(self, happens: Array, chances: Array, is_one_action: bool) -> bool:
-        """Whether random moves are too few to account for something: moves to one action, or else to any."""
-        noise = self.rulebook.noise * (1 if is_one_action else len(self.steps.action.names))
-        count, size = self.steps.total(happens), self.steps.total(chances)
-        if not noise:
-            return True
-        whole = len(self.steps)
-        table = Tables(*(np.array([float(n)]) for n in (size + whole, size, count + noise * whole, count)))
-        return bool(
-            count >= _ABOVE_NOISE * noise * size and table.surprises()[0] > needed(len(self.steps.action.names))
+    def is_beyond_noise(self, count: int, chances: int) -> bool:
+        """Whether random moves are too few to account for something, if any of them at so many steps could cause it."""
+        size = len(self.steps)
+        random = Ratio(round(self.rulebook.noise * len(self.steps.action.names) * size), size)
+        found = Ratio(count, max(chances, count))
+        return not random.part or (
+            found.share >= _ABOVE_NOISE * random.share and surprise_of(found, random) > needed(1)
         )
-
-
-def commonest(codes: Array, weights: Array | None = None) -> int:
-    return int(np.bincount(codes, weights).argmax())

@@ -1,0 +1,41 @@
+"""Counts of steps out of others, and the evidence that one rate is above another."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...bits import Array
+from ...log.steps import Steps
+from ..statistics.chance import MANY_EPISODES, Chance
+from ..statistics.tables import Tables
+
+
+class Ratio(NamedTuple):
+    part: int
+    whole: int
+
+    @classmethod
+    def of(cls, steps: Steps, target: Array, among: Array) -> "Ratio":
+        return cls(steps.total(target & among), steps.total(among))
+
+    @property
+    def share(self) -> float:
+        return self.part / self.whole if self.whole else 0.0
+
+
+def surprise_of(higher: Ratio, lower: Ratio) -> float:
+    """In nats, if every step were independent, as random moves are."""
+    if higher.share <= lower.share:
+        return 0.0
+    counts = higher.whole + lower.whole, higher.whole, higher.part + lower.part, higher.part
+    return float(Tables(*(np.array([count], float) for count in counts)).surprises()[0])
+
+
+def chance_across_time(steps: Steps) -> Chance:
+    """For two stretches of a log, among a few of its steps. Those are as independent as their episodes, if it has many."""
+    chance = Chance.of_steps(steps, across_time=True)
+    return Chance(chance.groupings) if len(steps.episodes) >= MANY_EPISODES and steps.weights is None else chance
+
+
+def commonest(codes: Array) -> int:
+    return int(np.bincount(codes).argmax())
