@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import limits, progress
 from .circuit.compiled import Compiled
-from .engine.inquiry import Extent
+from .engine.extent import Extent
 from .logic import queries
-from .logic.formulas import Do, conjoin, unsigned
+from .logic.formulas import TRUE, Do, conjoin, unsigned
 from .logic.glossary import Glossary
-from .logic.queries import Query, scope_of, subject_of
+from .logic.queries import Query, scope_of
 from .render import data, remarks
 from .render.blocks import Block, Figure, Heading, plain, printable
 from .render.text import to_text
@@ -42,10 +42,9 @@ class Answer:
     def __init__(self, compiled: Compiled, glossary: Glossary, query: Query, asked: Asked, settings: Settings) -> None:
         self.compiled, self.glossary, self.query, self.asked, self.settings = compiled, glossary, query, asked, settings
         progress.report("answering")
-        scope = scope_of(query)
-        is_observed = compiled.including(subject_of(query), scope).tally(scope).total.models > 0
+        self._is_observed = Extent(compiled, TRUE, scope_of(query), "steps").is_observed
         # A query's modules are imported when it is first asked, which keeps the start of a process short.
-        name = type(query).__name__.lower() if is_observed else "unobserved"
+        name = type(query).__name__.lower() if self._is_observed else "unobserved"
         self.result = import_module(f"whenwhy.engine.{name}").evaluate(compiled, query, settings.full)
         self.extent: Extent = self.result.extent
         self._renderer = import_module(f"whenwhy.render.answers.{name}")
@@ -161,7 +160,7 @@ class Answer:
 
     def _explained_actions(self) -> list[Do]:
         """Those that get a baseline. A question about one logged step has none."""
-        if self.extent.step or not self.extent.scope.models:
+        if self.extent.step or not self._is_observed:
             return []
         match self.query:
             case queries.Explain(subject) | queries.Why(subject):

@@ -13,7 +13,7 @@ from .files import PathLike
 from .logic.formulas import TRUE, Do, Flag, Formula, all_of, negate
 from .logic.glossary import Glossary
 from .logic.phrasing import Phrasing
-from .logic.queries import Audit, Describe, Query, narrowed
+from .logic.queries import Audit, Choices, Describe, Examples, Query, Trace, narrowed
 from .render.blocks import Block, named
 from .render.text import to_text
 from .render.voice import Voice
@@ -68,7 +68,10 @@ class Policy:
 
         earlier = None
         if after:  # a follow-up continues the question as it was asked, not what was assumed at the time
-            earlier = Earlier(after.asked.query or after.query, next(iter(after.extent.actions), None), after.verdict)
+            usual = (
+                next(iter(after.extent.actions), None) if isinstance(after.query, Choices | Trace | Examples) else None
+            )
+            earlier = Earlier(after.asked.query or after.query, usual, after.verdict)
         parsed = self.parser.parse(question, earlier, synonyms or {})
         query = parsed.query if assuming == TRUE else narrowed(parsed.query, assuming)
         asked = Asked(question, label, parsed.remarks, parsed.query)

@@ -33,7 +33,7 @@ def evaluate(compiled: Compiled, query: Choices, in_full: bool) -> Chosen:
     inquiry = Inquiry(compiled, TRUE, query.scope)
     extent = inquiry.extent
     if query.is_never:
-        return Chosen(extent, done_anywhere=frozenset(inquiry.cases.actions))
+        return Chosen(extent, done_anywhere=frozenset(inquiry.log.cases.actions))
     if query.by is not None:
         return Chosen(extent, mixes=_mixes(inquiry, query.by))
     if extent.step:

@@ -43,7 +43,7 @@ def judge_all(inquiry: Inquiry, in_full: bool) -> Judged:
     """Whether the subject holds in every step of the scope, or in some step of every episode of it."""
     (matches, scope), against = inquiry.extent.size, negate(inquiry.subject)
     if inquiry.unit == "steps":
-        exceptions = inquiry.size_of(against)
+        exceptions = inquiry.extent.size_of(against)
         cases, episodes = cited(inquiry, against if exceptions else inquiry.subject, in_full)
     else:
         having = inquiry.steps.episodes.having
@@ -57,7 +57,7 @@ def judge_all(inquiry: Inquiry, in_full: bool) -> Judged:
 
 def cited(inquiry: Inquiry, formula: Formula, in_full: bool) -> tuple[tuple[Case, ...], tuple[str, ...]]:
     """The states, or the episodes, of the scope in which a formula holds."""
-    if not inquiry.size_of(formula):
+    if not inquiry.extent.size_of(formula):
         return (), ()
     steps = inquiry.steps
     among = inquiry.in_scope & holds(steps, formula)

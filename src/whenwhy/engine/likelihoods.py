@@ -24,11 +24,12 @@ class Likelihoods(NamedTuple):
 
 def likelihoods(inquiry: Inquiry) -> Likelihoods:
     """Fluents are telling by how they differ from the rest of the scope, or else from the rest of the log."""
-    cases, size = inquiry.cases, len(inquiry.cases.fluents)
-    scope, matches = inquiry.tally(inquiry.scope), inquiry.tally(conjoin(inquiry.scope, inquiry.subject))
+    extent, cases = inquiry.extent, inquiry.extent.compiled.log.cases
+    size = len(cases.fluents)
+    scope, matches = extent.tally(inquiry.scope), extent.tally(conjoin(inquiry.scope, inquiry.subject))
     if not matches.total.models:
         return Likelihoods((), ())
-    against = inquiry.compiled.whole if matches.total == scope.total else scope
+    against = extent.compiled.whole if matches.total == scope.total else scope
     other_steps = against.total.steps - matches.total.steps
     share = matches.steps[:size] / matches.total.steps
     elsewhere = (against.steps - matches.steps)[:size] / max(1, other_steps)

@@ -32,7 +32,7 @@ def rules_for(inquiry: Inquiry, subject: Formula, in_full: bool, among: Array | 
 
 def twins(inquiry: Inquiry, used: Iterable[Formula]) -> tuple[Twins, ...]:
     """Among flags only: a threshold or a category has other tests of its column for twins, which is no news."""
-    cases, whole = inquiry.cases, inquiry.compiled.whole
+    cases, whole = inquiry.log.cases, inquiry.compiled.whole
     true = whole.steps[: len(cases.fluents)]
     found, seen = [], set()
     for literal in used:

@@ -12,6 +12,7 @@ from ..log.columns import Labels, Numbers, as_written
 from ..log.evaluation import countable
 from ..logic.formulas import TRUE
 from ..logic.queries import Statistic
+from ..logic.terms import Term
 from . import breakdown
 from .breakdown import Breakdown
 from .inquiry import Extent, Inquiry
@@ -20,7 +21,7 @@ from .witnesses import Place, places
 
 class Measured(NamedTuple):
     extent: Extent
-    value: float | None  # None if no value is known in the scope
+    value: float | None  # None for a breakdown, or if no value is known in the scope
     groups: Breakdown | None
     size: int = 0  # the steps or episodes that have a value
     bounds: tuple[float, float] = (0, 0)
@@ -37,6 +38,8 @@ def evaluate(compiled: Compiled, query: Statistic, in_full: bool, in_ranges: boo
     known = numbers.values[rows]
     if not len(known):
         return Measured(inquiry.extent, None, None)
+    if query.by is not None:
+        return Measured(inquiry.extent, None, _groups(inquiry, query, query.by, numbers, among, in_ranges))
     weights = None if inquiry.steps.weights is None else inquiry.steps.weights[rows]
     value = as_written(groups.overall(query.function, known, weights))
     size = len(known) if weights is None else int(weights.sum())
@@ -46,15 +49,13 @@ def evaluate(compiled: Compiled, query: Statistic, in_full: bool, in_ranges: boo
         at = at if query.unit == "steps" else breakdown.representatives(inquiry)[at]
         extreme = next(iter(places(inquiry.steps, at)), None)
     bounds = as_written(known.min()), as_written(known.max())
-    return Measured(inquiry.extent, value, _groups(inquiry, query, numbers, among, in_ranges), size, bounds, extreme)
+    return Measured(inquiry.extent, value, None, size, bounds, extreme)
 
 
 def _groups(
-    inquiry: Inquiry, query: Statistic, numbers: Numbers, among: Array | None, in_ranges: bool
-) -> Breakdown | None:
-    if query.by is None:
-        return None
-    labels = breakdown.labels_of(inquiry.steps, query.by, in_ranges)
+    inquiry: Inquiry, query: Statistic, by: Term, numbers: Numbers, among: Array | None, in_ranges: bool
+) -> Breakdown:
+    labels = breakdown.labels_of(inquiry.steps, by, in_ranges)
     if query.unit == "episodes":
         labels = labels.take(breakdown.representatives(inquiry))
     rows = breakdown.present(among, numbers, labels)

@@ -43,7 +43,8 @@ class Unobserved(NamedTuple):
 def evaluate(compiled: Compiled, query: queries.Query, in_full: bool) -> Unobserved:
     inquiry = Inquiry(compiled, queries.subject_of(query), queries.scope_of(query), queries.unit_of(query))
     parts = conjuncts(push_negations(inquiry.scope))
-    met = np.array([inquiry.cases.where(part) for part in parts], bool).reshape(len(parts), len(inquiry.cases.steps))
+    cases = inquiry.extent.compiled.log.cases
+    met = np.array([cases.where(part) for part in parts], bool).reshape(len(parts), len(cases.steps))
     obstacles = Obstacles(bits.to_ints(bits.pack(met)), (1 << met.shape[1]) - 1)
     chosen, is_smallest = obstacles.smallest((1 << len(parts)) - 1, [0] * len(parts), Work(_WORK)) or ((), False)
     is_recourse = isinstance(query, queries.Recourse)

@@ -14,7 +14,8 @@ from ..logic.terms import Column
 from .baseline import penalties
 from .baseline.separation import Separation
 from .baseline.work import Work
-from .inquiry import Extent, Inquiry, cites_a_step
+from .extent import Extent, cites_a_step
+from .inquiry import Inquiry
 from .nearest import nearest
 from .patterns import Twins, literals_in, rules_for, twins
 from .rules import Explanation, Rule

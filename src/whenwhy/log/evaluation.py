@@ -131,6 +131,33 @@ def values(steps: Steps, term: t.Term) -> Cells:
             return episode_values(steps, term).take(steps.episode_of)
 
 
+def episodes_where(steps: Steps, formula: f.Formula) -> Array:
+    """The episodes with a step at which a formula holds. What is about whole episodes is never spread over steps."""
+    if formula == f.TRUE:
+        return np.ones(len(steps.episodes), bool)
+    match formula:
+        case f.Timed("sometime", part):
+            return episodes_where(steps, part)
+        case f.Not(f.Timed("sometime", part)) if not may_be_unknown(steps, part):
+            return ~episodes_where(steps, part)
+        case _:
+            return steps.episodes.having(holds(steps, formula))
+
+
+def may_be_unknown(steps: Steps, formula: f.Formula) -> bool:
+    """False only if no value that the formula needs can be missing. It evaluates nothing."""
+    for part in f.descendants(formula):
+        match part:
+            case f.Flag(name) | t.Column(name):
+                if _column(steps, name).missing is not None:
+                    return True
+            case f.Do() | f.Not() | f.And() | f.Or() | f.Timed() | f.Edge() | f.Is() | f.Missing():
+                pass
+            case _:
+                return True
+    return False
+
+
 def episode_values(steps: Steps, term: t.Term) -> Cells:
     """A value for each episode: the term's own if it is about episodes, or else that at the first step."""
     episodes = steps.episodes

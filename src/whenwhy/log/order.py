@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..bits import Array
+from .carries import as_integer, carried
 from .steps import Steps
 
 
@@ -29,18 +30,12 @@ def following(steps: Steps, values: Array, filler: object = False) -> Array:
 
 
 def earlier(steps: Steps, holds: Array) -> Array:
-    starts, ends = steps.episodes.starts[:-1], steps.episodes.starts[1:]
-    at = np.append(np.flatnonzero(holds), len(steps))
-    after_first = np.minimum(at[np.searchsorted(at, starts)] + 1, ends)
-    seen = _split(after_first - starts, ends - after_first, begins_true=False)
+    seen = steps.episodes.seen_earlier(holds)
     return seen if steps.batch_starts is None else seen[steps.batch_starts]
 
 
 def later(steps: Steps, holds: Array) -> Array:
-    starts, ends = steps.episodes.starts[:-1], steps.episodes.starts[1:]
-    at = np.append(-1, np.flatnonzero(holds))
-    last = np.maximum(at[np.searchsorted(at, ends) - 1], starts)
-    return _split(last - starts, ends - last, begins_true=True)
+    return carried(holds[::-1], as_integer(~edge(steps, is_first=True)[::-1]))[::-1]
 
 
 def sometime(steps: Steps, holds: Array) -> Array:
@@ -75,8 +70,3 @@ def recurs(steps: Steps, codes: Array) -> Array:
     is_repeat = np.ones(len(steps), bool)
     is_repeat[np.unique(keys, return_index=True)[1]] = False
     return is_repeat
-
-
-def _split(before: Array, after: Array, begins_true: bool) -> Array:
-    """Every episode as one truth value for `before` steps, then the other for `after` steps."""
-    return np.repeat(np.tile([begins_true, not begins_true], len(before)), np.column_stack([before, after]).ravel())

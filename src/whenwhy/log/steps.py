@@ -10,6 +10,7 @@ import numpy as np
 
 from ..bits import Array
 from ..errors import QuestionError
+from .carries import as_integer, carried
 from .columns import Cells, Labels
 
 T = TypeVar("T")
@@ -84,7 +85,21 @@ class Episodes:
 
     def having(self, holds: Array) -> Array:
         """The episodes with a step at which something holds."""
-        return np.logical_or.reduceat(holds, self.starts[:-1])
+        return (self.seen_earlier(holds) | holds).take(self._lasts)
+
+    def seen_earlier(self, holds: Array) -> Array:
+        """The steps that follow, in their episode, one at which something holds."""
+        return carried(holds, self._continuing)
+
+    @cached_property
+    def _lasts(self) -> Array:
+        return self.starts[1:] - 1
+
+    @cached_property
+    def _continuing(self) -> int:
+        continues = np.ones(self.starts[-1], bool)
+        continues[self._lasts] = False
+        return as_integer(continues)
 
     def of(self, steps: Array) -> Array:
         """The episode of each of these steps."""

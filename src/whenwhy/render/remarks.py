@@ -20,10 +20,10 @@ def caveats(voice: Voice, extent: Extent) -> Iterator[str]:
         if isinstance(action, Do) and len(action.names) > 1 and action.label not in voice.glossary.actions:
             yield f"{named(action.label)} is any of {voice.listed(list(map(named, action.names)), 3, 'or')}."
     for value, adverb in ((True, "always"), (False, "never")):
-        if fixed := [voice.formula(atom) for atom, holds in extent.constants if holds == value]:
+        if fixed := [voice.formula(atom) for atom, holds in extent.constants.items() if holds == value]:
             yield f"{voice.listed(fixed, 3)} {adverb} {'holds' if len(fixed) == 1 else 'hold'} in this log."
-    if extent.undecided_steps:
-        steps = counted(extent.undecided_steps, "step")
+    if undecided := extent.undecided_steps:
+        steps = counted(undecided, "step")
         yield f"A missing value leaves it unknown in {steps}, counted as neither true nor false."
 
 

@@ -9,12 +9,12 @@ from ..voice import Voice, counted, figure, lead
 
 
 def prose(query: Statistic, result: Measured, voice: Voice) -> Iterator[Block]:
-    if result.value is None:
-        yield lead(f"I cannot say: {voice.term(query.term)} has no known value{voice.there}.")
-        return
     if result.groups is not None:
         summary, table = measures.breakdown(voice, query, result.extent, result.groups)
         yield from (lead(summary), *table)
+        return
+    if result.value is None:
+        yield lead(f"I cannot say: {voice.term(query.term)} has no known value{voice.there}.")
         return
     basis = counted(result.size, measures.noun(query))
     low, high = map(figure, result.bounds)
@@ -29,5 +29,4 @@ def prose(query: Statistic, result: Measured, voice: Voice) -> Iterator[Block]:
 
 
 def data(query: Statistic, result: Measured, voice: Voice) -> Data:
-    value = measures.tidy(result.value) if result.groups is None else None
-    return {"value": value, "groups": measures.as_data(result.groups)}
+    return {"value": measures.tidy(result.value), "groups": measures.as_data(result.groups)}
