@@ -31,7 +31,7 @@ class Breakdown(NamedTuple):
     counts: Array | None = None  # for a count, those of them that match
 
     def name(self, group: int) -> str:
-        return self.labels.names[self.labels.codes[group]]
+        return self.labels.names[int(self.labels.codes[group])]
 
     def take(self, chosen: Array) -> "Breakdown":
         counts = None if self.counts is None else self.counts[chosen]

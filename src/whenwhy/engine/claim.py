@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ..circuit.compiled import Compiled
 from ..log.evaluation import holds
 from ..logic.formulas import Formula, negate
@@ -49,7 +47,7 @@ def judge_all(inquiry: Inquiry, in_full: bool) -> Judged:
         having = inquiry.steps.episodes.having
         is_exception = having(inquiry.in_scope) & ~having(inquiry.in_scope & ~holds(inquiry.steps, against))
         exceptions = int(is_exception.sum())
-        cases, episodes = (), tuple(inquiry.steps.episodes.names[at] for at in np.flatnonzero(is_exception))
+        cases, episodes = (), inquiry.steps.episodes.named(is_exception)
     unproven = scope - matches - exceptions
     verdict = False if exceptions else None if unproven else True
     return Judged(inquiry.extent, verdict, True, exceptions, unproven, cases, episodes)
@@ -62,5 +60,5 @@ def cited(inquiry: Inquiry, formula: Formula, in_full: bool) -> tuple[tuple[Case
     steps = inquiry.steps
     among = inquiry.in_scope & holds(steps, formula)
     if inquiry.unit == "episodes":
-        return (), tuple(steps.episodes.names[at] for at in np.flatnonzero(steps.episodes.having(among)))
+        return (), steps.episodes.named(steps.episodes.having(among))
     return witnesses(inquiry.log, among, _CASES_IN_FULL if in_full else _CASES), ()

@@ -96,7 +96,7 @@ def _restates(literal: Formula, explained: Formula) -> bool:
     if isinstance(unsigned(explained), Do):
         return False
     columns = {part for part in descendants(explained) if isinstance(part, Column)}
-    return unsigned(literal) in atoms(explained) or not columns.isdisjoint(descendants(literal))
+    return unsigned(literal) in set(atoms(explained)) or not columns.isdisjoint(descendants(literal))
 
 
 def _tendency(inquiry: Inquiry, explained: Formula) -> Rule | None:

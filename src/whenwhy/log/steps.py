@@ -101,6 +101,10 @@ class Episodes:
         continues[self._lasts] = False
         return as_integer(continues)
 
+    def named(self, chosen: Array) -> tuple[str, ...]:
+        """The names of the episodes that a mask picks."""
+        return tuple(self.names[at] for at in np.flatnonzero(chosen).tolist())
+
     def of(self, steps: Array) -> Array:
         """The episode of each of these steps."""
         return np.searchsorted(self.starts, steps, side="right") - 1

@@ -204,7 +204,9 @@ def informative(literals: Sequence[Formula]) -> list[Formula]:
         ((atom, literal) for literal in literals if (atom := _bound(literal))),
         key=lambda pair: (pair[0].value, pair[0].relation),
     )
-    tightest = {(atom.term, True): literal for atom, literal in reversed(bounds) if atom == literal}
+    tightest: dict[tuple[terms.Term, bool], Formula] = {
+        (atom.term, True): literal for atom, literal in reversed(bounds) if atom == literal
+    }
     tightest |= {(atom.term, False): literal for atom, literal in bounds if atom != literal}
 
     def is_implied(literal: Formula) -> bool:

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple, NoReturn
 
 from .. import files
 from ..answer import Answer
+from ..engine.extent import Extent
 from ..errors import QuestionError, WhenwhyError
 from ..loading import load
 from ..logic.formulas import TRUE, Formula, all_of, atoms, conjoin, conjuncts
 from ..logic.queries import Describe, Query
 from ..policy import Policy
 from ..render.blocks import Block, Heading, Lines, Paragraph, Table, named, printable
-from ..render.voice import counted
+from ..render.voice import out_of
 from . import options, scripts
 from .console import note
 
@@ -57,7 +58,8 @@ class Conversation:
     ) -> None:
         self.policy, self.settings, self.folder, self.is_strict = policy, settings or {}, folder or Path(), is_strict
         self.policies = [policy]
-        self.inputs = list(policy.inputs) if inputs is None else inputs  # the files read so far, never to be written
+        # The files read so far, which are never written.
+        self.inputs: list[files.PathLike] = list(policy.inputs) if inputs is None else inputs
         self.assumed: Formula = TRUE
         self.last: Answer | None = None
         self.transcript: list[Reply] = []
@@ -119,9 +121,8 @@ class Conversation:
     def _status(self) -> list[Block]:
         if self.assumed == TRUE:
             return [Paragraph("Assuming nothing.")]
-        left, total = self.policy.condition(given=self.assumed).observed.total, self.policy.compiled.whole.total
-        extent = f"{left.steps:,} of {counted(total.steps, 'step')} and {counted(left.models, 'distinct case')}"
-        return [Paragraph(f"Assuming {self.assumptions()}. That leaves {extent}.")]
+        extent = Extent(self.policy.compiled, TRUE, self.assumed, "steps")
+        return [Paragraph(f"Assuming {self.assumptions()}. That leaves {out_of(extent.scope, extent.total)}.")]
 
     def assume(self, text: str) -> list[Block]:
         if text:
@@ -155,7 +156,7 @@ class Conversation:
         self.policy = load([self._beside(path) for path in arguments.inputs], **options.loading(arguments))
         announce(self.policy)
         self.policies.append(self.policy)
-        self.inputs += self.policy.inputs
+        self.inputs.extend(self.policy.inputs)
         self.assumed, self.last, self._synonyms = TRUE, None, {}
         self._blocked_by.clear()
         return [Paragraph(f"{named(self.policy.steps.origin.name)} has {size(self.policy.log)}.")]

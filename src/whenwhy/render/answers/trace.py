@@ -25,7 +25,8 @@ def prose(query: Trace, result: Traced, voice: Voice) -> Iterator[Block]:
     for stretch in result.stretches:
         numbers = str(stretch.first.step) if stretch.fold.size == 1 else f"{stretch.first.step}-{stretch.last.step}"
         first, *rest = _lines(voice, stretch) or [""]
-        rows += [[numbers, episodes.folded(voice, stretch.fold), first], *(["", "", line] for line in rest)]
+        rows.append([numbers, episodes.folded(voice, stretch.fold), first])
+        rows += [["", "", line] for line in rest]
     yield Table(["step", "action", "state, then what has changed"], rows)
     if result.steps_left:
         voice.is_cut |= not voice.in_full
