@@ -131,7 +131,9 @@ def _joined(parts: Mapping[str, Cells]) -> Labels:
     styles = (
         lambda words: "_".join(filter(None, words)),
         lambda words: "_".join(word or NO_OP for word in words),
-        lambda words: " ".join(f"{name}={word}" for name, word in zip(parts, words, strict=True) if word),
+        lambda words: " ".join(
+            f"{roles.one_hot_name(name)}={word}" for name, word in zip(parts, words, strict=True) if word
+        ),
     )
     style = next((style for style in styles if len(set(map(style, present))) == len(present)), styles[-1])
     return labels.merged(codes, [style(words) if any(words) else None for words in combinations])
@@ -143,7 +145,7 @@ def _ranges(parts: Mapping[str, Cells], context: Context) -> Labels:
     codes, combinations = _combinations([_in_ranges(name, part, shares) for name, part in cut.items()])
     example = next(name for name, part in parts.items() if is_continuous(part))
     context.notes.append(
-        f"the action is continuous, so it is given as ranges of {listing(cut)}. Ask about any other, as in {example} > 0"
+        f"the action is continuous, so it is given as ranges of {listing(cut)}. Ask about others, as in {example} > 0"
     )
     return labels.merged(codes, [" and ".join(filter(None, words)) or None for words in combinations])
 

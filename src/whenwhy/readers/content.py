@@ -27,6 +27,13 @@ def is_flags(column: Cells, layout: Layout) -> bool:
     return isinstance(column, Flags)
 
 
+def is_set_once(column: Cells, layout: Layout) -> bool:
+    """A flag that no episode has twice."""
+    if not isinstance(column, Flags):
+        return False
+    return layout.episode is None or len(np.unique(layout.episode[column.true])) == np.count_nonzero(column.true)
+
+
 def is_numbers(column: Cells, layout: Layout) -> bool:
     return isinstance(column, Numbers)
 
@@ -83,7 +90,7 @@ def is_index(column: Cells, layout: Layout) -> bool:
     if not is_whole(column, layout) or len(values := _first_numbers(column)) < 2:
         return False
     change = np.diff(values)
-    counts_up = ((change == 1) | (change < 0) & (values[1:] == values.min())).all() and np.mean(change == 1) > 0.9
+    counts_up = ((change == 1) | (change < 0) & (values[1:] == values.min())).all() and np.mean(change == 1) > 0.95
     return bool(counts_up) or len(np.unique(values)) == len(values)
 
 

@@ -7,6 +7,7 @@ ever runs on Arrow's threads.
 import csv
 import io
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from .. import files, limits
+from ..bits import Array
 from ..errors import LogError
 from . import headers, unpacking
 from .cells import arrow
@@ -27,10 +29,10 @@ _HEAD_BYTES = 1 << 20
 _HEAD_LINES = 300
 _TOLERANCE = 0.3  # keeps a title or a ragged row from handing the choice to a weaker separator
 _MOST_FAULTS = 5
+_COMPACT, _COMPACT_ROWS = pa.dictionary(pa.int16(), pa.string()), 2**15 - 1
 
 
 class _Layout(NamedTuple):
-    regularity: float  # the share of lines that have the table's width
     separator: str
     skipped: int  # lines above the first row of data
     names: list[str]
@@ -41,12 +43,8 @@ def read(path: Path, names: Sequence[str]) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
     head = _head(path)
     lines = io.StringIO(files.decode(head), newline=None).readlines()
-    layouts = [layout for separator in _SEPARATORS if (layout := _layout(lines[:_HEAD_LINES], separator, names))]
-    if not layouts:
-        raise LogError("found no table: expected a header line with an action column and a state column")
-    best = max(layout.regularity for layout in layouts)
-    layout = next(layout for layout in layouts if layout.regularity > best - _TOLERANCE)
-    block = max(_HEAD_BYTES, 2048 * len(layout.names), 4 * max(map(len, lines)))
+    layout = _layout(lines[:_HEAD_LINES], names)
+    block = max(4 * _HEAD_BYTES, 2048 * len(layout.names), 4 * max(map(len, lines)))
     if layout.separator != " " and files.encoding_of(head) in ("ascii", "utf_8"):
         try:
             columns = _columns(path, layout, block)
@@ -81,15 +79,16 @@ def without_filler(columns: dict[str, Any]) -> Table:
     return Table(columns, dropped={"a repeated header": len(headings)}, has_fixed_columns=True)
 
 
-def _rows_where(columns: dict[str, Any], size: int, is_header: bool) -> Any:
+def _rows_where(columns: dict[str, Any], size: int, is_header: bool) -> Array:
+    """The rows in which every cell is its column's name, or else is blank."""
     rows = np.arange(size)
     for name, column in columns.items():
         if not len(rows):
             break
-        cells = pc.utf8_trim(column if len(rows) == size else arrow.take(column, rows), " \t\ufeff#")
+        cells = (column if len(rows) == size else arrow.take(column, rows)).cast(arrow.TEXT)
         wanted = name if is_header and not headers.is_unnamed(name) else ""
-        matches = arrow.to_numpy(pc.is_in(cells, arrow.texts([wanted, wanted or None]).cast(cells.type)))
-        rows = rows[matches]
+        trimmed = pc.utf8_trim(cells, " \t\ufeff#" if is_header else " \t")
+        rows = rows[arrow.to_numpy(pc.is_in(trimmed, arrow.texts([wanted, wanted or None])))]
     return rows
 
 
@@ -110,34 +109,54 @@ def _reader(lines: Any, separator: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _layout(lines: list[str], separator: str, names: Sequence[str]) -> _Layout | None:
-    reader = _reader(headers.uncommented(lines), separator)
-    try:
-        rows = [(reader.line_num, row) for row in reader if any(cell.strip() for cell in row)]
-    except csv.Error:
-        return None
-    header = headers.find(rows, names)
-    return header and _Layout(header.regularity, separator, header.line, header.names)
+def _layout(lines: list[str], names: Sequence[str]) -> _Layout:
+    found = {}
+    for separator in _SEPARATORS:
+        reader = _reader(headers.uncommented(lines), separator)
+        with suppress(csv.Error):
+            rows = [(reader.line_num, row) for row in reader if any(cell.strip() for cell in row)]
+            if header := headers.find(rows, names):
+                found[separator] = header, rows[0][1]
+    if not found:
+        raise LogError("found no table: expected a header line with an action column and a state column")
+    best = max(header.regularity for header, _ in found.values())
+    separator = next(separator for separator in found if found[separator][0].regularity > best - _TOLERANCE)
+    header, first_row = found[separator]
+    return _Layout(separator, header.line, headers.checked(header, first_row))
 
 
 def _columns(path: Path, layout: _Layout, block: int) -> dict[str, Any]:
-    names = headers.checked(layout.names, layout.skipped)
+    names = layout.names
+    chunks: list[list[Any]] = [[] for _ in names]
+    repeats: list[bool] = []
     with pa.OSFile(bytes(path)) as file:
-        table = pyarrow.csv.read_csv(
+        for batch in pyarrow.csv.open_csv(
             file,
-            pyarrow.csv.ReadOptions(column_names=names, skip_rows=layout.skipped, block_size=block),
+            pyarrow.csv.ReadOptions(column_names=names, skip_rows=layout.skipped, block_size=block, use_threads=False),
             pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()), strings_can_be_null=True, null_values=["", "NA"]
             ),
-        )
-    return dict(zip(names, table.columns, strict=True))
+        ):
+            repeats = repeats or [4 * len(cells.unique()) < len(batch) for cells in batch.columns]
+            for column, cells, is_repetitive in zip(chunks, batch.columns, repeats, strict=True):
+                column += _compact(cells) if is_repetitive else [cells]
+    return {
+        name: pa.chunked_array(column or [pa.nulls(0, pa.string())]) for name, column in zip(names, chunks, strict=True)
+    }
+
+
+def _compact(cells: pa.Array) -> list[pa.Array]:
+    """Two bytes a cell, so that a large file takes far less memory than its text."""
+    starts = range(0, len(cells), _COMPACT_ROWS)
+    return [cells.slice(start, _COMPACT_ROWS).dictionary_encode().cast(_COMPACT) for start in starts]
 
 
 def _spans_lines(column: Any) -> bool:
     """An unclosed quotation mark takes the lines after it into its cell."""
-    texts = (np.frombuffer(chunk.buffers()[2] or b"", np.uint8) for chunk in column.chunks)
-    return any((text == ord("\n")).any() or (text == ord("\r")).any() for text in texts)
+    chunks = (chunk.dictionary if chunk.type == _COMPACT else chunk for chunk in column.chunks)
+    texts = (bytes(chunk.buffers()[2] or b"") for chunk in chunks)
+    return any(b"\n" in text or b"\r" in text for text in texts)
 
 
 def _lines(text: str, layout: _Layout) -> Iterator[str]:
@@ -162,7 +181,7 @@ def _check_quotes(text: str, layout: _Layout) -> None:
 def _rows(text: str, layout: _Layout, comments: list[int]) -> Iterator[list[str]]:
     """The rows of data, all as wide as the header. The lines of comments are added to `comments`."""
     width = len(layout.names)
-    least = max((index + 1 for index, name in enumerate(layout.names) if name.strip()), default=width)
+    least = max((index + 1 for index, name in enumerate(layout.names) if not headers.is_unnamed(name)), default=width)
     reader = _reader(_lines(text, layout), layout.separator)
     ragged: dict[int, list[str]] = {}
     for row in reader:

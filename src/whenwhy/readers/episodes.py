@@ -97,7 +97,10 @@ def _by_flags(signals: Signals) -> Arrangement:
     if step is not None:
         ordered = _in_order(step, order)
         known = np.flatnonzero(~np.isnan(ordered))
-        begins[known[1:][np.diff(ordered[known]) < 0]] = True
+        advance, is_lowest = np.diff(ordered[known]), ordered[known[1:]] == np.nanmin(ordered)
+        # Where several agents share each step, later numbers repeat too. Otherwise a repeat is an episode of one step.
+        repeats_begin = not ((advance == 0) & ~is_lowest).any() and (advance < 0).any()
+        begins[known[1:][(advance < 0) | (advance == 0) & repeats_begin]] = True
         step = _with_blanks_filled(np.cumsum(begins), ordered)
     starts = np.append(np.flatnonzero(begins), len(begins))
     owners = file[starts[:-1] if order is None else order[starts[:-1]]]

@@ -19,6 +19,7 @@ class Header(NamedTuple):
     regularity: float  # the share of rows that have the table's width
     line: int  # 0 if the file has none
     names: list[str]
+    width: int  # of most rows
 
 
 def find(rows: Rows, names: Sequence[str]) -> Header | None:
@@ -28,7 +29,7 @@ def find(rows: Rows, names: Sequence[str]) -> Header | None:
         return None
     width, times = widths.most_common(1)[0]
     if names:
-        return Header(widths[len(names)] / len(rows), 0, list(names))
+        return Header(widths[len(names)] / len(rows), 0, list(names), width)
     full = [(line, row) for line, row in rows if len(row) == width]
     # A spreadsheet pads a title to the table's width, so the header is the first row that is filled in.
     filled = [sum(bool(cell.strip()) for cell in row[1:]) for _, row in full]
@@ -39,18 +40,22 @@ def find(rows: Rows, names: Sequence[str]) -> Header | None:
         for number, row in above:
             if _names_action(row):  # a header that disagrees with its rows, which may only end with a separator
                 is_trailing = len(row) == width - 1 and not any(cells[-1].strip() for _, cells in full)
-                return Header(times / len(rows) if is_trailing else 0, number, row)
-    return Header(times / max(1, len(rows) - len(above)), line, header)
+                return Header(times / len(rows) if is_trailing else 0, number, row, width)
+    return Header(times / max(1, len(rows) - len(above)), line, header, width)
 
 
-def checked(header: Sequence[str], line: int) -> list[str]:
+def checked(header: Header, first_row: Sequence[str]) -> list[str]:
     """The columns' names."""
-    limits.check("columns", len(header), limits.FLUENTS)
-    names = [" ".join(name.split()) or f"unnamed {index}" for index, name in enumerate(header)]
+    limits.check("columns", len(header.names), limits.FLUENTS)
+    line, names = header.line, [" ".join(name.split()) or f"unnamed {index}" for index, name in enumerate(header.names)]
+    if not line and len(names) != header.width:
+        raise LogError(f"--names has {len(names)} names for {header.width} columns")
+    if not line and _names_action(first_row):
+        raise LogError("--names is for a file with no header, and this one already has a header")
     is_index = names in ([str(n) for n in range(len(names))], ["unnamed 0", *map(str, range(len(names) - 1))])
-    if line and not is_index and 2 * sum(bool(NUMBER_LIKE.fullmatch(name)) for name in names) >= len(names):
-        if not any(map(roles.names_the_action, names)):
-            raise LogError(f"line {line} holds numbers where a header should be. {_NO_HEADER}")
+    are_numbers = 2 * sum(bool(NUMBER_LIKE.fullmatch(name)) for name in names) >= len(names)
+    if line and are_numbers and not is_index and not any(map(roles.names_the_action, names)):
+        raise LogError(f"line {line} holds numbers where a header should be. {_NO_HEADER}")
     if repeated := [name for name, times in Counter(names).items() if times > 1]:
         raise LogError(f"line {line}: two columns are named {repeated[0]!r}. {_NO_HEADER}")
     return names

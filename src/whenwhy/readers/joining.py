@@ -22,7 +22,9 @@ def join(tables: Sequence[Table]) -> Table:
     for name in dict.fromkeys(name for table in tables for name in table.columns):
         parts = [table.columns.get(name) for table in tables]
         if all(part is None or isinstance(part, Cells) for part in parts):
-            columns[name] = join_cells([_filled(table, part) for table, part in zip(tables, parts, strict=True)])
+            is_false = tables[0].absent_is_false and not any(isinstance(part, Numbers) for part in parts)
+            filled = [part or _absent(size, is_false) for part, size in zip(parts, sizes, strict=True)]
+            columns[name] = join_cells(filled)
         else:
             columns[name] = _join_raw(name, parts, sizes)
     batch_starts = [
@@ -59,8 +61,8 @@ def join_cells(parts: Sequence[Cells]) -> Cells:
     return labels.in_use(labels.merged(np.concatenate(codes), names))
 
 
-def _filled(table: Table, part: Cells | None) -> Cells:
-    return part or Flags.of(np.zeros(table.size, bool), np.full(table.size, not table.absent_is_false))
+def _absent(size: int, is_false: bool) -> Flags:
+    return Flags.of(np.zeros(size, bool), None if is_false else np.ones(size, bool))
 
 
 def _join_raw(name: str, parts: list[Any], sizes: list[int]) -> Any:
@@ -75,13 +77,5 @@ def _join_raw(name: str, parts: list[Any], sizes: list[int]) -> Any:
     try:
         return pa.concat_tables([pa.table({name: part}) for part in parts], promote_options="permissive")[name]
     except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError):
-        texts = (arrow.array_of(part.to_pylist()) if pa.types.is_dictionary(part.type) else part for part in parts)
-        return pa.chunked_array([chunk for text in texts for chunk in arrow.chunks(_as_text(text))], arrow.TEXT)
-
-
-def _as_text(column: Any) -> Any:
-    from .cells import arrow
-
-    if arrow.is_list(column.type):
-        return arrow.texts([None if row is None else str(row) for row in column.to_pylist()])
-    return column.cast(arrow.TEXT)
+        with arrow.errors():
+            return pa.chunked_array([arrow.whole(arrow.as_text(part)) for part in parts], arrow.TEXT)

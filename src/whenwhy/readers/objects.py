@@ -32,7 +32,7 @@ def read(source: Any, derived: Predicates) -> tuple[Table, Predicates]:
     if not all(isinstance(item, tuple) for item in items):
         return formats.from_document(items, "log"), derived
     table = _from_pairs([state for state, _ in items], [action for _, action in items], derived)
-    return table._replace(columns={**table.columns, **getattr(source, "columns", {})}), Predicates()
+    return table._replace(columns={**table.columns, **getattr(source, "columns", {})}), Predicates({})
 
 
 def _is_frame(source: Any) -> bool:
@@ -101,6 +101,10 @@ def _from_pairs(states: list[Any], actions: list[Any], derived: Predicates) -> T
             return Table({name: column for name, column in table.columns.items() if name != EPISODE}, table.roles)
         columns = _state_columns(states)
     columns |= predicates.evaluate(derived.functions, states)
+    # A tuple such as ("stack", "a") is one name, where one of numbers is a vector.
+    is_worded = isinstance(actions[0], tuple) and any(isinstance(part, str) for part in actions[0])
+    if is_worded or isinstance(actions[0], bool | np.bool_):
+        actions = [None if action is None else str(action) for action in actions]
     name = ACTION if "action" in columns else "action"
     return Table({**columns, name: actions}, {**dict.fromkeys(columns, Role.STATE), name: Role.ACTION})
 
@@ -114,4 +118,4 @@ def _state_columns(states: list[Any]) -> dict[str, Any]:
         kinds = {isinstance(item, str) for item in states[0]}
         if len(kinds) > 1 or not all(map(np.isscalar, states[0])):
             return {f"state[{index}]": list(items) for index, items in enumerate(zip(*states, strict=True))}
-    return {"state": [sorted(state, key=str) if isinstance(state, set | frozenset) else state for state in states]}
+    return {"state": states}

@@ -49,7 +49,7 @@ def shaped(table: Table, choices: Choices) -> Table:
 def parse(
     raw: Mapping[str, Any], context: Context, as_names: Collection[str] = (), or_names: Collection[str] = ()
 ) -> Columns:
-    """The cells of `as_names` are names even if they look like numbers, and those of `or_names` if nothing else fits."""
+    """The cells of `as_names` are names even if they look like numbers, and those of `or_names` as a last resort."""
     columns = Columns()
     results = {}
     for name, column in raw.items():

@@ -20,6 +20,7 @@ _NO_DATA = re.compile(
     r"|_(success|metadata|common_metadata|(started|committed)_\d+)|thumbs\.db|desktop\.ini",
     re.IGNORECASE,
 )
+_NULLS = ("__HIVE_DEFAULT_PARTITION__", "NULL")
 _TOOL_FOLDERS = ("_temporary", "_delta_log", "_spark_metadata", "__pycache__", "__MACOSX")
 
 
@@ -41,18 +42,18 @@ def find(source: Any) -> Found:
     return Found([path for path in paths if path not in twins], [note for part in found for note in part.notes] + notes)
 
 
-def partitions_of(file: str) -> dict[str, str | None]:
-    """The columns that folders such as `wet=1` give to the rows inside them."""
-    if "=" not in file:
-        return {}
+def partitions_of(found: Sequence[Path], source: Path) -> list[dict[str, str | None]]:
+    """For each file, the columns that folders such as `wet=1` give to its rows. Those above the log give none."""
+    if not any("=" in str(path) for path in found):
+        return [{} for _ in found]
     from urllib.parse import unquote
 
-    pairs = (folder.partition("=") for folder in PurePath(file).parts[:-1])
-    return {
-        unquote(key): None if value in ("__HIVE_DEFAULT_PARTITION__", "NULL") else unquote(value)
-        for key, is_partition, value in pairs
-        if is_partition and key and "=" not in value
-    }
+    folders = [path.absolute().parent for path in found]
+    top = os.path.commonpath([*folders, source.absolute()] if source.is_dir() else folders)
+    pairs = ([part.split("=") for part in folder.relative_to(top).parts if part.count("=") == 1] for folder in folders)
+    return [
+        {unquote(key): None if value in _NULLS else unquote(value) for key, value in parts if key} for parts in pairs
+    ]
 
 
 def labels_of(names: Sequence[str]) -> list[str]:
@@ -64,7 +65,7 @@ def labels_of(names: Sequence[str]) -> list[str]:
     places = [[folder[-depth] for depth in reversed(differing) if depth <= len(folder)] for folder in folders]
     with_stems = ["_".join([*place, stem]) for place, stem in zip(places, stems, strict=True)]
     for candidates in (stems, list(map("_".join, places)), with_stems, [path.name for path in paths]):
-        labels = [re.sub(r"[^\w-]", "_", candidate) for candidate in candidates]
+        labels = [re.sub(r"%[0-9A-F]{2}|[^\w-]", "_", candidate) for candidate in candidates]
         if len(set(labels)) == len(labels) and all(labels):
             return labels
     return [f"log{index + 1}" for index in range(len(names))]

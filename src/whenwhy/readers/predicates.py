@@ -12,7 +12,7 @@ Functions = Mapping[str, Callable[[Any], Any]]
 
 
 class Predicates(NamedTuple):
-    functions: Functions = {}
+    functions: Functions
     keep_columns: bool = False  # whether they join the state's columns, or take their place
 
 

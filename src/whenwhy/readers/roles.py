@@ -48,8 +48,14 @@ _MARKS = [
     _Sign(Role.TIME, "(.+_)?time_?stamps?(_.+)?|date_?time|wall_?time|created_at", content.is_numbers),
     _Sign(Role.TIME, "t|ts|time(_m?s|_secs?|_seconds)?|date", content.advances),
     _Sign(Role.DONE, f"{_OF_EPISODE}dones?|is_last|(episode|ep)_(ends?|ended|over|terminals?)", content.is_flags),
-    _Sign(Role.TERMINATED, f"{_OF_EPISODE}(terminals?|terminateds?|terminations?)", content.is_flags),
-    _Sign(Role.TRUNCATED, f"{_OF_EPISODE}(time_limit_)?(truncateds?|truncations?|time_?outs?)", content.is_flags),
+    _Sign(Role.TERMINATED, "terminal", content.is_set_once),
+    _Sign(Role.TRUNCATED, "time_?out", content.is_set_once),
+    _Sign(Role.TERMINATED, f"(?!terminal$){_OF_EPISODE}(terminals?|terminateds?|terminations?)", content.is_flags),
+    _Sign(
+        Role.TRUNCATED,
+        f"(?!time_?out$){_OF_EPISODE}(time_limit_)?(truncateds?|truncations?|time_?outs?)",
+        content.is_flags,
+    ),
     _Sign(Role.FIRST, "episode_starts?|is_first|new_episode", content.is_flags),
     _Sign(Role.STREAM, rf"env(ironment)?{_ID}|worker{_ID}|agent_index", content.anything),
     _Sign(Role.STREAM, "env|worker|seed", content.names_streams),
@@ -61,9 +67,15 @@ _OTHERS = [
     _Sign(Role.SUCCESS, f"{_OF_EPISODE}(solved|passed|resolved|goal_reached|reached_goal)", content.tells_the_end),
     _Sign(Role.FAILURE, f"{_OF_EPISODE}(failed|failure|fail)", content.is_verdict),
     _Sign(Role.OUTCOME, f"{_OF_EPISODE}({_SUCCESS}|failed|failure|died|crashed)", content.is_numeric),
-    _Sign(Role.OUTCOME, f"{_OF_EPISODE}(dead|death|crash|collision|collided|lost|loss|fell)", content.tells_the_end),
     _Sign(
-        Role.OUTCOME, f"{_OF_EPISODE}(outcome|result)|(final|episode|ep)_.+|(end|done)_reason", content.tells_the_end
+        Role.OUTCOME,
+        f"{_OF_EPISODE}(dead|death|crash|collision|collided|lost|loss|fell|terminal|time_?out)",
+        content.tells_the_end,
+    ),
+    _Sign(
+        Role.OUTCOME,
+        f"{_OF_EPISODE}(outcome|result)|(final|episode|ep)_(score|status|len|length)|(end|done)_reason",
+        content.tells_the_end,
     ),
     _Sign(Role.OUTCOME, f"{_OF_EPISODE}outcome|discounts?", content.anything),
     _Sign(Role.OUTCOME, "(?!(prev|previous|last)_)(.+_)?(rewards?|rews?)(_.+)?", content.is_numeric),
@@ -77,10 +89,11 @@ _OTHERS = [
     ),
     _Sign(
         Role.ESTIMATE,
-        r"q_?(values?|vals?)(_.+)?|(action_)?(log_?probs?|logp|logits?|probs)(_.+)?|action_prob|advantages?"
+        r"q_?(values?|vals?)(_.+)?|(action_)?(log_?probs?|logp|logits?|probs)(_.+)?|action_prob"
         r"|action_dist_inputs|vf_preds|value_targets",
         content.is_numeric,
     ),
+    _Sign(Role.ESTIMATE, "advantages?", content.is_numbers),
     _Sign(Role.DETAIL, "infos?(_.+)?", content.anything),
     _Sign(Role.BOOKKEEPING, rf"{_ACTION_NAMES[1]}|seed|unroll_id|index_level_\d+", content.anything),
     _Sign(Role.BOOKKEEPING, r"unnamed_\d+|level_0|(global_|total_|time_?)steps?|id|ts|time|date", content.is_counter),

@@ -26,7 +26,7 @@ class Rows:
         self.notes = list(self.table.notes)
         self.dropped = Counter(self.table.dropped)
         self.context = Context(self._locate, self.notes, parsed.has_decimal_commas(self.table.columns))
-        self.is_partitioned = any(map(paths.partitions_of, self._files))
+        self.is_partitioned = any(table.is_partition for _, table in shaped)
 
     @property
     def file(self) -> Labels:

@@ -13,21 +13,21 @@ from ..log.columns import Cells
 from ..log.steps import Role
 from . import roles
 from .cells import arrow, lists
-from .naming import Choices, plain
+from .naming import Choices, matching, plain
 from .table import EPISODE, Table
 
 
 def from_arrow(table: pa.Table) -> Table:
     limits.check("columns", table.num_columns, limits.FLUENTS)
-    return Table(by_name(list(zip(table.column_names, table.columns, strict=True))))
+    return Table(by_name(list(zip(table.column_names, map(arrow.without_views, table.columns), strict=True))))
 
 
 def shaped(table: Table, choices: Choices) -> Table:
     """Every column that is still to be parsed becomes an Arrow array."""
     table = flat(table)
-    if table.is_in_order or not _holds_episodes(table, choices):
+    if table.is_in_order or (leader := _list_of_steps(table, choices)) is None:
         return table
-    return flat(_one_row_a_step(table, choices))
+    return flat(_one_row_a_step(table, leader, choices))
 
 
 def by_name(columns: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -64,11 +64,20 @@ def _is_list(column: Any) -> bool:
     return not isinstance(column, Cells) and arrow.is_list(column.type)
 
 
-def _holds_episodes(table: Table, choices: Choices) -> bool:
+def _list_of_steps(table: Table, choices: Choices) -> str | None:
+    """If each row holds an episode, a column whose lists have one entry for each step."""
+    for name, column in table.columns.items():
+        if _is_list(column) and _is_record(column):
+            fields = [field.name for field in column.type.value_type]
+            if any(matching(choices.action[0], [f]) if choices.action else roles.names_the_action(f) for f in fields):
+                return name
+    actions = roles.action_columns(list(table.columns), table.roles, choices)
+    return actions[0] if actions and _holds_episodes(table.columns, actions) else None
+
+
+def _holds_episodes(columns: Mapping[str, Any], actions: list[str]) -> bool:
     """Whether each row's list of actions is an episode's, and no vector."""
-    columns = table.columns
-    actions = roles.action_columns(list(columns), table.roles, choices)
-    if not actions or not _is_list(action := columns[actions[0]]) or pa.types.is_fixed_size_list(action.type):
+    if not _is_list(action := columns[actions[0]]) or pa.types.is_fixed_size_list(action.type):
         return False
     steps = lists.sizes_of(action)
     others = [name for name in columns if name not in actions and _is_list(columns[name])]
@@ -98,10 +107,9 @@ def _are_vectors(items: pa.Array, rows: int) -> bool:
     return bool(is_one_hot or (np.floor(values) != values).any())
 
 
-def _one_row_a_step(table: Table, choices: Choices) -> Table:
+def _one_row_a_step(table: Table, leader: str, choices: Choices) -> Table:
     """A list with one entry more than the actions ends with the final state. Other cells hold for every step."""
-    actions = roles.action_columns(list(table.columns), table.roles, choices)
-    steps = lists.sizes_of(table.columns[actions[0]])
+    steps = lists.sizes_of(table.columns[leader])
     row = np.repeat(np.arange(len(steps)), steps)
     position = np.arange(len(row)) - (np.cumsum(steps) - steps)[row]
     columns, settled = {}, dict(table.roles)
@@ -119,6 +127,9 @@ def _one_row_a_step(table: Table, choices: Choices) -> Table:
             if roles.suggests(name, Role.REWARD):
                 settled[name] = Role.EPISODE_FIELD
                 table = table._replace(returns=arrow.floats(columns[name]) if arrow.is_numeric(column.type) else None)
+    if _is_record(table.columns[leader]) and not roles.names_the_action(leader):
+        records = columns.pop(leader)
+        columns |= {field.name: part for field, part in zip(records.type, records.flatten(), strict=True)}
     if not choices.episode and not any(roles.suggests(name, Role.EPISODE) for name in columns):
         columns[EPISODE], settled[EPISODE] = arrow.array_of(row), Role.EPISODE
     return table._replace(columns=columns, roles=settled, notes=(*table.notes, "read each row as an episode"))

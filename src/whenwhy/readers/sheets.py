@@ -26,7 +26,7 @@ def read(path: Path, choices: Choices, names: Sequence[str]) -> Table:
     tables = {}
     try:
         with path.open("rb") as file:
-            workbook = CalamineWorkbook.from_filelike(file)
+            workbook = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
             for title in workbook.sheet_names:
                 sheet = workbook.get_sheet_by_name(title)
                 limits.check("cells in a sheet", sheet.total_height * sheet.total_width, limits.TEXT_BYTES // 8)
@@ -43,9 +43,7 @@ def read(path: Path, choices: Choices, names: Sequence[str]) -> Table:
         raise LogError(f"the sheets {listing(logs)} each hold a log: save them as one sheet, or a file for each")
     title = next(iter(logs or tables))
     header, rows = tables[title]
-    if rows and len(rows[0]) != len(header.names):
-        raise LogError(f"--names has {len(header.names)} names for {len(rows[0])} columns")
-    columns = enumerate(headers.checked(header.names, header.line))
+    columns = enumerate(headers.checked(header, rows[0] if rows else []))
     table = without_filler({name: arrow.texts([row[index] or None for row in rows]) for index, name in columns})
     return table._replace(notes=[f"read the sheet {title}"] if len(tables) > 1 else [])
 

@@ -1,7 +1,7 @@
 """Reads a log from wherever it is: files, a data frame or Python objects."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +45,8 @@ def read_steps(
         table, derived = objects.read(source, derived)
         return assemble([("log", table)], choices, Origin(settings=settings), derived)
     name = Path(source if isinstance(source, str | os.PathLike) else found.paths[0])
-    tables = [(str(path), _read(path, choices, given["names"])) for path in found.paths]
+    partitions = zip(found.paths, paths.partitions_of(found.paths, name), strict=True)
+    tables = [(str(path), _read(path, keys, choices, given["names"])) for path, keys in partitions]
     origin = Origin(name.name or str(name), tuple(map(str, found.paths)), notes=tuple(found.notes), settings=settings)
     with files.naming(name if len(tables) > 1 else found.paths[0]):
         if not any(table.columns for _, table in tables):
@@ -77,10 +78,12 @@ def _names(columns: Any) -> list[str]:
     return [] if columns is None else list(map(str, columns if isinstance(columns, Iterable) else [columns]))
 
 
-def _read(path: Path, choices: Choices, names: Sequence[str]) -> Table:
+def _read(path: Path, partition: Mapping[str, str | None], choices: Choices, names: Sequence[str]) -> Table:
     with files.naming(path):
         table = formats.read(path, choices, names)
-    if table.is_in_order:
+    if table.is_in_order or not partition or not table.size:
         return table
-    keys = {key: value for key, value in paths.partitions_of(str(path)).items() if key not in table.columns}
-    return table._replace(columns={**table.columns, **{key: [value] * table.size for key, value in keys.items()}})
+    from .cells import arrow
+
+    columns = {key: arrow.repeated(value, table.size) for key, value in partition.items() if key not in table.columns}
+    return table._replace(columns={**table.columns, **columns}, is_partition=True)

@@ -104,7 +104,7 @@ class Casting:
         self.add_state(parsed.parse(table.columns, context).complete())
 
     def finish(self) -> None:
-        """A lone whole-number `state` is a code, and a field such as `state.wet` goes by its own name if that is free."""
+        """A lone whole-number `state` is a code, and a field such as `state.wet` goes by its own name."""
         state = self.having(Role.STATE)
         limits.check("fluents", len(state), limits.FLUENTS, "Choose columns with --state or --ignore.")
         self.next_columns = {now: name for now, name in self.next_columns.items() if self.roles[now] is Role.STATE}

@@ -36,9 +36,12 @@ def plain_file(path: Path) -> Iterator[Path]:
     """The file itself, or a temporary one with what a pipe gives or a compressed file holds."""
     if not path.is_file():
         advice = "Save the log to a file first."
-        with path.open("rb") as pipe, copied(pipe, "bytes from a pipe", limits.TEXT_BYTES, advice) as copy:
-            with plain_file(copy) as plain:
-                yield plain
+        with (
+            path.open("rb") as pipe,
+            copied(pipe, "bytes from a pipe", limits.TEXT_BYTES, advice) as copy,
+            plain_file(copy) as plain,
+        ):
+            yield plain
         return
     head = head_of(path, 16)
     opener = next((opener for magic, opener in _COMPRESSIONS.items() if head.startswith(magic)), None)

@@ -33,12 +33,28 @@ def is_list(kind: pa.DataType) -> bool:
 def is_text(kind: pa.DataType) -> bool:
     if pa.types.is_dictionary(kind):
         return is_text(kind.value_type)
-    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind))
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
 
 
 def is_numeric(kind: pa.DataType) -> bool:
     tests = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_null, pa.types.is_boolean)
     return any(test(kind) for test in tests)
+
+
+def without_views(column: Any) -> Any:
+    """Polars holds text in views, which few of Arrow's functions take."""
+    kind = _without_views(column.type)
+    return column if kind == column.type else column.cast(kind)
+
+
+def _without_views(kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_dictionary(kind):
+        return pa.dictionary(kind.index_type, _without_views(kind.value_type))
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_without_views(field.type)) for field in kind])
+    if is_list(kind) and _without_views(kind.value_type) != kind.value_type:
+        return pa.large_list(_without_views(kind.value_type))
+    return TEXT if pa.types.is_string_view(kind) else kind
 
 
 def whole(column: Any) -> pa.Array:
@@ -47,11 +63,17 @@ def whole(column: Any) -> pa.Array:
         return column
     if column.num_chunks == 0:
         return pa.nulls(0, column.type)
-    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    if column.num_chunks == 1:
+        return column.chunk(0)
+    if pa.types.is_dictionary(column.type):  # together, the chunks may have more values than their indices can tell
+        column = column.cast(pa.dictionary(pa.int32(), column.type.value_type))
+    return column.combine_chunks()
 
 
-def chunks(column: Any) -> list[pa.Array]:
-    return column.chunks if isinstance(column, pa.ChunkedArray) else [column]
+def as_text(column: Any) -> Any:
+    if pa.types.is_nested(column.type):
+        return texts([None if row is None else str(row) for row in column.to_pylist()])
+    return column.cast(TEXT)
 
 
 def to_numpy(column: Any) -> Array:
@@ -96,9 +118,14 @@ def encoded(column: Any) -> tuple[Array, list[Any]]:
     return codes, array.dictionary.to_pylist()
 
 
+def repeated(text: str | None, size: int) -> pa.Array:
+    indices = _numbers(np.zeros(size, np.int16), np.full(size, text is None))
+    return pa.DictionaryArray.from_arrays(indices, texts([text or ""]))
+
+
 def take(column: Any, rows: Array) -> Any:
     """A row of -1 gives a null."""
-    return column.take(_numbers(rows, rows < 0))
+    return whole(column).take(_numbers(rows, rows < 0))
 
 
 def array_of(values: Sequence[Any] | Array) -> pa.Array:
@@ -112,13 +139,15 @@ def array_of(values: Sequence[Any] | Array) -> pa.Array:
         return texts(values)
     if kinds == {np.ndarray} and len({np.shape(value) for value in values}) == 1:
         return array_of(np.array(values))
+    if kinds <= {list, tuple, set, frozenset, np.ndarray}:
+        return _lists(values)
     try:
-        if kinds in ({bool}, {int}, {float}):
-            (kind,) = kinds
+        if kinds in ({bool}, {int}, {float}, {int, float}):
+            kind = float if float in kinds else kinds.pop()
             missing = np.array([value is None for value in values])
             return _numbers(np.array([0 if value is None else value for value in values], kind), missing)
         return pa.array(values)
-    except (pa.ArrowException, OverflowError, TypeError):
+    except (pa.ArrowException, OverflowError, TypeError, ValueError):
         return texts([None if value is None else str(value) for value in values])
 
 
@@ -127,6 +156,13 @@ def texts(values: Sequence[str | None] | Array) -> pa.Array:
     offsets = np.cumsum([0, *map(len, data)], dtype=np.int64)
     valid = bits.pack(np.array([value is not None for value in values], bool))
     return pa.Array.from_buffers(TEXT, len(data), list(map(pa.py_buffer, (valid, offsets, b"".join(data)))))
+
+
+def _lists(values: Sequence[Any] | Array) -> pa.Array:
+    rows = [() if row is None else sorted(row, key=str) if isinstance(row, set | frozenset) else row for row in values]
+    offsets = _numbers(np.cumsum([0, *map(len, rows)], dtype=np.int64))
+    missing = _numbers(np.array([row is None for row in values]))
+    return pa.LargeListArray.from_arrays(offsets, array_of([item for row in rows for item in row]), mask=missing)
 
 
 def _from_numpy(values: Array) -> pa.Array:

@@ -17,7 +17,9 @@ _RARE_SLIP = 0.1
 
 
 def tidy(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).replace("−", "-").strip(' \t\r\n"\0\ufeff')
+    """After a separator and a space, a cell keeps its quotation marks."""
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").strip(" \t\r\n\0\ufeff")
+    return text[1:-1].strip() if text.count('"') == 2 and text[0] == text[-1] == '"' else text
 
 
 def from_texts(codes: Array, texts: Sequence[str | None]) -> Labels:

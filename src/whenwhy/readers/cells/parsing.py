@@ -50,10 +50,8 @@ def names(column: Any) -> Labels:
     if pa.types.is_integer(column.type):
         codes, numbers = arrow.encoded(column)
         return Labels(codes, list(map(str, numbers)))
-    if arrow.is_list(column.type):
-        column = arrow.texts([None if row is None else str(row) for row in column.to_pylist()])
-    elif not (pa.types.is_dictionary(column.type) and arrow.is_text(column.type)):
-        column = column.cast(arrow.TEXT)
+    if not (pa.types.is_dictionary(column.type) and arrow.is_text(column.type)):
+        column = arrow.as_text(column)
     return labels.in_use(labels.from_texts(*arrow.encoded(column)))
 
 
@@ -105,7 +103,7 @@ class _Text:
             return Parsed({name: numbers})
         if all(map(times.looks_like_time, words)):
             return self._times()
-        if cut := next(filter(lists.is_cut_short, sorted(words)), None):
+        if cut := next(filter(lists.is_cut_short, self.lowered), None):
             advice = "Save them with .tolist(), or as Parquet or .npz"
             raise self._error(cut, f"NumPy cut the vectors in {name!r} short with '...'. {advice}")
         if any(map(lists.vector_in, words)) and self._are_all(lists.vector_in, "vectors", _STRAY_NUMBERS):
@@ -127,14 +125,17 @@ class _Text:
         missing = np.isnan(values)[self.codes] if np.isnan(values[:-1]).any() else self.codes < 0
         written = dict(zip(self.lowered, self.texts, strict=True))
         pair = next((pair for pair in _SPELLINGS if self.words & set(pair)), _SPELLINGS[0])
-        false, true = ("0", "1") if pair[1][0] == "1" else (written.get(word, word) for word in pair)
+        is_capital = any(text[:1].isupper() for text in self.texts)
+        false, true = (written.get(word, word.title() if is_capital else word) for word in pair)
+        if true.startswith("1"):
+            false, true = "0", "1"
         return replace(Flags.of((values == 1)[self.codes], missing), spelling=(false, true))
 
     def _numbers(self) -> Cells | None:
         try:
             read = numerals.reader_of(self.words, self.context.has_decimal_commas)
         except numerals.AmbiguousError as error:
-            word = next(word for word in self.lowered if error.word in word)
+            word = next((word for word in self.lowered if error.word in word), min(self.words))
             raise self._error(word, f"in {self.name!r}, {error}") from error
         if read is float and numerals.are_codes(self.words):
             self.context.notes.append(f"read {self.name} as codes, since some of them would be equal as numbers")
@@ -178,7 +179,7 @@ class _Text:
 
 
 def _tidied(column: Any) -> tuple[Any, list[str | None]]:
-    codes, texts = arrow.encoded(column.cast(arrow.TEXT) if pa.types.is_string_view(column.type) else column)
+    codes, texts = arrow.encoded(column)
     return codes, [None if text is None else labels.tidy(text) for text in texts]
 
 

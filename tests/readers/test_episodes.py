@@ -1,0 +1,200 @@
+"""Steps keep their episodes, their order and the log's own numbers."""
+
+import pickle
+import random
+
+import h5py
+import numpy as np
+import pytest
+from log_views import actions, lines, places, state, table, values, view
+
+from whenwhy import LogError
+from whenwhy.readers.sources import read_steps
+
+
+def episodes(rng):
+    """Rows, whose actions all differ, for each of some episodes."""
+    first, sizes = rng.choice([0, 1]), [rng.randint(1, 5) for _ in range(rng.randint(2, 6))]
+    return [
+        [
+            {
+                "episode": episode + 3,
+                "step": first + step,
+                "timestamp": f"2024-05-01T08:{10 * step + episode:02}:00",
+                "reward": rng.randint(-3, 3),
+                "done": step == size - 1,
+                "x": rng.random(),
+                "action": f"e{episode}s{step}",
+            }
+            for step in range(size)
+        ]
+        for episode, size in enumerate(sizes)
+    ]
+
+
+def interleaved(lists, rng):
+    owners = [index for index, rows in enumerate(lists) for _ in rows]
+    rng.shuffle(owners)
+    queues = list(map(iter, lists))
+    return [next(queues[owner]) for owner in owners]
+
+
+def without(rows, *names):
+    return [{name: value for name, value in row.items() if name not in names} for row in rows]
+
+
+def stretches(steps):
+    return [list(part) for part in np.split(actions(steps), steps.episodes.starts[1:-1])]
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_order_follows_the_step_else_the_time_else_the_file(seed):
+    rng = random.Random(seed)
+    truth = episodes(rng)
+    rows = [row for episode in truth for row in episode]
+    expected = [[row["action"] for row in episode] for episode in truth]
+    shuffled = rng.sample(rows, len(rows))
+    steps = read_steps(without(shuffled, "timestamp"))
+    assert places(steps) == [(str(row["episode"]), row["step"]) for row in rows]
+    assert state(steps) == {"x": [row["x"] for row in rows]}
+    assert steps.episodes.returns.tolist() == [sum(row["reward"] for row in episode) for episode in truth]
+    for source in (
+        without(shuffled, "step"),
+        without(interleaved(truth, rng), "step", "timestamp"),
+        without(rows, "episode", "step", "timestamp"),
+        without(rows, "episode", "timestamp"),
+    ):
+        assert stretches(read_steps(source)) == expected
+    lanes = [[row | {"env_id": lane} for episode in truth[lane::2] for row in episode] for lane in range(2)]
+    assert sorted(stretches(read_steps(without(interleaved(lanes, rng), "episode", "step", "timestamp")))) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("episode,step\n7,1\n7,\n7,3\n9,\n9,2", [("7", 1), ("7", 2), ("7", 3), ("9", 1), ("9", 2)]),
+        ("episode,step\n1,10\n1,20\n2,10", [("1", 10), ("1", 20), ("2", 10)]),
+        ("episode,x\n1.1,0\n1.10,0\nA,0", [("1.1", 0), ("1.10", 0), ("A", 0)]),
+        ("episode,x\n4,0\n,0\n5,0\n,0", [("4", 0), ("4", 1), ("5", 0), ("5", 1)]),
+        ("step,x\n1,0\n2,0\n1,0\n1,0\n2,0", [("0", 1), ("0", 2), ("1", 1), ("2", 1), ("2", 2)]),
+        ("episode,step\n1,0\n1,1\n2,0\n1,0\n1,1", [("1", 0), ("1", 1), ("2", 0), ("1.2", 0), ("1.2", 1)]),
+        ("seed,episode,step\n8,1,0\n8,1,1\n9,1,0\n9,1,1", [("8-1", 0), ("8-1", 1), ("9-1", 0), ("9-1", 1)]),
+        ("env_id,episode\n0,1\n1,1\n0,1\n1,1", [("0-1", 0), ("0-1", 1), ("1-1", 0), ("1-1", 1)]),
+        ("worker,episode,step\n1,5,0\n2,5,1\n1,5,2\n2,5,3", [("5", 0), ("5", 1), ("5", 2), ("5", 3)]),
+    ],
+)
+def test_the_logs_own_numbers(text, expected, write):
+    header, *rows = text.split("\n")
+    assert view(write("log.csv", f"{header},action\n" + "".join(f"{row},a\n" for row in rows)))[2] == expected
+
+
+@pytest.mark.parametrize(
+    ("files", "names"),
+    [
+        ({"a.csv": [1, 2], "b.csv": [1, 2]}, ["a-1", "a-2", "b-1", "b-2"]),
+        ({"a.csv": [1, 2], "b.csv": [3, 4]}, ["1", "2", "3", "4"]),
+        ({"x/old/log.csv": [1, 2], "x/new/log.csv": [2]}, ["old-1", "old-2", "new-2"]),
+        ({"a.csv": [0], "b.csv": [0]}, ["a", "b"]),
+    ],
+)
+def test_episodes_across_files(files, names, tmp_path):
+    for name, numbers in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(table([{"episode": number, "action": "a"} for number in numbers]))
+    assert read_steps([tmp_path / name for name in files]).episodes.names == names
+
+
+def test_a_log_may_mark_no_episodes(write):
+    one, two = write("one.csv", "x,action\n0,a\n1,b\n"), write("two.csv", "x,action\n0,a\n")
+    assert not read_steps(one).episodes.are_marked
+    both = read_steps([one, two]).episodes
+    assert (both.are_marked, both.names, values(both.log)) == (True, ["one", "two"], ["one", "two"])
+
+
+def test_endings_and_outcomes(write):
+    text = "terminated,truncated,reward,success,action\n0,0,1,0,a\n1,0,5,1,\n0,1,2,0,a\n1,1,3,,a\n0,0,4,0,a\n"
+    found = read_steps(write("log.csv", text)).episodes
+    assert values(found.ending) == ["terminated", "truncated", "terminated", "unfinished"]
+    assert found.returns.tolist() == [6, 2, 3, 4]
+    np.testing.assert_array_equal(found.success, [1, 0, np.nan, 0])
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "success"),
+    [("failed", [0, 1, 0, 0], [0, 1]), ("outcome", [None, "win", None, "draw"], [1, 0]), ("died", [0, 1, 0, 0], None)],
+)
+def test_success_comes_from_a_column_that_says_so(name, cells, success):
+    steps = read_steps([{"episode": row // 2, name: cell, "action": "a"} for row, cell in enumerate(cells)])
+    assert steps.state == []
+    assert (steps.episodes.success if success is None else steps.episodes.success.tolist()) == success
+
+
+def test_an_episode_in_each_row(write):
+    rows = [
+        {"obs": [[1, 2], [3, 4], [9, 9]], "actions": [0, 1], "rewards": [1, 2], "success": True},
+        {"obs": [[5, 6], [9, 9]], "actions": [1], "rewards": [7], "success": False},
+    ]
+    for source in (rows, write("log.jsonl", lines(rows))):
+        assert view(source) == ({"obs[0]": [1, 3, 5], "obs[1]": [2, 4, 6]}, list("011"), [("0", 0), ("0", 1), ("1", 0)])
+        found = read_steps(source).episodes
+        assert (found.returns.tolist(), found.success.tolist()) == ([3, 7], [1, 0])
+    nested = [{"episode": 4, "steps": [{"x": 2, "action": "a"}, {"x": 3, "action": "b"}]}]
+    assert view(nested) == ({"x": [2, 3]}, ["a", "b"], [("4", 0), ("4", 1)])
+    assert len(read_steps([{"obs": [1, 2], "action": [0, 2]}] * 3)) == 3
+
+
+class Trap:
+    def __reduce__(self):
+        return pytest.fail, ("a log was unpickled",)
+
+
+def test_final_observations_are_dropped_and_nothing_is_unpickled(tmp_path, write):
+    obs = np.array([[0.5], [5.5], [99], [5.5], [99]])
+    np.savez(tmp_path / "log.npz", obs=obs, acts=[0, 1, 1], indices=[2], terminal=[True, False], infos=[Trap()] * 3)
+    assert view(tmp_path / "log.npz") == ({"obs": [0.5, 5.5, 5.5]}, list("011"), [("0", 0), ("0", 1), ("1", 0)])
+    assert values(read_steps(tmp_path / "log.npz").episodes.ending) == ["terminated", "truncated"]
+    np.savez(tmp_path / "log.npz", obs=[Trap()], acts=[0])
+    for path in (tmp_path / "log.npz", write("log.pkl", pickle.dumps(Trap()))):
+        with pytest.raises(LogError, match="pickle"):
+            read_steps(path)
+
+
+@pytest.mark.parametrize(("lanes", "length"), [(3, 12), (12, 3)])
+@pytest.mark.parametrize("steps_first", [False, True])
+@pytest.mark.parametrize("evidence", ["smooth", "final", "flags"])
+def test_an_axis_is_no_vector(lanes, length, steps_first, evidence, tmp_path):
+    rng = np.random.default_rng(0)
+    obs = rng.normal(size=(lanes, length + 1, 2))
+    if evidence == "smooth":
+        obs = 10 * rng.normal(size=(lanes, 1, 2)) + obs.cumsum(axis=1)
+    arrays = {"obs": obs if evidence == "final" else obs[:, :-1], "actions": rng.integers(3, size=(lanes, length))}
+    if evidence == "flags":
+        arrays["dones"] = np.tile(np.arange(length) == length - 1, (lanes, 1))
+    np.savez(tmp_path / "log.npz", **{name: a.swapaxes(0, 1) if steps_first else a for name, a in arrays.items()})
+    steps = read_steps(tmp_path / "log.npz")
+    assert state(steps)["obs[1]"] == obs[:, :-1, 1].ravel().tolist()
+    assert stretches(steps) == arrays["actions"].astype(str).tolist()
+
+
+def test_padding_is_no_step(tmp_path):
+    np.savez(tmp_path / "log.npz", obs=np.ones((2, 3, 2)), actions=[[1, 2, 0], [3, 4, 5]], lengths=[2, 3])
+    assert stretches(read_steps(tmp_path / "log.npz")) == [list("12"), list("345")]
+
+
+@pytest.mark.parametrize("layout", ["d4rl", "d3rlpy", "groups"])
+def test_hdf5(layout, tmp_path):
+    obs, chosen = np.arange(10.0).reshape(5, 2), np.array([0, 1, 1, 2, 0])
+    with h5py.File(tmp_path / "log.h5", "w") as file:
+        if layout == "d4rl":
+            file.update({"observations": obs, "actions": chosen, "rewards": np.ones(5), "infos/goal": obs})
+            file.update({"terminals": np.arange(5) == 1, "timeouts": np.arange(5) == 4, "metadata/algorithm": "SAC"})
+        else:
+            file["num_episodes" if layout == "d3rlpy" else "total"] = 2
+            for number, rows in enumerate([slice(0, 2), slice(2, 5)]):
+                parts = {"observations": obs[rows], "actions": chosen[rows, None], "rewards": np.ones(5)[rows, None]}
+                for name, part in (parts | {"terminated": number == 0}).items():
+                    file[f"{name}_{number}" if layout == "d3rlpy" else f"data/demo_{number}/{name}"] = part
+    steps = read_steps(tmp_path / "log.h5")
+    assert state(steps) == {"observations[0]": obs[:, 0].tolist(), "observations[1]": obs[:, 1].tolist()}
+    assert (stretches(steps), steps.episodes.returns.tolist()) == ([list("01"), list("120")], [2, 3])
+    assert values(steps.episodes.ending)[0] == "terminated"
