@@ -47,7 +47,8 @@ def _uncertainty_left(cases: Cases, models: Array) -> Array:
         true = np.bincount(256 * actions + byte, steps, 256 * len(totals)).reshape(-1, 256) @ bits.OF_BYTE
         left[8 * index : 8 * index + 8] = _entropy(true) + _entropy(totals - true)
     # Rounded so that fluents which tell the same tie, whatever the order of the sums.
-    return np.round(left[: len(cases.fluents)] / totals.sum(), 9)
+    per_step: Array = left[: len(cases.fluents)] / totals.sum()
+    return per_step.round(9)
 
 
 def _entropy(counts: Array) -> Array:

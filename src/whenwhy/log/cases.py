@@ -24,7 +24,7 @@ class Cases:
 
     fluents: tuple[Fluent, ...]  # those that vary
     constants: Mapping[Fluent, bool]
-    unknown_when: Mapping[Fluent, Fluent]  # for a fluent that may have no value, the one that is true just there
+    unknown_when: Mapping[Formula, Fluent]  # for a fluent that may have no value, the one that is true just there
     coded: Mapping[str, Labels]  # the columns with too many categories, with a value for each state
     actions: tuple[str, ...]  # those that occur
     unused_actions: tuple[str, ...]
@@ -51,7 +51,7 @@ class Cases:
     def gaps(self) -> dict[int, int]:
         """`unknown_when`, by index."""
         index = self.fluent_index
-        return {index[fluent]: index[gap] for fluent, gap in self.unknown_when.items() if fluent in index}
+        return {at: index[self.unknown_when[fluent]] for fluent, at in index.items() if fluent in self.unknown_when}
 
     @cached_property
     def digits(self) -> tuple[tuple[str, int], ...]:

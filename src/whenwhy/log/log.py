@@ -22,7 +22,7 @@ class Log:
 
     @classmethod
     def of(cls, steps: Steps, cuts: Mapping[str, Sequence[float]] | None = None) -> "Log":
-        """The fluents are the state's flags and categories, and the `cuts` or a few thresholds on each of its numbers."""
+        """The fluents are the state's flags and categories, and some thresholds: the `cuts`, or a few round ones."""
         coded = [name for name in steps.state if _has_too_many_categories(steps, name)]
         fluents = sorted(_fluents(steps, coded, thresholds.choose(steps) if cuts is None else cuts), key=_position)
         return cls(steps, project(steps, fluents, coded))

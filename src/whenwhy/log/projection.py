@@ -9,11 +9,11 @@ import numpy as np
 from .. import bits, limits
 from ..bits import Array
 from ..errors import LogError
-from ..logic.formulas import Compare, Flag, Fluent, Is, Missing, Unknown
+from ..logic.formulas import Compare, Flag, Fluent, Formula, Is, Missing, Unknown
 from ..logic.terms import Column
 from . import groups
 from .cases import Cases, digit_count
-from .columns import Flags, Labels, LazyNames, natural_key
+from .columns import Cells, Flags, Labels, natural_key
 from .evaluation import truth
 from .steps import Steps
 
@@ -30,7 +30,7 @@ def project(steps: Steps, fluents: Iterable[Fluent], coded: Sequence[str] = ()) 
     found = _Evaluated(steps, fluents)
     limits.check("fluents", len(found.order), limits.FLUENTS, "Choose columns with --state or --ignore.")
     coded_columns = {name: steps.columns[name].as_labels() for name in coded}
-    columns = [*found.categories.values(), *coded_columns.values(), *found.flags.values(), steps.action]
+    columns: list[Cells] = [*found.categories.values(), *coded_columns.values(), *found.flags.values(), steps.action]
 
     # Only one step of each group of like steps is spelled out in fluents.
     group_of = groups.distinct(columns, len(steps))
@@ -42,7 +42,7 @@ def project(steps: Steps, fluents: Iterable[Fluent], coded: Sequence[str] = ()) 
     action_index[used] = np.arange(len(used))
     _check_size(len(rows), len(found.varying) + len(actions))
 
-    totals = groups.sums(Labels(group_of, _unnamed(len(rows))), steps.weights).astype(np.int64)
+    totals = _steps_by_key(steps, group_of, len(rows))
     unsorted = Cases(
         fluents=found.varying,
         constants=found.constants,
@@ -75,7 +75,7 @@ def refine(steps: Steps, cases: Cases, fluents: Iterable[Fluent]) -> Cases:
     for fluent in new:
         keys += keys
         keys |= found.holds(fluent)
-    totals = groups.sums(Labels(keys, _unnamed(capacity)), steps.weights).astype(np.int64)
+    totals = _steps_by_key(steps, keys, capacity)
     present = np.flatnonzero(totals)
     _check_size(len(present), cases.variables + len(new))
     models = present >> len(new)
@@ -123,8 +123,10 @@ def _check_size(models: int, variables: int) -> None:
     limits.check("cells (distinct cases times variables)", models * variables, limits.CELLS)
 
 
-def _unnamed(size: int) -> Sequence[str]:
-    return LazyNames(size, str)
+def _steps_by_key(steps: Steps, keys: Array, capacity: int) -> Array:
+    totals = np.zeros(capacity, np.int64)
+    np.add.at(totals, keys, 1 if steps.weights is None else steps.weights.astype(np.int64))
+    return totals
 
 
 class _Evaluated:
@@ -136,7 +138,7 @@ class _Evaluated:
         self.flags: dict[Fluent, Flags] = {}
         self.categories: dict[str, Labels] = {}
         self.constants: dict[Fluent, bool] = {}
-        self.unknown_when: dict[Fluent, Fluent] = {}
+        self.unknown_when: dict[Formula, Fluent] = {}
         self._sizes: dict[str, Array] = {}
         for fluent in fluents:
             self._add(fluent)

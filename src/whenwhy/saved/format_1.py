@@ -62,7 +62,7 @@ def _columns(
     """The state's columns, with a value for each record, and the thresholds on its numbers."""
     size, fluents = len(states), names(saved["fluents"])
     require(states.dtype == np.uint8 and states.shape[1] == (len(fluents) + 7) // 8, "its states are damaged")
-    constants = typed(saved["constants"], Mapping[str, bool])
+    constants = typed(saved["constants"], dict[str, bool])
     unclaimed = dict(zip(fluents, bits.transpose(states, len(fluents)).view(np.uint8), strict=True))
     unclaimed |= {name: bits.pack(np.full(size, value)) for name, value in constants.items()}
 

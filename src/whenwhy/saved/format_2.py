@@ -15,7 +15,7 @@ from ..log.cases import Cases
 from ..log.columns import Labels
 from ..log.log import Log
 from ..log.steps import Steps
-from ..logic.formulas import Compare, Flag, Fluent, Is, Missing
+from ..logic.formulas import Compare, Flag, Fluent, Formula, Is, Missing
 from ..logic.glossary import Glossary
 from ..logic.terms import Column
 from .parts import Block, Store, names, require, typed
@@ -70,7 +70,7 @@ def _restore_cases(saved: Mapping[str, Any], block: Block, steps: Steps) -> Case
     fluents = dict(_restore_fluent(fluent, steps) for fluent in saved["fluents"])
     constants = {_restore_fluent(fluent, steps): typed(value, bool) for fluent, value in saved["constants"]}
     column_of = fluents | dict(iter(constants))
-    unknown_when: dict[Fluent, Fluent] = {
+    unknown_when: dict[Formula, Fluent] = {
         fluent: Missing(name)
         for fluent, name in column_of.items()
         if Missing(name) in column_of and fluent != Missing(name)

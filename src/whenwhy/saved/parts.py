@@ -90,7 +90,7 @@ def typed(value: Any, kind: type[T]) -> T:
     """A JSON value as a plain type, or as tuples, mappings and named tuples of those."""
     arguments = get_args(kind)
     result: Any
-    if get_origin(kind) is Mapping:
+    if get_origin(kind) in (dict, Mapping):
         result = {key: typed(item, arguments[1]) for key, item in value.items()}
     elif get_origin(kind) is tuple:
         require(isinstance(value, list), "a list is missing")

@@ -49,7 +49,7 @@ def restore_steps(saved: Mapping[str, Any], block: Block, path: Path) -> Steps:
     action = _restore_labels(saved["action"], block, None, least=0)
     size = len(action.codes)
     columns = {name: _restore_column(column, block, size) for name, column in saved["columns"].items()}
-    next_columns = typed(saved["next_columns"], Mapping[str, str])
+    next_columns = typed(saved["next_columns"], dict[str, str])
     require(columns.keys() >= set(next_columns.values()), "a column is missing")
 
     def integers(key: str, least: int, below: int) -> Array | None:
