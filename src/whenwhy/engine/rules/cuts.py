@@ -77,3 +77,12 @@ def best_range(sample: Sample, term: Term, region: Array, gains: Array) -> list[
     if first < after < len(ordered):
         bounds.append(Compare(term, "<", as_written(ordered[after])))
     return bounds
+
+
+def hull(sample: Sample, term: Term, region: Array) -> list[Formula]:
+    """The tightest bounds that keep all of the target in a region."""
+    order = sample.order(term)
+    kept = order.values[(region & (sample.hits > 0))[order.rows]]
+    if not len(kept):
+        return []
+    return [Not(Compare(term, "<", as_written(kept[0]))), Compare(term, "<=", as_written(kept[-1]))]

@@ -11,12 +11,12 @@ from ..baseline.separation import Separation
 from ..baseline.work import OutOfWork, Work
 from .literals import Conjunction, term_of, total_length, without
 from .pool import Pool
-from .sample import Sample
 from .search import Aim, Search, price_for
 from .tidying import tidied
 
 SHORT = 2  # literals: a description that nothing richer could improve
 _NEARLY_PURE_HARM = 6.0
+_SHARE_BESIDE_THRESHOLDS = 0.3  # of the work, where the greedy search will have its turn too
 _TIE_BREAK = 1e-3  # the price of a literal, in steps, where only exactness counts
 
 
@@ -33,11 +33,11 @@ SCREEN, IN_FULL = Room(10, 5, 20_000), Room(40, 8, 200_000)
 
 def exact_rules(search: Search, room: Room) -> list[Conjunction]:
     """The shortest description of the sample that was found to fit, or no rules."""
-    found = [_smallest_cover(search.pool, room)]
+    found = [] if search.is_rich else _smallest_cover(search.pool, room)
     # Among flags alone, nothing is shorter than the smallest cover.
-    if not found[0] or (total_length(found[0]) > SHORT and any(map(term_of, search.pool.literals))):
-        found.append(_greedy_exact_cover(search, room))
-    return min((tidied(search.sample, rules, harm=1) for rules in found if rules), key=total_length, default=[])
+    is_final = found and (total_length(found) <= SHORT or not any(map(term_of, search.pool.literals)))
+    descriptions = [found] if is_final else [found, _greedy_exact_cover(search, room)]
+    return min((tidied(search.sample, rules, harm=1) for rules in descriptions if rules), key=total_length, default=[])
 
 
 def _smallest_cover(pool: Pool, room: Room) -> list[Conjunction]:
@@ -55,7 +55,7 @@ def _smallest_cover(pool: Pool, room: Room) -> list[Conjunction]:
     penalty = [pool.awkwardness(literal) for literal in literals]
     problem = Separation(bits.pack(holds[:, on]), bits.pack(holds[:, off]), len(on), len(off), penalty)
     with suppress(OutOfWork):
-        work = Work(room.work)
+        work = Work(room.work * (_SHARE_BESIDE_THRESHOLDS if any(map(term_of, literals)) else 1))
         single = problem.one_term(work)
         if single and len(single[0]) <= room.literals:
             return [tuple(literals[index] for index in single[0])]

@@ -1,21 +1,21 @@
 """From steps to an explanation: searches a sample, keeps what beats chance, and counts on every step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from ... import bits
 from ...bits import Array
-from ...log.evaluation import values
+from ...log.evaluation import holds, values
 from ...log.log import Log
 from ...log.steps import Steps
-from ...logic.formulas import TRUE, Formula, Not
+from ...logic.formulas import TRUE, Formula, Not, all_of
 from ...logic.terms import STATE, Column
 from ..statistics.chance import tasks_of
 from .exact import IN_FULL, SCREEN, SHORT, Room, exact_rules
 from .features import awkwardness_for, usable_terms
-from .literals import Conjunction, as_said, columns_of, is_cut, term_of, total_length
+from .literals import Conjunction, as_said, columns_of, is_cut, total_length
 from .pool import Awkwardness, Pool, plain_atoms, relating_atoms
 from .results import Explanation, Rule
 from .rough import rough_rules
@@ -49,23 +49,19 @@ def explain(
         return Explanation((), False, False, steps.total(target), steps.total(target), 0, 0)
     judge = Judge(steps, target, rest)
     sides = [side_of(steps, mask, terms) for mask in (target, rest)]
-    for rounds_left in reversed(range(_ROUNDS)):
-        sample = Sample(steps, terms, *sides)
-        searches = _Searches(sample, awkwardness_for(about))
-        rules, beats_chance = next(
-            _believed_exact(judge, sample, searches.exact(IN_FULL if in_full else SCREEN)), ([], False)
-        )
-        if not rules:
+    for _ in range(_ROUNDS):
+        searches = _Searches(Sample(steps, terms, *sides), awkwardness_for(about))
+        exact = _believed_exact(steps, judge, searches.sample, searches.exact(IN_FULL if in_full else SCREEN))
+        if exact is None:
             break
-        covered = judge.covered(rules)
-        mistakes = [np.flatnonzero(target & ~covered), np.flatnonzero(rest & covered)]
-        if not any(map(len, mistakes)):
-            return _counted(judge, rules, beats_chance)
-        if rounds_left:
-            chosen = [rows[bits.spread(len(rows), _COUNTEREXAMPLES)] for rows in mistakes]
-            sides = [side.including(rows) for side, rows in zip(sides, chosen, strict=True)]
+        explanation, covered = _counted(steps, target, rest, *exact)
+        if explanation.is_exact:
+            return explanation
+        mistakes = (np.flatnonzero(mask) for mask in (target & ~covered, rest & covered))
+        chosen = (rows[bits.spread(len(rows), _COUNTEREXAMPLES)] for rows in mistakes)
+        sides = [side.including(rows) for side, rows in zip(sides, chosen, strict=True)]
     rules = rough_rules(searches.plain, searches.rich, judge)
-    return _counted(judge, rules, beats_chance=bool(rules))
+    return _counted(steps, target, rest, rules, beats_chance=bool(rules))[0]
 
 
 class _Searches:
@@ -94,15 +90,16 @@ class _Searches:
 
 
 def _believed_exact(
-    judge: Judge, sample: Sample, descriptions: list[list[Conjunction]]
-) -> Iterator[tuple[list[Conjunction], bool]]:
-    """The exact descriptions that may be shown, each with whether it beats chance."""
+    steps: Steps, judge: Judge, sample: Sample, descriptions: list[list[Conjunction]]
+) -> tuple[list[Conjunction], bool] | None:
+    """The first exact description that may be shown, and whether it beats chance."""
     for rules in descriptions:
         fences = (judge.is_fence(sample, rule, [other for other in rules if other != rule]) for rule in rules)
         if judge.beats_chance(sample, rules) and not any(fences):
-            yield rules, True
-        elif _is_tiny(judge.steps) or _always_acts_alike(judge.steps):
-            yield rules, False
+            return rules, True
+        if _is_tiny(steps) or _always_acts_alike(steps):
+            return rules, False
+    return None
 
 
 def _is_tiny(steps: Steps) -> bool:
@@ -133,8 +130,10 @@ def _always_acts_alike(steps: Steps) -> bool:
     return steps.remembered("always acts alike", work_out)
 
 
-def _counted(judge: Judge, found: list[Conjunction], beats_chance: bool) -> Explanation:
-    steps, target = judge.steps, judge.target
+def _counted(
+    steps: Steps, target: Array, rest: Array, found: list[Conjunction], beats_chance: bool
+) -> tuple[Explanation, Array]:
+    """With the steps at which some rule holds."""
     place = {name: index for index, name in enumerate(steps.columns)}
 
     def reading_order(literal: Formula) -> tuple[int, bool]:
@@ -145,15 +144,13 @@ def _counted(judge: Judge, found: list[Conjunction], beats_chance: bool) -> Expl
 
     rules, covered, twice = [], np.zeros(len(steps), bool), np.zeros(len(steps), bool)
     for rule in found:
-        inside = judge.inside(rule)
+        literals = tuple(map(as_said, sorted(rule, key=reading_order)))
+        inside = holds(steps, all_of(literals))
         twice |= covered & inside
         covered |= inside
         hits = steps.total(inside & target)
-        literals = tuple(map(as_said, sorted(rule, key=reading_order)))
-        rules.append(Rule(literals, hits + steps.total(inside & judge.rest), hits))
-    missed, wrong = steps.total(target & ~covered), steps.total(judge.rest & covered)
+        rules.append(Rule(literals, hits + steps.total(inside & rest), hits))
     rules.sort(key=lambda rule: -rule.steps)
+    missed, wrong, overlap = map(steps.total, (target & ~covered, rest & covered, target & twice))
     is_exact = not missed and not wrong
-    return Explanation(
-        tuple(rules), is_exact, beats_chance, steps.total(target), missed, wrong, steps.total(target & twice)
-    )
+    return Explanation(tuple(rules), is_exact, beats_chance, steps.total(target), missed, wrong, overlap), covered

@@ -6,9 +6,9 @@ from ...log.columns import Cells, Flags, Labels
 from ...log.steps import Role, Steps
 from ...logic.formulas import TRUE, Contains, Do, Flag, Formula, Missing, Not, descendants
 from ...logic.terms import ACTION, Argument, Column, Linear, Streak, Term
+from .lifting import objects_of
 from .literals import columns_of
 from .pool import Awkwardness
-from .lifting import objects_of
 
 
 def usable_terms(steps: Steps, about: Formula) -> list[Term]:

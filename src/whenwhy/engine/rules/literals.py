@@ -67,6 +67,12 @@ def columns_of(literal: Formula) -> tuple[str, ...]:
             return ()
 
 
+def is_rich(literal: Formula) -> bool:
+    """Whether it is about several columns, or is a set of numbers."""
+    atom = unsigned(literal)
+    return len(columns_of(literal)) > 1 or (isinstance(atom, Or) and isinstance(atom.parts[0], Compare))
+
+
 def sum_length(columns: int) -> float:
     return _SUMMAND_LENGTH * (columns + max(0, columns - _SHORT_SUM))
 

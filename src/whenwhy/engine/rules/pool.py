@@ -12,8 +12,8 @@ from ...logic.terms import Column
 from . import relations
 from .cuts import starting_cuts
 from .literals import columns_of
-from .sample import FEW_VALUES, Sample
-from .sets import single_values
+from .sample import Sample
+from .sets import single_values, special_numbers
 
 _MOST_LITERALS = 400  # that a beam looks at
 _ALL_CUTS, _MOST_CUTS, _FEWEST_CUTS = 120, 16, 6  # to start from: of all the columns, and of one
@@ -78,13 +78,12 @@ def plain_atoms(sample: Sample) -> Iterator[Formula]:
     for term in sample.terms:
         cells = sample.cells(term)
         if sample.is_category(term):
-            yield from single_values(sample, term, FEW_VALUES)
+            yield from single_values(sample, term)
         elif isinstance(cells, Flags) and isinstance(term, Column):
             yield Flag(term.name)
         else:
             yield from starting_cuts(sample, term, cuts)
-            if sample.is_coarse(term):
-                yield from single_values(sample, term, FEW_VALUES)
+            yield from special_numbers(sample, term)
         if cells.missing is not None and isinstance(term, Column):
             yield Missing(term.name)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from .literals import Conjunction, total_length
+from .literals import Conjunction, is_rich, total_length
 from .sample import Sample
 from .search import Aim, Search, price_for
 from .significance import Judge, without_flukes
@@ -21,8 +21,8 @@ def rough_rules(plain: Search, rich: Search | None, judge: Judge) -> list[Conjun
     """The best rules that beat chance. Relations and sums have to be clearly better than plain rules, or shorter."""
     sample = plain.sample
     for aim in _aims(sample):
-        rules = _Cover(plain, aim).believed(judge)
-        if rich and (richer := _Cover(rich, aim).believed(judge)):
+        rules = _Cover(plain, aim).believed(judge, [])
+        if rich and (richer := _Cover(rich, aim).believed(judge, rules)):
             loss, richer_loss = _loss(sample, rules, aim), _loss(sample, richer, aim)
             margin = _CLEAR_GAIN if rules and total_length(richer) >= total_length(rules) else 0
             if richer_loss < (1 - margin) * loss:
@@ -51,9 +51,9 @@ class _Cover:
     def __init__(self, search: Search, aim: Aim) -> None:
         self.search, self.sample, self.aim = search, search.sample, aim
 
-    def believed(self, judge: Judge) -> list[Conjunction]:
+    def believed(self, judge: Judge, start: list[Conjunction]) -> list[Conjunction]:
         """The judge is slow, so it joins the search only if the quick sieve turns out to have let chance through."""
-        rules = tidied(self.sample, self._drafted(), self.aim.harm)
+        rules = tidied(self.sample, self._drafted(start), self.aim.harm)
         confirmed = judge.confirmed(self.sample, rules)
         if not confirmed or set(confirmed) == set(rules):
             return confirmed
@@ -62,12 +62,14 @@ class _Cover:
         again = judge.confirmed(self.sample, tidied(self.sample, rules, self.aim.harm))
         return min(self._worthwhile(again), self._worthwhile(confirmed), key=self._loss)
 
-    def _drafted(self) -> list[Conjunction]:
+    def _drafted(self, start: list[Conjunction]) -> list[Conjunction]:
         sieve = partial(without_flukes, self.sample)
         # The one best rule may swallow several narrower ones, and all that lies between them.
-        aims = self.aim, self.aim._replace(harm=_CAUTION * self.aim.harm)
-        drafts = [self._revised(self._extended([], aim, sieve), sieve) for aim in aims]
-        return self._extended(min(drafts, key=self._loss), self.aim, sieve)
+        cautious = self.aim._replace(harm=_CAUTION * self.aim.harm)
+        drafts = [self._extended(start, self.aim, sieve)]
+        if not start or any(map(is_rich, self.search.best_rule(self.sample.everywhere, cautious))):
+            drafts.append(self._extended([], cautious, sieve))
+        return self._extended(min((self._revised(draft, sieve) for draft in drafts), key=self._loss), self.aim, sieve)
 
     def _loss(self, rules: list[Conjunction]) -> float:
         return _loss(self.sample, rules, self.aim)

@@ -64,6 +64,12 @@ def _merged(rows: Array, times: Array, group_of: Array) -> tuple[Array, Array]:
     return standing, totals
 
 
+def steps_at(steps: Steps, names: Iterable[str], rows: Array) -> Steps:
+    """Some rows of the action and of some columns, for formulas about nothing else."""
+    columns = {name: steps.columns[name].take(rows) for name in names}
+    return replace(steps, action=steps.action.take(rows), columns=columns, weights=None)
+
+
 class Order(NamedTuple):
     """The rows at which a term has a value, from its lowest to its highest."""
 
@@ -90,9 +96,8 @@ class Sample:
         self.is_row = self.state_of >= 0
         self.everywhere = self.packed(self.is_row)
         self.hits, self.misses = np.repeat(self.word_weights.T, _WORD, axis=1) * self.is_row
-        rows = standing[self.state_of]
-        columns = {term.name: steps.columns[term.name].take(rows) for term in terms if isinstance(term, Column)}
-        self.steps = replace(steps, action=steps.action.take(rows), columns=columns, weights=None)
+        names = [term.name for term in terms if isinstance(term, Column)]
+        self.steps = steps_at(steps, names, standing[self.state_of])
         self._sets: dict[Formula, Array] = {}
         self._orders: dict[Term, Order] = {}
         self._levels: dict[Term, Array] = {}

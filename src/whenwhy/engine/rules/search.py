@@ -10,7 +10,7 @@ import numpy as np
 from ...bits import Array
 from ...logic.formulas import Formula, negate
 from ...logic.terms import Column, Linear, Term
-from .cuts import best_cut, best_range, starting_cuts
+from .cuts import best_cut, best_range, hull, starting_cuts
 from .linear import best_sum
 from .literals import (
     VALUE_LENGTH,
@@ -68,7 +68,13 @@ class Search:
             return ()
         key = open_rows.tobytes(), aim
         if key not in self._best_rules:
-            starts = [self._beam(list(self._proposals(open_rows, aim)), open_rows, aim)]
+            proposed = list(self._proposals(open_rows, aim))
+            starts = [self._beam(proposed, open_rows, aim)]
+            if aim.is_strict and len(starts[0]) > 2:
+                # Some literals of a long rule may only make up for a threshold that the pool has in the wrong place.
+                inside = self.sample.mask(self.sample.inside(starts[0]) & open_rows)
+                proposed += (bound for term in self._cut_terms for bound in hull(self.sample, term, inside))
+                starts.append(self._beam(proposed, open_rows, aim))
             # A sum that is poor alone may be the first of two that fence the target in.
             if fitted := self._sum(open_rows, aim):
                 starts += [(cut,) for cut in self._cuts([fitted], open_rows, open_rows, aim)]
@@ -111,6 +117,7 @@ class Search:
         gains = self.sample.hits - aim.harm * self.sample.misses
         for term in self._cut_terms:
             yield from best_range(self.sample, term, region, gains)
+            yield from hull(self.sample, term, region)
         if fitted := self._sum(open_rows, aim):
             for cut in starting_cuts(self.sample, fitted, _SUM_CUTS):
                 yield from (cut, negate(cut))

@@ -12,9 +12,10 @@ from ...logic.formulas import Formula, negate
 from ...logic.terms import Column, Term
 from ..statistics.tables import Tables
 from .literals import one_of
-from .sample import Sample
+from .sample import FEW_VALUES, Sample
 
 MOST_VALUES = 200  # in one set
+_VERY_FEW_VALUES = 8
 _JUMP = 4.0  # the surprise that neighbouring values differ
 _FEWEST_JUMPS, _CHANCE_JUMPS = 3, 0.02
 
@@ -39,24 +40,39 @@ def codes_of(sample: Sample, term: Term) -> Codes:
     return Codes(order.rows, np.searchsorted(levels, order.values), lambda code: as_written(levels[code]))
 
 
-def acts_as_code(sample: Sample, term: Term) -> bool:
-    """Whether it is a whole number at many of whose values the target's rate jumps, as no quantity's would."""
+def _jumps(sample: Sample, term: Term) -> Array:
+    """Where the target's rate clearly rises (1) or falls (-1) from one value of a whole number to the next."""
     if not isinstance(term, Column) or term.name not in sample.quantities or not sample.is_whole_number(term):
-        return False
+        return np.zeros(0)
     codes = codes_of(sample, term)
     hits = codes.totals(sample.hits) / sample.scales[0]
     seen = hits + codes.totals(sample.misses) / sample.scales[1]
-    jumps = Tables(seen[1:] + seen[:-1], seen[1:], hits[1:] + hits[:-1], hits[1:]).surprises() > _JUMP
+    tables = Tables(seen[1:] + seen[:-1], seen[1:], hits[1:] + hits[:-1], hits[1:])
+    return np.where(tables.surprises() > _JUMP, np.sign(tables.excess), 0)
+
+
+def acts_as_code(sample: Sample, term: Term) -> bool:
+    """Whether it is a whole number at many of whose values the target's rate jumps, as no quantity's would."""
+    jumps = _jumps(sample, term)
     return bool(np.count_nonzero(jumps) >= _FEWEST_JUMPS + _CHANCE_JUMPS * len(jumps))
 
 
-def single_values(sample: Sample, term: Term, most: int) -> list[Formula]:
-    """An equality for each of the values that lean most, one way or the other."""
+def special_numbers(sample: Sample, term: Term) -> list[Formula]:
+    """An equality for each of a very few values, or else for each that stands out from both its neighbours."""
+    levels = sample.levels(term)
+    if len(levels) > _VERY_FEW_VALUES:
+        jumps = _jumps(sample, term)
+        levels = levels[1 + np.flatnonzero(jumps[1:] * jumps[:-1] < 0)][:FEW_VALUES]
+    return [one_of(term, [as_written(level)]) for level in levels]
+
+
+def single_values(sample: Sample, term: Term) -> list[Formula]:
+    """An equality for each of the names that lean most, one way or the other."""
     codes = codes_of(sample, term)
     hits, misses = codes.totals(sample.hits), codes.totals(sample.misses)
     lean = np.abs(hits / sample.hits.sum() - misses / sample.misses.sum())
     present = np.flatnonzero(hits + misses)
-    chosen = np.sort(present[np.argsort(-lean[present], kind="stable")[:most]])
+    chosen = np.sort(present[np.argsort(-lean[present], kind="stable")[:FEW_VALUES]])
     return [one_of(term, [codes.value(code)]) for code in chosen.tolist()]
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,18 +15,30 @@ from ...logic.formulas import Compare, Formula, Or, Relate, unsigned
 from ..statistics.chance import Chance, needed
 from ..statistics.tables import Tables
 from .literals import Conjunction, columns_of, is_difference, is_set, term_of, without
-from .sample import Sample
+from .sample import Sample, steps_at
 
 _DISTINCT_CUTS = 60  # neighbouring thresholds are nearly the same test
 _DISTINCT_WEIGHTS = 20
-_FURTHER_BAR = 2.0
-# Rules that share steps are no independent tries. For agents that ignore their state but repeat themselves, the best
-# rule's surprise was measured to stay under half of its choices, plus this and the bar.
 _FULL_CHOICES = 2.0
+_FURTHER_BAR = 2.0
 _STRAY_STEPS = 3
 _TESTED_STEPS = 50_000  # of the target, and of the rest
 
 Surprise = Callable[[Conjunction, Conjunction], float]  # that a rule raises the target, among the steps of a wider one
+
+
+class _Standard(NamedTuple):
+    """Rules that share steps are no independent tries, so a rule pays for only a share of its many choices.
+
+    The shares were set on agents that ignore their state: benchmarks/chance.py shows how often those get a rule.
+    """
+
+    share: float
+    is_first: bool  # it claims that the target depends on the state at all, which a report asks of every action
+
+
+_EXACT, _FIRST = _Standard(1, is_first=True), _Standard(0.5, is_first=True)
+_SIEVE, _FENCE, _FURTHER = (_Standard(share, is_first=False) for share in (1, 0.5, 0.25))
 
 
 def _choices(sample: Sample, literal: Formula) -> tuple[float, float]:
@@ -44,31 +57,28 @@ def _choices(sample: Sample, literal: Formula) -> tuple[float, float]:
     return math.log(2 * min(values, _DISTINCT_CUTS)) + columns * width + weights, 0
 
 
-def _tried(sample: Sample, rules: Sequence[Conjunction], is_strict: bool) -> float:
-    """The logarithm of the number of tries that some rules are the best of. Strictly, each choice is a try."""
+def _bar(sample: Sample, rules: Sequence[Conjunction], standard: _Standard) -> float:
+    """The surprise that some rules must pass, as the best of all those like them."""
     choices = [_choices(sample, literal) for rule in rules for literal in rule]
     orders = sum(math.lgamma(len(parts) + 1) for parts in (rules, *rules))
     forms = max(sum(form for form, _ in choices) - orders, 0)
-    if not is_strict:
-        forms = min(forms, _FULL_CHOICES + forms / 2)
-    return forms + sum(values for _, values in choices)
+    tried = min(forms, _FULL_CHOICES + standard.share * forms) + sum(values for _, values in choices)
+    return tried + (needed(len(sample.steps.action.names)) if standard.is_first else _FURTHER_BAR)
 
 
-def _bar(sample: Sample, is_first: bool) -> float:
-    """What a rule must show beyond the tries that it took.
-
-    The first one claims that the target depends on the state at all, and a report asks that of every action.
-    """
-    return needed(len(sample.steps.action.names)) if is_first else _FURTHER_BAR
-
-
-def _pruned(sample: Sample, rule: Conjunction, surprise: Surprise, is_strict: bool, is_first: bool) -> Conjunction:
+def _pruned(sample: Sample, rule: Conjunction, surprise: Surprise, whole: _Standard, each: _Standard) -> Conjunction:
     """The rule without the literals that chance explains, or nothing."""
+
+    def margin(literal: Formula) -> float:
+        """A literal shows its worth beside the others, or by what the whole rule would lose without it."""
+        wider, bar = without(rule, literal), _bar(sample, [(literal,)], each)
+        beside = surprise(rule, wider) - bar
+        return beside if beside > 0 else max(beside, surprise(rule, ()) - surprise(wider, ()) - bar)
+
     while rule:
-        margins = [surprise(rule, without(rule, part)) - _tried(sample, [(part,)], is_strict) for part in rule]
-        if min(margins) > _FURTHER_BAR:
-            if surprise(rule, ()) - _tried(sample, [rule], is_strict) > _bar(sample, is_first):
-                break
+        margins = [margin(literal) for literal in rule]
+        if min(margins) > 0 and surprise(rule, ()) > _bar(sample, [rule], whole):
+            break
         rule = without(rule, rule[margins.index(min(margins))])
     return rule
 
@@ -83,39 +93,25 @@ def without_flukes(sample: Sample, rule: Conjunction, others: Sequence[Conjuncti
         tables = Tables(among.sum(), inside.sum(), among[0], inside[0])
         return float(tables.surprises()) if tables.excess > 0 else 0.0
 
-    return _pruned(sample, rule, surprise, is_strict=True, is_first=not others)
+    return _pruned(sample, rule, surprise, _SIEVE, _SIEVE)
 
 
 class Judge:
     """Tests rules on the log's own steps, in their order, so that runs, episodes and tasks count."""
 
     def __init__(self, steps: Steps, target: Array, rest: Array) -> None:
-        self.steps, self.target, self.rest = steps, target, rest
-        self.where = cache(partial(holds, steps))
-        self._chance = Chance.of_steps(steps)
-        self._tested = np.zeros(len(steps), bool)
-        for side in (target, rest):
-            rows = np.flatnonzero(side)
-            self._tested[rows[bits.spread(len(rows), _TESTED_STEPS)]] = True
-
-    def inside(self, rule: Conjunction) -> Array:
-        inside = np.ones(len(self.steps), bool)
-        for literal in rule:
-            inside &= self.where(literal)
-        return inside
-
-    def covered(self, rules: Sequence[Conjunction]) -> Array:
-        covered = np.zeros(len(self.steps), bool)
-        for rule in rules:
-            covered |= self.inside(rule)
-        return covered
+        sides = (np.flatnonzero(side) for side in (target, rest))
+        rows = np.sort(np.concatenate([side[bits.spread(len(side), _TESTED_STEPS)] for side in sides]))
+        self._chance, self._target, self._before = Chance.of_steps(steps).at(rows), target[rows], target[rows - 1]
+        self._weights = np.ones(len(rows)) if steps.weights is None else steps.weights[rows]
+        self._where = cache(lambda literal: holds(steps_at(steps, columns_of(literal), rows), literal))
 
     def without_flukes(self, sample: Sample, rule: Conjunction, others: Sequence[Conjunction]) -> Conjunction:
-        surprise = cache(partial(self._surprise, self._tested & ~self.covered(others)))
-        return _pruned(sample, rule, surprise, is_strict=False, is_first=not others)
+        surprise = cache(partial(self._surprise, ~self._covered(others)))
+        return _pruned(sample, rule, surprise, _FIRST if not others else _FURTHER, _FURTHER)
 
     def confirmed(self, sample: Sample, rules: Sequence[Conjunction]) -> list[Conjunction]:
-        """What is left of the rules when each must add more than chance would to those before it."""
+        """What is left of the rules when each must add more than chance would to the wider ones."""
         kept: list[Conjunction] = []
         for rule in sorted(rules, key=lambda rule: -sample.weigh(sample.inside(rule))[0]):
             if rule := self.without_flukes(sample, rule, kept):
@@ -123,20 +119,29 @@ class Judge:
         return kept
 
     def beats_chance(self, sample: Sample, rules: Sequence[Conjunction]) -> bool:
-        """Whether some rules do so together."""
-        evidence = self._chance.test(self.covered(rules), self.target, self._tested)
-        bar = _tried(sample, rules, is_strict=True) + _bar(sample, is_first=True)
-        return evidence.excess > 0 and evidence.surprise > bar
+        """Whether exact rules do so together."""
+        return self._raising(self._covered(rules), None) > _bar(sample, rules, _EXACT)
 
     def is_fence(self, sample: Sample, rule: Conjunction, others: Sequence[Conjunction]) -> bool:
         """Whether an exact rule does no more than put thresholds around a few stray steps, as could always be done."""
-        if all(sample.is_coarse(term_of(literal)) for literal in rule):
+        if not others or all(sample.is_coarse(term_of(literal)) for literal in rule):
             return False
-        is_open = self._tested & ~self.covered(others)
-        if self.steps.total(is_open & self.inside(rule)) <= _STRAY_STEPS:
+        is_open = ~self._covered(others)
+        if self._weights @ (is_open & self._inside(rule)) <= _STRAY_STEPS:
             return True
-        return self._surprise(is_open, rule, ()) <= _tried(sample, [rule], is_strict=False) + _FURTHER_BAR
+        return self._surprise(is_open, rule, ()) <= _bar(sample, [rule], _FENCE)
+
+    def _inside(self, rule: Conjunction) -> Array:
+        inside: Array = np.logical_and.reduce([np.ones_like(self._target), *map(self._where, rule)])
+        return inside
+
+    def _covered(self, rules: Sequence[Conjunction]) -> Array:
+        covered: Array = np.logical_or.reduce([np.zeros_like(self._target), *map(self._inside, rules)])
+        return covered
 
     def _surprise(self, is_open: Array, narrower: Conjunction, wider: Conjunction) -> float:
-        evidence = self._chance.test(self.inside(narrower), self.target, is_open & self.inside(wider))
+        return self._raising(self._inside(narrower), is_open & self._inside(wider))
+
+    def _raising(self, condition: Array, among: Array | None) -> float:
+        evidence = self._chance.test(condition, self._target, among, before=self._before)
         return evidence.surprise if evidence.excess > 0 else 0.0
