@@ -114,8 +114,4 @@ def _state_columns(states: list[Any]) -> dict[str, Any]:
         return dict(records.from_records(states).columns)
     if any(isinstance(state, Mapping) for state in states):
         raise LogError("the states must all be sets of names, numbers, vectors or dictionaries")
-    if all(isinstance(state, tuple | list) and len(state) == len(states[0]) for state in states):
-        kinds = {isinstance(item, str) for item in states[0]}
-        if len(kinds) > 1 or not all(map(np.isscalar, states[0])):
-            return {f"state[{index}]": list(items) for index, items in enumerate(zip(*states, strict=True))}
     return {"state": states}

@@ -53,7 +53,9 @@ def _prepared(table: Table, choices: Choices) -> Table:
     context = Context(lambda row: f"data row {row + 1:,}", notes, parsed.has_decimal_commas(table.columns))
     columns = parsed.parse(table.columns, context, as_names=(layout.case, layout.activity), or_names=table.columns)
     left_out = {**table.left_out, **dict.fromkeys(columns.failures, "unreadable")}
-    return events.as_event_log(table._replace(columns=columns.cells, notes=notes, left_out=left_out), layout)
+    return events.as_event_log(
+        table._replace(columns=columns.cells, notes=notes, left_out=left_out), layout, choices.ignore
+    )
 
 
 def _check_columns(tables: Sequence[tuple[str, Table]]) -> None:

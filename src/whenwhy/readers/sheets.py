@@ -26,9 +26,9 @@ def read(path: Path, choices: Choices, names: Sequence[str]) -> Table:
     tables = {}
     try:
         with path.open("rb") as file:
-            workbook = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+            workbook = CalamineWorkbook.from_filelike(file)
             for title in workbook.sheet_names:
-                sheet = workbook.get_sheet_by_name(title)
+                sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
                 limits.check("cells in a sheet", sheet.total_height * sheet.total_width, limits.TEXT_BYTES // 8)
                 rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
                 filled = [(line, row) for line, row in enumerate(rows[:_HEAD_ROWS], 1) if any(row)]

@@ -13,9 +13,11 @@ from ...errors import LogError
 from . import arrow
 
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
-_CLOCK = r"(?:,? ?t?(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))? ?(?P<half>[ap]m)?)?"
+# Without slashes or a time of day, 1.2.11 is more likely a version.
+_DATE = r"\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(?:\d{4}|\d\d(?= \d))|\d\d?/\d\d?/\d\d"
+_CLOCK = r"(?:[,:]? ?t?(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))? ?(?P<half>[ap]m)?)?"
 _ZONE = r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?"
-_MOMENT = re.compile(rf"(?P<date>\d{{4}}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{{4}}){_CLOCK}{_ZONE}", re.ASCII)
+_MOMENT = re.compile(f"(?P<date>{_DATE}){_CLOCK}{_ZONE}", re.ASCII)
 
 
 def looks_like_time(word: str) -> bool:
@@ -60,6 +62,8 @@ def _midnights(dates: Sequence[str], is_day_first: bool) -> dict[str, float] | N
             year, month, day = first, second, third
         else:
             year, month, day = (third, second, first) if is_day_first else (third, first, second)
+        if year < 100:
+            year += 1900 if year >= 69 else 2000  # as POSIX has it
         try:
             midnights[date] = datetime(year, month, day, tzinfo=UTC).timestamp()
         except ValueError:

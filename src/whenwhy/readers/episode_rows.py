@@ -1,0 +1,94 @@
+"""Tables that hold a whole episode in each row, as lists."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ..errors import LogError
+from ..log.columns import Cells
+from ..log.steps import Role
+from . import roles
+from .cells import arrow, lists
+from .naming import Choices, matching, plain
+from .table import EPISODE, Table
+
+
+def list_of_steps(table: Table, choices: Choices) -> str | None:
+    """If each row holds an episode, a column whose lists have one entry for each step."""
+    for name, column in table.columns.items():
+        if holds_records(column) and _has_action(column, choices):
+            return name
+    actions = roles.action_columns(list(table.columns), table.roles, choices)
+    return actions[0] if actions and _holds_episodes(table.columns, actions) else None
+
+
+def _holds_episodes(columns: Mapping[str, Any], actions: list[str]) -> bool:
+    """Whether each row's list of actions is an episode's, and no vector."""
+    if not _is_list(action := columns[actions[0]]) or pa.types.is_fixed_size_list(action.type):
+        return False
+    steps = lists.sizes_of(action)
+    others = [name for name in columns if name not in actions and _is_list(columns[name])]
+    alongside = [name for name in others if np.isin(lists.sizes_of(columns[name]) - steps, (0, 1)).all()]
+    if any(roles.suggests(name, Role.REWARD, Role.EPISODE, *roles.END_FLAGS) for name in alongside):
+        return True
+    scalars = [name for name in columns if not _is_list(columns[name])]
+    if not alongside or any(roles.suggests(name, Role.STEP, *roles.END_FLAGS) for name in scalars):
+        return False
+    if any(arrow.is_list(columns[name].type.value_type) or holds_records(columns[name]) for name in alongside):
+        return True
+    if not plain(actions[0]).endswith("s"):
+        return False
+    return bool(steps.min() != steps.max()) or not _are_vectors(arrow.whole(action).flatten(), len(steps))
+
+
+def _are_vectors(items: pa.Array, rows: int) -> bool:
+    """Lists of one length are, if they are continuous or one-hot."""
+    if not arrow.is_numeric(items.type):
+        return False
+    values = arrow.floats(items).reshape(rows, -1)
+    is_one_hot = np.isin(values, (0, 1)).all() and (values.sum(axis=1) == 1).all()
+    return bool(is_one_hot or (np.floor(values) != values).any())
+
+
+def one_row_a_step(table: Table, leader: str, choices: Choices) -> Table:
+    """A list with one entry more than the actions ends with the final state. Other cells hold for every step."""
+    steps = lists.sizes_of(table.columns[leader])
+    row = np.repeat(np.arange(len(steps)), steps)
+    position = np.arange(len(row)) - (np.cumsum(steps) - steps)[row]
+    columns, settled = {}, dict(table.roles)
+    for name, column in table.columns.items():
+        if isinstance(column, Cells):
+            columns[name] = column.take(row)
+        elif _is_list(column) and np.isin((sizes := lists.sizes_of(column)) - steps, (0, 1)).all():
+            columns[name] = arrow.take(arrow.whole(column).flatten(), (np.cumsum(sizes) - sizes)[row] + position)
+        elif roles.is_whole_state(name) and arrow.is_text(column.type):
+            raise LogError(f"the observations in {name!r} are compressed or packed into text: save them as numbers")
+        elif roles.is_whole_state(name):
+            raise LogError(f"each row holds an episode, but {name!r} does not have an entry for each of its actions")
+        else:
+            columns[name] = arrow.take(column, row)
+            if roles.suggests(name, Role.REWARD):
+                settled[name] = Role.EPISODE_FIELD
+                table = table._replace(returns=arrow.floats(columns[name]) if arrow.is_numeric(column.type) else None)
+    if holds_records(table.columns[leader]) and not roles.names_the_action(leader):
+        records = columns.pop(leader)
+        columns |= {field.name: part for field, part in zip(records.type, records.flatten(), strict=True)}
+    if not choices.episode and not any(roles.suggests(name, Role.EPISODE) for name in columns):
+        columns[EPISODE], settled[EPISODE] = arrow.array_of(row), Role.EPISODE
+    return table._replace(columns=columns, roles=settled, notes=(*table.notes, "read each row as an episode"))
+
+
+def holds_records(column: Any) -> bool:
+    return _is_list(column) and bool(pa.types.is_struct(column.type.value_type))
+
+
+def _has_action(records: Any, choices: Choices) -> bool:
+    """Whether a column of lists of records has a field for the action."""
+    fields = [field.name for field in records.type.value_type]
+    return bool(matching(choices.action[0], fields)) if choices.action else any(map(roles.names_the_action, fields))
+
+
+def _is_list(column: Any) -> bool:
+    return not isinstance(column, Cells) and arrow.is_list(column.type)
