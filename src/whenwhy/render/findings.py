@@ -1,8 +1,10 @@
 """An audit's findings, each as a sentence with its counts."""
 
+from collections.abc import Sequence
+
 from ..engine.audit.findings import Cycle, Downfall, Drift, Exceptions, Lapses, Loops, Mishaps, Move, Pattern, Retries
 from ..engine.audit.rates import Ratio
-from ..logic.formulas import TRUE, Formula
+from ..logic.formulas import TRUE, Formula, Not, all_of
 from . import evidence
 from .blocks import percent
 from .voice import Voice, assumable, counted, figure, sentence
@@ -46,8 +48,17 @@ def headline(pattern: Pattern) -> str:
             return "I break a habit of order"
 
 
-def move(voice: Voice, made: Move) -> str:
-    return f"{voice.action(made.action)} when {evidence.state(voice, made.state)}"
+def move(voice: Voice, made: Move, known: Sequence[Formula] = ()) -> str:
+    """The action and its state, without what is `known`."""
+    state = _state(voice, made, known)
+    return f"{voice.action(made.action)} when {state}" if state else voice.action(made.action)
+
+
+def _state(voice: Voice, made: Move, known: Sequence[Formula] = ()) -> str:
+    """Flags that are false go unsaid, unless they are all that there is to say."""
+    facts = [fact for fact in made.state if fact not in known]
+    facts = [fact for fact in facts if not isinstance(fact, Not)] or facts
+    return assumable(evidence.state(voice, facts), all_of(made.state)) if facts else ""
 
 
 def of_steps(ratio: Ratio, noun: str = "step") -> str:
@@ -59,24 +70,27 @@ def _when(voice: Voice, where: Formula) -> str:
 
 
 def _loops(voice: Voice, loops: Loops) -> str:
-    largest, whole = loops.cycles[0], loops.unfinished.whole
-    extent = f"{counted(loops.episodes, 'episode')}, for {counted(loops.steps, 'step')} ({percent(loops.steps, whole)})"
-    opening = "There" if loops.size == 1 else f"In the largest of {loops.size:,} loops"
-    said = f"I get stuck in {extent}. {opening}, {_round(voice, largest)}."
+    largest, share = loops.cycles[0], percent(loops.steps, loops.unfinished.whole)
+    said = f"I am stuck for {counted(loops.steps, 'step')} ({share}), in {counted(loops.episodes, 'episode')}"
+    if loops.size > 1:
+        said += f". The largest of the {loops.size:,} loops has {counted(largest.steps, 'step')}"
+    said += f": {_round(voice, largest)}."
     if lost := loops.unfinished_episodes:
         end = f"never {voice.deed(loops.finish)}" if loops.finish else "never get out"
         held = f"{counted(loops.unfinished.part, 'step')} ({percent(*loops.unfinished)})"
-        said += f" In {counted(lost, 'episode')}, of {held} in all, I {end}."
+        said += f" In {counted(lost, 'episode')} I {end}; {'it holds' if lost == 1 else 'they hold'} {held}."
     return said
 
 
 def _round(voice: Voice, cycle: Cycle) -> str:
-    first = cycle.moves[0]
-    state = evidence.state(voice, first.state)
-    if len(cycle.moves) == 1:
-        return f"I {voice.deed(first.action)} {counted(cycle.steps, 'time')} when {state}, and nothing changes"
-    actions = voice.listed([voice.action(made.action) for made in cycle.moves], 5, "then")
-    return f"I go round for {counted(cycle.steps, 'step')}: from where {state}, {actions} bring me back"
+    first, state = cycle.moves[0], _state(voice, cycle.moves[0])
+    when = f" when {state}" if state else ""
+    if len(cycle.moves) > 1:
+        deeds = voice.listed([voice.deed(made.action) for made in cycle.moves], 5, "and then")
+        return f"I {deeds}, and am back where {state}" if state else f"I {deeds}, over and over"
+    if state:
+        return f"I {voice.deed(first.action)}{when}, and nothing changes"
+    return f"I {voice.deed(first.action)} up to {cycle.longest:,} times in a row"
 
 
 def _exceptions(voice: Voice, found: Exceptions) -> str:
@@ -122,8 +136,8 @@ def _downfall(voice: Voice, found: Downfall) -> str:
 
 def _lapses(voice: Voice, lapses: Lapses) -> str:
     action, side, other, kept = lapses.habit
-    order = f"I {voice.deed(other)} {'before' if side == 'earlier' else 'after'} I {voice.deed(action)}"
-    rest = kept.whole - kept.part
-    differ = f"{rest:,} {'differs' if rest == 1 else 'differ'}"
     where = "" if lapses.where == TRUE else f", above all{_when(voice, lapses.where)}"
-    return f"{order} in {of_steps(kept, 'episode')} where I do the latter ({percent(*kept)}); {differ}{where}."
+    rest = kept.whole - kept.part
+    differ = f"{rest:,} {'differs' if rest == 1 else 'differ'}{where}"
+    order = f"I {voice.deed(other)} {'beforehand' if side == 'earlier' else 'afterwards'}"
+    return f"In {of_steps(kept, 'episode')} in which I {voice.deed(action)} ({percent(*kept)}), {order}; {differ}."

@@ -183,7 +183,14 @@ def _check(arguments: argparse.Namespace) -> bool:
     *logs, claims = arguments.inputs
     if not logs:
         arguments.fail("give a file of claims after the log")
-    return check.run(_load(arguments, logs), claims, arguments)
+    if arguments.starter:
+        check.write_starter(_load(arguments, logs), claims)
+        return True
+    text, source = _read_script(arguments, claims), "standard input" if claims == "-" else claims
+    results, passes = check.run(_load(arguments, logs), text, source, _form(arguments, "text"), arguments)
+    with _output(arguments) as write:
+        write(results)
+    return passes
 
 
 def _info(arguments: argparse.Namespace) -> bool:

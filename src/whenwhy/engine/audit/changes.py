@@ -8,9 +8,9 @@ import numpy as np
 from ...bits import Array
 from ...log.evaluation import holds
 from ...log.log import Log
+from ...log.steps import Steps
 from ...logic.formulas import Formula, all_of, atoms
 from ..rules import explain
-from ..statistics.chance import Chance
 from ..statistics.tables import Tables
 from .rates import Ratio, chance_across_time
 from .usual import UNKNOWN, Usual
@@ -19,6 +19,7 @@ _PAIRS = 12
 _HINT = 2.0  # the surprise at which a pair of actions is worth a search
 _USUAL = 0.5
 _SHIFT = 0.3
+_APART = 0.25  # the two rates of error together
 _CHOICES = 100  # about as many as each literal of a rule was picked from
 
 
@@ -40,30 +41,40 @@ class Change(NamedTuple):
 
 def changes(log: Log, old: Array, new: Array) -> list[Change]:
     """The largest first. Each part is held against what the other would have done, and each rule is then tested."""
-    steps = log.steps
+    steps, codes = log.steps, log.steps.action.codes
     usual, chance = Usual(steps, (old, new)), chance_across_time(steps)
-    codes, found = steps.action.codes, []
-    unclaimed = np.ones(len(steps), bool)
-    for expected, fitted, judged in ((usual.actions[0], old, new), (usual.actions[1], new, old)):
-        is_judged = judged & (expected != UNKNOWN)
-        for planned, taken in _pairs(codes, expected, fitted & unclaimed, is_judged & unclaimed, usual.is_certain):
-            departs = is_judged & (expected == planned) & (codes == taken)
-            if not (departs & unclaimed).any():
-                continue
-            was, now = (planned, taken) if judged is new else (taken, planned)
-            rules = [rule.literals for rule in explain(log, departs & unclaimed, is_judged & ~departs).rules]
-            for literals in rules or [()]:
-                inside = holds(steps, all_of(literals))
-                change = _change(log, literals, (old & inside, new & inside), (was, now))
-                is_fresh = 2 * steps.total(inside & unclaimed) > steps.total(inside)
-                if (
-                    change
-                    and is_fresh
-                    and (usual.is_certain or _is_real(chance, change, new, codes == now, inside & (old | new)))
-                ):
-                    found.append(change)
-                    unclaimed &= ~inside
+    found, unclaimed = [], np.ones(len(steps), bool)
+    for literals, was, now in _proposals(log, usual, unclaimed):
+        inside = holds(steps, all_of(literals))
+        change = _change(steps, literals, (old & inside, new & inside), (was, now))
+        if change is None or Ratio.of(steps, unclaimed, inside).share <= 1 / 2:
+            continue
+        tried = _CHOICES ** len(list(atoms(change.formula)))
+        is_real = usual.is_certain or chance.test(new, codes == now, inside & (old | new)).raises(tried)
+        if is_real and (usual.is_by_state or not are_apart(log, inside & new, inside & old)):
+            found.append(change)
+            unclaimed &= ~inside
     return sorted(found, key=lambda change: -change.steps)
+
+
+def are_apart(log: Log, one: Array, other: Array) -> bool:
+    """Whether two sets of steps are in different states, so that other actions there show no change of mind."""
+    explanation = explain(log, one, other)
+    errors = explanation.missed_steps / explanation.target_steps + explanation.wrong_steps / log.steps.total(other)
+    return explanation.beats_chance and errors <= _APART
+
+
+def _proposals(log: Log, usual: Usual, unclaimed: Array) -> Iterator[tuple[tuple[Formula, ...], int, int]]:
+    """Rules with an old and a new action. The caller strikes the steps of those that it accepts from `unclaimed`."""
+    codes = log.steps.action.codes
+    for side, expected in enumerate(usual.actions):
+        own, judged = usual.parts[side] & usual.is_unseen, usual.parts[1 - side] & (expected != UNKNOWN)
+        for planned, taken in _pairs(codes, expected, own & unclaimed, judged & unclaimed, usual.is_certain):
+            departs = judged & (expected == planned) & (codes == taken)
+            if (departs & unclaimed).any():
+                rules = [rule.literals for rule in explain(log, departs & unclaimed, judged & ~departs).rules]
+                was, now = (taken, planned) if side else (planned, taken)
+                yield from ((literals, was, now) for literals in rules or [()])
 
 
 def _pairs(codes: Array, expected: Array, fitted: Array, judged: Array, is_certain: bool) -> Iterator[tuple[int, int]]:
@@ -82,10 +93,9 @@ def _pairs(codes: Array, expected: Array, fitted: Array, judged: Array, is_certa
 
 
 def _change(
-    log: Log, literals: tuple[Formula, ...], parts: tuple[Array, Array], actions: tuple[int, int]
+    steps: Steps, literals: tuple[Formula, ...], parts: tuple[Array, Array], actions: tuple[int, int]
 ) -> Change | None:
     """None unless each action is the usual one in its part, and clearly less so in the other."""
-    steps = log.steps
     shares = [
         [Ratio(steps.total(part & (steps.action.codes == action)), steps.total(part)) for action in actions]
         for part in parts
@@ -97,7 +107,3 @@ def _change(
     ):
         return None
     return Change(literals, steps.action.names[actions[0]], steps.action.names[actions[1]], before, after)
-
-
-def _is_real(chance: Chance, change: Change, new: Array, does: Array, among: Array) -> bool:
-    return chance.test(new, does, among).raises(_CHOICES ** len(list(atoms(change.formula))))

@@ -7,19 +7,23 @@ import numpy as np
 from ...bits import Array
 from ...log import groups
 from ...log.evaluation import holds
+from ...log.log import Log
 from ...log.steps import Steps
 from ...logic.formulas import TRUE, Compare, Do, Formula, Not, all_of, conjoin
 from ...logic.terms import EPISODE, STEP
 from ..statistics.chance import Chance
 from ..statistics.searches import change_point
 from ..witnesses import places
-from .changes import changes
+from .changes import are_apart, changes
 from .findings import Drift, Suspect
+from .pockets import pockets
 from .rates import Ratio, chance_across_time
 from .survey import Survey
 
 _ENDS = 5  # the first and the last fifth of the log are compared
+_LATE = 0.65
 _LEAST_STEPS = 100
+_SETTLED = 0.8
 _SHIFT = 0.25
 _TRIED = 10
 
@@ -30,24 +34,27 @@ def find(survey: Survey) -> Iterator[Suspect]:
         return
     rows, part = np.arange(len(steps)), len(steps) // _ENDS
     regions = [(change.formula, change.new) for change in changes(survey.log, rows < part, rows >= len(steps) - part)]
-    for rule, literals, inside in survey.pockets:
+    # What began late fills only part of its region, and stands out better in the last part alone.
+    late = pockets(survey.log, book.within(rows >= len(steps) * _LATE))
+    for rule, literals, inside in (*survey.pockets, *late):
         own = [literal for literal in rule.literals if not holds(steps, literal)[inside].all()]
         regions.append((all_of([*own, *literals]), steps.action.names[rule.action]))
     regions += [(rule.formula, steps.action.names[rule.action]) for rule in book.rules]
-    regions.append((TRUE, steps.action.names[int(groups.sums(steps.action).argmax())]))
+    if book.coverage < _SETTLED:
+        regions.append((TRUE, steps.action.names[int(groups.sums(steps.action).argmax())]))
     chance = chance_across_time(steps)
     claimed = np.zeros(len(steps), bool)
     for where, action in regions:
         inside = holds(steps, where)
         if not (inside & claimed).any() and (
-            suspect := _shift(steps, chance, where, inside, steps.action.index[action])
+            suspect := _shift(survey.log, chance, where, inside, steps.action.index[action])
         ):
             claimed |= inside
             yield suspect
 
 
-def _shift(steps: Steps, chance: Chance, where: Formula, inside: Array, action: int) -> Suspect | None:
-    codes = steps.action.codes
+def _shift(log: Log, chance: Chance, where: Formula, inside: Array, action: int) -> Suspect | None:
+    steps, codes = log.steps, log.steps.action.codes
     starts = steps.episodes.starts[:-1] if len(steps.episodes) > 1 else None
     point = change_point(chance, codes == action, inside, starts)
     if point is None or not point.evidence.beats(_TRIED):
@@ -58,7 +65,7 @@ def _shift(steps: Steps, chance: Chance, where: Formula, inside: Array, action: 
         np.bincount(codes[inside & part], minlength=len(steps.action.names)) for part in (~is_later, is_later)
     )
     gains = later / later.sum() - earlier / earlier.sum()
-    if np.abs(gains).max() < _SHIFT:
+    if np.abs(gains).max() < _SHIFT or are_apart(log, inside & is_later, inside & ~is_later):
         return None
     old, new = int(gains.argmin()), int(gains.argmax())
     before, after = (Ratio(int(counts[new]), int(counts.sum())) for counts in (earlier, later))

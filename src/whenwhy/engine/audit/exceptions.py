@@ -35,7 +35,7 @@ def find(survey: Survey) -> Iterator[Suspect]:
 
 
 def _stands_apart(survey: Survey, pocket: Pocket) -> bool:
-    """A pocket must be small and crisp, and meet two of these: settled, well inside its rule, among sharp rules."""
+    """A pocket must be small and crisp, and can less easily be a piece of an intricate boundary."""
     steps, book, rule, outside = survey.steps, survey.rulebook, pocket.rule, survey.outside_pockets
     if Ratio.of(steps, pocket.inside, rule.inside).share > _RARE or not is_crisp(steps, book, pocket, outside):
         return False
@@ -44,7 +44,7 @@ def _stands_apart(survey: Survey, pocket: Pocket) -> bool:
     is_inside = Ratio.of(steps, near, pocket.inside & rule.inside & book.deviates).share < 1 / 2
     is_whole = Ratio.of(steps, book.covered, book.among & outside).share >= _WHOLE
     is_sharp = is_whole and len(survey.pockets) <= _MOST_POCKETS and not is_blurred(book, rule, near, outside)
-    return sum((is_settled, is_inside, is_sharp)) >= 2
+    return (is_settled or is_inside) if is_sharp else (is_settled and is_inside and bool(near.any()))
 
 
 def _in_pocket(survey: Survey, pocket: Pocket) -> Iterator[Suspect]:

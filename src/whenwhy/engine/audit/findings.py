@@ -20,13 +20,14 @@ class Cycle(NamedTuple):
     moves: tuple[Move, ...]  # one round of it
     steps: int
     episodes: int
+    longest: int  # steps at a stretch
     way_in: Move | None  # the commonest step just before it; None if episodes only ever begin in it
 
 
 class Loops(NamedTuple):
     cycles: tuple[Cycle, ...]  # the largest first; not all of them, if there are very many
     size: int  # the number of cycles
-    steps: int
+    steps: int  # after the first round
     episodes: int
     unfinished: Ratio  # of the log's steps, those of the episodes that end in a loop
     unfinished_episodes: int
@@ -111,6 +112,5 @@ class Finding(NamedTuple):
     pattern: Pattern
     query: Count  # its answer is `steps`
     steps: int
-    episodes: int
     at: tuple[Place, ...]
     also: tuple[Pattern, ...]  # other signs of the same fault

@@ -1,5 +1,6 @@
 """The broad, short rules that an agent nearly always keeps, and how often it moves at random."""
 
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -50,6 +51,12 @@ class Rulebook:
             self.covered |= rule.inside
             endorsed |= rule.inside & (codes == rule.action)
         self.deviates = self.covered & ~endorsed
+
+    def within(self, part: Array) -> "Rulebook":
+        """The same rules, judged on a part of the log."""
+        book = copy(self)
+        book.covered, book.deviates = self.covered & part, self.deviates & part
+        return book
 
     def by_action(self, mask: Array) -> Array:
         steps = self.steps

@@ -6,11 +6,13 @@ import numpy as np
 
 from ...bits import Array
 from ...log import groups, order
-from ...log.evaluation import holds
+from ...log.evaluation import holds, values
 from ...log.states import facts_at
-from ...log.steps import Role, Steps
-from ...logic.formulas import TRUE, Do, Formula, Recurs, all_of, any_of
-from ...logic.terms import STATE
+from ...log.steps import Steps
+from ...logic.formulas import TRUE, Compare, Do, Formula, Not, Recurs, any_of
+from ...logic.terms import STATE, Times
+from ...readers.history import PREVIOUS_ACTION
+from ..witnesses import varying_state
 from .findings import Cycle, Loops, Move, Suspect
 from .rates import Ratio, commonest
 from .stretches import Stretches
@@ -18,7 +20,7 @@ from .survey import Survey
 
 _CYCLES = 30
 _MOVES = 12
-_MOSTLY = 0.8
+_NEARLY_ALL = 0.95
 
 
 def find(survey: Survey) -> Iterator[Suspect]:
@@ -29,11 +31,10 @@ def find(survey: Survey) -> Iterator[Suspect]:
     in_scope = np.append(0, np.cumsum(survey.in_scope))
     found = found.take(in_scope[found.end] > in_scope[found.first])
     if len(found.first):
-        happens = found.mask(len(steps))
-        loops = _described(steps, found, happens, [name for name in names if steps.roles[name] == Role.STATE])
-        actions = any_of(Do.one(move.action) for cycle in loops.cycles for move in cycle.moves)
-        subject = Recurs(STATE) if len(names) >= len(steps.state) else actions
-        yield Suspect("loop", loops, subject, _where(survey, subject, happens, loops), happens)
+        happens = found.mask(len(steps), with_first_round=False)
+        shown = [name for name in varying_state(survey.log) if name in names]
+        loops = _described(steps, found, happens, shown)
+        yield Suspect("loop", loops, *_reproduction(survey, happens, loops, names), happens)
 
 
 def _described(steps: Steps, found: Stretches, happens: Array, names: Sequence[str]) -> Loops:
@@ -65,7 +66,7 @@ def _cycle(steps: Steps, found: Stretches, names: Sequence[str]) -> Cycle:
         way_in = move(int(before[ways == commonest(ways)][0]))
     start = int(found.first[0])
     moves = tuple(move(row) for row in range(start, start + min(int(found.period[0]), _MOVES)))
-    return Cycle(moves, int(found.lengths.sum()), len(entries), way_in)
+    return Cycle(moves, int(found.lengths.sum()), len(entries), int(found.lengths.max()), way_in)
 
 
 def _finish(steps: Steps, is_unfinished: Array) -> str | None:
@@ -77,10 +78,19 @@ def _finish(steps: Steps, is_unfinished: Array) -> str | None:
     return None if (is_taken & is_unfinished).any() else steps.action.names[commonest(last)]
 
 
-def _where(survey: Survey, subject: Formula, happens: Array, loops: Loops) -> Formula:
-    """A scope in which the subject picks out the loops."""
-    in_subject = holds(survey.steps, subject) & survey.in_scope
-    if np.count_nonzero(in_subject & happens) >= _MOSTLY * np.count_nonzero(in_subject):
-        return TRUE
-    where = survey.locate(happens & in_subject, in_subject & ~happens)
-    return any_of(all_of(move.state) for move in loops.cycles[0].moves) if where == TRUE else where
+def _reproduction(survey: Survey, happens: Array, loops: Loops, names: list[str]) -> tuple[Formula, Formula]:
+    """A subject and a scope that pick out the loops, or else the episodes of the largest."""
+    steps = survey.steps
+    actions = any_of(Do.one(move.action) for cycle in loops.cycles for move in cycle.moves)
+    subject = Recurs(STATE) if names == steps.state else actions
+    in_subject = holds(steps, subject) & survey.in_scope
+    if Ratio.of(steps, happens, in_subject).share >= _NEARLY_ALL:
+        return subject, TRUE
+    if (
+        PREVIOUS_ACTION not in steps.state
+        and (where := survey.locate(happens & in_subject, in_subject & ~happens)) != TRUE
+    ):
+        return subject, where
+    action = Do.one(loops.cycles[0].moves[0].action)
+    times = values(steps, Times(action)).as_numbers().values[happens & holds(steps, action)]
+    return action, Not(Compare(Times(action), "<", float(times.min())))

@@ -10,7 +10,7 @@ from ...log.steps import Steps
 from ...logic.formulas import conjoin
 from ...logic.queries import Count
 from ..witnesses import places
-from .findings import Drift, Finding, Kind, Suspect
+from .findings import Drift, Finding, Kind, Loops, Suspect
 from .survey import Survey
 
 _MOST_TELLING: tuple[Kind, ...] = ("loop", "change", "masked", "penalty", "order", "exception", "failure")
@@ -31,7 +31,10 @@ def findings(survey: Survey, suspects: Iterable[Suspect]) -> list[Finding]:
             fault.append(suspect)
         else:
             faults.append([suspect])
-    faults.sort(key=lambda fault: -steps.total(fault[0].happens))
+    # Whole failed episodes would outweigh the fault that they come from.
+    faults.sort(
+        key=lambda fault: -max(steps.total(one.happens) for one in fault if one.kind != "failure" or one is fault[0])
+    )
     return [_finding(survey, *fault) for fault in faults]
 
 
@@ -62,6 +65,6 @@ def _finding(survey: Survey, main: Suspect, *others: Suspect) -> Finding:
     firsts = rows[np.diff(steps.episode_of[rows], prepend=-1) > 0]
     cited = firsts if len(firsts) >= _CITED else np.append(firsts, np.setdiff1d(rows[: 2 * _CITED], firsts))
     at = places(steps, np.sort(cited[:_CITED]))
-    return Finding(
-        main.kind, main.pattern, query, steps.total(counted), len(firsts), at, tuple(other.pattern for other in others)
-    )
+    # A loop already says how its episodes end.
+    also = tuple(other.pattern for other in others if not isinstance(main.pattern, Loops) or other.kind != "failure")
+    return Finding(main.kind, main.pattern, query, steps.total(counted), at, also)

@@ -22,6 +22,7 @@ _LEAST_RATE = 0.15
 _CHOICES = 1_000  # for each of a pocket's first few literals
 _FREE_LITERALS = 3
 _BLURRED = 4.0  # nats
+_LEAST_COVERAGE = 0.3
 _CRISP = 0.25  # of the rate inside, at most so much just outside
 _LEAST_NEIGHBOURS = 20
 _MARGIN = 0.15  # of a rule's steps, those that are this near to one of its thresholds
@@ -35,7 +36,7 @@ class Pocket(NamedTuple):
 
 def pockets(log: Log, book: Rulebook) -> list[Pocket]:
     steps, kept = log.steps, book.covered & ~book.deviates
-    if steps.total(book.deviates) < LEAST_STEPS:
+    if steps.total(book.deviates) < LEAST_STEPS or book.coverage < _LEAST_COVERAGE:
         return []
     regions = [rule.literals for rule in explain(log, book.deviates, kept).rules]
     # What that search spent its rules on, such as a blurred boundary, must not hide a smaller pocket.

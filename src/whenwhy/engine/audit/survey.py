@@ -18,6 +18,8 @@ from .traps import Traps, traps
 _CONCENTRATION = 8  # times the rate elsewhere
 _LEAST_RATE = 0.2
 _ABOVE_NOISE = 1.5
+_NEARLY_LONGEST = 0.75
+_SHORTEST_LIMIT = 20  # steps
 _RULES = 3
 _MOST_ATOMS = 8
 
@@ -59,9 +61,11 @@ class Survey:
         episodes = self.steps.episodes
         if episodes.ending is not None and "truncated" in episodes.ending.index:
             return episodes.ending.among(["truncated"])
-        is_longest: Array = episodes.lengths == episodes.lengths.max()
-        nearly = np.count_nonzero(episodes.lengths >= 0.75 * episodes.lengths.max()) - is_longest.sum()
-        return is_longest & (is_longest.sum() > max(nearly, 2)) & ~is_longest.all()
+        lengths, longest = episodes.lengths, episodes.lengths.max()
+        is_longest: Array = lengths == longest
+        nearly = np.count_nonzero(~is_longest & (lengths >= _NEARLY_LONGEST * longest))
+        is_limit = longest >= _SHORTEST_LIMIT and max(nearly, 2) < is_longest.sum() < len(episodes)
+        return is_longest & is_limit
 
     def locate(self, target: Array, rest: Array, least_share: float = 0.5) -> Formula:
         """Where most of a target is, and far more densely than elsewhere. TRUE if it is scattered."""

@@ -14,12 +14,13 @@ from ...log import groups, order
 from ...log.evaluation import values
 from ...log.steps import Role, Steps
 from ...logic.terms import STATE
+from ...readers.history import PREVIOUS_ACTION
 from ..statistics.chance import needed
 from .stretches import Stretches
 
 _ESCAPES = 0.06  # a step; an agent that leaves a cycle more often than this means to
 _RELEASES = 0.25  # of a cycle's stretches; if the world ends more of them, the agent was waiting for it
-_FREE_REPEATS = 3  # before an escape or a release, that count for nothing
+_FREE_ROUNDS = 3  # before an escape or a release, that count for nothing
 _IDLE = 0.25  # an action that changes nothing more often than this is not meant to change anything
 _RARE = 0.1  # of the episodes
 _LEAST_CHANCE = 0.5  # of one more repetition, however seldom others were seen
@@ -36,7 +37,7 @@ class Traps(NamedTuple):
 def traps(steps: Steps) -> Traps | None:
     if steps.weights is not None or len(steps.episodes) == len(steps):
         return None
-    for names in _views(steps):
+    for view, names in enumerate(_views(steps)):
         if names == steps.state:
             states = values(steps, STATE).as_labels().codes.astype(np.int64) + 1
         else:
@@ -46,7 +47,7 @@ def traps(steps: Steps) -> Traps | None:
         moves = bits.distinct_keys(states * len(steps.action.names) + steps.action.codes)[1]
         found = Stretches.of(steps, moves)
         if len(found.first):
-            found = found.take(_is_trap(steps, states, moves, found, is_whole_state=len(names) >= len(steps.state)))
+            found = found.take(_is_trap(steps, states, moves, found, is_whole_state=view == 0))
         if len(found.first) and not (is_routine := _is_routine(steps, states, found)).all():
             return Traps(found.take(~is_routine), names)
     return None
@@ -54,8 +55,11 @@ def traps(steps: Steps) -> Traps | None:
 
 def _views(steps: Steps) -> Iterator[list[str]]:
     """The columns by which to tell that nothing has changed: the state, and then what is steady in it."""
-    # A call with other arguments, or a reply to another message, is no repetition.
-    yield steps.state + steps.having_role(Role.TEXT)
+    if PREVIOUS_ACTION in steps.state:
+        # Such a state only tells what was done. A call with other arguments, or a reply to another message, is new.
+        yield steps.having_role(Role.TEXT)
+        return
+    yield steps.state
     rows = bits.spread(len(steps) - 1, _SAMPLE)
     rows = rows[steps.episode_of[rows] == steps.episode_of[rows + 1]]
     actions = steps.action.codes[rows]
@@ -65,7 +69,7 @@ def _views(steps: Steps) -> Iterator[list[str]]:
         changes = np.bincount(actions, codes[: len(rows)] != codes[len(rows) :])
         if (changes < _RESTLESS * np.bincount(actions)).any():
             steady.append(name)
-    if 0 < len(steady) < len(steps.state) and not steps.having_role(Role.TEXT):
+    if 0 < len(steady) < len(steps.state):
         yield steady
 
 
@@ -82,17 +86,25 @@ def _is_trap(steps: Steps, states: Array, moves: Array, found: Stretches, is_who
     is_futile = (found.period == 1) & (_idleness(steps, states, found, is_closed) <= _IDLE)
     is_rare = np.bincount(action)[action] <= _RARE * len(steps.episodes)
     is_held = (escapes <= _ESCAPES * repeats) | (2 * found.by_cycle(is_last) >= number)
-    is_candidate = is_futile | (is_closed & (is_held | is_rare))
+    # Where every episode comes and is let go again, the agent is at rest, like a signal at an empty junction.
+    is_at_rest = (releases >= _NEARLY_ALL * len(steps.episodes)) & (
+        found.by_cycle(is_last) >= _NEARLY_ALL * len(steps.episodes)
+    )
+    is_candidate = (is_futile & ~is_at_rest) | (is_closed & (is_held | is_rare))
 
     further = (found.repeats - found.period) * ~is_closed
     waiting = np.bincount(action, further) / np.maximum(np.bincount(action, further + ~is_closed), 1)
     chance = np.where(is_futile, 0, waiting[action])
-    is_trap = is_candidate & _is_unlikely(repeats - _FREE_REPEATS * (escapes + releases), chance, found.cycle.max() + 1)
+    is_trap = is_candidate & _is_unlikely(
+        repeats - _FREE_ROUNDS * found.period * (escapes + releases), chance, found.cycle.max() + 1
+    )
 
     # A move that is usually made once may at times go on and on.
     entry = moves[found.first]
     entries = np.bincount(moves, ~found.mask(len(steps), with_first_round=False))[entry]
-    is_storm = is_closed & _is_unlikely(found.repeats, (np.bincount(entry)[entry] + 1) / (entries + 2), len(entry))
+    is_storm = is_closed & _is_unlikely(
+        found.repeats / found.period, (np.bincount(entry)[entry] + 1) / (entries + 2), len(entry)
+    )
 
     # With part of the state left out, only an action that usually changes the rest can be seen to change nothing.
     chosen: Array = (is_trap | is_storm) & (is_whole_state | is_futile | (found.period > 1))

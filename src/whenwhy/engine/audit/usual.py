@@ -16,6 +16,7 @@ from ..statistics.tree import Grower
 UNKNOWN = -1
 _SHARED = 0.5  # of the steps, at least so many are in states that both parts have
 _VISITS = 8
+_BLOCK, _FOLDS = 16, 3
 _WEIGHTLESS = 1e-9
 
 
@@ -28,7 +29,11 @@ class Usual:
     def __init__(self, steps: Steps, parts: tuple[Array, Array]) -> None:
         self.steps, self.parts = steps, parts
         self.is_certain = False  # whether both parts are deterministic, so that any difference is real
-        self.actions = self._by_state() or self._by_leaf()
+        by_state = self._by_state()
+        self.is_by_state = by_state is not None
+        # A tree is not shown these steps, which then tell how often it errs on its own part.
+        self.is_unseen = np.ones(len(steps), bool) if by_state else np.arange(len(steps)) // _BLOCK % _FOLDS == 0
+        self.actions = by_state or self._by_leaf()
 
     def _by_state(self) -> list[Array] | None:
         steps, either = self.steps, self.parts[0] | self.parts[1]
@@ -53,12 +58,15 @@ class Usual:
         outcome = Labels(2 * steps.action.codes.astype(np.int32) + self.parts[1], ("",) * 2 * len(steps.action.names))
         sample = Sample.draw(steps, outcome, self.parts[0] | self.parts[1], [Column(name) for name in steps.state])
         actions, sides = np.divmod(sample.outcomes, 2)
+        seen = np.bincount(sample.case_of, ~self.is_unseen[sample.rows]) / np.bincount(sample.case_of) * sample.seen
         found = []
         for side in (0, 1):
-            own = replace(sample, seen=np.where(sides == side, sample.seen, _WEIGHTLESS), outcomes=2 * actions + side)
+            own = replace(sample, seen=seen * (sides == side) + _WEIGHTLESS)
             leaves = Grower(own, range(len(sample.features))).grow().leaves if sample.features else 0 * actions
             usual = np.full(len(steps), UNKNOWN, np.int32)
-            usual[sample.rows] = _modes(leaves, actions, sample.steps * (sides == side))[sample.case_of]
+            usual[sample.rows] = _modes(leaves, actions, seen * (sides == side) * sample.steps / sample.seen)[
+                sample.case_of
+            ]
             found.append(usual)
         return found
 

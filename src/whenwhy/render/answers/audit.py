@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from ...engine.audit import Audited
 from ...engine.audit.auditing import Search
-from ...engine.audit.findings import Finding, Loops
+from ...engine.audit.findings import Cycle, Finding, Loops
 from ...logic.queries import Audit
 from .. import evidence, findings
-from ..blocks import Block, Paragraph, Table, plain
+from ..blocks import Block, Paragraph, Table, explorer_address, linked, plain
 from ..data import Data, at
 from ..voice import Voice, counted, lead, note, series, yes_or_no
 
@@ -36,7 +36,8 @@ def prose(query: Audit, result: Audited, voice: Voice) -> Iterator[Block]:
         if finding.at:
             shown = finding.at if voice.in_full else finding.at[:_PLACES]
             yield note(f"See {'; '.join(evidence.place(voice, place) for place in shown)}.")
-        yield note(f"Ask: {voice.reading(finding.query, is_marked=True)}")
+        question = voice.reading(finding.query, is_marked=True)
+        yield note(f"Ask: {linked(question, explorer_address(ask=plain(question)))}")
     if result.searches and (not found or voice.in_full):
         yield note(f"I looked for {series([_SEARCHES[search] for search in result.searches])}.")
 
@@ -73,27 +74,24 @@ def _text(voice: Voice, finding: Finding) -> str:
     said = findings.statement(voice, finding.pattern)
     if voice.there and not isinstance(finding.pattern, Loops):
         said += f" That is in the whole log; {counted(finding.steps, 'step')} of it here."
-    for sign in finding.also[: voice.most(1, len(finding.also))]:
-        said += f" With this: {findings.statement(voice, sign)}"
+    for sign in finding.also[: None if voice.in_full else 1]:
+        said += f" Along with this: {findings.statement(voice, sign)}"
     return said
 
 
 def _cycles(voice: Voice, loops: Loops) -> Iterator[Block]:
     if loops.size == 1:
-        if way_in := loops.cycles[0].way_in:
-            yield note(f"The way in: {findings.move(voice, way_in)}.")
+        if loops.cycles[0].way_in:
+            yield note(f"The way in: {_way_in(voice, loops.cycles[0])}.")
         return
     shown = loops.cycles[: voice.most(_CYCLES, loops.size)]
     rows: list[evidence.Row] = []
     for cycle in shown:
-        first, *others = (findings.move(voice, made) for made in cycle.moves)
-        rows.append(
-            [
-                cycle.steps,
-                cycle.episodes,
-                first,
-                findings.move(voice, cycle.way_in) if cycle.way_in else "I start in it",
-            ]
-        )
-        rows += [["", "", f"then {other}", ""] for other in others]
+        first, *others = cycle.moves
+        rows.append([cycle.steps, cycle.episodes, findings.move(voice, first), _way_in(voice, cycle)])
+        rows += [["", "", f"then {findings.move(voice, made, first.state)}", ""] for made in others]
     yield Table(["steps", "episodes", evidence.titled("loop", len(shown), loops.size), "way in"], rows)
+
+
+def _way_in(voice: Voice, cycle: Cycle) -> str:
+    return findings.move(voice, cycle.way_in, cycle.moves[0].state) if cycle.way_in else "I start in it"
