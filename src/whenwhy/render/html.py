@@ -23,7 +23,7 @@ from .blocks import (
     width_of,
 )
 
-_SHORT_CELL, _UNWRAPPED = 26, 44  # characters that are kept on one line: in a cell, and in a row
+_SHORT_CELL, _UNWRAPPED = 30, 46  # characters that are kept on one line: in a cell, and in a row
 NARROW_TABLE = 40  # characters that fit side by side on a phone
 
 
@@ -105,10 +105,11 @@ def _table(table: Table, is_live: bool) -> str:
         titles = (f'<th class="{kind}">{inline(title)}</th>' for title, kind in zip(table.header, kinds, strict=True))
         head = f"<thead><tr>{''.join(titles)}</tr></thead>"
     is_wide = sum(widths) + 2 * len(widths) > NARROW_TABLE
-    openings = [
-        f'<td class="{kind}" data-title="{escape(plain(title))}">' if is_wide and title else f'<td class="{kind}">'
-        for title, kind in zip(table.header, kinds, strict=True)
-    ]
+    openings = []
+    for title, kind in zip(table.header, kinds, strict=True):
+        is_subject = not openings and kind != "number"  # what the row is about, which needs no title
+        label = escape(re.sub(r" \([\d,]+ of [\d,]+\)$", "", plain(title))) if is_wide and not is_subject else ""
+        openings.append(f'<td class="{kind}" data-title="{label}">' if label else f'<td class="{kind}">')
     rows = (
         "".join(f"{opening}{_cell(cell, is_live)}</td>" for opening, cell in zip(openings, row, strict=True))
         for row in table.rows
@@ -126,10 +127,10 @@ def _width(cell: str | Share | int) -> int:
 
 
 def _kinds(columns: list[list[str | Share | int]], widths: list[int]) -> list[str]:
-    """Numbers and the shortest columns of text stay on one line, as far as there is room. The rest wrap."""
+    """Numbers and short texts stay on one line, from the left, as far as there is room. The rest wrap."""
     kinds = ["long" if all(isinstance(cell, str) for cell in column) else "number" for column in columns]
     room = _UNWRAPPED - sum(width for width, kind in zip(widths, kinds, strict=True) if kind == "number")
-    for index in sorted(range(len(columns)), key=widths.__getitem__):
+    for index in range(len(columns)):
         if kinds[index] == "long" and widths[index] <= min(room, _SHORT_CELL):
             kinds[index] = "short"
             room -= widths[index]

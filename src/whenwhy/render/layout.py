@@ -24,7 +24,8 @@ def arrange(
             wanted = {item: fmean(middle[other] for other in neighbours.get(item, [item])) for item in column}
             middle |= _stacked(wanted, sizes)
     highest = min(middle[item] - height / 2 for item, (_, height) in sizes.items())
-    places, left = {}, _MARGIN
+    places: dict[Item, Pair] = {}
+    left = _MARGIN
     for column in columns:
         places |= {item: (left, middle[item] - highest + _MARGIN) for item in column}
         left += max(sizes[item][0] for item in column) + _COLUMN_GAP

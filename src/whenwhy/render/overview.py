@@ -8,13 +8,15 @@ from ..engine.rules import Explanation
 from ..engine.rules.lifting import Lifted
 from ..log.log import Log
 from ..logic.formulas import Do
-from .blocks import Block, Items, Paragraph, Share, Table, named, percent, width_of
+from .blocks import Block, Items, Paragraph, Share, Table, percent, width_of
 from .evidence import Row
 from .findings import statement
-from .voice import Voice, counted, note, series
+from .rules import needs
+from .voice import Voice, counted, note
 
 _FINDINGS, _ACTIONS = 3, 8
 _RULE_CHARACTERS = 110  # of a cell, past which no further rule is spelt out
+_TOO_LOOSE = 0.2  # a rule that is right less often than this only says where a rare action is less rare
 
 
 class Entry(NamedTuple):
@@ -28,6 +30,8 @@ def introduction(log: Log) -> Paragraph:
     size = f"{counted(int(log.cases.steps.sum()), 'step')} (decisions)"
     if steps.weights is None and len(steps.episodes) > 1:
         size += f" in {counted(len(steps.episodes), 'episode')} (runs from start to end)"
+        if steps.episodes.success is not None:
+            size += f", of which {int((steps.episodes.success == 1).sum()):,} succeed"
     return Paragraph(
         f"This log records {size}. Below, “I” is the agent. "
         "All of it was observed: it claims no cause, and says nothing of situations that the log never reached."
@@ -49,7 +53,7 @@ def actions(voice: Voice, entries: Sequence[Entry], size: int, steps: int) -> It
     if len(shown) < size:
         remarks.append(f"And {counted(size - len(shown), 'rarer action')}, below.")
     if any(len(entry.action.names) > 1 for entry in shown):
-        remarks.append("A name with * stands for a family of actions, and ?a for what it acts on.")
+        remarks.append("A name with * stands for a family of actions, and x and y for what they act on.")
     explanations = [entry.explanation for entry in shown if entry.explanation.rules and not entry.lifted]
     if any(explanation.is_exact for explanation in explanations):
         remarks.append("An exact rule holds at every step with that action, and at no other.")
@@ -79,21 +83,20 @@ def _rule(voice: Voice, entry: Entry, steps: int) -> tuple[str, str]:
     explanation = entry.explanation
     if explanation.target_steps == steps:
         return "always", "exact"
-    if entry.lifted and entry.lifted.facts and not (explanation.is_exact and len(explanation.rules) == 1):
-        return f"{named(entry.lifted.action)} only with {series(list(map(named, entry.lifted.facts)))}", "every time"
+    if entry.lifted and not (explanation.is_exact and len(explanation.rules) == 1):
+        return needs(entry.lifted), "every time"
+    right = explanation.target_steps - explanation.missed_steps
     if not explanation.rules:
         return "no reliable pattern", ""
+    if right < _TOO_LOOSE * (right + explanation.wrong_steps):
+        return "no clear rule", ""
     first, *others = (voice.rule(rule.literals) for rule in explanation.rules)
     while others and width_of(first) + width_of(others[0]) <= _RULE_CHARACTERS:
         first += f"; or {others.pop(0)}"
     if others:
         first += f"; or {counted(len(others), 'more rule')}"
-    return first, _fit(explanation)
-
-
-def _fit(explanation: Explanation) -> str:
     if explanation.is_exact:
-        return "exact" if explanation.beats_chance else "exact, but few steps"
-    right = explanation.target_steps - explanation.missed_steps
+        return first, "exact" if explanation.beats_chance else "exact, but few steps"
     precision, coverage = percent(right, right + explanation.wrong_steps), percent(right, explanation.target_steps)
-    return f"right\u00a0{precision}, covers\u00a0{coverage}"
+    hedge = "" if right > explanation.wrong_steps else "likelier if "
+    return hedge + first, f"right\u00a0{precision}, covers\u00a0{coverage}"

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from ..engine.rules import Explanation
+from ..engine.rules.lifting import Lifted
 from ..logic.formulas import Do, Flag, Formula, Missing, Not, descendants
 from ..logic.terms import Column, Linear
-from .blocks import Block, Share, Table, percent
+from .blocks import Block, Share, Table, named, percent
 from .evidence import Row
 from .voice import Voice, counted, note, sentence, series
 
@@ -64,6 +65,14 @@ def lines(voice: Voice, explanation: Explanation, is_brief: bool) -> list[str]:
     if is_brief and voice.most(0, len(said)) is not None:
         return [f"{said[0]}, or {counted(len(said) - 1, 'more rule')}"]
     return said or ["no reliable pattern"]
+
+
+def needs(lifted: Lifted) -> str:
+    """What holds of a family's arguments: "clean(x) only with dirty(x)"."""
+    clauses = [f"only with {series(list(map(named, lifted.facts)))}"] if lifted.facts else []
+    if lifted.denied:
+        clauses.append(f"never with {series(list(map(named, lifted.denied)), last='or')}")
+    return f"{named(lifted.action)} {', and '.join(clauses)}"
 
 
 def deciders(voice: Voice, explanations: Iterable[Explanation]) -> str:

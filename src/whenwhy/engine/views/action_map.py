@@ -20,9 +20,11 @@ from .kinds import kinds_of
 
 _SAMPLED_STEPS = 5_000
 _COLUMNS, _FINALISTS = 200, 6
+_JUDGED_CELLS = 6
 _KINDS = 64  # the rest count as one
-_WORTH_DRAWING = 0.15  # the share of the doubt about the action that two columns must remove
+_WORTH_DRAWING, _WORTH_FOUR_CELLS = 0.1, 0.3  # the share of the doubt about the action that two columns must remove
 _MOST_OFF_THE_MAP = 0.5
+_FAITHFUL = 0.6  # of the steps in a region, the share at which its whole condition must hold
 _OF_ONE_STEP = (f.Flag, f.Is, f.Compare, f.Relate, f.Not, f.Or, f.And, t.Column, t.Linear)
 
 
@@ -54,24 +56,29 @@ class Region(NamedTuple):
 def choose_plane(steps: Steps, among: Array, target: Array, favoured: Sequence[str] = ()) -> Plane | None:
     """The two columns that best predict `target`, a code for each step. Favoured ones are taken if they will do."""
     rows = np.flatnonzero(among)
-    rows = rows[bits.spread(len(rows), _SAMPLED_STEPS)]
+    size, rows = len(rows), rows[bits.spread(len(rows), _SAMPLED_STEPS)]
     judge = _Judge(target[rows], None if steps.weights is None else steps.weights[rows])
     favoured = [name for name in favoured if name in steps.state]
     cells, sides = {}, {}
     for name in dict.fromkeys([*favoured, *steps.state[:_COLUMNS]]):
         sample = steps.columns[name].take(rows)
-        if (axis := axis_of(sample)) and np.mean((placed := axis.cells(sample)) < 0) <= _MOST_OFF_THE_MAP:
-            cells[name], sides[name] = placed + 1, Side(name, axis)
+        if (axis := axis_of(sample, size)) and np.mean((placed := axis.cells(sample)) < 0) <= _MOST_OFF_THE_MAP:
+            # Fine cells would seem to tell much by singling out stretches of an episode.
+            cells[name] = (
+                placed * _JUDGED_CELLS // axis.size + _JUDGED_CELLS if isinstance(axis, Ranges) else placed + 1
+            )
+            sides[name] = Side(name, axis)
     ranked = sorted(cells, key=lambda name: (name not in favoured, -judge.told(cells[name])))
     wanted = min(2, sum(name in favoured for name in cells))
     told = {
-        (one, other): judge.told(cells[one] * (sides[other].axis.size + 1) + cells[other])
+        (one, other): judge.told(cells[one] * (cells[other].max() + 1) + cells[other])
         for one, other in combinations(ranked[:_FINALISTS], 2)
         if (one in favoured) + (other in favoured) == wanted
     }
-    if not told or max(told.values()) < _WORTH_DRAWING:
+    pair = sorted(max(told, key=told.__getitem__, default=()), key=steps.state.index)
+    is_tiny = all(sides[name].axis.size == 2 for name in pair)
+    if not pair or max(told.values()) < (_WORTH_FOUR_CELLS if is_tiny else _WORTH_DRAWING):
         return None
-    pair = sorted(max(told, key=told.__getitem__), key=steps.state.index)
     return Plane(*sorted((sides[name] for name in pair), key=_room_for_labels))
 
 
@@ -86,8 +93,8 @@ def action_map(steps: Steps, plane: Plane, among: Array) -> ActionMap:
     return ActionMap(plane, named.argmax(-1), named.max(-1), counts.sum(-1), steps.total(among & ~is_shown))
 
 
-def regions(steps: Steps, plane: Plane, conditions: Sequence[f.Formula]) -> Iterator[Region | None]:
-    """Where each condition can hold, by evaluating it at points of the plane. None if the plane does not bound it."""
+def regions(steps: Steps, plane: Plane, conditions: Sequence[f.Formula], among: Array) -> Iterator[Region | None]:
+    """Where each condition can hold, by evaluating it at points of the plane. None if that says little about it."""
     points = [side.axis.points() for side in plane]
     shape = tuple(len(column.as_labels().codes) for column in reversed(points))
     up, across = np.indices(shape).reshape(2, -1)
@@ -97,7 +104,14 @@ def regions(steps: Steps, plane: Plane, conditions: Sequence[f.Formula]) -> Iter
         parts = f.conjuncts(condition)
         own = [part for part in parts if _is_of_one_step(part) and set(columns_of(part)) <= columns.keys()]
         inside = holds(grid, f.all_of(own)).reshape(shape)
-        yield Region(inside, len(own) == len(parts)) if inside.any() and not inside.all() else None
+        is_whole = len(own) == len(parts)
+        is_shown = inside.any() and not inside.all() and (is_whole or _is_most_of(steps, condition, own, among))
+        yield Region(inside, is_whole) if is_shown else None
+
+
+def _is_most_of(steps: Steps, condition: f.Formula, looser: Sequence[f.Formula], among: Array) -> bool:
+    around = steps.total(among & holds(steps, f.all_of(looser)))
+    return steps.total(among & holds(steps, condition)) >= _FAITHFUL * around
 
 
 def _is_of_one_step(formula: f.Formula) -> bool:

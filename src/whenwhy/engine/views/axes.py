@@ -8,7 +8,8 @@ import numpy as np
 from ...bits import Array
 from ...log.columns import Cells, Flags, Labels, Numbers, natural_key
 
-_CELLS, _CATEGORIES = 32, 14
+_CELLS, _FEWEST_CELLS, _CATEGORIES = 32, 10, 14
+_STEPS_IN_A_CELL = 6
 _OUTLIERS = 0.002  # the share of the steps at each end that may lie off the map
 _FINE = 12  # points in a cell of a continuous axis, at which rules are traced
 
@@ -54,8 +55,8 @@ class Values(NamedTuple):
 Axis = Ranges | Values
 
 
-def axis_of(sample: Cells) -> Axis | None:
-    """None if the column does not vary. Its `cells` are -1 where a value is missing or off the axis."""
+def axis_of(sample: Cells, steps: int) -> Axis | None:
+    """For a map of so many steps; None if the column does not vary. A value missing or off the axis has cell -1."""
     if isinstance(sample, Flags):
         keys = _keys(sample)
         return Values(Flags.of(np.array([False, True]))) if (keys == 0).any() and (keys == 1).any() else None
@@ -71,13 +72,14 @@ def axis_of(sample: Cells) -> Axis | None:
     if len(distinct) <= _CELLS:
         return Values(Numbers(distinct))
     low, high = np.quantile(numbers.astype(float), [_OUTLIERS, 1 - _OUTLIERS]).tolist()
-    return Ranges(round_edges(low, high, _CELLS)) if 0 < high - low < math.inf else None
+    cells = min(_CELLS, max(_FEWEST_CELLS, math.isqrt(steps // _STEPS_IN_A_CELL)))
+    return Ranges(round_edges(low, high, cells)) if 0 < high - low < math.inf else None
 
 
 def round_edges(low: float, high: float, most: int) -> Array:
     """Evenly spaced round numbers that span an interval in about `most` parts, or fewer."""
     power = 10.0 ** math.floor(math.log10((high - low) / most))
-    step = next(power * factor for factor in (1, 2, 5, 10, 20) if (high - low) / (power * factor) <= most)
+    step = next(power * factor for factor in (1, 2, 2.5, 5, 10, 20) if (high - low) / (power * factor) <= most)
     multiples = range(math.floor(low / step), math.ceil(high / step) + 1)
     return np.array([float(f"{multiple * step:.15g}") for multiple in multiples])
 

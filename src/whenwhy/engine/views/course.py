@@ -18,6 +18,7 @@ class Results(NamedTuple):
     """The mean, lowest and highest of each part; NaN where none is known."""
 
     measure: Literal["return", "success", "length"]
+    has_spread: bool  # false where every value is 0 or 1, so that the lowest and highest say nothing
     mean: Array
     lowest: Array
     highest: Array
@@ -49,9 +50,10 @@ def course(steps: Steps, among: Array) -> Course | None:
     joins = np.flatnonzero(np.diff(episodes.log.codes[chosen])) + 1
     if len(joins) > 1:  # a file for each episode, say
         joins = joins[:0]
+    parts = _PARTS if len(chosen) <= _PARTS or len(chosen) >= 10 * _PARTS else _PARTS // 2  # fewer are less noisy
     cuts = np.concatenate(
         [
-            first + _cuts(end - first, max(1, round(_PARTS * (end - first) / len(chosen))))
+            first + _cuts(end - first, max(1, round(parts * (end - first) / len(chosen))))
             for first, end in zip([0, *joins], [*joins, len(chosen)], strict=True)
         ]
     )
@@ -93,6 +95,7 @@ def _results(steps: Steps, chosen: Array, cuts: Array) -> Results | None:
             known, parts = values[is_known], Labels(part[is_known], [""] * len(cuts))
             return Results(
                 measure,
+                not np.isin(known, (0, 1)).all(),
                 groups.aggregate("mean", known, parts),
                 groups.aggregate("lowest", known, parts),
                 groups.aggregate("highest", known, parts),

@@ -13,6 +13,7 @@ from ...logic.formulas import Do
 
 _FEW = 12  # actions, which have to make up most of a log for it to be drawn action by action
 _MOST = 0.8
+_FAMILY = re.compile(r"(?<=\w)([_ (:]).*", re.DOTALL)
 
 
 def kinds_of(steps: Steps) -> Labels:
@@ -29,7 +30,7 @@ def _kinds(steps: Steps) -> tuple[Labels, list[Do]]:
     totals = groups.sums(steps.action, steps.weights)
     names = list(steps.action.names)
     if np.sort(totals)[-_FEW:].sum() < _MOST * totals.sum():
-        stems = [re.sub(r"([_ (:]).*", r"\1*", name, flags=re.DOTALL) for name in names]
+        stems = [_FAMILY.sub(lambda match: "(*)" if match[1] == "(" else f"{match[1]}*", name) for name in names]
         sizes = Counter(stems)
         if len(sizes) > 1:
             names = [stem if sizes[stem] > 1 else name for stem, name in zip(stems, names, strict=True)]

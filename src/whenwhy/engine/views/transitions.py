@@ -26,13 +26,15 @@ def transitions(steps: Steps, among: Array) -> Transitions:
     codes = np.minimum(kinds.codes, shown).astype(np.int16)
     keys = (order.previous(steps, codes, -1) + 1) * (shown + 1) + codes
     counts = np.bincount(keys[among], minlength=(shown + 2) * (shown + 1)).reshape(shown + 2, shown + 1)
+    if len(steps.episodes) == 1:  # one start is no pattern
+        counts[0] = 0
     sequence = _in_passing(counts[:-1, :-1])
     rows = [0, *(code + 1 for code in sequence), shown + 1]
     return Transitions(tuple(kinds.names[code] for code in sequence), counts[np.ix_(rows, [*sequence, shown])])
 
 
 def _in_passing(counts: Array) -> list[int]:
-    """Each next action is the one most reached from the start and from those before it, so a process reads downwards."""
+    """Next comes the action most reached from the start and from those before it, so a process reads downwards."""
     left = [code for code in range(counts.shape[1]) if counts[:, code].any() or counts[code + 1].any()]
     sequence: list[int] = []
     while left:

@@ -7,8 +7,8 @@ from ...logic.formulas import Do, Formula, conjoin, negate, unsigned
 from ...logic.queries import Explain
 from .. import data as json
 from .. import evidence, likelihoods, rules
-from ..blocks import Block, Paragraph, named
-from ..voice import Voice, counted, lead, out_of, sentence, series
+from ..blocks import Block, Paragraph
+from ..voice import Voice, counted, lead, out_of, sentence
 
 
 def prose(query: Explain, result: Explained, voice: Voice) -> Iterator[Block]:
@@ -68,7 +68,4 @@ def never(voice: Voice, subject: Formula, extent: Extent) -> Iterator[Block]:
 
 
 def _lifted(lifted: Lifted) -> str:
-    clauses = [f"only with {series(list(map(named, lifted.facts)))}"] if lifted.facts else []
-    if lifted.denied:
-        clauses.append(f"never with {series(list(map(named, lifted.denied)), last='or')}")
-    return f"I do {named(lifted.action)} {', and '.join(clauses)}."
+    return f"I do {rules.needs(lifted)}."

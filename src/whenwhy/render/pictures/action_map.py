@@ -1,9 +1,11 @@
 """A map of the usual action, with rules drawn on it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ...bits import Array
 from ...engine.views.action_map import ActionMap, Region, Side, regions
@@ -12,13 +14,13 @@ from ...engine.views.kinds import kinds_of
 from ...log.columns import Flags, Labels
 from ...logic.formulas import Flag, Formula, Not
 from ...logic.terms import Column
-from ..blocks import Figure, named, percent, width_of
+from ..blocks import Figure, named, percent
 from ..html import inline
 from ..voice import Voice, counted, figure
-from .frame import OTHER, Area, Palette, Ticks, chart, legend, plot, rectangle, thinned
+from .frame import OTHER, Area, Palette, Ticks, chart, legend, names_across, plot, rectangle, thinned
 
-_RULES = 6
-_APART = 0.09  # the share of the map that lies between two rules' numbers
+_RULES = 8
+_APART = 0.12  # the share of the map that lies between two rules' numbers
 _SMALLEST = 0.2  # the share of its cell that a mark fills at least, in each direction
 
 
@@ -29,12 +31,11 @@ class Drawn(NamedTuple):
     text: str
 
 
-def draw(voice: Voice, maps: Mapping[str, ActionMap], rules: Sequence[Drawn]) -> Figure:
-    """Maps of one plane, each under its title. Rules that the plane shows whole are drawn first."""
+def draw(voice: Voice, maps: Mapping[str, ActionMap], rules: Sequence[Drawn], among: Array) -> Figure:
+    """Maps of one plane, each under its title. The first rules that the plane can show are outlined."""
     plane = next(iter(maps.values())).plane
-    found = zip(rules, regions(voice.steps, plane, [rule.condition for rule in rules]), strict=True)
-    outlined = sorted(((rule, region) for rule, region in found if region), key=lambda pair: not pair[1].is_whole)
-    outlined = outlined[:_RULES]
+    found = zip(rules, regions(voice.steps, plane, [rule.condition for rule in rules], among), strict=True)
+    outlined = list(islice(((rule, region) for rule, region in found if region), _RULES))
     usual = np.concatenate([counts.usual[counts.usual_steps > 0] for counts in maps.values()])
     kinds, cells = np.unique(usual, return_counts=True)
     palette, names = Palette(kinds[np.argsort(-cells, kind="stable")].tolist()), kinds_of(voice.steps).names
@@ -96,8 +97,7 @@ def _ticks(voice: Voice, side: Side, is_across: bool) -> Ticks:
         return Ticks(["false", "true"], "names", title)
     if isinstance(values, Labels):
         names = [named(values.names[code]) for code in values.codes.tolist()]
-        is_crowded = is_across and thinned(names) != names and max(map(width_of, names)) <= 30
-        return Ticks(names, "upright" if is_crowded else "names", title)
+        return names_across(names, title) if is_across else Ticks(names, "names", title)
     return Ticks(_numerals(values.values, is_across, 0), "cells", title)
 
 
@@ -126,14 +126,20 @@ def _stretches(lines: Array) -> Iterator[tuple[int, int, int]]:
         yield line, first, end
 
 
+def _interior(inside: Array) -> Array:
+    """The points that are some way from the region's border."""
+    deep: Array = sliding_window_view(np.pad(inside, 1), (3, 3)).all(axis=(2, 3))
+    return deep
+
+
 def _numbers(shapes: Sequence[Region]) -> Iterator[str]:
     """Each goes near the middle of its region, and clear of those before it."""
     placed: list[Array] = []
     for number, shape in enumerate(shapes, 1):
         inside = shape.inside[::-1]
-        fine = inside.repeat(-(-24 // inside.shape[0]), axis=0).repeat(-(-24 // inside.shape[1]), axis=1)
+        fine = inside.repeat(-(-48 // inside.shape[0]), axis=0).repeat(-(-48 // inside.shape[1]), axis=1)
         points = (np.argwhere(fine) + 0.5) / fine.shape
-        cost = np.hypot(*(points - points.mean(axis=0)).T)
+        cost = np.hypot(*(points - points.mean(axis=0)).T) + (~_interior(fine))[fine] / 2
         for other in placed:
             cost += np.abs(points - other).max(axis=1) < _APART
         placed.append(points[np.argmin(cost)])

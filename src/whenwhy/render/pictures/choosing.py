@@ -8,7 +8,7 @@ import numpy as np
 from ...bits import Array
 from ...engine.audit.changes import Change
 from ...engine.inquiry import Extent
-from ...engine.rules import Explanation
+from ...engine.rules import Explanation, Rule
 from ...engine.rules.literals import columns_of
 from ...engine.views.action_map import action_map, choose_plane
 from ...engine.views.course import course
@@ -18,13 +18,15 @@ from ...engine.views.transitions import transitions
 from ...log.evaluation import holds
 from ...logic import queries
 from ...logic.formulas import Do, Formula, Is, conjuncts
-from ...logic.terms import EPISODE
-from ..blocks import Figure, named
+from ...logic.terms import EPISODE, Column
+from ..blocks import Figure, named, percent
 from ..voice import Voice
 from . import action_map as maps
 from . import course as courses
 from . import timeline as timelines
 from . import transitions as grids
+
+_CANDIDATE_RULES = 16
 
 
 def for_answer(query: queries.Query, result: Any, voice: Voice) -> list[Figure]:
@@ -45,7 +47,7 @@ def for_answer(query: queries.Query, result: Any, voice: Voice) -> list[Figure]:
         case queries.Explain(Do() as action) if result.explanation.rules:
             return of_rules(voice, among, {action: result.explanation})
         case queries.Matters(term=None, subject=None):
-            return of_rules(voice, among, {})
+            return of_rules(voice, among, {}, weightiest(result))
         case queries.Sequences():
             return of_order(voice, among)
         case queries.Trend(along=None) | queries.Describe("log"):
@@ -56,19 +58,30 @@ def for_answer(query: queries.Query, result: Any, voice: Voice) -> list[Figure]:
             return []
 
 
-def of_rules(voice: Voice, among: Array, explanations: Mapping[Formula, Explanation]) -> list[Figure]:
-    """The map, with the rules that account for most steps."""
+def weightiest(matters: Any) -> list[str]:
+    """The two columns that matter most, by the answer to that question."""
+    return [influence.term.name for influence in matters.found.ranking if isinstance(influence.term, Column)][:2]
+
+
+def of_rules(
+    voice: Voice, among: Array, explanations: Mapping[Formula, Explanation], columns: Sequence[str] = ()
+) -> list[Figure]:
+    """The map, with the rules that account for most steps. It is over their columns, unless others are given."""
     steps = voice.steps
     rules = [(subject, rule) for subject, explanation in explanations.items() for rule in explanation.rules]
     rules.sort(key=lambda pair: -pair[1].steps)
     target = holds(steps, rules[0][0]) if rules and len(explanations) == 1 else kinds_of(steps).codes
-    plane = choose_plane(steps, among, target, _columns([rule.literals for _, rule in rules]))
+    plane = choose_plane(steps, among, target, columns or _columns([rule.literals for _, rule in rules]))
     if plane is None:
         return []
-    drawn = [
-        maps.Drawn(rule.formula, f"{voice.claim(subject)} when {voice.rule(rule.literals)}") for subject, rule in rules
-    ]
-    return [maps.draw(voice, {"": action_map(steps, plane, among)}, drawn)]
+    # Among several actions' rules, one that is mostly wrong would lie on another action's colour.
+    drawn = [_drawn(voice, *pair) for pair in rules if len(explanations) == 1 or 2 * pair[1].steps > pair[1].of]
+    return [maps.draw(voice, {"": action_map(steps, plane, among)}, drawn[:_CANDIDATE_RULES], among)]
+
+
+def _drawn(voice: Voice, subject: Formula, rule: Rule) -> maps.Drawn:
+    share = "" if rule.steps == rule.of else f" in {percent(rule.steps, rule.of)} of the steps"
+    return maps.Drawn(rule.formula, f"{voice.claim(subject)}{share} when {voice.rule(rule.literals)}")
 
 
 def of_changes(voice: Voice, among: Array, changes: Sequence[Change]) -> list[Figure]:
@@ -87,13 +100,14 @@ def of_changes(voice: Voice, among: Array, changes: Sequence[Change]) -> list[Fi
         if (literals := change.literals)
     ]
     each = {named(name): action_map(steps, plane, among & (log_of == code)) for code, name in enumerate(logs.names)}
-    return [maps.draw(voice, each, drawn)]
+    return [maps.draw(voice, each, drawn, among)]
 
 
 def of_order(voice: Voice, among: Array) -> list[Figure]:
     if not _has_sequences(voice):
         return []
-    return [grids.draw(voice, transitions(voice.steps, among))]
+    found = transitions(voice.steps, among)
+    return [grids.draw(voice, found)] if np.count_nonzero(found.counts) > 1 else []
 
 
 def of_course(voice: Voice, among: Array) -> list[Figure]:

@@ -25,11 +25,11 @@ class _Gate(NamedTuple):
 class _Box(NamedTuple):
     depth: int
     parent: int | None
-    index: int
+    arc: int
 
     @property
     def key(self) -> str:
-        return f"{self.parent}.{self.index}"
+        return f"{self.parent}.{self.arc}"
 
 
 class _Entry(NamedTuple):
@@ -63,7 +63,7 @@ class Diagram:
         return f'<svg class="circuit" {size} role="group" aria-label="The circuit">{"".join(parts)}</svg>'
 
     def _arc(self, box: _Box) -> Arc:
-        return self._root if box.parent is None else self._graph.nodes[box.parent].arcs[box.index]
+        return self._root if box.parent is None else self._graph.nodes[box.parent].arcs[box.arc]
 
     def _children(self, item: _Gate | _Box) -> list[_Gate | _Box]:
         if isinstance(item, _Box):

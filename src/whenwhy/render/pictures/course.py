@@ -11,7 +11,7 @@ from ..blocks import Figure, percent, printable, width_of
 from ..voice import Voice, counted, figure
 from .frame import OTHER, Area, Palette, Ticks, chart, legend, plot, rectangle, thinned
 
-_TITLES = {"return": "return", "success": "share of successes", "length": "length in steps"}
+_TITLES = {"return": "return (total reward)", "success": "share of successes", "length": "length in steps"}
 _LONGEST_NAME = 10  # characters; with longer names, episodes are labelled by their place in the log
 
 
@@ -45,20 +45,20 @@ def _across(course: Course, unit: str) -> Ticks:
 
 
 def _results(results: Results, joins: Sequence[str]) -> str:
-    has_band = results.measure != "success"
-    ends = (np.nanmin(results.lowest), np.nanmax(results.highest))
-    edges = round_edges(*map(float, ends), 4) if has_band else np.array([0, 0.5, 1])
+    is_share = results.measure == "success"
+    low, high = float(np.nanmin(results.lowest)), float(np.nanmax(results.highest))
+    edges = np.array([0, 0.5, 1]) if is_share else round_edges(low, high, 4)
     mean, lowest, highest = (
         (100 * (edges[-1] - values) / (edges[-1] - edges[0])).tolist()
         for values in (results.mean, results.lowest, results.highest)
     )
     parts = np.flatnonzero(~np.isnan(results.mean)).tolist()
     marks = [f'<path class="grid" d="M0 {y:.1f}H{len(mean)}"/>' for y in np.linspace(0, 100, len(edges))]
-    if has_band:
+    if results.has_spread:
         marks += [rectangle(at + 0.04, highest[at], 0.92, lowest[at] - highest[at], 'class="band"') for at in parts]
     points = " ".join(f"{part + 0.5},{mean[part]:.1f}" for part in parts)
     marks += [f'<polyline class="line" points="{points}"/>', *joins]
-    labels = [figure(edge) if has_band else percent(edge, 1) for edge in edges[::-1].tolist()]
+    labels = [percent(edge, 1) if is_share else figure(edge) for edge in edges[::-1].tolist()]
     title = _TITLES[results.measure]
     return plot(Area(f"The episodes' {title}", "low", len(mean), 100, marks), Ticks(labels, "edges", title))
 
@@ -66,7 +66,7 @@ def _results(results: Results, joins: Sequence[str]) -> str:
 def _caption(course: Course, unit: str) -> str:
     size = counted(round(course.size), unit)
     text = f"From the start of the log to its end. A bar is {'' if course.size.is_integer() else 'about '}{size}."
-    if course.results and course.results.measure != "success" and course.size > 1:
+    if course.results and course.results.has_spread and course.size > 1:
         text += " The line is their mean, and the shading runs from the lowest to the highest."
     if course.joins:
         text += " The second log begins at the upright line."

@@ -10,14 +10,15 @@ from ..html import inline
 # Okabe and Ito's, which readers with any common colour blindness can tell apart.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
 OTHER = 'fill="currentColor" fill-opacity=".22"'
-_ACROSS = 34  # characters of labels that fit side by side on a phone
+_ACROSS, _ACROSS_A_PAGE = 30, 72  # characters of labels that fit side by side: on a phone, and on paper
+LONGEST_UPRIGHT = 30
 
 
 class Ticks(NamedTuple):
     """Evenly spaced, from the left or from the top. "edges" has a label more than it has cells."""
 
     labels: Sequence[str]
-    style: Literal["edges", "cells", "names", "upright"]
+    style: Literal["edges", "cells", "names", "upright", "upright if-narrow"]
     title: str = ""
 
 
@@ -82,6 +83,14 @@ def thinned(labels: Sequence[str], room: int = _ACROSS, first: int = 0) -> list[
     needed = len(labels) * (max(map(width_of, labels)) + 1)
     every = next((step for step in (1, 2, 4, 5, 10, 20, 40, 50, 100) if needed <= room * step), len(labels))
     return [label if (index - first) % every == 0 else "" for index, label in enumerate(labels)]
+
+
+def names_across(names: Sequence[str], title: str) -> Ticks:
+    """Level where each word fits its cell, and otherwise upright, unless they are very long."""
+    needed = len(names) * (max(width_of(word) for name in names for word in plain(name).split(" ")) + 1)
+    if needed <= _ACROSS or max(map(width_of, names)) > LONGEST_UPRIGHT:
+        return Ticks(names, "names", title)
+    return Ticks(names, "upright if-narrow" if needed <= _ACROSS_A_PAGE else "upright", title)
 
 
 def _ticks(ticks: Ticks, direction: str) -> str:

@@ -1,19 +1,19 @@
 """Which action follows which, as a shaded grid."""
 
+from html import escape
+
 import numpy as np
 
 from ...engine.views.transitions import Transitions
 from ..blocks import Figure, percent, width_of
 from ..voice import Voice
-from .frame import Area, Ticks, chart, plot, rectangle, thinned
-
-_LONGEST_UPRIGHT = 30  # characters; longer names are given numbers
+from .frame import LONGEST_UPRIGHT, Area, Ticks, chart, names_across, plot, rectangle
 
 
 def draw(voice: Voice, found: Transitions) -> Figure:
     names = list(map(voice.action, found.names))
     titles = names
-    if max(map(width_of, names), default=0) > _LONGEST_UPRIGHT:
+    if max(map(width_of, names), default=0) > LONGEST_UPRIGHT:
         titles = [f"({number})" for number in range(1, len(names) + 1)]
         names = [f"{name} {title}" for name, title in zip(names, titles, strict=True)]
     rows, columns = (np.flatnonzero(found.counts.any(axis=axis)).tolist() for axis in (1, 0))
@@ -28,9 +28,9 @@ def draw(voice: Voice, found: Transitions) -> Figure:
         paint = f'fill="#0072b2" fill-opacity="{0.08 + 0.92 * share:.2f}"'
         marks.append(rectangle(column + 0.02, row + 0.04, 0.96, 0.92, paint, tip))
         place = f'x="{100 * (column + 0.5) / len(columns):.1f}%" y="{100 * (row + 0.5) / len(rows):.1f}%"'
-        number = percent(steps, total).removesuffix("%").replace("<", "&lt;").replace(">", "&gt;")
+        number = escape(percent(steps, total).removesuffix("%"))
         overlay.append(f'<text class="{"on-dark" if share > 0.7 else "on-light"}" {place}>{number}</text>')
     area = Area("Which action follows which", "rows", len(columns), len(rows), marks, overlay)
-    across = Ticks(afters, "names" if thinned(afters, 28) == afters else "upright", "comes this action")
+    across = names_across(afters, "comes this action")
     caption = "Which action follows which. Each row gives the percentages of the steps right after its action."
     return Figure(caption, chart(plot(area, Ticks(befores, "names", "after this action"), across)))

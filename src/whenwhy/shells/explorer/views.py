@@ -62,10 +62,11 @@ class Views:
     def likelihoods(self, assumed: Assumed) -> Json:
         """For each entry of the lists, its count, its share, and the share in words."""
         policy, theory = self._policy, self._theory(assumed)
-        tally = theory.observed
+        compiled = policy.compiled.including(theory.given)
+        tally = compiled.tally(theory.given)
         summary = "Never observed"
         if tally.total.models:
-            summary = out_of(tally.total, policy.compiled.including(theory.given).whole.total)
+            summary = out_of(tally.total, compiled.whole.total)
         if not policy.compiled.encoding.is_observed_only:
             summary += f". The theory allows {theory.models:,} models"
         variable = {name: index for index, name in enumerate(theory.names)}

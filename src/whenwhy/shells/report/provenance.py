@@ -1,11 +1,13 @@
 """What a report was made from, in enough detail to make it again."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from ... import __version__
 from ...loading import load
 from ...log.digest import digest_of
+from ...log.steps import Origin
 from ...policy import Policy
 from ...readers.sources import is_saved_policy, paths_of
 from ...render.blocks import Block, Heading, Paragraph, Table, named
@@ -18,7 +20,7 @@ _MAKER = ("made by", f"whenwhy {__version__}")
 def of_each(policies: Sequence[Policy], settings: Mapping[str, Any]) -> Facts:
     facts = []
     for policy in policies:
-        facts += [("log", named(policy.steps.origin.name)), _hash(_digest(policy)), _settings(policy, settings)]
+        facts += [("log", named(policy.steps.origin.name)), _hash(policy.steps.origin), _settings(policy, settings)]
     return [*facts, _MAKER]
 
 
@@ -27,8 +29,8 @@ def of_two(pooled: Policy, sources: Sequence[str], settings: Mapping[str, Any]) 
     for side, source in zip(pooled.steps.episodes.log.names, sources, strict=True):
         paths = paths_of(source)
         is_saved = len(paths) == 1 and is_saved_policy(paths[0])
-        digest = _digest(load(source)) if is_saved else digest_of(paths)
-        facts += [(f"{side} log", ", ".join(named(path.name) for path in paths)), _hash(digest)]
+        origin = load(source).steps.origin if is_saved else Origin(Path(source).name, tuple(map(str, paths)))
+        facts += [(f"{side} log", named(origin.name)), _hash(origin)]
     return [*facts, _settings(pooled, settings), _MAKER]
 
 
@@ -40,14 +42,9 @@ def line(facts: Facts) -> Paragraph:
     return note("; ".join(f"{topic} {value}" for topic, value in facts) + ".")
 
 
-def _digest(policy: Policy) -> str:
-    """A saved policy carries that of the log that it was made from."""
-    origin = policy.steps.origin
-    return origin.digest or digest_of(origin.files)
-
-
-def _hash(digest: str) -> tuple[str, str]:
-    return "SHA-256", named(digest) if digest else "unknown"
+def _hash(origin: Origin) -> tuple[str, str]:
+    digest = digest_of(origin)
+    return "SHA-256", named(digest) if digest else "unknown: the log came through a pipe or from memory"
 
 
 def _settings(policy: Policy, asking: Mapping[str, Any]) -> tuple[str, str]:

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
@@ -143,8 +144,10 @@ def _in_place_of(fence: str, markup: str, answers: Sequence[str]) -> str:
 
 def _label_cells(tokens: Sequence[Token]) -> None:
     """Marks the template's tables as `render.html` does its own, so that a wide one is stacked where it cannot fit."""
-    table, titles, row = Token("", "", 0), [], []
-    for token, following in zip(tokens, tokens[1:], strict=False):
+    table = Token("", "", 0)
+    titles: list[str] = []
+    row: list[str] = []
+    for token, following in pairwise(tokens):
         if token.type == "table_open":
             table, titles = token, []
             table.attrSet("data-own", "")

@@ -10,7 +10,7 @@ from ...engine import rules
 from ...engine.baseline import baselines
 from ...engine.views.kinds import as_actions
 from ...logic.formulas import TRUE, Do, Formula
-from ...logic.queries import Audit, Describe, Explain, Inconsistency, Matters, Query
+from ...logic.queries import Audit, Describe, Explain, Inconsistency, Matters, Query, Sequences
 from ...policy import Policy
 from ...render import overview, remarks
 from ...render.blocks import Block, Folded, Heading, Items, Section, linked
@@ -20,7 +20,8 @@ from ...render.voice import Voice, counted, note
 _DETAILED = 12  # actions, or families of them, that get an answer each
 _MOST_RULES = 400  # actions that get a rule in the table of all, unless the report is in full
 _RULE_STEPS = 4_000_000  # and the steps times actions that those rules may cost
-_CIRCUIT_CASES = 20_000  # up to which each action has its own circuit drawn
+_SHORT_EPISODE = 30  # steps, on average, up to which whole episodes are listed as sequences
+_CIRCUIT_CASES = 20_000  # up to which circuits are drawn and the baseline is worked out
 
 
 class Whole:
@@ -48,6 +49,8 @@ class Whole:
             if blocks := list(part):
                 later += [Heading(title, 2), *blocks]
         later += provenance
+        if not self._settings["full"]:
+            later.append(note("Long lists are shortened. With --full, the report leaves nothing out."))
         yield from self._first_screen()
         headings = [block for block in later if isinstance(block, Heading) and block.level == 2]
         yield Items([linked(heading.text, f"#{heading.anchor}") for heading in headings], "contents")
@@ -77,25 +80,31 @@ class Whole:
     def _deciders(self) -> Iterator[Block]:
         if len(self._policy.log.cases.actions) < 2:
             return
-        lead, *evidence = _without_reading(self._ask(Matters()))
+        matters = self._ask(Matters())
+        lead, *evidence = _without_reading(matters)
         yield lead
         if self._has_pictures:
             found: dict[Formula, rules.Explanation] = {
                 action: answer.result.explanation for action, answer in self._explained.items()
             }
-            yield from choosing.of_rules(self._voice(), self._everywhere, found)
+            yield from choosing.of_rules(self._voice(), self._everywhere, found, choosing.weightiest(matters.result))
         yield from evidence
 
     def _order(self) -> Iterator[Block]:
+        voice, steps, episodes = self._voice(), self._policy.steps, self._policy.steps.episodes
+        if steps.weights is None and 1 < len(episodes) < len(steps) <= _SHORT_EPISODE * len(episodes):
+            sequences = self._ask(Sequences())
+            if 2 * sequences.result.kinds <= len(episodes):  # or else no sequence is common enough to be worth showing
+                yield from _without_reading(sequences)
         if not self._has_pictures:
             return
-        voice, episodes = self._voice(), self._policy.steps.episodes
         yield from choosing.of_order(voice, self._everywhere)
         yield from choosing.of_course(voice, self._everywhere)
         cited = [place.row for finding in self._audit.result.findings for place in finding.at]
         typical = int(episodes.starts[np.argsort(episodes.lengths, kind="stable")[len(episodes) // 2]])
         if timeline := choosing.of_episode(voice, cited[0] if cited else typical, is_marked=bool(cited)):
-            yield Heading("The episode of the first finding" if cited else "An episode of middling length")
+            if len(episodes) > 1:
+                yield Heading("The episode of the first finding" if cited else "An episode of middling length")
             yield from timeline
 
     def _actions(self) -> Iterator[Block]:
@@ -105,7 +114,7 @@ class Whole:
             "A fact, or fluent, is anything that is true or false at a step."
         )
         for action, answer in self._explained.items():
-            yield Section([Heading(voice.action(action.label)), *_without_reading(answer)])
+            yield Section([Heading(f"When I {voice.deed(action.label)}"), *_without_reading(answer)])
         compiled = self._policy.compiled
         rest = [name for name in compiled.by_action(compiled.whole) if Do.one(name) not in self._explained]
         if rest:
@@ -137,18 +146,21 @@ class Whole:
             "distinct cases. The QM (Quine-McCluskey) baseline is a smallest formula that tells the states in which "
             "an action is the usual one from all other states of the log."
         )
+        if (models := policy.compiled.whole.total.models) > _CIRCUIT_CASES:
+            yield note(
+                f"With {models:,} distinct cases, both are too large to read, and are left out. A single question "
+                "still gets its baseline, and whenwhy export writes out the circuit."
+            )
+            return
         whole = policy.condition()
-        if whole.observed.total.models <= _CIRCUIT_CASES:
-            yield from whole.figure() if self._has_pictures else whole.outline_blocks(15)
-            for action, answer in self._explained.items():
-                if self._has_pictures and (figure := answer.theory.figure()):
-                    yield Folded(f"The circuit where I {voice.deed(action.label)}", figure)
-        else:
-            yield note(f"The circuit has too many models to draw: {whole.models:,}. whenwhy export writes it out.")
+        yield from whole.figure() if self._has_pictures else whole.outline_blocks(15)
+        for action, answer in self._explained.items():
+            if self._has_pictures and (figure := answer.theory.figure()):
+                yield Folded(f"The circuit where I {voice.deed(action.label)}", figure)
         if self._settings["baseline"]:
             found = baselines(policy.compiled, list(self._explained), TRUE, 1e6 * self._settings["work"])
             yield from remarks.baselines(voice, list(found), _DETAILED)
 
 
 def _without_reading(answer: Answer) -> list[Block]:
-    return [answer.lead, *answer.evidence, *answer.ending()]
+    return [answer.lead, *answer.evidence]
