@@ -109,6 +109,6 @@ def _gaps(steps: Steps, chance: Chance, one: Array, other: Array) -> tuple[Gap, 
     each = Tables(np.full(len(taken), taken.sum()), np.full(len(taken), in_one.sum()), taken, in_one)
     gaps = []
     for action in np.argsort(-each.surprises().round(6), kind="stable")[:_MOST_ACTIONS].tolist():
-        beats_chance = chance.test(one, steps.action.codes == action, one | other).beats(np.count_nonzero(taken))
+        beats_chance = chance.test(one, steps.action.codes == action, one | other).beats(int(np.count_nonzero(taken)))
         gaps.append(Gap(steps.action.names[action], int(in_one[action]), int(in_other[action]), beats_chance))
     return tuple(gaps)

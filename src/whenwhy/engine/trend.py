@@ -84,12 +84,12 @@ class _Series:
         self.position = self.rows
         if query.along is not None and not self.is_along_time:
             self.position = values(steps, query.along).as_numbers().values[self.rows]
-            self.among = self.among & ~np.isnan(self.position)
+            self.among = self.among & np.isfinite(self.position)
 
         self.tried = 1
         if isinstance(measure, Statistic):
             self.numbers = values(steps, measure.term).as_numbers().values[self.rows]
-            self.among = self.among & ~np.isnan(self.numbers)
+            self.among = self.among & np.isfinite(self.numbers)
         elif measure.unit == "episodes" and self.subject != TRUE:
             self.numbers = steps.episodes.having(inquiry.in_matches)[steps.episode_of[self.rows]]
         elif self.subject != TRUE:

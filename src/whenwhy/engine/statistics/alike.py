@@ -54,14 +54,14 @@ class Alike:
             self._strata[column, others] = bits.distinct_keys(self.tree(others).leaves * _MOST_BANDS + bands)[1]
         return self._strata[column, others]
 
-    def cost(self, columns: Columns, is_exact: bool) -> float:
+    def cost(self, columns: Columns, by_cells: bool) -> float:
         """The nats that it takes to tell the outcomes once these columns are known, with what was spent on fitting."""
         sample = self.sample
-        groups = self.cells(columns) if is_exact else self.tree(columns).leaves
+        groups = self.cells(columns) if by_cells else self.tree(columns).leaves
         pairs = bits.distinct_keys(groups * len(sample.class_of) + sample.outcomes)[1]
         cost = x_log_x(np.bincount(groups, sample.steps)).sum() - x_log_x(np.bincount(pairs, sample.steps)).sum()
         fitted = (pairs.max() - groups.max()) / 2
-        if not is_exact:
+        if not by_cells:
             fitted += sum(split.search for split in self.tree(columns).splits)
         return float(cost + fitted * sample.steps.sum() / sample.seen.sum())
 

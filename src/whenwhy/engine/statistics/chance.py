@@ -16,7 +16,7 @@ from .tables import Tables
 FALSE_ALARM = 0.02  # the most that chance may pass, over a whole search
 MANY_EPISODES = 8  # enough to learn from the episodes themselves how much they differ
 _EPISODES_IN_HORIZON = 2
-_STRETCHES_IN_LOG = 64
+_STRETCHES_IN_LOG = 12
 _CLEAR_HABIT = 8.0  # the surprise past which a target is known to repeat itself
 _NO_PREVIOUS = 2  # beside 0 and 1 for the previous step's target
 
@@ -47,8 +47,8 @@ class Chance:
     """How the rows of a log, its steps or its episodes, depend on each other. By default they do not."""
 
     groupings: tuple[Array, ...] = ()  # each row's episode, and its task
-    horizon: float = 0  # rows further apart are independent, unless they share a group
-    may_drift: bool = False  # whether the target may also wander past the horizon, for no reason in the condition
+    horizon: float = 0  # runs are expected to be shorter than this
+    across_time: bool = False  # the condition is a stretch of the log, so that drift is the very thing sought
     is_first: Array | None = None  # the rows with no previous step, if a target may just be repeating itself
     weights: Array | None = None
 
@@ -66,11 +66,11 @@ class Chance:
         by_task = () if tasks is None else (episodes.spread(tasks),)
         if across_time:
             horizon = min(horizon, max(len(steps) / _STRETCHES_IN_LOG, 2))
-            return cls((steps.episode_of, *by_task) if has_many else by_task, horizon)
+            return cls((steps.episode_of, *by_task) if has_many else by_task, horizon, across_time=True)
         if steps.remembered("is a sorted table", lambda: is_sorted_table(steps)):
             return cls()
         by_episode = (steps.episode_of,) if len(episodes) > 1 else ()
-        return cls((*by_episode, *by_task), horizon, may_drift=True, is_first=order.edge(steps, is_first=True))
+        return cls((*by_episode, *by_task), horizon, is_first=order.edge(steps, is_first=True))
 
     @classmethod
     def of_episodes(cls, steps: Steps) -> "Chance":
@@ -81,7 +81,9 @@ class Chance:
         """The same for some of the rows, which are in order."""
         is_first = None if self.is_first is None else self.is_first[rows]
         weights = None if self.weights is None else self.weights[rows]
-        return Chance(tuple(groups[rows] for groups in self.groupings), self.horizon, self.may_drift, is_first, weights)
+        return Chance(
+            tuple(groups[rows] for groups in self.groupings), self.horizon, self.across_time, is_first, weights
+        )
 
     def test(
         self,
@@ -99,7 +101,7 @@ class Chance:
         rows: Array | slice = slice(None) if among is None or among.all() else np.flatnonzero(among)
         weights = None if self.weights is None else self.weights[rows]
         within = None if strata is None else strata[rows]
-        tables = Tables.count(condition[rows], target[rows], within, weights)
+        tables = Tables.of(condition[rows], target[rows], within, weights)
         surprise = tables.common_surprise()
         # What falls short even for independent rows needs no second look.
         if surprise > needed(1) and (self.groupings or self.horizon):
@@ -109,7 +111,7 @@ class Chance:
             one = _centred(condition[rows], tables.condition / np.maximum(tables.size, 1), within)
             other = _centred(target[rows], tables.target / np.maximum(tables.size, 1), within)
             effect = design_effect(
-                one, other, [groups[rows] for groups in self.groupings], self.horizon, self.may_drift
+                one, other, [groups[rows] for groups in self.groupings], self.horizon, self.across_time
             )
             # Each stratum spends a whole run on its own rates, and has at least two.
             spent = min(np.count_nonzero(tables.is_informative) * (effect - 1) / len(one), 0.5)
@@ -128,10 +130,10 @@ def _beyond_repeating(condition: Array, target: Array, history: Array, strata: A
     """
     base = np.uint8(0) if strata is None else 4 * strata.astype(np.intp)
     is_first = history & _NO_PREVIOUS
-    habit = Tables.count(history == 1, target, base + is_first + condition, None)
+    habit = Tables.of(history == 1, target, base + is_first + condition, None)
     if habit.excess.sum() <= 0 or habit.common_surprise() < _CLEAR_HABIT:
         return math.inf
-    return Tables.count(condition, target, base + history, None).common_surprise()
+    return Tables.of(condition, target, base + history, None).common_surprise()
 
 
 def _centred(holds: Array, rates: Array, strata: Array | None) -> Array:

@@ -128,7 +128,7 @@ class _Sets:
         """The number of times that best tells the sets apart."""
         is_one, lowest, highest = self.one[self.either], counts.min(), counts.max()
         cuts = [int(cut) for cut in np.union1d(levels(counts, _COUNTS_TRIED), [1]) if lowest < cut <= highest]
-        surprises = {cut: Tables.count(is_one, counts >= cut, None, None).common_surprise() for cut in cuts}
+        surprises = {cut: Tables.of(is_one, counts >= cut, None, None).common_surprise() for cut in cuts}
         return next((cut for cut in cuts if surprises[cut] >= _PLAINNESS * max(surprises.values())), None)
 
     def outlasts_length(self, found: Difference) -> bool:

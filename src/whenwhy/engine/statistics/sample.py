@@ -55,6 +55,7 @@ class Sample:
     """A case is all the sampled steps with the same values and the same outcome."""
 
     rows: Array  # in order
+    weights: Array | None  # for each of them, its sampled steps, if the log holds counts
     case_of: Array  # for each of the rows
     features: Sequence[Feature]  # those that vary
     outcomes: Array  # for each case
@@ -63,33 +64,45 @@ class Sample:
     steps: Array  # and the steps of the scope that it stands for
 
     @classmethod
-    def draw(cls, steps: Steps, outcome: Labels, among: Array, terms: Sequence[Term]) -> "Sample":
-        """`outcome` is known at every row `among`, of which there is at least one."""
-        rows = np.flatnonzero(among)
-        affordable = max(_CELLS // max(len(terms), 1), _LEAST_ROWS)
-        sample = cls._of(steps, outcome, rows, terms, min(_ROWS, affordable))
-        if len(sample.rows) < len(rows) and 4 * len(sample.seen) < len(sample.rows) < affordable:
-            return cls._of(steps, outcome, rows, terms, min(_REPEATING_ROWS, affordable))
-        return sample
+    def draw(
+        cls, steps: Steps, outcome: Labels, among: Array, terms: Sequence[Term], asked: Term | None = None
+    ) -> "Sample":
+        """`outcome` is known at every row `among`, of which there is at least one.
 
-    @classmethod
-    def _of(cls, steps: Steps, outcome: Labels, rows: Array, terms: Sequence[Term], most: int) -> "Sample":
-        codes = outcome.codes[rows]
-        totals = np.bincount(codes, None if steps.weights is None else steps.weights[rows], len(outcome.names))
+        A rare outcome gets more than its share of the sample, as does the rare side of an `asked` flag.
+        """
+        rows = np.flatnonzero(among)
+        totals = groups.sums(outcome.take(rows), None if steps.weights is None else steps.weights[rows])
         place = np.argsort(np.argsort(-totals, kind="stable"))
         class_of = np.where(place < _OWN_CLASSES, place, _OWN_CLASSES + place % _OWN_CLASSES).astype(np.uint8)
-        rows = rows[_chosen(class_of[codes], most)]
+        kinds = 2 * class_of[outcome.codes[rows]]
+        if asked is not None and isinstance(flags := values(steps, asked), Flags):
+            kinds += flags.true[rows]
 
-        columns = [values(steps, term).take(rows) for term in terms]
-        case_of = groups.distinct([outcome.take(rows), *columns], len(rows))
-        first = np.unique(case_of, return_index=True)[1]
-        features = [Feature.of(term, cells.take(first)) for term, cells in zip(terms, columns, strict=True)]
-        outcomes = outcome.codes[rows[first]].astype(np.intp)
-        seen = np.bincount(case_of, None if steps.weights is None else steps.weights[rows]).astype(float)
-        classes = class_of[outcomes]
-        scale = np.bincount(class_of, totals)[classes] / np.bincount(classes, seen)[classes]
-        varying = [feature for feature in features if feature.size > 1]
-        return cls(rows, case_of, varying, outcomes, class_of, seen, seen * scale)
+        def of_size(most: int) -> "Sample":
+            chosen, weights, scale = _chosen(kinds, None if steps.weights is None else steps.weights[rows], most)
+            columns = [values(steps, term).take(rows[chosen]) for term in terms]
+            outcomes = outcome.take(rows[chosen])
+            case_of = groups.distinct([outcomes, *columns], len(chosen))
+            first = np.unique(case_of, return_index=True)[1]
+            features = [Feature.of(term, cells.take(first)) for term, cells in zip(terms, columns, strict=True)]
+            seen = np.bincount(case_of, weights).astype(float)
+            return cls(
+                rows=rows[chosen],
+                weights=weights,
+                case_of=case_of,
+                features=[feature for feature in features if feature.size > 1],
+                outcomes=outcomes.codes[first].astype(np.intp),
+                class_of=class_of,
+                seen=seen,
+                steps=seen * scale[first],
+            )
+
+        affordable = max(_CELLS // max(len(terms), 1), _LEAST_ROWS)
+        sample = of_size(min(_ROWS, affordable))
+        if 4 * len(sample.seen) < len(sample.rows) < min(len(rows), affordable):
+            return of_size(min(_REPEATING_ROWS, affordable))
+        return sample
 
     @property
     def classes(self) -> Array:
@@ -101,21 +114,27 @@ class Sample:
         chosen = (self.features[column] for column in columns)
         return groups.distinct((Labels(one.ranks, ("",) * one.size) for one in chosen), len(self.seen))
 
-    def is_settled_by(self, cells: Array) -> bool:
-        """Whether the cases of each cell all have one outcome."""
-        outcome = np.zeros(len(cells), np.intp)
-        outcome[cells] = self.outcomes
-        return bool((outcome[cells] == self.outcomes).all())
+
+def is_settled(cells: Array, outcomes: Array) -> bool:
+    """Whether each cell has just one outcome."""
+    outcome = np.zeros(len(cells), outcomes.dtype)
+    outcome[cells] = outcomes
+    return bool((outcome[cells] == outcomes).all())
 
 
-def _chosen(classes: Array, most: int) -> Array:
-    """About `most` positions, evenly spread, and more for the classes that would be left with too few."""
-    chosen = bits.spread(len(classes), most)
-    if len(chosen) == len(classes):
-        return chosen
-    kept = np.bincount(classes[chosen], minlength=int(classes.max()) + 1)
-    parts = [chosen[kept[classes[chosen]] >= _RARE_ROWS]]
-    for rare in np.flatnonzero(kept < _RARE_ROWS).tolist():
-        members = np.flatnonzero(classes == rare)
+def _chosen(kinds: Array, weights: Array | None, most: int) -> tuple[Array, Array | None, Array]:
+    """About `most` positions, each with its weight and the factor by which its kind was thinned out."""
+    if len(kinds) <= most:
+        return np.arange(len(kinds)), weights, np.ones(len(kinds))
+    if weights is not None:  # steps are drawn, since leaving out whole rows would make up a pattern
+        drawn = np.searchsorted(np.cumsum(weights), bits.spread(int(weights.sum()), most), side="right")
+        chosen, counts = np.unique(drawn, return_counts=True)
+        return chosen, counts, np.full(len(chosen), weights.sum() / counts.sum())
+    chosen, totals = bits.spread(len(kinds), most), np.bincount(kinds)
+    is_rare = np.bincount(kinds[chosen], minlength=len(totals)) < _RARE_ROWS
+    parts = [chosen[~is_rare[kinds[chosen]]]]
+    for rare in np.flatnonzero(is_rare & (totals > 0)).tolist():
+        members = np.flatnonzero(kinds == rare)
         parts.append(members[bits.spread(len(members), _RARE_ROWS)])
-    return np.sort(np.concatenate(parts))
+    chosen = np.sort(np.concatenate(parts))
+    return chosen, None, totals[kinds[chosen]] / np.bincount(kinds[chosen])[kinds[chosen]]

@@ -39,7 +39,8 @@ def levels(numbers: Array, most: int = _LEVELS) -> Array:
         return distinct[1:]
     cuts = sample[np.arange(1, most) * len(sample) // most]
     # Where the lowest value is common, the cut is just above it.
-    return np.unique(np.maximum(cuts, distinct[1]))
+    found: Array = np.unique(np.maximum(cuts, distinct[1]))
+    return found
 
 
 def rounded(ordered: Array, cut: float) -> float:

@@ -12,11 +12,13 @@ _SAMPLED_ROWS = 2_000
 
 
 def is_sorted_table(steps: Steps) -> bool:
-    if steps.episodes.are_marked or len(steps.episodes) > 1 or steps.having_role(Role.STEP, Role.TIME):
+    if len(steps.episodes) > 1 or steps.having_role(Role.STEP, Role.TIME):
         return False
     codes = steps.action.codes
     if np.count_nonzero(codes[1:] != codes[:-1]) < np.count_nonzero(np.bincount(codes)):
         return True
+    if steps.episodes.are_marked:
+        return False
     columns = {name: steps.columns[name] for name in steps.state}
     with np.errstate(invalid="ignore", over="ignore"):
         moves = {name: np.diff(column.values) for name, column in columns.items() if isinstance(column, Numbers)}
@@ -34,7 +36,8 @@ def _is_sorted(moves: Array) -> bool:
     back, forth = sorted((np.count_nonzero(moves < 0), np.count_nonzero(moves > 0)))
     if back > _RESTARTS or forth < _LEAST_VALUES * (back + 1):
         return False
-    return np.count_nonzero(np.isclose(moves, np.median(moves), rtol=0.01, atol=0) & (moves != 0)) < len(moves) - back
+    ticks = np.isclose(moves, np.median(moves), rtol=0.01, atol=0) & (moves != 0)
+    return bool(np.count_nonzero(ticks) < len(moves) - back)
 
 
 def _is_one_way(moves: Array) -> bool:

@@ -19,11 +19,11 @@ class Tables(NamedTuple):
     both: Array
 
     @classmethod
-    def count(cls, condition: Array, target: Array, strata: Array | None, weights: Array | None) -> "Tables":
+    def of(cls, condition: Array, target: Array, strata: Array | None, weights: Array | None) -> "Tables":
         if strata is None and weights is None:
             counts = len(condition), *map(np.count_nonzero, (condition, target, condition & target))
             return cls(*(np.array([count], float) for count in counts))
-        keys = 2 * condition.view(np.uint8) + target.view(np.uint8)
+        keys: Array = 2 * condition.view(np.uint8) + target.view(np.uint8)
         if strata is not None:
             keys = 4 * strata.astype(np.intp) + keys
         cells = np.bincount(keys, weights, (int(keys.max(initial=0)) | 3) + 1).reshape(-1, 4).astype(float)
@@ -80,7 +80,8 @@ class Tables(NamedTuple):
         root = np.sqrt(np.maximum(linear**2 - 4 * (odds - 1) * constant, 0))
         # Each form of the root is stable for one sign of the linear term.
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.where(linear > 0, 2 * constant / (linear + root), (linear - root) / (2 * (odds - 1)))
+            both: Array = np.where(linear > 0, 2 * constant / (linear + root), (linear - root) / (2 * (odds - 1)))
+        return both
 
 
 def x_log_x(counts: Array) -> Array:

@@ -109,9 +109,8 @@ def _groups(query: Contrast, result: Groups, voice: Voice, verdict: bool | None)
     elif result.alike.has_choice:
         gap = result.gaps[0]
         shares = f"{percent(gap.one, result.steps[0])} against {percent(gap.other, result.steps[1])}"
-        yield note(
-            f"Overall, the clearest gap between {sizes} is in {voice.action(gap.action)}: {shares}, which could be chance."
-        )
+        clearest = f"the clearest gap between {sizes} is in {voice.action(gap.action)}"
+        yield note(f"Overall, {clearest}: {shares}, which could be chance.")
 
 
 def _in_like_situations(query: Contrast, result: Groups, alike: Weighing, voice: Voice) -> str:
@@ -127,7 +126,7 @@ def _in_like_situations(query: Contrast, result: Groups, alike: Weighing, voice:
     if follower and follower.is_interchangeable:
         return f"I act differently {sides}, but the log cannot tell that apart from {voice.topic(follower.leader)}."
     if alike.matters is None:
-        return f"In this log I act differently {sides}, but with so few steps that could be chance."
+        return f"In this log I act differently {sides}, but that could be chance."
     if not result.real_gaps:
         return f"I found no sign that I act differently {sides}."
     gap = result.real_gaps[0]

@@ -37,7 +37,7 @@ def data(query: Matters, result: Result | Outcomes, voice: Voice) -> Data:
         return outcomes.data(result, _verdict(query, result)) | {"value": outcomes.first_name(result)}
     ranking, value = ranking_data(result.found), None
     if result.asked is None and query.expects:
-        value = next(iter(ranking), None)
+        value = next(iter(ranking or map(outcomes.name_of_term, result.found.enough)), None)
     elif result.asked is None:
         value = one_or_many(map(outcomes.name_of_term, _unused(result)))
     return {"verdict": _verdict(query, result), "value": value, "ranking": ranking}
@@ -119,7 +119,7 @@ def _all_columns(query: Matters, result: Result, voice: Voice) -> Iterator[Block
 def _no_pattern(result: Result, choice: str, voice: Voice) -> str:
     if enough := result.found.enough:
         said = f"{_topics(voice, enough)} {'is' if len(enough) == 1 else 'are'} enough to tell {choice}"
-        return f"In these {counted(result.extent.scope.steps, 'step')}, {said}, but with so few it could be chance."
+        return f"In these {counted(result.extent.scope.steps, 'step')}, {said}, but that could be chance."
     return f"I found no reliable pattern: no column tells more than chance about {choice}."
 
 
@@ -192,17 +192,21 @@ def _why_not(voice: Voice, result: Result, term: Term, choice: str) -> str:
     if term in found.constant:
         return f"the log cannot tell: {topic} does not vary{voice.there}."
     if term in found.enough:
-        return f"in this log it takes {topic} to tell {choice}, but with so few steps that could be chance."
-    if follower and follower.is_copy:
-        return f"{topic} matters for {choice}, but it is interchangeable with {voice.topic(follower.leader)}: each settles the other."
-    if follower and follower.is_interchangeable:
-        return f"the log cannot tell: {topic} and {voice.topic(follower.leader)} are interchangeable, and either tells {choice}."
+        return f"in this log it takes {topic} to tell {choice}, but that could be chance."
     if follower:
-        return f"{topic} goes with {choice}, but adds nothing to {ranked}. It is closest to {voice.topic(follower.leader)}."
+        leader = voice.topic(follower.leader)
+        if follower.is_copy:
+            return f"{topic} matters for {choice}, but it is interchangeable with {leader}: each settles the other."
+        if follower.is_interchangeable:
+            return f"the log cannot tell: {topic} and {leader} are interchangeable, and either tells {choice}."
+        return f"{topic} goes with {choice}, but adds nothing to {ranked}. It is closest to {leader}."
     if found.is_exact:
         return f"{topic} adds nothing: {choice} is settled by {ranked}."
     given = f", given {ranked}" if ranked else ""
-    return f"in {counted(result.extent.scope.steps, 'step')} I found no sign that {topic} matters for {choice}{given}."
+    sample = "a sample of " if found.searched_steps < result.extent.scope.steps - result.extent.undecided_steps else ""
+    return (
+        f"in {sample}{counted(found.searched_steps, 'step')} I found no sign that {topic} matters for {choice}{given}."
+    )
 
 
 def _rates(voice: Voice, subject: Formula, rates: Sequence[Rate]) -> Iterator[Block]:
