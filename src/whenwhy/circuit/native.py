@@ -17,7 +17,8 @@ from .circuit import TRUE, Circuit, Layer, owners
 
 # Uneven steps keep nodes apart, up to an arc for each model. Past this many, they stay off the circuit.
 MOST_WEIGHTED_MODELS = 20_000
-_MOST_LEVELS = 8
+_MOST_LEVELS = 5  # each costs a few dozen NumPy calls
+_BYTES_AS_A_NUMBER = 3
 _MIXER, _HALF_WORD = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
 
 
@@ -39,7 +40,7 @@ def compile_cases(cases: Cases) -> Circuit:
         # `child` has an entry for each arc of this level: the node of the layer below that it leads to.
         states = np.flatnonzero(begins_arc)
         nodes_below = len(layers[-1].starts)
-        keys = child + nodes_below * labels.take(states).astype(np.intp)
+        keys = child + nodes_below * labels.take(states)
         node_of, starts, kept = _shared(np.flatnonzero(begins_node.take(states)), keys)
         positive = np.ascontiguousarray(cases.states[:, span].take(states.take(kept), axis=0).T)
         negative = positive ^ every_variable[span]
@@ -51,7 +52,7 @@ def compile_cases(cases: Cases) -> Circuit:
 def _last_layer(cases: Cases, level: _Level, every_variable: Array) -> tuple[Layer, Array]:
     """Before sharing, it has an arc for each model. Also gives the node that each node of the tree becomes."""
     carries_steps = len(cases.steps) <= MOST_WEIGHTED_MODELS or cases.steps.min() == cases.steps.max()
-    keys = cases.action_of + len(cases.actions) * level.labels.take(cases.state_of).astype(np.intp)
+    keys = cases.action_of + len(cases.actions) * level.labels.take(cases.state_of)
     if carries_steps:
         amounts, amount_of = bits.distinct_keys(cases.steps)
         keys = amount_of + len(amounts) * keys
@@ -70,12 +71,23 @@ def _levels(states: Array) -> list[_Level]:
     begins_node = np.arange(len(states)) == 0
     levels = []
     for first, end in pairwise(size * level // count for level in range(count + 1)):
-        labels = states[:, first].copy() if end == first + 1 else bits.distinct_rows(states[:, first:end])[1]
+        labels = _labels(states[:, first:end])
         begins_arc = begins_node.copy()
         begins_arc[1:] |= labels[1:] != labels[:-1]
         levels.append(_Level(slice(first, end), labels, begins_node, begins_arc))
         begins_node = begins_arc
     return levels
+
+
+def _labels(rows: Array) -> Array:
+    """A number below 2^25 for each row of bytes."""
+    if rows.shape[1] > _BYTES_AS_A_NUMBER:
+        return bits.distinct_rows(rows)[1]
+    labels = np.zeros(len(rows), np.intp)
+    for byte in rows.T:
+        labels *= 256
+        labels += byte
+    return labels
 
 
 def _shared(starts: Array, keys: Array) -> tuple[Array, Array, Array]:

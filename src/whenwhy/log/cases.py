@@ -9,7 +9,7 @@ import numpy as np
 from .. import bits
 from ..bits import Array
 from ..logic import literals
-from ..logic.formulas import TRUE, And, Do, Fluent, Formula, Not, Or, push_negations
+from ..logic.formulas import TRUE, And, Do, Flag, Fluent, Formula, Not, Or, push_negations
 from ..logic.phrasing import name_of
 from .columns import Labels
 
@@ -70,9 +70,9 @@ class Cases:
     @cached_property
     def names(self) -> tuple[str, ...]:
         """One for each variable. An action that shares a fluent's name is `do NAME`."""
-        fluents = [name_of(fluent) for fluent in self.fluents]
+        fluents = list(map(_name, self.fluents))
         digits = [f"{column} (digit {place})" for column, place in self.digits]
-        taken = {*fluents, *digits, *map(name_of, self.constants)}
+        taken = {*fluents, *digits, *map(_name, self.constants)}
         return (*fluents, *digits, *(f"do {name}" if name in taken else name for name in self.actions))
 
     @cached_property
@@ -150,6 +150,11 @@ class Cases:
                 return np.full(len(self.steps), self.constants[formula])
             case _:
                 return bits.column(self.states, self.fluent_index[formula]).take(self.state_of)
+
+
+def _name(fluent: Fluent) -> str:
+    """A log may have thousands of flags, which need no phrasing."""
+    return fluent.column if isinstance(fluent, Flag) else name_of(fluent)
 
 
 def digit_count(column: Labels) -> int:

@@ -1,7 +1,7 @@
 """Projects steps onto fluents, and makes cases finer with more fluents."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -80,7 +80,7 @@ def refine(steps: Steps, cases: Cases, fluents: Iterable[Fluent]) -> Cases:
     _check_size(len(present), cases.variables + len(new))
     models = present >> len(new)
     states = cases.state_of[models]
-    new_bits = [(present >> shift) & 1 == 1 for shift in reversed(range(len(new)))]
+    new_bits = [present & (1 << place) != 0 for place in reversed(range(len(new)))]
     unsorted = replace(
         cases,
         fluents=(*cases.fluents, *new),
@@ -97,9 +97,9 @@ def refine(steps: Steps, cases: Cases, fluents: Iterable[Fluent]) -> Cases:
 
 
 def _merged(unsorted: Cases) -> Cases:
-    """True cases, from groups of steps that have a state each, without its digits, and may be alike."""
+    """Sorts and merges what is not yet cases: a state without its digits for each "model", and some of those alike."""
     digits = [
-        (column.codes.astype(np.int64) + 1 >> place) & 1 == 1
+        (column.codes.astype(np.int64) + 1) & (1 << place) != 0
         for column in unsorted.coded.values()
         for place in range(digit_count(column))
     ]
@@ -152,14 +152,16 @@ class _Evaluated:
     def states_at(self, rows: Array) -> Array:
         """The varying fluents at some steps, packed."""
         planes = np.zeros(((len(self.varying) + 7) // 8, len(rows)), np.uint8)
-        byte, bit = rows >> 3, (rows & 7).astype(np.uint8)
-        positions: Mapping[str, dict[str, int]] = defaultdict(dict)
+        bytes_of_rows, bits_of_rows = rows // 8, (1 << rows % 8).astype(np.uint8)
+        positions: dict[str, dict[str, int]] = defaultdict(dict)
         for position, fluent in enumerate(self.varying):
             match fluent:
                 case Is(Column(name), value) if fluent not in self.flags:
                     positions[name][value] = position
                 case _:
-                    planes[position >> 3] |= (self.flags[fluent].packed.take(byte) >> bit & 1) << (position & 7)
+                    is_true = self.flags[fluent].packed.take(bytes_of_rows) & bits_of_rows != 0
+                    plane, place = divmod(position, 8)
+                    planes[plane] |= is_true * np.uint8(1 << place)
         for name, position_of in positions.items():
             column = self.categories[name]
             chosen = np.array([*(position_of.get(value, -1) for value in column.names), -1])[column.codes[rows]]

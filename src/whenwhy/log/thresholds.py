@@ -1,5 +1,6 @@
 """Chooses a few round thresholds per quantity, by growing a small decision tree on the actions.
 
+They are the default fluents, which make up distinct cases, the circuit and the baseline. Rules search for their own.
 A tree, unlike a look at each column alone, also finds thresholds that matter only beside another.
 """
 
@@ -19,6 +20,7 @@ from .steps import Steps
 _MOST_PER_COLUMN = 5
 _FEW_VALUES, _MOST_AMONG_FEW = 32, 8  # such as a card game's scores, where each value may matter
 _SPLITS = 64
+_TOLERANCE = 1e-9
 _SAMPLED_CELLS, _LEAST_SAMPLED_STEPS = 240_000, 2_000
 _SAMPLED_FLAGS = 32
 _CLASSES = 12  # rarer actions are pooled
@@ -71,7 +73,7 @@ def _from_tree(sampled: list[Array], weights: Array) -> list[set[float]]:
         offers = [split.offer(known) for split, known in zip(splits, chosen, strict=True)]
         index = max(range(len(offers)), key=lambda i: offers[i][0])
         gain, threshold = offers[index]
-        if gain > 1e-9 and splits[index].is_worthwhile(gain):
+        if gain > _TOLERANCE and splits[index].is_worthwhile(gain):
             chosen[index].add(threshold)
             below = sampled[index] < threshold
             visit([order[below[order]] for order in orders])
@@ -99,7 +101,8 @@ class _Splits:
 
     def is_worthwhile(self, gain: float) -> bool:
         """More than noise would gain at the best of many cuts, or most of what there is to gain."""
-        return gain > (2 if self.has_few_values else 12) * self.noise or (self.size >= 6 and gain > 0.5 * self.impurity)
+        beats_noise = gain > (2 if self.has_few_values else 12) * self.noise
+        return beats_noise or (self.size >= 6 and gain > self.impurity / 2)
 
     def gain_at(self, threshold: float) -> float:
         cut = np.searchsorted(self.values, self.values.dtype.type(threshold))
@@ -110,16 +113,13 @@ class _Splits:
         if not len(self.gains):
             return 0.0, 0.0
         # Roundness may cost a little of the gain, but never spoils a cut that is exact.
-        enough = (
-            self.gain
-            - min(0.02 * self.gain + 5 * self.noise, 0.3 * self.gain, 0.1 * (self.impurity - self.gain))
-            - 1e-9
-        )
-        best = max(((self.gain_at(threshold), threshold) for threshold in known), default=(0.0, 0.0))
-        if known and (
-            best[0] >= enough or len(known) >= (_MOST_AMONG_FEW if self.has_few_values else _MOST_PER_COLUMN)
-        ):
-            return best
+        price = min(0.02 * self.gain + 5 * self.noise, 0.3 * self.gain, 0.1 * (self.impurity - self.gain))
+        enough = self.gain - price - _TOLERANCE
+        most = _MOST_AMONG_FEW if self.has_few_values else _MOST_PER_COLUMN
+        if known:
+            best = max((self.gain_at(threshold), threshold) for threshold in known)
+            if best[0] >= enough or len(known) >= most:
+                return best
         cut = self.cuts[self.gains.argmax()]
         for threshold in roundings(float(self.values[cut - 1]), float(self.values[cut])):
             if self.gain_at(threshold) >= enough:

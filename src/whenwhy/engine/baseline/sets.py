@@ -34,7 +34,7 @@ def with_coded_columns(cases: Cases, on: Array, off: Array, penalty: Sequence[in
         np.vstack([cases.literal_sets(states, with_digits=True), bits.as_words(bits.pack(never_off[:, states]))])
         for states in (on, off)
     )
-    columns = [name for name, _ in cases.digits for _sign in range(2)] + list(cases.coded)
+    columns = [name for name, _ in cases.digits for _ in (True, False)] + list(cases.coded)
     least_natural = [max(penalty, default=0) + 1] * len(columns)
     return Separation(on_sets, off_sets, len(on), len(off), [*penalty, *least_natural]), columns
 
