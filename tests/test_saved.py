@@ -212,5 +212,5 @@ def test_a_file_whose_parts_disagree_is_refused_or_still_answers(name, tmp_path)
             refused += 1
         else:
             assert policy.info()["text"]
-            assert policy.condition(false=["go"]).outline()
+            assert policy.condition(false=policy.compiled.names[-1]).outline()
     assert refused > TRIALS / 4

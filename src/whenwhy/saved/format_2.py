@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits
+from .. import bits, limits
 from ..bits import Array
 from ..circuit.circuit import TRUE, Circuit, Layer, owners
 from ..circuit.compiled import Compiled, Counts
@@ -152,11 +152,14 @@ def _describe_circuit(circuit: Circuit, store: Store) -> dict[str, Any]:
 
 def _restore_circuit(saved: Mapping[str, Any], block: Block, variables: int) -> Circuit:
     layers: list[Layer] = []
-    nodes = TRUE + 1
+    nodes, beyond = TRUE + 1, ~bits.pack(np.ones(variables, bool))[:, None]
     for part in saved["layers"]:
         child = block.integers(part["child"], None, 0, nodes).astype(np.intp)
         first_byte, positive = typed(part["first_byte"], int), block.packed(part["positive"], None, len(child))
-        require(0 <= first_byte < first_byte + len(positive) <= (variables + 7) // 8, "an arc sets no variable")
+        negative = block.packed(part["negative"], *positive.shape)
+        require(0 <= first_byte < first_byte + len(positive) <= len(beyond), "an arc's variables are out of range")
+        stray = (positive | negative) & beyond[first_byte : first_byte + len(positive)]
+        require(not stray.any(), "an arc's variables are out of range")
         steps = None
         if part["steps"] is not None:
             steps = block.integers(part["steps"], len(child), 1, limits.STEPS).astype(np.int64)
@@ -166,7 +169,7 @@ def _restore_circuit(saved: Mapping[str, Any], block: Block, variables: int) -> 
             child=child,
             first_byte=first_byte,
             positive=positive,
-            negative=block.packed(part["negative"], *positive.shape),
+            negative=negative,
             steps=steps,
         )
         layers.append(layer)
