@@ -9,9 +9,10 @@ from ... import bits
 from ...bits import Array
 from ..baseline.separation import Separation
 from ..baseline.work import OutOfWork, Work
+from .beam import Aim, price_for
 from .literals import Conjunction, term_of, total_length, without
 from .pool import Pool
-from .search import Aim, Search, price_for
+from .search import Search
 from .tidying import tidied
 
 SHORT = 2  # literals: a description that nothing richer could improve

@@ -1,5 +1,6 @@
 """From steps to an explanation: searches a sample, keeps what beats chance, and counts on every step."""
 
+import hashlib
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -11,7 +12,7 @@ from ...log.evaluation import holds, values
 from ...log.log import Log
 from ...log.steps import Steps
 from ...logic.formulas import TRUE, Formula, Not, all_of
-from ...logic.terms import STATE, Column
+from ...logic.terms import STATE, Column, Term
 from ..statistics.chance import tasks_of
 from .exact import IN_FULL, SCREEN, SHORT, Room, exact_rules
 from .features import awkwardness_for, usable_terms
@@ -45,13 +46,19 @@ def explain(
     """
     steps = log.steps
     terms = usable_terms(steps, about) if columns is None else [Column(name) for name in columns]
+    masks = hashlib.blake2b(bits.pack(target).tobytes() + bits.pack(rest).tobytes()).digest()
+    key = "rules", masks, about, in_full, columns and tuple(columns)
+    return steps.remembered(key, lambda: _explained(steps, terms, target, rest, about, IN_FULL if in_full else SCREEN))
+
+
+def _explained(steps: Steps, terms: list[Term], target: Array, rest: Array, about: Formula, room: Room) -> Explanation:
     if not (terms and steps.total(target) and steps.total(rest)):
         return Explanation((), False, False, steps.total(target), steps.total(target), 0, 0)
     judge = Judge(steps, target, rest)
     sides = [side_of(steps, mask, terms) for mask in (target, rest)]
     for _ in range(_ROUNDS):
         searches = _Searches(Sample(steps, terms, *sides), awkwardness_for(about))
-        exact = _believed_exact(steps, judge, searches.sample, searches.exact(IN_FULL if in_full else SCREEN))
+        exact = _believed_exact(steps, judge, searches.sample, searches.exact(room))
         if exact is None:
             break
         explanation, covered = _counted(steps, target, rest, *exact)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -36,9 +37,10 @@ class _Member(NamedTuple):
 Schema = tuple[str | int, ...]
 
 
-def objects_of(name: str) -> list[str]:
+@lru_cache(maxsize=10_000)
+def objects_of(name: str) -> frozenset[str]:
     """The words after the first, which in a planning log are objects."""
-    return [word for word in re.split(_SEPARATORS, name)[1:] if word]
+    return frozenset(re.split(_SEPARATORS, name)[1:]) - {""}
 
 
 def lift(log: Log, action: Do, among: Array) -> Lifted | None:

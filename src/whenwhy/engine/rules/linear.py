@@ -47,15 +47,18 @@ def best_sum(sample: Sample, names: Sequence[str], region: Array, harm: float, p
     fits = [(rows.gain_of(weights), weights) for weights in _ever_shorter_fits(rows)][::-1]
     if not fits:
         return None
-    gain, weights = max(fits, key=lambda fit: fit[0] - price * sum_length(np.count_nonzero(fit[1])))
+    gain, weights = max(fits, key=lambda fit: fit[0] - price * sum_length(int(np.count_nonzero(fit[1]))))
     if np.count_nonzero(weights) < 2 or gain <= max(rows.gains.sum(), 0) + price:
         return None
     enough = gain - _ROUNDING_LOSS * (rows.gains[rows.is_hit].sum() - gain) - 1e-9 * gain
     chosen = next((rounded for rounded in _roundings(weights) if rows.gain_of(rounded) >= enough), None)
     if chosen is None:
         return None
-    sign = np.sign(chosen[np.flatnonzero(chosen)[0]])
-    return Linear(tuple((float(sign * weight), name) for weight, name in zip(chosen, names, strict=True) if weight))
+    # Either sign serves, so most weights are made positive, and those come first.
+    signs = np.sign(chosen[chosen != 0])
+    chosen = chosen * (np.sign(signs.sum()) or signs[0])
+    parts = [(float(weight), name) for weight, name in zip(chosen, names, strict=True) if weight]
+    return Linear(tuple(sorted(parts, key=lambda part: part[0] < 0)))
 
 
 def _rows(sample: Sample, names: Sequence[str], region: Array, harm: float) -> _Rows:

@@ -26,7 +26,7 @@ def differences(sample: Sample) -> list[Linear]:
     size = int(np.clip(_SCREENED_CELLS // len(names) ** 2, *_SCREENED_ROWS))
     hit_rows, miss_rows = (_drawn(weights, size) for weights in (sample.hits, sample.misses))
     rows = np.append(hit_rows, miss_rows)
-    sides = np.repeat(np.float32([1 / len(hit_rows), -1 / len(miss_rows)]), [len(hit_rows), len(miss_rows)])
+    sides = np.repeat(np.array([1 / len(hit_rows), -1 / len(miss_rows)], np.float32), [len(hit_rows), len(miss_rows)])
     with np.errstate(invalid="ignore", over="ignore"):
         table = np.array([sample.steps.columns[name].as_numbers().values[rows] for name in names], np.float32)
         scores = np.concatenate([_leans(table[at] - table[at + 1 :], sides) for at in range(len(names) - 1)])

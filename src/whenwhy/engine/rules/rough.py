@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
+from .beam import Aim, price_for
 from .literals import Conjunction, is_rich, total_length
 from .sample import Sample
-from .search import Aim, Search, price_for
+from .search import Search
 from .significance import Judge, without_flukes
 from .tidying import tidied
 
@@ -50,9 +51,13 @@ def _loss(sample: Sample, rules: list[Conjunction], aim: Aim) -> float:
 class _Cover:
     def __init__(self, search: Search, aim: Aim) -> None:
         self.search, self.sample, self.aim = search, search.sample, aim
+        # The one best rule may swallow several narrower ones, and all that lies between them.
+        self.cautious = aim._replace(harm=_CAUTION * aim.harm)
 
     def believed(self, judge: Judge, start: list[Conjunction]) -> list[Conjunction]:
         """The judge is slow, so it joins the search only if the quick sieve turns out to have let chance through."""
+        if not start and not self._is_promising(judge):
+            return []
         rules = tidied(self.sample, self._drafted(start), self.aim.harm)
         confirmed = judge.confirmed(self.sample, rules)
         if not confirmed or set(confirmed) == set(rules):
@@ -62,13 +67,16 @@ class _Cover:
         again = judge.confirmed(self.sample, tidied(self.sample, rules, self.aim.harm))
         return min(self._worthwhile(again), self._worthwhile(confirmed), key=self._loss)
 
+    def _is_promising(self, judge: Judge) -> bool:
+        """Whether a first rule comes near to beating chance. If not, there is no need to look for the others."""
+        firsts = (self.search.best_rule(self.sample.everywhere, aim) for aim in (self.aim, self.cautious))
+        return any(judge.is_promising(self.sample, rule) for rule in firsts if rule)
+
     def _drafted(self, start: list[Conjunction]) -> list[Conjunction]:
         sieve = partial(without_flukes, self.sample)
-        # The one best rule may swallow several narrower ones, and all that lies between them.
-        cautious = self.aim._replace(harm=_CAUTION * self.aim.harm)
         drafts = [self._extended(start, self.aim, sieve)]
-        if not start or any(map(is_rich, self.search.best_rule(self.sample.everywhere, cautious))):
-            drafts.append(self._extended([], cautious, sieve))
+        if not start or any(map(is_rich, self.search.best_rule(self.sample.everywhere, self.cautious))):
+            drafts.append(self._extended([], self.cautious, sieve))
         return self._extended(min((self._revised(draft, sieve) for draft in drafts), key=self._loss), self.aim, sieve)
 
     def _loss(self, rules: list[Conjunction]) -> float:
@@ -88,7 +96,9 @@ class _Cover:
         for rule in rules:
             others = [other for other in rules if other != rule]
             open_rows = self.sample.outside(others)
-            again = self.search.refined(rule, open_rows, self.aim), self.search.best_rule(open_rows, self.aim)
+            again = [self.search.refined(rule, open_rows, self.aim)]
+            if not self.search.is_rich:  # a search for sums is slow, and rarely gains by starting afresh
+                again.append(self.search.best_rule(open_rows, self.aim))
             sieved = filter(None, (sieve(candidate, others) for candidate in again))
             rules = min(others, [*others, rule], *([*others, candidate] for candidate in sieved), key=self._loss)
         return rules

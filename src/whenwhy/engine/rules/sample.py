@@ -22,6 +22,7 @@ _WORD = 64
 _MOST_ROWS = 10_000  # of the target, and of the rest
 _FEWEST_ROWS = 1_500
 _MOST_CELLS = 600_000
+_CELLS_OF_A_NUMBER = 30  # which is sorted, cut and summed
 _GROUPED_STEPS = 200_000  # up to which equal states are found throughout the log, once for all searches
 
 
@@ -31,7 +32,6 @@ class Side(NamedTuple):
     rows: Array
     times: Array
     scale: float = 1.0
-    is_whole: bool = True
 
     def including(self, rows: Array) -> "Side":
         return self._replace(rows=np.append(self.rows, rows), times=np.append(self.times, np.ones(len(rows), int)))
@@ -41,10 +41,10 @@ def side_of(steps: Steps, mask: Array, terms: Sequence[Term]) -> Side:
     """A row for each distinct state; or, if those are too many for so many columns, evenly spread steps."""
     rows = np.flatnonzero(mask)
     times = np.ones(len(rows), np.int64) if steps.weights is None else steps.weights[rows].astype(np.int64)
-    most = min(max(_MOST_CELLS // len(terms), _FEWEST_ROWS), _MOST_ROWS)
-    if len(steps) <= _GROUPED_STEPS and all(
-        steps.roles[term.name] == Role.STATE for term in terms if isinstance(term, Column)
-    ):
+    names = [term.name for term in terms if isinstance(term, Column)]
+    width = len(terms) + sum(_CELLS_OF_A_NUMBER for name in names if isinstance(steps.columns[name], Numbers))
+    most = min(max(_MOST_CELLS // width, _FEWEST_ROWS), _MOST_ROWS)
+    if len(steps) <= _GROUPED_STEPS and all(steps.roles[name] == Role.STATE for name in names):
         states = values(steps, STATE).as_labels().codes[rows].astype(np.int64) + 1
         rows, times = _merged(
             rows, times, bits.distinct_keys(states * len(steps.action.names) + steps.action.codes[rows])[1]
@@ -54,7 +54,7 @@ def side_of(steps: Steps, mask: Array, terms: Sequence[Term]) -> Side:
     reached = np.cumsum(times)
     chosen = np.searchsorted(reached, bits.spread(int(reached[-1]), most), side="right")
     kept, kept_times = np.unique(chosen, return_counts=True)
-    return Side(rows[kept], kept_times, float(reached[-1] / len(chosen)), is_whole=False)
+    return Side(rows[kept], kept_times, float(reached[-1] / len(chosen)))
 
 
 def _merged(rows: Array, times: Array, group_of: Array) -> tuple[Array, Array]:
@@ -81,8 +81,7 @@ class Sample:
     """A row that stands for 13 steps is laid out three times, in words whose bits weigh 1, 4 and 8."""
 
     def __init__(self, steps: Steps, terms: Sequence[Term], target: Side, rest: Side) -> None:
-        self.terms = terms
-        self.is_whole = target.is_whole and rest.is_whole
+        self.terms, self._whole = terms, steps
         self.scales = np.array([target.scale, rest.scale])
         rows = np.append(target.rows, rest.rows)
         state_of = groups.distinct((values(steps, term).take(rows) for term in terms), len(rows))
@@ -162,6 +161,11 @@ class Sample:
     def is_whole_number(self, term: Term) -> bool:
         levels = self.levels(term)
         return bool((np.isfinite(levels) & (levels == np.floor(levels))).all())
+
+    def run_length(self, name: str) -> float:
+        """The steps for which a number stays the same, on average, in the log itself."""
+        numbers = self._whole.columns[name].as_numbers().values[:_GROUPED_STEPS]
+        return len(numbers) / (1 + int(np.count_nonzero(numbers[1:] != numbers[:-1])))
 
     def is_coarse(self, term: Term | None) -> bool:
         """Whether literals on it name cases, and do not pick one threshold out of very many."""

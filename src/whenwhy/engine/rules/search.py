@@ -1,15 +1,14 @@
 """Finds rules one at a time: a beam search among a pool of literals, then the best form of each literal in its rule."""
 
-import math
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from ...bits import Array
 from ...logic.formulas import Formula, negate
 from ...logic.terms import Column, Linear, Term
+from .beam import Aim, best_conjunction
 from .cuts import best_cut, best_range, hull, starting_cuts
 from .linear import best_sum
 from .literals import (
@@ -25,29 +24,12 @@ from .literals import (
     without,
 )
 from .pool import Pool
-from .sample import Sample
 from .sets import acts_as_code, best_sets
 
-_PRICE_SHARE, _PRICE_OF_NOISE = 0.001, 0.04
-_BEAM = 6
 _REFINEMENTS, _STRICT_REFINEMENTS = 2, 5
 _SUM_CUTS = 8
 _SET_TERMS = 12
 _COVERED_WEIGHT = 1e-4  # of a row that another rule has, so that a rule is as wide as it can be
-
-
-class Aim(NamedTuple):
-    """What a rule is worth: its steps of the target, less `harm` for each of the rest and `price` for each literal."""
-
-    harm: float
-    price: float
-    longest: int
-    is_strict: bool = False
-
-
-def price_for(sample: Sample, hits: float) -> float:
-    """Of a literal, given the steps to explain: a share of them, and of how much their number varies by chance."""
-    return _PRICE_SHARE * hits + _PRICE_OF_NOISE * math.sqrt(hits * sample.scales[0])
 
 
 class Search:
@@ -126,37 +108,8 @@ class Search:
     def _beam(self, proposed: list[Formula], open_rows: Array, aim: Aim) -> Conjunction:
         literals, sets = self.pool.shortlist
         literals, sets = literals + proposed, np.vstack([sets, *map(self.sample.where, proposed)])
-        if not literals:
-            return ()
-        all_hits, all_misses = self.sample.weigh(open_rows)
-        base = all_hits / (all_hits + all_misses)
         prices = aim.price * np.array([*self._lengths, *map(length, proposed)])
-        beam: list[tuple[int, ...]] = [()]
-        inside, sizes, paid = open_rows[None], np.array([all_hits + all_misses]), np.zeros(1)
-        best: tuple[int, ...] = ()
-        most = -math.inf
-        for _ in range(aim.longest):
-            weights = self.sample.weigh(inside[:, None] & sets)
-            hits, size = weights[..., 0], weights[..., 0] + weights[..., 1]
-            costs = paid[:, None] + prices
-            worth = hits - aim.harm * weights[..., 1] - costs
-            # Worth alone would lose a rare target, whose rules only pay off with their last literal.
-            promise = (hits - base * size) / np.sqrt(size + 1)
-            is_narrower = (size < sizes[:, None] * (1 - 1e-12)) & (hits > 0)
-            if not is_narrower.any():
-                break
-            parent, last = divmod(int(np.where(is_narrower, worth, -np.inf).argmax()), len(literals))
-            if worth[parent, last] > most:
-                best, most = (*beam[parent], last), worth[parent, last]
-            # No longer rule can be worth more than all the hits of this one.
-            may_grow = is_narrower & (hits - costs - aim.price > most)
-            chosen = _top(np.where(may_grow, worth, -np.inf), beam) | _top(np.where(may_grow, promise, -np.inf), beam)
-            if not chosen:
-                break
-            parents, lasts = np.array(list(chosen.values())).T
-            beam, inside = list(chosen), inside[parents] & sets[lasts]
-            sizes, paid = size[parents, lasts], costs[parents, lasts]
-        return tuple(literals[index] for index in best)
+        return tuple(literals[index] for index in best_conjunction(self.sample, sets, prices, open_rows, aim))
 
     def _best_of(self, rule: Conjunction, others: list[Conjunction], open_rows: Array, aim: Aim) -> Conjunction:
         """A tie goes to the earliest of the others."""
@@ -216,17 +169,3 @@ class Search:
         if key not in self._sums:
             self._sums[key] = best_sum(self.sample, self.pool.summable, self.sample.mask(rows), aim.harm, aim.price)
         return self._sums[key]
-
-
-def _top(scores: Array, beam: list[tuple[int, ...]]) -> dict[tuple[int, ...], tuple[int, int]]:
-    """The best few extensions of the beam's rules, each with its parent and its new literal."""
-    flat = scores.ravel()
-    size = min(3 * _BEAM, len(flat))
-    best = np.flatnonzero((flat >= np.partition(flat, -size)[-size]) & (flat > -np.inf))
-    top: dict[tuple[int, ...], tuple[int, int]] = {}
-    for index in best[np.argsort(-flat[best], kind="stable")].tolist():
-        parent, last = divmod(index, scores.shape[1])
-        top.setdefault(tuple(sorted((*beam[parent], last))), (parent, last))
-        if len(top) == _BEAM:
-            break
-    return top

@@ -45,8 +45,10 @@ def _jumps(sample: Sample, term: Term) -> Array:
     if not isinstance(term, Column) or term.name not in sample.quantities or not sample.is_whole_number(term):
         return np.zeros(0)
     codes = codes_of(sample, term)
-    hits = codes.totals(sample.hits) / sample.scales[0]
-    seen = hits + codes.totals(sample.misses) / sample.scales[1]
+    # While a value stays the same, further steps are no further evidence.
+    scales = np.maximum(sample.scales, sample.run_length(term.name))
+    hits = codes.totals(sample.hits) / scales[0]
+    seen = hits + codes.totals(sample.misses) / scales[1]
     tables = Tables(seen[1:] + seen[:-1], seen[1:], hits[1:] + hits[:-1], hits[1:])
     return np.where(tables.surprises() > _JUMP, np.sign(tables.excess), 0)
 
@@ -87,7 +89,7 @@ def best_sets(sample: Sample, term: Term, region: Array, harm: float, price: flo
     kept, left_out = gains > price, gains < -price
     if not is_strict:
         seen_hits, seen = hits / sample.scales[0], hits / sample.scales[0] + misses / sample.scales[1]
-        bar = math.log(max(np.count_nonzero(seen), 1))
+        bar = math.log(max(int(np.count_nonzero(seen)), 1))
         kept &= _surprises(seen_hits, seen, ~kept) > bar
         left_out &= _surprises(seen_hits, seen, ~left_out) > bar
     found = []

@@ -42,7 +42,7 @@ _SIEVE, _FENCE, _FURTHER = (_Standard(share, is_first=False) for share in (1, 0.
 
 
 def _choices(sample: Sample, literal: Formula) -> tuple[float, float]:
-    """The logarithm of the number of literals like it: for its columns and numbers, and for the values that it names."""
+    """The logarithm of the number of literals like it: for its columns and numbers, and for its named values."""
     width = math.log(len(sample.terms))
     atom, term, columns = unsigned(literal), term_of(literal), len(columns_of(literal))
     if term is None:
@@ -100,8 +100,10 @@ class Judge:
     """Tests rules on the log's own steps, in their order, so that runs, episodes and tasks count."""
 
     def __init__(self, steps: Steps, target: Array, rest: Array) -> None:
-        sides = (np.flatnonzero(side) for side in (target, rest))
-        rows = np.sort(np.concatenate([side[bits.spread(len(side), _TESTED_STEPS)] for side in sides]))
+        sides = [np.flatnonzero(side) for side in (target, rest)]
+        if steps.weights is None:  # leaving out a row that stands for many steps would make up a pattern
+            sides = [side[bits.spread(len(side), _TESTED_STEPS)] for side in sides]
+        rows = np.sort(np.concatenate(sides))
         self._chance, self._target, self._before = Chance.of_steps(steps).at(rows), target[rows], target[rows - 1]
         self._weights = np.ones(len(rows)) if steps.weights is None else steps.weights[rows]
         self._where = cache(lambda literal: holds(steps_at(steps, columns_of(literal), rows), literal))
@@ -109,6 +111,11 @@ class Judge:
     def without_flukes(self, sample: Sample, rule: Conjunction, others: Sequence[Conjunction]) -> Conjunction:
         surprise = cache(partial(self._surprise, ~self._covered(others)))
         return _pruned(sample, rule, surprise, _FIRST if not others else _FURTHER, _FURTHER)
+
+    def is_promising(self, sample: Sample, rule: Conjunction) -> bool:
+        """Whether the rule, or one literal of it, would do as a further rule."""
+        parts = [rule, *((literal,) for literal in rule)]
+        return any(self._raising(self._inside(part), None) > _bar(sample, [part], _FURTHER) for part in parts)
 
     def confirmed(self, sample: Sample, rules: Sequence[Conjunction]) -> list[Conjunction]:
         """What is left of the rules when each must add more than chance would to the wider ones."""
