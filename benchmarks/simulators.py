@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from whenwhy.log.evaluation import holds
+from whenwhy.logic.formulas import any_of
+
 STYLES = {"deterministic": 0.0, "3% random": 0.03, "stochastic": 0.0}  # the share of random moves in each
 KINDS = ("loop", "exception", "change", "penalty", "masked", "failure", "order")
 
@@ -122,3 +125,17 @@ def with_fault(world, kind, style, share, seed, steps=8000):
             if len(run.planted) >= share * len(run.rows):
                 return run
     return None
+
+
+def is_found(run, findings):
+    """Whether one of the top three findings mostly cites steps at which the fault shows."""
+    cited = [[(at["episode"], at["step"]) in run.planted for at in finding["at"]] for finding in findings[:3]]
+    return any(2 * sum(hits) > len(hits) for hits in cited)
+
+
+def recovery(run, diff):
+    """The F1 of a diff's changes as a description of the planted region, on the steps of the faulty run."""
+    steps = diff.compiled.log.steps
+    said = holds(steps, any_of(change.formula for change in diff.result.changes))[-len(run.rows) :]
+    true = np.array([run.fault.covers(row) for row in run.rows])
+    return 2 * (said & true).sum() / (said.sum() + true.sum())

@@ -12,9 +12,13 @@ from ...log.steps import Steps
 from ...logic.formulas import Formula, all_of, atoms
 from ..rules import explain
 from ..statistics.tables import Tables
-from .rates import Ratio, chance_across_time
+from .rates import Ratio, by_action, chance_across_time
+from .traps import going_round
 from .usual import UNKNOWN, Usual
 
+Literals = tuple[Formula, ...]
+
+_SLIVER = 0.06
 _PAIRS = 12
 _HINT = 2.0  # the surprise at which a pair of actions is worth a search
 _USUAL = 0.5
@@ -42,17 +46,22 @@ class Change(NamedTuple):
 def changes(log: Log, old: Array, new: Array) -> list[Change]:
     """The largest first. Each part is held against what the other would have done, and each rule is then tested."""
     steps, codes = log.steps, log.steps.action.codes
-    usual, chance = Usual(steps, (old, new)), chance_across_time(steps)
+    is_decision = ~going_round(steps)
+    usual, chance = Usual(steps, (old & is_decision, new & is_decision)), chance_across_time(steps)
     found, unclaimed = [], np.ones(len(steps), bool)
-    for literals, was, now in _proposals(log, usual, unclaimed):
+    for literals in _proposals(log, usual, unclaimed):
         inside = holds(steps, all_of(literals))
-        change = _change(steps, literals, (old & inside, new & inside), (was, now))
-        if change is None or Ratio.of(steps, unclaimed, inside).share <= 1 / 2:
+        before, after = (part & inside for part in usual.parts)
+        if Ratio.of(steps, unclaimed, before | after).share <= 1 / 2 or not (actions := _turn(steps, before, after)):
             continue
-        tried = _CHOICES ** len(list(atoms(change.formula)))
-        is_real = usual.is_certain or chance.test(new, codes == now, inside & (old | new)).raises(tried)
-        if is_real and (usual.is_by_state or not are_apart(log, inside & new, inside & old)):
-            found.append(change)
+        was, now = (codes == action for action in actions)
+        tried = _CHOICES ** len(list(atoms(all_of(literals))))
+        is_real = usual.is_certain or chance.test(new, now, before | after).raises(tried)
+        if is_real and (usual.is_by_state or not are_apart(log, after, before)):
+            names = (steps.action.names[action] for action in actions)
+            found.append(
+                Change(literals, *names, Ratio.of(steps, was, old & inside), Ratio.of(steps, now, new & inside))
+            )
             unclaimed &= ~inside
     return sorted(found, key=lambda change: -change.steps)
 
@@ -64,17 +73,33 @@ def are_apart(log: Log, one: Array, other: Array) -> bool:
     return explanation.beats_chance and errors <= _APART
 
 
-def _proposals(log: Log, usual: Usual, unclaimed: Array) -> Iterator[tuple[tuple[Formula, ...], int, int]]:
-    """Rules with an old and a new action. The caller strikes the steps of those that it accepts from `unclaimed`."""
+def _proposals(log: Log, usual: Usual, unclaimed: Array) -> Iterator[Literals]:
+    """The caller strikes the steps of those that it accepts from `unclaimed`, so that they are not searched again."""
     codes = log.steps.action.codes
     for side, expected in enumerate(usual.actions):
         own, judged = usual.parts[side] & usual.is_unseen, usual.parts[1 - side] & (expected != UNKNOWN)
-        for planned, taken in _pairs(codes, expected, own & unclaimed, judged & unclaimed, usual.is_certain):
-            departs = judged & (expected == planned) & (codes == taken)
-            if (departs & unclaimed).any():
-                rules = [rule.literals for rule in explain(log, departs & unclaimed, judged & ~departs).rules]
-                was, now = (taken, planned) if side else (planned, taken)
-                yield from ((literals, was, now) for literals in rules or [()])
+        kept = judged & (expected == codes)
+
+        def departures() -> list[Array]:
+            pairs = _pairs(codes, expected, own & unclaimed, judged & unclaimed, usual.is_certain)
+            return [judged & unclaimed & (expected == planned) & (codes == taken) for planned, taken in pairs]
+
+        # One region may change several actions, and is then easier to find as a whole.
+        if len(together := departures()) > 1:
+            for rule in explain(log, np.logical_or.reduce(together), kept).rules:
+                inside = judged & holds(log.steps, rule.formula)
+                for part in together:
+                    yield from _narrowed(log, rule.literals, part & inside, inside & (expected != codes) & ~part)
+        for part in departures():
+            yield from [rule.literals for rule in explain(log, part, judged & ~part).rules] or [()]
+
+
+def _narrowed(log: Log, literals: Literals, part: Array, others: Array) -> list[Literals]:
+    """A region, cut down to where one of its changes is."""
+    share = Ratio.of(log.steps, part, part | others).share
+    if share < _SLIVER or share > 1 - _SLIVER:
+        return [literals] if share > _SLIVER else []
+    return [(*literals, *rule.literals) for rule in explain(log, part, others).rules]
 
 
 def _pairs(codes: Array, expected: Array, fitted: Array, judged: Array, is_certain: bool) -> Iterator[tuple[int, int]]:
@@ -92,18 +117,11 @@ def _pairs(codes: Array, expected: Array, fitted: Array, judged: Array, is_certa
             yield divmod(int(pairs[index]), size)
 
 
-def _change(
-    steps: Steps, literals: tuple[Formula, ...], parts: tuple[Array, Array], actions: tuple[int, int]
-) -> Change | None:
-    """None unless each action is the usual one in its part, and clearly less so in the other."""
-    shares = [
-        [Ratio(steps.total(part & (steps.action.codes == action)), steps.total(part)) for action in actions]
-        for part in parts
-    ]
-    (before, early), (lingering, after) = shares
-    if (
-        min(before.share, after.share) <= _USUAL
-        or min(before.share - lingering.share, after.share - early.share) < _SHIFT
-    ):
+def _turn(steps: Steps, before: Array, after: Array) -> tuple[int, int] | None:
+    """The usual action in each of two sets of steps, if each is clearly less usual in the other."""
+    if not before.any() or not after.any():
         return None
-    return Change(literals, steps.action.names[actions[0]], steps.action.names[actions[1]], before, after)
+    old, new = (counts / counts.sum() for counts in (by_action(steps, before), by_action(steps, after)))
+    was, now = int(old.argmax()), int(new.argmax())
+    is_turn = min(old[was], new[now]) > _USUAL and min(old[was] - new[was], new[now] - old[now]) >= _SHIFT
+    return (was, now) if is_turn else None

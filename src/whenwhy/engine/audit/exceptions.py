@@ -12,11 +12,12 @@ from ..statistics.chance import needed
 from .findings import Exceptions, Suspect
 from .firm_rules import FirmRule
 from .pockets import LEAST_STEPS, Pocket, is_blurred, is_crisp, margin
-from .rates import Ratio, commonest, surprise_of
+from .rates import Ratio, by_action, commonest, surprise_of
 from .survey import Survey
 
 _MOST_POCKETS = 3  # an agent with more is simply more intricate than short rules
 _RARE = 0.15  # of the rule's steps
+_SMALL = 0.04  # and where the rule is only rough
 _MINOR = 0.3  # of the steps with the other action: more, and this is just where that action is taken
 _SETTLED = 0.9
 _SCATTERED = 0.05
@@ -43,8 +44,11 @@ def _stands_apart(survey: Survey, pocket: Pocket) -> bool:
     is_settled = book.broken(pocket.inside).share >= _MOSTLY
     is_inside = Ratio.of(steps, near, pocket.inside & rule.inside & book.deviates).share < 1 / 2
     is_whole = Ratio.of(steps, book.covered, book.among & outside).share >= _WHOLE
-    is_sharp = is_whole and len(survey.pockets) <= _MOST_POCKETS and not is_blurred(book, rule, near, outside)
-    return (is_settled or is_inside) if is_sharp else (is_settled and is_inside and bool(near.any()))
+    is_sharp = is_whole and len(survey.pockets) <= _MOST_POCKETS and not is_blurred(book, rule, near, ~pocket.inside)
+    if is_sharp:
+        return is_settled or is_inside
+    is_small = Ratio.of(steps, pocket.inside, rule.inside).share <= _SMALL
+    return is_settled and is_inside and is_small and bool(near.any())
 
 
 def _in_pocket(survey: Survey, pocket: Pocket) -> Iterator[Suspect]:
@@ -65,7 +69,7 @@ def _in_pocket(survey: Survey, pocket: Pocket) -> Iterator[Suspect]:
 def _scattered(survey: Survey) -> Iterator[Suspect]:
     """One action that breaks one rule far more often than any other action breaks any rule."""
     steps, book, outside = survey.steps, survey.rulebook, survey.outside_pockets
-    counts = np.array([book.by_action(rule.inside & book.deviates & outside) for rule in book.rules])
+    counts = np.array([by_action(steps, rule.inside & book.deviates & outside) for rule in book.rules])
     sizes = np.array([steps.total(rule.inside) for rule in book.rules])
     rates = np.where(counts >= LEAST_STEPS - 1, counts / sizes[:, None], 0)
     index, instead = divmod(int(rates.argmax()), counts.shape[1])

@@ -12,7 +12,7 @@ from ...log.log import Log
 from ...log.steps import Steps
 from ...logic.formulas import Formula, all_of, atoms
 from ..rules import explain
-from .rates import Ratio
+from .rates import Ratio, by_action
 
 _ACTIONS = 12
 _FIRM = 0.8
@@ -40,7 +40,7 @@ class Rulebook:
     def __init__(self, log: Log, among: Array) -> None:
         self.steps = steps = log.steps
         self.among, codes = among, steps.action.codes
-        self._totals = totals = self.by_action(among)
+        self._totals = totals = by_action(steps, among)
         self.rules: list[FirmRule] = []
         for action in np.argsort(-totals, kind="stable")[:_ACTIONS].tolist():
             if _LEAST_STEPS <= totals[action] < totals.sum():
@@ -58,11 +58,6 @@ class Rulebook:
         book.covered, book.deviates = self.covered & part, self.deviates & part
         return book
 
-    def by_action(self, mask: Array) -> Array:
-        steps = self.steps
-        weights = None if steps.weights is None else steps.weights[mask]
-        return np.bincount(steps.action.codes[mask], weights, len(steps.action.names)).astype(np.int64)
-
     def broken(self, region: Array) -> Ratio:
         return Ratio.of(self.steps, self.deviates, self.covered & region)
 
@@ -77,7 +72,7 @@ class Rulebook:
         for rule in self.rules:
             others = np.setdiff1d(np.flatnonzero(self._totals), [rule.action])
             size = self.steps.total(rule.inside)
-            rates += list(self.by_action(rule.inside & self.deviates)[others] / size)
+            rates += list(by_action(self.steps, rule.inside & self.deviates)[others] / size)
             weights += [size] * len(others)
         return float(np.quantile(rates, _NOISE_QUANTILE, weights=weights, method="inverted_cdf")) if rates else 0.0
 

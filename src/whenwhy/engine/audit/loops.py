@@ -17,6 +17,7 @@ from .findings import Cycle, Loops, Move, Suspect
 from .rates import Ratio, commonest
 from .stretches import Stretches
 from .survey import Survey
+from .traps import traps
 
 _CYCLES = 30
 _MOVES = 12
@@ -25,9 +26,9 @@ _NEARLY_ALL = 0.95
 
 def find(survey: Survey) -> Iterator[Suspect]:
     steps = survey.steps
-    if survey.traps is None:
+    if (trapped := traps(steps)) is None:
         return
-    found, names = survey.traps
+    found, names = trapped
     in_scope = np.append(0, np.cumsum(survey.in_scope))
     found = found.take(in_scope[found.end] > in_scope[found.first])
     if len(found.first):

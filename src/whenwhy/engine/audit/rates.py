@@ -37,5 +37,10 @@ def chance_across_time(steps: Steps) -> Chance:
     return Chance(chance.groupings) if len(steps.episodes) >= MANY_EPISODES and steps.weights is None else chance
 
 
+def by_action(steps: Steps, mask: Array) -> Array:
+    weights = None if steps.weights is None else steps.weights[mask]
+    return np.bincount(steps.action.codes[mask], weights, len(steps.action.names)).astype(np.int64)
+
+
 def commonest(codes: Array) -> int:
     return int(np.bincount(codes).argmax())

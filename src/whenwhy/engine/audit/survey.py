@@ -13,7 +13,7 @@ from ..statistics.chance import needed
 from .firm_rules import Rulebook
 from .pockets import LEAST_STEPS, Pocket, outside_of, pockets
 from .rates import Ratio, surprise_of
-from .traps import Traps, traps
+from .traps import going_round
 
 _CONCENTRATION = 8  # times the rate elsewhere
 _LEAST_RATE = 0.2
@@ -30,15 +30,8 @@ class Survey:
         self.in_scope = holds(self.steps, scope)
 
     @cached_property
-    def traps(self) -> Traps | None:
-        return traps(self.steps)
-
-    @cached_property
     def rulebook(self) -> Rulebook:
-        """Going round a loop again is no new decision, and would make a firm rule of the fault."""
-        size = len(self.steps)
-        again = self.traps.stretches.mask(size, with_first_round=False) if self.traps else np.zeros(size, bool)
-        return Rulebook(self.log, ~again)
+        return Rulebook(self.log, ~going_round(self.steps))
 
     @cached_property
     def pockets(self) -> list[Pocket]:

@@ -35,6 +35,16 @@ class Traps(NamedTuple):
 
 
 def traps(steps: Steps) -> Traps | None:
+    return steps.remembered("traps", lambda: _traps(steps))
+
+
+def going_round(steps: Steps) -> Array:
+    """The steps that only repeat a loop. They are no new decisions, and would make a rule of the fault."""
+    found = traps(steps)
+    return found.stretches.mask(len(steps), with_first_round=False) if found else np.zeros(len(steps), bool)
+
+
+def _traps(steps: Steps) -> Traps | None:
     if steps.weights is not None or len(steps.episodes) == len(steps):
         return None
     for view, names in enumerate(_views(steps)):

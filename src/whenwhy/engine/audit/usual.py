@@ -1,15 +1,16 @@
 """The action that one part of a log would take at the steps of another."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
 from ... import bits
 from ...bits import Array
-from ...log.columns import Labels
+from ...log.columns import Labels, Numbers
 from ...log.evaluation import values
 from ...log.steps import Steps
-from ...logic.terms import STATE, Column
+from ...logic.terms import STATE, Column, Linear, Term
 from ..statistics.sample import Sample
 from ..statistics.tree import Grower
 
@@ -17,6 +18,7 @@ UNKNOWN = -1
 _SHARED = 0.5  # of the steps, at least so many are in states that both parts have
 _VISITS = 8
 _BLOCK, _FOLDS = 16, 3
+_RELATED = 6
 _WEIGHTLESS = 1e-9
 
 
@@ -56,7 +58,7 @@ class Usual:
         steps = self.steps
         # Steps of the two parts are never merged into one case.
         outcome = Labels(2 * steps.action.codes.astype(np.int32) + self.parts[1], ("",) * 2 * len(steps.action.names))
-        sample = Sample.draw(steps, outcome, self.parts[0] | self.parts[1], [Column(name) for name in steps.state])
+        sample = Sample.draw(steps, outcome, self.parts[0] | self.parts[1], _terms(steps))
         actions, sides = np.divmod(sample.outcomes, 2)
         seen = np.bincount(sample.case_of, ~self.is_unseen[sample.rows]) / np.bincount(sample.case_of) * sample.seen
         found = []
@@ -69,6 +71,13 @@ class Usual:
             ]
             found.append(usual)
         return found
+
+
+def _terms(steps: Steps) -> list[Term]:
+    """The state, and the differences between a few numbers, since a tree can only approach `x < goal_x` in stairs."""
+    numbers = [name for name in steps.state if isinstance(steps.columns[name], Numbers)]
+    pairs = combinations(numbers, 2) if len(numbers) <= _RELATED else ()
+    return [*map(Column, steps.state), *(Linear(((1, one), (-1, other))) for one, other in pairs)]
 
 
 def _modes(cells: Array, actions: Array, weights: Array) -> Array:

@@ -83,6 +83,6 @@ def _outcome(outcome: Outcome) -> str:
         what, old, new = "success", percent(outcome.old, 1), percent(outcome.new, 1)
     else:
         what, old, new = f"the mean {outcome.name}", figure(outcome.old), figure(outcome.new)
-    if outcome.old == outcome.new:
+    if old == new:
         return sentence(f"{what} stays at {old}.")
     return sentence(f"{what} goes from {old} to {new}{'' if outcome.beats_chance else ', which could be chance'}.")
