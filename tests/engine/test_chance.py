@@ -106,3 +106,13 @@ def test_numbers_are_compared_without_their_missing_values():
     numbers = np.where(condition & (rng.random(600) < 0.5), np.nan, rng.normal(size=600))
     assert not compare_numbers(Chance(), condition, numbers).beats()
     assert compare_numbers(Chance(), condition, numbers + condition).raises()
+
+
+def test_a_slow_condition_is_believed_if_the_target_switches_with_it():
+    rng = np.random.default_rng(0)
+    # Two long spells, each with a few short breaks: too few stretches, but many switches.
+    cold = np.repeat([True, False], 1_000) ^ np.repeat(rng.random(400) < 0.1, 5)
+    other = np.repeat([True, False], 1_000) ^ np.repeat(rng.random(400) < 0.1, 5)
+    chance = Chance.of_steps(steps_of({"cold": cold, "action": benchmark.named(cold)}))
+    assert chance.test(cold, cold).raises(1e5)
+    assert not chance.test(cold, other).beats(10)

@@ -141,7 +141,7 @@ class _Sets:
         if not is_in_longer or is_fixed or not self._differ_in_length:
             return True
         rows, episodes, strata = self._steps_by_stage
-        evidence = Chance((episodes,)).test(self.one[episodes], true[rows], None, strata)
+        evidence = Chance(episodes).test(self.one[episodes], true[rows], None, strata)
         return evidence.beats() and evidence.excess * found.evidence.excess > 0
 
     @cached_property

@@ -15,6 +15,7 @@ from ...log.steps import Steps
 from ...logic.terms import Term
 
 _ROWS, _REPEATING_ROWS = 10_000, 100_000  # more steps are affordable where they merge
+_NARROW_CELLS = 60_000  # or where there are few columns
 _CELLS, _LEAST_ROWS = 4_000_000, 2_000
 _RARE_ROWS = 200  # a rare outcome keeps this many of its steps
 _OWN_CLASSES = 16  # rarer outcomes share as many classes again
@@ -99,7 +100,7 @@ class Sample:
             )
 
         affordable = max(_CELLS // max(len(terms), 1), _LEAST_ROWS)
-        sample = of_size(min(_ROWS, affordable))
+        sample = of_size(min(max(_ROWS, _NARROW_CELLS // max(len(terms), 1)), affordable))
         if 4 * len(sample.seen) < len(sample.rows) < min(len(rows), affordable):
             return of_size(min(_REPEATING_ROWS, affordable))
         return sample

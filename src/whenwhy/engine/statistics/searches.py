@@ -33,14 +33,13 @@ def levels(numbers: Array, most: int = _LEVELS) -> Array:
     sample = np.sort(numbers[spread(len(numbers), _SAMPLE)])
     sample = sample[~np.isnan(sample)]
     if not len(sample):
-        return sample
+        return np.empty(0)
     distinct = np.unique(np.append(sample, [np.nanmin(numbers), np.nanmax(numbers)]))
     if len(distinct) <= most:
-        return distinct[1:]
-    cuts = sample[np.arange(1, most) * len(sample) // most]
-    # Where the lowest value is common, the cut is just above it.
-    found: Array = np.unique(np.maximum(cuts, distinct[1]))
-    return found
+        cuts = distinct[1:]
+    else:  # where the lowest value is common, the cut is just above it
+        cuts = np.maximum(sample[np.arange(1, most) * len(sample) // most], distinct[1])
+    return np.unique(cuts)
 
 
 def rounded(ordered: Array, cut: float) -> float:

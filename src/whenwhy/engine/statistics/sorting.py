@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...bits import Array
-from ...log.columns import Numbers
+from ...log.columns import Cells, Numbers
 from ...log.steps import Role, Steps
 
 _RESTARTS = 2  # a table may go through its first column a few times over
@@ -14,20 +14,20 @@ _SAMPLED_ROWS = 2_000
 def is_sorted_table(steps: Steps) -> bool:
     if len(steps.episodes) > 1 or steps.having_role(Role.STEP, Role.TIME):
         return False
-    codes = steps.action.codes
-    if np.count_nonzero(codes[1:] != codes[:-1]) < np.count_nonzero(np.bincount(codes)):
-        return True
+    columns = [steps.columns[name] for name in steps.state]
+    runs = np.flatnonzero(np.diff(steps.action.codes, prepend=-1, append=-1))
+    if len(runs) - 1 == np.count_nonzero(np.bincount(steps.action.codes)):
+        longest = int(np.diff(runs).argmax())
+        return not any(_wanders(column, runs[longest], runs[longest + 1]) for column in columns)
     if steps.episodes.are_marked:
         return False
-    columns = {name: steps.columns[name] for name in steps.state}
     with np.errstate(invalid="ignore", over="ignore"):
-        moves = {name: np.diff(column.values) for name, column in columns.items() if isinstance(column, Numbers)}
-    for name, own in moves.items():
+        moves = [np.diff(column.values) for column in columns if isinstance(column, Numbers)]
+    for own in moves:
         if _is_sorted(own):
             is_tied = own == 0
-            is_grid = is_tied.mean() > 0.5 and any(_is_one_way(other[is_tied]) for other in moves.values())
-            others = (column.as_labels().codes for other, column in columns.items() if other != name)
-            return is_grid or not any(map(_changes_slowly, others))
+            is_grid = is_tied.mean() > 0.5 and any(_is_one_way(other[is_tied]) for other in moves)
+            return is_grid or not any(_wanders(column, 0, len(steps)) for column in columns)
     return False
 
 
@@ -44,7 +44,10 @@ def _is_one_way(moves: Array) -> bool:
     return bool((moves > 0).all() or (moves < 0).all())
 
 
-def _changes_slowly(codes: Array) -> bool:
-    """Whether neighbouring rows are much closer than rows far apart, as along a trajectory."""
-    near = codes[:_SAMPLED_ROWS].astype(float)
-    return bool(np.abs(np.diff(near)).mean() < 0.5 * np.abs(near - np.roll(near, len(near) // 2)).mean())
+def _wanders(column: Cells, start: int, end: int) -> bool:
+    """Whether it goes both ways, and neighbouring rows are much closer than rows far apart, as along a trajectory."""
+    ranks = column.take(np.arange(start, min(end, start + _SAMPLED_ROWS))).as_labels().codes.astype(float)
+    moves = np.diff(ranks)
+    if min(np.count_nonzero(moves < 0), np.count_nonzero(moves > 0)) <= _RESTARTS:
+        return False
+    return bool(np.abs(moves).mean() < 0.5 * np.abs(ranks - np.roll(ranks, len(ranks) // 2)).mean())

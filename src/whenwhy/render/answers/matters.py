@@ -6,12 +6,12 @@ from ...engine.matters import Rate, Result
 from ...engine.outcomes import Outcomes
 from ...engine.statistics.effects import Effect
 from ...engine.statistics.influence import Follower, Influences
-from ...logic.formulas import Do, Formula, negate
+from ...logic.formulas import Do, Formula, negate, unsigned
 from ...logic.queries import Matters
-from ...logic.terms import Term
+from ...logic.terms import Term, Whether
 from .. import rules
 from ..blocks import Block, Share, Table, percent
-from ..data import Data, one_or_many
+from ..data import Data, formula, one_or_many
 from ..evidence import Row, titled
 from ..voice import Voice, counted, lead, note, sentence, series, yes_or_no
 from . import outcomes
@@ -40,7 +40,12 @@ def data(query: Matters, result: Result | Outcomes, voice: Voice) -> Data:
         value = next(iter(ranking or map(outcomes.name_of_term, result.found.enough)), None)
     elif result.asked is None:
         value = one_or_many(map(outcomes.name_of_term, _unused(result)))
-    return {"verdict": _verdict(query, result), "value": value, "ranking": ranking}
+    found: Data = {"verdict": _verdict(query, result), "value": value, "ranking": ranking}
+    if result.asked is not None and (query.subject is None or isinstance(unsigned(query.subject), Do)):
+        found["fluent"] = (
+            formula(result.asked.formula) if isinstance(result.asked, Whether) else outcomes.name_of_term(result.asked)
+        )
+    return found
 
 
 def ranking_data(found: Influences) -> dict[str, float]:
