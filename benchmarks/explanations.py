@@ -1,91 +1,116 @@
-"""Rules beside a decision tree, and the baseline beside Espresso and a full tree."""
+"""Rules fitted on the first 70% of a log and scored on the rest, beside other learners; and the time of a search."""
 
-import json
-from functools import partial
+import time
+from typing import NamedTuple
 
 import numpy as np
-from measure import best, duration, ratio, table, within
+import pyarrow as pa
+from measure import duration, table
 
 import whenwhy
-from whenwhy import bits
+from whenwhy.engine.rules import explain
+from whenwhy.log.evaluation import holds
+from whenwhy.logic.formulas import Do, any_of
+
+FITTED_SHARE = 0.7
+GENERATED_STEPS = 6_000
 
 
-def fires(terms, fluents, states):
-    def truth(literal):
-        return states[:, fluents.index(literal)] if isinstance(literal, str) else ~truth(literal[1])
-
-    return np.any([np.all([truth(literal) for literal in term], axis=0) for term in terms], axis=0)
-
-
-def tree_literals(tree):
-    """The literals of the rules that a tree amounts to: the paths to its positive leaves."""
-    depths, nodes = tree.tree_.compute_node_depths() - 1, tree.tree_
-    return int(depths[(nodes.children_left < 0) & (nodes.value[:, 0].argmax(axis=1) == 1)].sum())
+class Case(NamedTuple):
+    name: str
+    log: whenwhy.Log
+    target: float | None = None  # the least mean F1 that is wanted
+    size: int | None = None  # of the part of the log that is used
+    fitted: int | None = None
 
 
-def rules(arguments):
-    from sklearn.metrics import f1_score
-    from sklearn.tree import DecisionTreeClassifier
-
-    document = json.loads((arguments.logs / "traffic-p2-full.json").read_text())
-    fluents, traces = document["fluents"], list(document["traces"].values())
-    rows = []
-    for split, (seen, unseen) in {"first 70": (traces[:70], traces[70:]), "even": (traces[::2], traces[1::2])}.items():
-        pairs = [[pair for t in part for pair in zip(t["state"], t["action"], strict=True)] for part in (seen, unseen)]
-        states = [np.array([[name in state for name in fluents] for state, _ in part]) for part in pairs]
-        policy, scores = whenwhy.load(pairs[0]), []
-        for action in policy.log.actions:
-            done, to_predict = ([other == action for _, other in part] for part in pairs)
-            answer = policy.ask(f"When do you {action}?", baseline=False).to_dict()
-            terms = [rule["literals"] for rule in answer["rules"]]
-            budget = 2 * sum(map(len, terms))
-            trees = [
-                DecisionTreeClassifier(max_leaf_nodes=n, random_state=0).fit(states[0], done)
-                for n in range(2, budget + 2)
-            ]
-            # A tree's literals can be counted along its paths, or, more generously, as one for each split.
-            rivals = [tree for tree in trees if tree_literals(tree) <= budget][-1], trees[-1]
-            predictions = [fires(terms, fluents, states[1]), *(tree.predict(states[1]) for tree in rivals)]
-            scores.append([f1_score(to_predict, prediction) for prediction in predictions])
-        rows.append([split, *(f"{score:.3f}" for score in np.mean(scores, axis=0))])
-    table(["traces seen", "our mean F1", "tree, 2x the literals on its paths", "tree, 2x our literals as splits"], rows)
+def log_of(columns, action):
+    episode = np.arange(len(action)) // 100
+    return whenwhy.read_log(pa.table({**columns, "action": action, "episode": episode}), state=list(columns))
 
 
-def with_espresso(states, is_on):
-    from pyeda.boolalg import espresso
-
-    espresso.set_config(single_expand=False, remove_essential=True, force_irredundant=True, unwrap_onset=True)
-    cover = {(tuple(row), (int(on),)) for row, on in zip((states + 1).tolist(), is_on, strict=True)}
-    return len(espresso.espresso(states.shape[1], 1, cover, intype=espresso.FTYPE | espresso.RTYPE))
-
-
-def covers(path):
-    """For each action: our time to the circuit's part and to the whole answer, the checked cover, and its problem."""
-    log = whenwhy.read_log(path)
-    assert len(log.states) == len(log.steps)
-    states, policy = bits.unpack(log.states, len(log.fluents)), whenwhy.compile(log)
-    for index, action in enumerate(log.actions):
-        question = f"When would you do {action}?"
-        first, _ = best(partial(policy.ask, question), 2)
-        whole, answer = best(lambda question=question: policy.ask(question).to_dict(), 2)
-        terms, is_on = answer["baseline"][0]["terms"], log.action_of == index
-        assert (fires(terms, log.fluents, states) == is_on).all()
-        yield action, first, whole, len(terms), states, is_on
+def generated_cases():
+    rng = np.random.default_rng(0)
+    unit = rng.normal(size=(5, GENERATED_STEPS))
+    angle, spin, load, place, speed = scaled = unit * [[0.05], [0.2], [300], [1], [10]]
+    columns = dict(zip(["angle", "spin", "load", "place", "speed"], scaled, strict=True))
+    yield Case("linear, unlike scales", log_of(columns, angle + 0.5 * spin - 0.0004 * load > 0.03), 0.99)
+    yield Case("inside a circle", log_of(columns, place**2 + (speed / 10) ** 2 < 1))
+    for seed in range(2):
+        weights = np.random.default_rng(seed)
+        scores = weights.normal(size=(3, 8)) @ np.tanh(weights.normal(size=(8, 4)) @ unit[:4])
+        yield Case(f"neural network {seed + 1}", log_of(columns, scores.argmax(axis=0)))
+    x, y, goal_x, goal_y = rng.integers(20, size=(4, GENERATED_STEPS))
+    move = np.select([x < goal_x, x > goal_x, y < goal_y, y > goal_y], ["east", "west", "north", "south"], "stay")
+    yield Case("towards a target", log_of({"x": x, "y": y, "goal_x": goal_x, "goal_y": goal_y}, move), 1)
+    level, other = rng.random((2, GENERATED_STEPS))
+    band = (10 * level).astype(int)
+    yield Case("ten bands, ten actions", log_of({"level": level, "other": other}, band), 0.99)
+    yield Case("ten bands, two actions", log_of({"level": level, "other": other}, band % 2), 0.99)
 
 
-def baseline(arguments):
-    from sklearn.tree import DecisionTreeClassifier
+def real_cases(paper):
+    traffic = whenwhy.read_log(paper / "traffic-p2-full.json")
+    yield Case("traffic-p2-full", traffic, 0.67, fitted=int(traffic.steps.episodes.starts[70]))
+    yield Case("traffic-p2", whenwhy.read_log(paper / "traffic-p2.json"))
+    field = paper.parent / "field"
+    if field.is_dir():
+        yield Case("sb_expert_cartpole, 20,000 steps", whenwhy.read_log(field / "sb_expert_cartpole.npz"), 0.9, 20_000)
+        yield Case("imitation_cartpole_final", whenwhy.read_log(field / "imitation_cartpole_final.npz"))
+        yield Case("lunarlander_dqn", whenwhy.read_log(field / "lunarlander_dqn.csv"))
 
-    rows = []
-    for action, _, whole, terms, states, is_on in covers(arguments.logs / "traffic-p2.json"):
-        seconds, size = within(arguments.time_limit, partial(with_espresso, states, is_on))
-        verdicts = (
-            [f"{size}{' (missed)' * (terms > size)}", ratio(seconds / whole, at_least=10)] if size else ["-", "-"]
-        )
-        rows.append([action, terms, verdicts[0], duration(whole), duration(seconds), verdicts[1]])
-    table(["traffic-p2", "terms", "Espresso's", "whole answer", "Espresso", "faster (10x)"], rows)
-    rows = []
-    for action, first, whole, terms, states, is_on in covers(arguments.logs / "traffic-p2-full.json"):
-        leaves = len(set(DecisionTreeClassifier(random_state=0).fit(states, is_on).apply(states[is_on])))
-        rows.append([action, terms, leaves, ratio(leaves / terms, at_least=2), duration(first), duration(whole)])
-    table(["traffic-p2-full", "terms", "a full tree's", "fewer (2x)", "circuit's part", "whole answer"], rows)
+
+def f1(true, predicted):
+    return 2 * np.count_nonzero(true & predicted) / (np.count_nonzero(true) + np.count_nonzero(predicted))
+
+
+def scored(case):
+    from sklearn.ensemble import HistGradientBoostingClassifier
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    steps = case.log.steps
+    size, rows = case.size or len(steps), np.arange(len(steps))
+    is_fitted = rows < (case.fitted or int(FITTED_SHARE * size))
+    is_scored = ~is_fitted & (rows < size)
+    true, codes = steps.action.codes[is_scored], np.unique(steps.action.codes[is_scored])
+    scores, literals, seconds, exact = [], [], [], []
+    for code in codes:
+        action, is_done = Do.one(steps.action.names[code]), steps.action.codes == code
+        start = time.perf_counter()
+        found = explain(case.log, is_done & is_fitted, ~is_done & is_fitted, about=action)
+        seconds.append(time.perf_counter() - start)
+        scores.append(f1(true == code, holds(steps, any_of(rule.formula for rule in found.rules))[is_scored]))
+        literals.append(sum(len(rule.literals) for rule in found.rules))
+        exact.append(found.is_exact and scores[-1] == 1)
+    states = np.column_stack([steps.columns[name].as_numbers().values for name in steps.state])
+    rivals = []
+    for model in (
+        make_pipeline(StandardScaler(), LogisticRegression()),
+        HistGradientBoostingClassifier(random_state=0),
+    ):
+        predicted = model.fit(states[is_fitted], steps.action.codes[is_fitted]).predict(states[is_scored])
+        rivals.append(f"{np.mean([f1(true == code, predicted == code) for code in codes]):.3f}")
+    ours = "exact" if all(exact) else f"{np.mean(scores):.3f}"
+    if case.target and np.mean(scores) < case.target:
+        ours += " (missed)"
+    return [case.name, ours, case.target or "-", *rivals, f"{np.mean(literals):.1f}", duration(np.mean(seconds))]
+
+
+def large_logs():
+    """Two planted rules, with 5% of the actions flipped."""
+    rng = np.random.default_rng(0)
+    for steps, width in (3_000_000, 6), (20_000, 400):
+        columns = {f"x{index}": rng.random(steps, np.float32) for index in range(width)}
+        goes = ((columns["x1"] > 0.9) | (columns["x2"] < 0.3) & (columns["x3"] > 0.5)) ^ (rng.random(steps) < 0.05)
+        log = log_of(columns, goes)
+        start = time.perf_counter()
+        found = explain(log, goes, ~goes)
+        yield [steps, width, len(found.rules), duration(time.perf_counter() - start)]
+
+
+def run(arguments):
+    header = ["log", "our mean F1", "target", "logistic regression", "boosted trees", "literals an action", "a search"]
+    table(header, map(scored, [*real_cases(arguments.logs), *generated_cases()]))
+    table(["steps", "numeric columns", "rules found (2)", "a search"], large_logs())

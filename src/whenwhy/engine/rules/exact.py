@@ -10,7 +10,7 @@ from ...bits import Array
 from ..baseline.separation import Separation
 from ..baseline.work import OutOfWork, Work
 from .beam import Aim, price_for
-from .literals import Conjunction, term_of, total_length, without
+from .literals import Conjunction, is_set, term_of, total_length, without
 from .pool import Pool
 from .search import Search
 from .tidying import tidied
@@ -26,10 +26,11 @@ class Room(NamedTuple):
 
     rules: int
     literals: int
+    length: float  # in all, counted in plain literals
     work: int
 
 
-SCREEN, IN_FULL = Room(10, 5, 20_000), Room(40, 8, 200_000)
+SCREEN, IN_FULL = Room(10, 5, 50, 20_000), Room(40, 8, 150, 200_000)
 
 
 def exact_rules(search: Search, room: Room) -> list[Conjunction]:
@@ -86,6 +87,8 @@ def _greedy_exact_cover(search: Search, room: Room) -> list[Conjunction]:
         if not rule or misses or hits * (room.rules + 2 - len(rules)) < left:
             return []
         rules.append(rule)
+        if _said_length(rules) > room.length + room.literals:
+            return []
     for rule in reversed(rules):
         others = [other for other in rules if other != rule]
         rules = others + _shortened(search, rule, sample.outside(others), strict)
@@ -93,6 +96,11 @@ def _greedy_exact_cover(search: Search, room: Room) -> list[Conjunction]:
         if not sample.weigh(sample.outside(others := [other for other in rules if other != rule]))[0]:
             rules = others
     return rules if len(rules) <= room.rules else []
+
+
+def _said_length(rules: list[Conjunction]) -> float:
+    """A long set takes little room, since it is cut short when it is said."""
+    return total_length([tuple(literal for literal in rule if not is_set(literal)) for rule in rules])
 
 
 def _shortened(search: Search, rule: Conjunction, open_rows: Array, strict: Aim) -> list[Conjunction]:

@@ -1,19 +1,19 @@
 """From steps to an explanation: searches a sample, keeps what beats chance, and counts on every step."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from ... import bits
 from ...bits import Array
-from ...log.evaluation import holds, values
+from ...log.evaluation import holds
 from ...log.log import Log
 from ...log.steps import Steps
 from ...logic.formulas import TRUE, Formula, Not, all_of
-from ...logic.terms import STATE, Column, Term
-from ..statistics.chance import tasks_of
+from ...logic.terms import Column, Term
+from .determinism import is_plain_to_see
 from .exact import IN_FULL, SCREEN, SHORT, Room, exact_rules
 from .features import awkwardness_for, usable_terms
 from .literals import Conjunction, as_said, columns_of, is_cut, total_length
@@ -25,10 +25,9 @@ from .search import Search
 from .sets import acts_as_code
 from .significance import Judge
 
+_REMEMBERED = 1_000
 _ROUNDS = 3  # of searching again with the steps that rules, exact on a sample, get wrong
 _COUNTEREXAMPLES = 2_000
-_TINY_LOG = 100  # steps
-_RETURNS = 10
 
 
 def explain(
@@ -45,10 +44,15 @@ def explain(
     Rules are about the state, or only about the `columns` that are given.
     """
     steps = log.steps
-    terms = usable_terms(steps, about) if columns is None else [Column(name) for name in columns]
+    known: dict[Hashable, Explanation] = steps.remembered("explanations", dict)
     masks = hashlib.blake2b(bits.pack(target).tobytes() + bits.pack(rest).tobytes()).digest()
-    key = "rules", masks, about, in_full, columns and tuple(columns)
-    return steps.remembered(key, lambda: _explained(steps, terms, target, rest, about, IN_FULL if in_full else SCREEN))
+    key = masks, about, in_full, columns and tuple(columns)
+    if (explanation := known.get(key)) is None:
+        if len(known) >= _REMEMBERED:
+            known.clear()
+        terms = usable_terms(steps, about) if columns is None else [Column(name) for name in columns]
+        explanation = known[key] = _explained(steps, terms, target, rest, about, IN_FULL if in_full else SCREEN)
+    return explanation
 
 
 def _explained(steps: Steps, terms: list[Term], target: Array, rest: Array, about: Formula, room: Room) -> Explanation:
@@ -92,7 +96,7 @@ class _Searches:
             return []
         found = [exact_rules(self.plain, room)]
         if not 0 < total_length(found[0]) <= SHORT and self.rich:
-            found.append(exact_rules(self.rich, room))
+            found.append(exact_rules(self.rich, room._replace(length=total_length(found[0]) or room.length)))
         return sorted(filter(None, found), key=total_length)
 
 
@@ -104,37 +108,9 @@ def _believed_exact(
         fences = (judge.is_fence(sample, rule, [other for other in rules if other != rule]) for rule in rules)
         if judge.beats_chance(sample, rules) and not any(fences):
             return rules, True
-        if _is_tiny(steps) or _always_acts_alike(steps):
+        if is_plain_to_see(steps):
             return rules, False
     return None
-
-
-def _is_tiny(steps: Steps) -> bool:
-    return steps.total(np.ones(len(steps), bool)) <= _TINY_LOG
-
-
-def _always_acts_alike(steps: Steps) -> bool:
-    """Whether the agent often comes back to a state, and never takes another action there.
-
-    Its state then decides its action, and a rule for a rare one is a description and not a guess.
-    """
-
-    def work_out() -> bool:
-        states = values(steps, STATE).as_labels().codes.astype(np.int64) + 1
-        distinct = len(bits.distinct_keys(states)[0])
-        if len(bits.distinct_keys(states * len(steps.action.names) + steps.action.codes)[0]) > distinct:
-            return False
-        if steps.weights is not None:
-            return True
-        if (tasks := tasks_of(steps)) is not None:
-            visits = len(bits.distinct_keys(states * len(tasks) + steps.episodes.spread(tasks))[0])
-        else:
-            # While an agent repeats itself, coming back to a state shows nothing.
-            runs = np.cumsum(np.append(0, steps.action.codes[1:] != steps.action.codes[:-1]))
-            visits = len(bits.distinct_keys(states * len(steps) + runs)[0])
-        return visits - distinct >= _RETURNS
-
-    return steps.remembered("always acts alike", work_out)
 
 
 def _counted(

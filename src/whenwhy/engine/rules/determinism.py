@@ -1,0 +1,38 @@
+"""The logs in which an exact description is worth giving even though chance could have produced it."""
+
+import numpy as np
+
+from ... import bits
+from ...bits import Array
+from ...log.evaluation import values
+from ...log.steps import Steps
+from ...logic.terms import STATE
+from ..statistics.chance import tasks_of
+
+_TINY_LOG = 100  # steps
+_RETURNS = 10
+
+
+def is_plain_to_see(steps: Steps) -> bool:
+    """Whether the log is so small that it can only be described, or its states clearly decide its actions."""
+    if steps.total(np.ones(len(steps), bool)) <= _TINY_LOG:
+        return True
+    return steps.remembered("always acts alike", lambda: _always_acts_alike(steps))
+
+
+def _always_acts_alike(steps: Steps) -> bool:
+    """Whether the agent often comes back to a state, and never takes another action there."""
+    states = values(steps, STATE).as_labels().codes.astype(np.int64) + 1
+
+    def pairs(codes: Array) -> int:
+        return len(bits.distinct_keys(states * (int(codes.max()) + 1) + codes)[0])
+
+    actions, distinct = steps.action.codes, len(bits.distinct_keys(states)[0])
+    if pairs(actions) > distinct:
+        return False
+    if steps.weights is not None:
+        return True
+    # Coming back shows nothing within one task, or while the agent is only repeating itself.
+    tasks = tasks_of(steps)
+    occasions = np.cumsum(np.append(0, actions[1:] != actions[:-1])) if tasks is None else steps.episodes.spread(tasks)
+    return pairs(occasions) - distinct >= _RETURNS
