@@ -20,8 +20,8 @@ _LABELS = 4  # on a line of the outline
 _ARCS = 24  # in a picture, before the reader opens any node
 _PAGE = (800, 640)  # pixels, which stay legible when they are shrunk to the width of A4
 _CAPTION = (
-    "The circuit, from the left: a path is a kind of step, and all that its boxes say holds there. "
-    "∨ is a choice, and + folds away that many distinct cases."
+    "Each path from the left is a kind of step, and all that is written along it holds there. "
+    "∨, or “one of”, is a choice. A number counts the models that are folded away at that point."
 )
 
 

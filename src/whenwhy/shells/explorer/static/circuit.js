@@ -52,6 +52,7 @@ async function draw() {
 async function drawAfresh() {
   const {width, height} = measure();
   [room, toggled] = [{width: Math.floor(width / READABLE), height: Math.floor(height / READABLE)}, {}];
+  frame.ariaBusy = true;
   if (await draw()) setScale(Math.max(READABLE, fittingScale()));
 }
 
@@ -87,10 +88,7 @@ function activate(event) {
 }
 
 export function startCircuit() {
-  onChange(() => {
-    frame.ariaBusy = true;
-    drawAfresh();
-  });
+  onChange(drawAfresh);
   content.addEventListener("click", activate);
   byId("fit").onclick = fit;
   for (const button of document.querySelectorAll("[data-zoom]")) button.onclick = () => zoom(+button.dataset.zoom);
