@@ -11,18 +11,18 @@ from ..errors import QuestionError
 from ..log.evaluation import episode_values
 from ..log.log import Log
 from ..log.steps import Role, Steps
-from ..logic.formulas import Formula
+from ..logic.formulas import Formula, all_of
 from ..logic.queries import Diff
 from ..logic.terms import RETURN
 from .audit.changes import Change, changes
-from .audit.rates import Ratio
+from .audit.rates import Ratio, chance_across_time
+from .audit.regions import regions
 from .inquiry import Extent, Inquiry
-from .rules import explain
 from .statistics.chance import Chance
 from .statistics.searches import compare_numbers
 
 _ACTIONS = 40
-_ONLY = 0.0  # of the other log's steps
+_TRIED = 100
 
 
 class Territory(NamedTuple):
@@ -83,10 +83,11 @@ def evaluate(compiled: Compiled, query: Diff, in_full: bool) -> Differences:
 
 
 def _territories(log: Log, name: str, own: Array, other: Array) -> Iterator[Territory]:
-    explanation = explain(log, own, other)
-    for rule in explanation.rules:
-        if rule.steps == rule.of and explanation.beats_chance:
-            yield Territory(name, rule.literals, Ratio(rule.steps, explanation.target_steps))
+    steps = log.steps
+    for literals in regions(log, own, other):
+        inside = holds(steps, all_of(literals))
+        if not (inside & other).any() and chance_across_time(steps).test(own, inside, own | other).raises(_TRIED):
+            yield Territory(name, literals, Ratio.of(steps, inside, own))
 
 
 def _outcomes(steps: Steps, old: Array, new: Array) -> Iterator[Outcome]:

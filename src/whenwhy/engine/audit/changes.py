@@ -9,21 +9,20 @@ from ...bits import Array
 from ...log.evaluation import holds
 from ...log.log import Log
 from ...log.steps import Steps
-from ...logic.formulas import Formula, all_of, atoms
-from ..rules import explain
+from ...logic.formulas import Formula, all_of, any_of, atoms
 from ..statistics.tables import Tables
 from .rates import Ratio, by_action, chance_across_time
+from .regions import Literals, regions
 from .traps import going_round
 from .usual import UNKNOWN, Usual
-
-Literals = tuple[Formula, ...]
 
 _SLIVER = 0.06
 _PAIRS = 12
 _HINT = 2.0  # the surprise at which a pair of actions is worth a search
+_OPTIMISM = 0.15
 _USUAL = 0.5
 _SHIFT = 0.3
-_APART = 0.25  # the two rates of error together
+_APART = 0.75
 _CHOICES = 100  # about as many as each literal of a rule was picked from
 
 
@@ -68,9 +67,9 @@ def changes(log: Log, old: Array, new: Array) -> list[Change]:
 
 def are_apart(log: Log, one: Array, other: Array) -> bool:
     """Whether two sets of steps are in different states, so that other actions there show no change of mind."""
-    explanation = explain(log, one, other)
-    errors = explanation.missed_steps / explanation.target_steps + explanation.wrong_steps / log.steps.total(other)
-    return explanation.beats_chance and errors <= _APART
+    steps = log.steps
+    inside = holds(steps, any_of(map(all_of, regions(log, one, other))))
+    return Ratio.of(steps, inside, one).share - Ratio.of(steps, inside, other).share >= _APART
 
 
 def _proposals(log: Log, usual: Usual, unclaimed: Array) -> Iterator[Literals]:
@@ -81,17 +80,17 @@ def _proposals(log: Log, usual: Usual, unclaimed: Array) -> Iterator[Literals]:
         kept = judged & (expected == codes)
 
         def departures() -> list[Array]:
-            pairs = _pairs(codes, expected, own & unclaimed, judged & unclaimed, usual.is_certain)
+            pairs = _pairs(codes, expected, own & unclaimed, judged & unclaimed, usual)
             return [judged & unclaimed & (expected == planned) & (codes == taken) for planned, taken in pairs]
 
         # One region may change several actions, and is then easier to find as a whole.
         if len(together := departures()) > 1:
-            for rule in explain(log, np.logical_or.reduce(together), kept).rules:
-                inside = judged & holds(log.steps, rule.formula)
+            for literals in regions(log, np.logical_or.reduce(together), kept):
+                inside = judged & holds(log.steps, all_of(literals))
                 for part in together:
-                    yield from _narrowed(log, rule.literals, part & inside, inside & (expected != codes) & ~part)
+                    yield from _narrowed(log, literals, part & inside, inside & (expected != codes) & ~part)
         for part in departures():
-            yield from [rule.literals for rule in explain(log, part, judged & ~part).rules] or [()]
+            yield from regions(log, part, judged & ~part) or [()]
 
 
 def _narrowed(log: Log, literals: Literals, part: Array, others: Array) -> list[Literals]:
@@ -99,10 +98,10 @@ def _narrowed(log: Log, literals: Literals, part: Array, others: Array) -> list[
     share = Ratio.of(log.steps, part, part | others).share
     if share < _SLIVER or share > 1 - _SLIVER:
         return [literals] if share > _SLIVER else []
-    return [(*literals, *rule.literals) for rule in explain(log, part, others).rules]
+    return [(*literals, *more) for more in regions(log, part, others)]
 
 
-def _pairs(codes: Array, expected: Array, fitted: Array, judged: Array, is_certain: bool) -> Iterator[tuple[int, int]]:
+def _pairs(codes: Array, expected: Array, fitted: Array, judged: Array, usual: Usual) -> Iterator[tuple[int, int]]:
     """The expected and the taken action, wherever the judged part departs in that way more than the fitted one."""
     size = int(codes.max()) + 1
     rows = np.flatnonzero((fitted | judged) & (expected != UNKNOWN))
@@ -111,7 +110,9 @@ def _pairs(codes: Array, expected: Array, fitted: Array, judged: Array, is_certa
     pairs, pair_of = np.unique((planned * size + codes[rows])[departs], return_inverse=True)
     sizes = [np.bincount(planned, weights, size)[pairs // size].astype(float) for weights in (None, is_judged)]
     tables = Tables(*sizes, np.bincount(pair_of).astype(float), np.bincount(pair_of, is_judged[departs]))
-    surprises = tables.both if is_certain else np.where(tables.excess > 0, tables.surprises(), 0) - _HINT
+    # A state's own steps chose its usual action, and so depart from it a little less than any others would.
+    is_more = tables.excess > (_OPTIMISM * tables.both if usual.is_by_state else 0)
+    surprises = tables.both if usual.is_certain else np.where(is_more, tables.surprises(), 0) - _HINT
     for index in np.argsort(-surprises, kind="stable")[:_PAIRS]:
         if surprises[index] > 0:
             yield divmod(int(pairs[index]), size)

@@ -21,6 +21,7 @@ from .rates import Ratio, chance_across_time
 from .survey import Survey
 
 _ENDS = 5  # the first and the last fifth of the log are compared
+_PARTS = 20
 _LATE = 0.65
 _LEAST_STEPS = 100
 _SETTLED = 0.8
@@ -56,7 +57,10 @@ def find(survey: Survey) -> Iterator[Suspect]:
 def _shift(log: Log, chance: Chance, where: Formula, inside: Array, action: int) -> Suspect | None:
     steps, codes = log.steps, log.steps.action.codes
     starts = steps.episodes.starts[:-1] if len(steps.episodes) > 1 else None
-    point = change_point(chance, codes == action, inside, starts)
+    # A rule that is kept about as well in every part has no point to look for.
+    rows = np.flatnonzero(inside)
+    rates = [np.mean(codes[part] == action) for part in np.array_split(rows, min(_PARTS, len(rows)))]
+    point = change_point(chance, codes == action, inside, starts) if np.ptp(rates) >= _SHIFT / 2 else None
     if point is None or not point.evidence.beats(_TRIED):
         return None
     row = point.row if starts is None else int(starts[steps.episodes.of(np.array(point.row))])

@@ -10,9 +10,9 @@ from ...bits import Array
 from ...log.evaluation import holds
 from ...log.log import Log
 from ...log.steps import Steps
-from ...logic.formulas import Formula, all_of, atoms
-from ..rules import explain
+from ...logic.formulas import Do, Formula, all_of, atoms
 from .rates import Ratio, by_action
+from .regions import regions
 
 _ACTIONS = 12
 _FIRM = 0.8
@@ -80,10 +80,10 @@ class Rulebook:
 def _rules_for(log: Log, among: Array, action: int, least: float) -> list[FirmRule]:
     steps, does = log.steps, log.steps.action.codes == action
     candidates = []
-    for rule in explain(log, among & does, among & ~does).rules:
-        if rule.steps >= _FIRM * rule.of:
-            literals = _widened(steps, rule.literals, among, among & ~does)
-            candidates.append(FirmRule(action, literals, among & holds(steps, all_of(literals))))
+    for literals in regions(log, among & does, among & ~does, about=Do.one(steps.action.names[action])):
+        if Ratio.of(steps, does, among & holds(steps, all_of(literals))).share >= _FIRM:
+            wider = _widened(steps, literals, among, among & ~does)
+            candidates.append(FirmRule(action, wider, among & holds(steps, all_of(wider))))
     found, claimed = [], np.zeros(len(steps), bool)
     for candidate in sorted(candidates, key=lambda candidate: -steps.total(candidate.inside)):
         is_short = len(list(atoms(candidate.formula))) <= _MOST_ATOMS

@@ -10,10 +10,10 @@ from ...log.evaluation import holds, values
 from ...log.log import Log
 from ...log.steps import Steps
 from ...logic.formulas import Compare, Formula, Relate, all_of, atoms, unsigned
-from ..rules import explain
 from ..statistics.chance import needed
 from .firm_rules import FirmRule, Rulebook
 from .rates import surprise_of
+from .regions import Literals, regions
 from .scan import densest
 
 LEAST_STEPS = 4
@@ -38,19 +38,18 @@ def pockets(log: Log, book: Rulebook) -> list[Pocket]:
     steps, kept = log.steps, book.covered & ~book.deviates
     if steps.total(book.deviates) < LEAST_STEPS or book.coverage < _LEAST_COVERAGE:
         return []
-    regions = [rule.literals for rule in explain(log, book.deviates, kept).rules]
+    found = _dense(steps, book, regions(log, book.deviates, kept))
     # What that search spent its rules on, such as a blurred boundary, must not hide a smaller pocket.
     blurred = [near for rule in book.rules if is_blurred(book, rule, near := margin(steps, rule), book.covered)]
-    found = _dense(steps, book, regions)
     rest = outside_of(steps, blurred + [pocket.inside for pocket in found])
     box = densest(steps, book.deviates & rest, kept & rest)
     if _is_dense(steps, book, box, rest & ~box, 2):
-        found += _dense(steps, book, [rule.literals for rule in explain(log, book.deviates & box, kept).rules[:1]])
+        found += _dense(steps, book, regions(log, book.deviates & box, kept)[:1])
     return found
 
 
-def outside_of(steps: Steps, regions: Sequence[Array]) -> Array:
-    outside: Array = ~np.logical_or.reduce([np.zeros(len(steps), bool), *regions])
+def outside_of(steps: Steps, masks: Sequence[Array]) -> Array:
+    outside: Array = ~np.logical_or.reduce([np.zeros(len(steps), bool), *masks])
     return outside
 
 
@@ -59,11 +58,11 @@ def is_blurred(book: Rulebook, rule: FirmRule, near: Array, among: Array) -> boo
     return surprise_of(book.broken(near & among), book.broken(rule.inside & ~near & among)) > _BLURRED
 
 
-def _dense(steps: Steps, book: Rulebook, regions: Sequence[tuple[Formula, ...]]) -> list[Pocket]:
-    masks = [holds(steps, all_of(literals)) for literals in regions]
+def _dense(steps: Steps, book: Rulebook, candidates: Sequence[Literals]) -> list[Pocket]:
+    masks = [holds(steps, all_of(literals)) for literals in candidates]
     outside = outside_of(steps, masks)
     found = []
-    for literals, inside in zip(regions, masks, strict=True):
+    for literals, inside in zip(candidates, masks, strict=True):
         if _is_dense(steps, book, inside, outside, len(list(atoms(all_of(literals))))):
             rule = max(book.rules, key=lambda rule: steps.total(rule.inside & inside & book.deviates))
             found.append(Pocket(rule, literals, inside))

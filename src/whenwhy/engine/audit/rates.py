@@ -34,7 +34,11 @@ def surprise_of(higher: Ratio, lower: Ratio) -> float:
 def chance_across_time(steps: Steps) -> Chance:
     """For two stretches of a log, among a few of its steps. Those are as independent as their episodes, if it has many."""
     chance = Chance.of_steps(steps, across_time=True)
-    return Chance(chance.groupings) if len(steps.episodes) >= MANY_EPISODES and steps.weights is None else chance
+    return (
+        Chance(chance.episodes, chance.tasks)
+        if len(steps.episodes) >= MANY_EPISODES and steps.weights is None
+        else chance
+    )
 
 
 def by_action(steps: Steps, mask: Array) -> Array:

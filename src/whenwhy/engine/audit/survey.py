@@ -7,12 +7,12 @@ import numpy as np
 from ...bits import Array
 from ...log.evaluation import holds
 from ...log.log import Log
-from ...logic.formulas import TRUE, Formula, any_of, atoms
-from ..rules import explain
+from ...logic.formulas import TRUE, Formula, all_of, any_of, atoms
 from ..statistics.chance import needed
 from .firm_rules import Rulebook
 from .pockets import LEAST_STEPS, Pocket, outside_of, pockets
 from .rates import Ratio, surprise_of
+from .regions import regions
 from .traps import going_round
 
 _CONCENTRATION = 8  # times the rate elsewhere
@@ -61,21 +61,20 @@ class Survey:
         return is_longest & is_limit
 
     def locate(self, target: Array, rest: Array, least_share: float = 0.5) -> Formula:
-        """Where most of a target is, and far more densely than elsewhere. TRUE if it is scattered."""
-        total = self.steps.total
-        if total(target) < LEAST_STEPS or not rest.any():
+        """Where much of a target is, and far more densely than elsewhere. TRUE if it is scattered."""
+        steps, either = self.steps, target | rest
+        if steps.total(target) < LEAST_STEPS:
             return TRUE
-        explanation = explain(self.log, target, rest)
-        rules = [rule for rule in explanation.rules[:_RULES] if rule.steps >= _LEAST_RATE * rule.of]
-        if len(self.steps.state) > 1:  # a long list of values is a place only if they are whole states
-            rules = [rule for rule in rules if len(list(atoms(rule.formula))) <= _MOST_ATOMS]
-        if not rules or not explanation.beats_chance:
-            return TRUE
-        where = any_of(rule.formula for rule in rules)
-        inside = holds(self.steps, where)
-        there, elsewhere = (Ratio.of(self.steps, target, (target | rest) & side) for side in (inside, ~inside))
+        rules = [all_of(literals) for literals in regions(self.log, target, rest)[:_RULES]]
+        if len(steps.state) > 1:  # a long list of values is a place only if they are whole states
+            rules = [rule for rule in rules if len(list(atoms(rule))) <= _MOST_ATOMS]
+        where = any_of(
+            rule for rule in rules if Ratio.of(steps, target, either & holds(steps, rule)).share >= _LEAST_RATE
+        )
+        inside = holds(steps, where)
+        there, elsewhere = (Ratio.of(steps, target, either & side) for side in (inside, ~inside))
         is_dense = there.share >= _CONCENTRATION * elsewhere.share
-        return where if is_dense and there.part >= least_share * total(target) else TRUE
+        return where if is_dense and there.part >= least_share * steps.total(target) else TRUE
 
     def is_beyond_noise(self, count: int, chances: int) -> bool:
         """Whether random moves are too few to account for something, if any of them at so many steps could cause it."""
