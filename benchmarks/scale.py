@@ -6,12 +6,25 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import duckdb
 import numpy as np
+import polars
 import pyarrow as pa
 import pyarrow.parquet
 from measure import DOMAINS, WHENWHY, appendix, best, duration, generated, process, ratio, table
 
 import whenwhy
+
+WRITERS = {
+    "DuckDB": lambda log, path: duckdb.from_arrow(log).write_parquet(str(path)),
+    "Polars": lambda log, path: polars.from_arrow(log).write_parquet(path),
+    "pandas": lambda log, path: log.to_pandas().to_parquet(path),
+}
+
+
+def run(arguments):
+    for section in (startup, ten_million_steps, growth, kinds):
+        section(arguments)
 
 
 def startup(arguments):
@@ -21,55 +34,73 @@ def startup(arguments):
             log, questions = arguments.logs / f"{domain}-p1.json", Path(folder) / "questions.txt"
             questions.write_text("\n".join(appendix(domain)))
             floor = [sys.executable, "-c", f"import numpy, lark, json; json.load(open({str(log)!r}))"]
-            runs = [
-                [process(command)[0] for command in ([*WHENWHY, "batch", log, questions], floor)] for _ in range(15)
-            ]
-            ours, theirs = np.median(runs, axis=0)
+            commands = [*WHENWHY, "batch", log, questions], floor
+            ours, theirs = np.median([[process(command)[0] for command in commands] for _ in range(9)], axis=0)
             rows.append([domain, duration(ours), duration(theirs), ratio(ours / theirs, at_most=2)])
     table(["batch of 4 questions", "whenwhy", "import and json.load", "slower (2x)"], rows)
 
 
 def ten_million_steps(_):
+    """50 fluents and a million states. Each command runs in turn with DuckDB's, on the same file."""
     rows = []
-    for name, noise in [("simple agent", 0), ("10% noise", 0.1)]:
+    for writer, noise in [("DuckDB", 0), ("DuckDB", 0.1), ("Polars", 0), ("pandas", 0)]:
         with tempfile.TemporaryDirectory() as folder:
-            log, saved = Path(folder) / "log.parquet", Path(folder) / "saved"
-            pyarrow.parquet.write_table(generated(10_000_000, 1_000_000, 50, noise=noise), log)
+            log = Path(folder) / "log.parquet"
+            WRITERS[writer](generated(10_000_000, 1_000_000, 50, noise=noise), log)
             query = f"CREATE TABLE t AS SELECT *, count(*) FROM '{log}' GROUP BY ALL"
-            floor = min(process([sys.executable, "-c", f"import duckdb; duckdb.execute({query!r})"]) for _ in range(3))
-            seconds, megabytes = min(process([*WHENWHY, "ask", log, "When would you do act1?"]) for _ in range(3))
-            reading, policy = best(partial(whenwhy.load, log), 1)
-            policy.save(saved)
-            opening, _ = best(partial(whenwhy.load, saved), 3)
-            answering = (
-                duration(seconds),
-                f"{megabytes:,.0f} MB",
-                duration(floor[0]),
-                ratio(seconds / floor[0], at_most=3),
-            )
-            rows.append([name, *answering, duration(opening), ratio(reading / opening, at_least=10)])
-    table(
-        ["10M steps", "whole `ask`", "memory", "DuckDB", "slower (3x)", "opening saved", "faster than the log (10x)"],
-        rows,
+            commands = [
+                [sys.executable, "-c", f"import duckdb; duckdb.execute({query!r})"],
+                [*WHENWHY, "ask", log, "When would you do act1?"],
+                [*WHENWHY, "info", log],
+            ]
+            floor, ask, info = np.min([list(map(process, commands)) for _ in range(2)], axis=0)
+            times = [(duration(cost[0]), ratio(cost[0] / floor[0], at_most=2)) for cost in (ask, info)]
+            rows.append([writer, f"{noise:.0%}", duration(floor[0]), *times[0], f"{ask[1]:,.0f} MB", *times[1]])
+    table(["10M steps, written by", "noise", "DuckDB", "`ask`", "slower (2x)", "memory", "`info`", "slower (2x)"], rows)
+
+
+def rollouts(steps=100_000, episodes=2_000, categories=1_000, numbers=4):
+    """An agent that goes when x0 is positive and it is not wet."""
+    rng = np.random.default_rng(0)
+    columns = {f"x{index}": rng.normal(size=steps) for index in range(numbers)}
+    wet = rng.random(steps) < 0.3
+    return pa.table(
+        {
+            "episode": np.arange(steps) * episodes // steps,
+            **columns,
+            "wet": wet,
+            "shop": np.char.add("s", rng.integers(categories, size=steps).astype(str)),
+            "action": np.where((columns["x0"] > 0) & ~wet, "go", "stay"),
+            "reward": rng.random(steps),
+        }
     )
 
 
 def growth(_):
-    sizes = {
-        "usual": (500_000, 50_000, 50),
-        "10x steps": (5_000_000, 50_000, 50),
-        "10x models": (500_000, 500_000, 50),
-        "10x fluents": (500_000, 50_000, 500),
+    flags = {
+        "Booleans": partial(generated, 500_000, 50_000, 50),
+        "10x steps": partial(generated, 5_000_000, 50_000, 50),
+        "10x distinct cases": partial(generated, 500_000, 500_000, 50),
+        "10x fluents": partial(generated, 500_000, 50_000, 500),
     }
-    rows, usual = [], None
-    with tempfile.TemporaryDirectory() as folder:
-        for name, size in sizes.items():
-            pyarrow.parquet.write_table(generated(*size), log := Path(folder) / "log.parquet")
-            cost = min(process([*WHENWHY, "ask", log, "What do you do when f3 and not f7?"]) for _ in range(2))
+    mixed = {
+        "numbers and categories": rollouts,
+        "10x steps": partial(rollouts, steps=1_000_000),
+        "10x episodes": partial(rollouts, episodes=20_000),
+        "10x categories": partial(rollouts, categories=10_000),
+        "10x numeric columns": partial(rollouts, numbers=40),
+    }
+    rows = []
+    for logs, question in [(flags, "What do you do when f3 and not f7?"), (mixed, "When do you go?")]:
+        usual = None
+        for name, make in logs.items():
+            with tempfile.TemporaryDirectory() as folder:
+                pyarrow.parquet.write_table(make(), log := Path(folder) / "log.parquet")
+                cost = min(process([*WHENWHY, "ask", log, question]) for _ in range(2))
             usual = usual or cost
             factors = (ratio(mine / base, at_most=12) for mine, base in zip(cost, usual, strict=True))
-            rows.append([name, *size, duration(cost[0]), f"{cost[1]:,.0f} MB", *factors])
-    table(["log", "steps", "models", "fluents", "time", "memory", "time (12x)", "memory (12x)"], rows)
+            rows.append([name, duration(cost[0]), f"{cost[1]:,.0f} MB", *factors])
+    table(["whole `ask`", "time", "memory", "time (12x)", "memory (12x)"], rows)
 
 
 def kinds(_):
@@ -105,8 +136,8 @@ def kinds(_):
         loading, policy = best(partial(whenwhy.load, source), 1)
         cells = []
         for question in questions.values():
-            first, answer = best(partial(policy.ask, question), 2)
+            first, answer = best(partial(policy.ask, question), 1)
             rest, _ = best(lambda answer=answer: json.dumps(answer.to_dict()), 1)
-            cells.append(duration(first) + f" + {duration(rest)}" * (rest > 0.1))
+            cells.append(f"{duration(first)} + {duration(rest)}" if rest > 0.1 else duration(first))
         rows.append([name, duration(loading), *cells])
     table(["log", "load", *questions], rows)

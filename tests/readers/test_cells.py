@@ -8,6 +8,7 @@ import numpy as np
 import pandas
 import pyarrow as pa
 import pytest
+from helpers import as_document
 from log_views import actions, lines, state, values, view
 
 from whenwhy import LogError
@@ -34,6 +35,9 @@ def column(write):
         ("850|1.179|0.125", [850, 1.179, 0.125]),
         ("1.200,5|900", [1200.5, 900]),
         ("$1,126|$35,968|$40", [1126, 35968, 40]),
+        ("(2.5)|3|4-", [-2.5, 3, -4]),
+        ("\x1b[31mred\x1b[0m|red", ["red", "red"]),
+        ("1.2.11|1.3.10", ["1.2.11", "1.3.10"]),
         ("5%|12.5%|40%", [5, 12.5, 40]),
         ("1.1|1.9|1.10", ["1.1", "1.9", "1.10"]),
         ("01|001", ["01", "001"]),
@@ -100,12 +104,19 @@ def test_the_quick_way_with_many_numbers_agrees(column):
         "2024-03-13T11:00:00+01:00|2024-03-14 17:30:00.000-0500",
         "13/03/2024 10:00|14/03/2024 22:30",
         "3/13/2024 10:00 AM|3/14/2024 10:30 PM",
+        "13 Mar 2024 10:00:00|March 14, 2024 22:30",
         "13.03.2024 10:00|14.03.2024 22:30",
     ],
 )
 def test_timestamps_are_seconds(cells, column):
     moments = [datetime(2024, 3, 13, 10, tzinfo=UTC), datetime(2024, 3, 14, 22, 30, tzinfo=UTC)]
     assert values(column(cells).columns["x"]) == [moment.timestamp() for moment in moments]
+
+
+@pytest.mark.parametrize("per_second", [1, 10**3, 10**6, 10**9])
+def test_a_count_since_1970_is_seconds_too(per_second):
+    steps = read_steps([{"timestamp": (1_700_000_000 + second) * per_second, "action": second} for second in (9, 2)])
+    assert (actions(steps), values(steps.columns["timestamp"])) == (["2", "9"], [1_700_000_002, 1_700_000_009])
 
 
 def test_a_date_that_reads_two_ways_gives_no_order(column):
@@ -209,6 +220,8 @@ def test_predicates_replace_the_state_or_join_it(write):
         assert view(source, predicates=odd, keep_columns=True)[0] == {"state": [2, 3], "odd": [False, True]}
     rows = [{"at": [1, 2], "facts": ["wet"], "reward": 5, "action": "x"}]
     assert view(rows, predicates={"sum": lambda row: sum(row["at"]) + len(row["facts"]) + len(row)})[0] == {"sum": [6]}
+    document = as_document([({"wet"}, "x"), ({"dark"}, "y")], ["wet", "dark"])
+    assert view(document, predicates={"damp": lambda facts: "wet" in facts})[0] == {"damp": [True, False]}
     with pytest.raises(LogError, match="the predicate 'odd' failed"):
         read_steps(rows, predicates=odd)
 

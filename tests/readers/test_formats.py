@@ -234,6 +234,11 @@ def test_a_folder_gives_each_of_its_logs_once(tmp_path, write):
     assert steps.origin.notes == ("skipped config.json, README.md", "skipped a.csv.gz, which is a.csv compressed")
 
 
+def test_a_log_saved_in_two_formats_counts_once(tmp_path, write):
+    FRAME.to_parquet(write("log.csv", CSV).with_suffix(".parquet"))
+    assert view(tmp_path) == EXPECTED
+
+
 def test_files_of_different_columns_are_no_one_log(write):
     with pytest.raises(LogError, match="differ in their columns: x, y"):
         read_steps([write("a.csv", "x,action\n1,a\n"), write("b.csv", "y,action\n1,a\n")])

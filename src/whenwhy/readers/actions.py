@@ -1,7 +1,7 @@
 """Reads the action: one column, one-hot columns, the parts of one action, or continuous quantities."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from .. import limits
 from ..bits import Array
 from ..errors import LogError
 from ..log import groups
-from ..log.columns import Cells, Flags, Labels, Numbers, as_written
+from ..log.columns import Cells, Flags, Labels, Numbers
 from ..log.steps import Role
 from ..logic.phrasing import number_text
 from . import parsed, roles
@@ -20,7 +20,8 @@ from .cells.context import Context
 from .naming import Choices, listing, whole_of
 
 NO_OP = "none"
-_MOST_LEVELS = 20  # of a fractional quantity that still is a choice among a few settings
+# A fractional quantity is a choice among settings if it has few values, or not too many and they repeat.
+_FEW_LEVELS, _MOST_LEVELS = 5, 50
 _MOST_RANGED = 3  # components of a continuous action that are cut into ranges
 
 
@@ -32,7 +33,7 @@ class Action(NamedTuple):
 
 def find(raw: Mapping[str, Any], settled: Mapping[str, Role], choices: Choices, context: Context) -> Action:
     silent = context._replace(notes=[])
-    names = roles.action_columns(list(raw), settled, choices) or _find_one_hot(parsed.parse(raw, silent).cells)
+    names = roles.action_columns(list(raw), settled, choices) or _find_one_hot(parsed.parse(raw, silent).cells, raw)
     columns = {name: raw[name] for name in names}
     trial = parsed.parse(columns, silent)
     if is_one_hot(trial.cells) and not trial.failures:
@@ -54,9 +55,8 @@ def is_continuous(column: Cells | None) -> bool:
         return False
     if np.array_equal(np.floor(column.values), column.values, equal_nan=True):
         return False
-    levels = np.unique(column.values[np.isfinite(column.values)])
-    has_many_digits = any(len(number_text(as_written(level))) > 6 for level in levels[:_MOST_LEVELS])
-    return len(levels) > _MOST_LEVELS or (has_many_digits and len(levels) == len(column.values) > 3)
+    levels = len(np.unique(column.values[np.isfinite(column.values)]))
+    return levels > min(_MOST_LEVELS, max(_FEW_LEVELS, len(column.values) / 2))
 
 
 def is_one_hot(parts: Mapping[str, Cells]) -> bool:
@@ -68,14 +68,14 @@ def is_one_hot(parts: Mapping[str, Cells]) -> bool:
     return bool((_times_set(parts)[_has_any(parts)] == 1).all())
 
 
-def _find_one_hot(columns: Mapping[str, Cells]) -> list[str]:
+def _find_one_hot(columns: Mapping[str, Cells], raw: Collection[str]) -> list[str]:
     """In a planning table, the fluents have brackets and the one-hot actions do not."""
     bare = {name: part for name, part in columns.items() if "(" not in name and not roles.is_mark(name)}
     has_fluents = any("(" in name for name in columns)
-    if has_fluents and is_one_hot(bare) and (_times_set(bare) == 1).all():
+    if has_fluents and set(bare) <= set(raw) and is_one_hot(bare) and (_times_set(bare) == 1).all():
         return list(bare)
     raise LogError(
-        f"cannot tell which column is the action among {listing(columns, 12)}. "
+        f"cannot tell which column is the action among {listing(raw, 12)}. "
         "Name it with --action, or list them all there if they are one-hot"
     )
 

@@ -35,7 +35,7 @@ def assemble(tables: Sequence[tuple[str, Table]], choices: Choices, origin: Orig
     settled = {name: Role.DETAIL if role is Role.ACTION else role for name, role in settled.items()}
     settled |= dict.fromkeys(action.parts, Role.ACTION)
     raw = {name: column for name, column in table.columns.items() if name not in action.columns} | action.parts
-    casting = Casting(_parse(raw, source, settled, is_step, action.labels), settled, choices)
+    casting = Casting(_parse(raw, source, settled, is_step, action.labels), settled, choices, source.notes)
 
     progress.report("finding episodes")
     timeline = Timeline(source, casting, is_step, has_order=weights is None)
@@ -58,7 +58,7 @@ def assemble(tables: Sequence[tuple[str, Table]], choices: Choices, origin: Orig
     casting.apply_choices([*table.left_out, *action.columns])
     unread = {**table.left_out, **casting.unreadable()}
     if derived.functions:
-        casting.derive(derived, source.context)
+        casting.derive(derived, source.context, as_sets=table.lists_fluents)
     casting.finish()
 
     state = casting.having(Role.STATE)
@@ -111,7 +111,7 @@ def _weights(source: Rows, settled: Mapping[str, Role], action: Labels) -> Array
         row, written = int(odd.argmax()), cells.as_labels()
         value = written.names[written.codes[row]] if written.codes[row] >= 0 else "an empty cell"
         raise LogError(f"{source.context.locate(row)}: {name!r} must be a whole number of steps, not {value:.40}")
-    limits.check("steps", counts.sum(), limits.STEPS - 1)
+    limits.check("steps", np.minimum(counts, limits.STEPS).sum(), limits.STEPS - 1)
     return counts.astype(np.int64)
 
 
@@ -134,7 +134,7 @@ def _parse(
 ) -> parsed.Columns:
     """A row that is no step, such as one of totals, has no say in what kind of column each is."""
     context = source.context._replace(actions=action.codes)
-    keys = [name for name in raw if roles.suggests(name, Role.EPISODE, Role.STREAM) and name not in settled]
+    keys = [name for name in raw if name not in settled and roles.suggests(name, Role.EPISODE, Role.STREAM)]
     names = [name for name in raw if settled.get(name) is Role.EPISODE or (name in keys and roles.is_episode(name))]
     if is_step.all():
         return parsed.parse(raw, context, names, keys)

@@ -8,6 +8,7 @@ from ..bits import Array
 from ..log.columns import Cells, Flags, Labels, Numbers
 
 _SAMPLE = 100_000  # the first rows, which show a counter as well as all of them would
+EARLIEST_DATE = 1e8  # in seconds since 1970. A smaller time may be that since the episode began.
 _MOSTLY = 0.6
 _IDENTIFIER_ROWS = 100
 
@@ -38,13 +39,20 @@ def is_numbers(column: Cells, layout: Layout) -> bool:
     return isinstance(column, Numbers)
 
 
+def is_moments(column: Cells, layout: Layout) -> bool:
+    """Nanoseconds since 1970 are too long for a float, so they have been read as codes."""
+    return is_numbers(column, layout) or (isinstance(column, Labels) and all(map(str.isdecimal, column.names)))
+
+
 def is_numeric(column: Cells, layout: Layout) -> bool:
     return not isinstance(column, Labels)
 
 
 def is_whole(column: Cells, layout: Layout) -> bool:
-    values = _first_numbers(column)
-    return not isinstance(column, Labels) and len(values) > 0 and bool((np.floor(values) == values).all())
+    if isinstance(column, Labels) or is_empty(column):
+        return False
+    values = column.as_numbers().values
+    return np.array_equal(np.floor(values), values, equal_nan=True) and not (np.abs(values) > 2**53).any()
 
 
 def names_stretches(column: Cells, layout: Layout) -> bool:

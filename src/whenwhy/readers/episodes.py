@@ -9,8 +9,7 @@ import numpy as np
 from .. import bits
 from ..bits import Array
 from ..log.columns import Labels
-
-_EARLIEST_DATE = 1e8  # in seconds. A smaller time may be that since the episode began.
+from .content import EARLIEST_DATE
 
 
 class Signals(NamedTuple):
@@ -86,7 +85,7 @@ def _by_flags(signals: Signals) -> Arrangement:
     clock = None
     if _is_clock(key, step):
         clock = step
-    elif step is None and time is not None and np.nanmin(time, initial=np.inf) > _EARLIEST_DATE:
+    elif step is None and time is not None and np.nanmin(time, initial=np.inf) > EARLIEST_DATE:
         clock = _complete(key, time)
     order = _order(key, clock)
     begins = _changes(_in_order(key, order))
@@ -158,7 +157,7 @@ def _ranked(key: Array, episode: Labels, signals: Signals, is_split: bool) -> Ar
     numbers = Labels(episode.codes[first], episode.names).as_numbers().values
     if not is_split and not signals.is_in_order and np.ptp(numbers) <= 2 * len(keys):
         position = numbers
-    elif signals.time is not None and np.nanmin(signals.time, initial=np.inf) > _EARLIEST_DATE:
+    elif signals.time is not None and np.nanmin(signals.time, initial=np.inf) > EARLIEST_DATE:
         earliest = np.full(int(keys[-1]) + 1, np.inf)
         np.fmin.at(earliest, key, signals.time)
         position = earliest[keys]

@@ -109,8 +109,6 @@ def _read_text(path: Path, name: str, names: Sequence[str]) -> Table:
     start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     if not start and len(head) < _HEAD_BYTES:
         return Table({})
-    if start.startswith(b"```") and start.partition(b"\n")[2].lstrip().startswith((b"{", b"[")):
-        start = start.partition(b"\n")[2].lstrip()
     suffixes = {suffix.lower() for suffix in Path(name).suffixes}
     if not suffixes & {".csv", ".tsv"}:
         if (suffixes & {".jsonl", ".ndjson"} and not start.startswith(b"[")) or _begins_with_a_row(start):

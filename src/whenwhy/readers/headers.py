@@ -32,7 +32,7 @@ def find(rows: Rows, names: Sequence[str]) -> Header | None:
         return Header(widths[len(names)] / len(rows), 0, list(names), width)
     full = [(line, row) for line, row in rows if len(row) == width]
     # A spreadsheet pads a title to the table's width, so the header is the first row that is filled in.
-    filled = [sum(bool(cell.strip()) for cell in row[1:]) for _, row in full]
+    filled = [sum(map(bool, map(str.strip, row[1:]))) for _, row in full]
     top = next(index for index, cells in enumerate(filled) if cells == max(filled) or _names_action(full[index][1]))
     line, header = next((pair for pair in full[top : top + _TITLE_ROWS] if _names_action(pair[1])), full[top])
     above = [(number, row) for number, row in rows if number < line]

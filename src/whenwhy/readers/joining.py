@@ -22,7 +22,7 @@ def join(tables: Sequence[Table]) -> Table:
     for name in dict.fromkeys(name for table in tables for name in table.columns):
         parts = [table.columns.get(name) for table in tables]
         if all(part is None or isinstance(part, Cells) for part in parts):
-            is_false = tables[0].absent_is_false and not any(isinstance(part, Numbers) for part in parts)
+            is_false = tables[0].lists_fluents and not any(isinstance(part, Numbers) for part in parts)
             filled = [part or _absent(size, is_false) for part, size in zip(parts, sizes, strict=True)]
             columns[name] = join_cells(filled)
         else:
@@ -43,6 +43,7 @@ def join(tables: Sequence[Table]) -> Table:
         sum((Counter(table.dropped) for table in tables), Counter[str]()),
         list(dict.fromkeys(note for table in tables for note in table.notes)),
         any(table.has_history for table in tables),
+        lists_fluents=tables[0].lists_fluents,
     )
 
 

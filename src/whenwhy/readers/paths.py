@@ -17,7 +17,7 @@ _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 # What people and tools leave beside their data.
 _NO_DATA = re.compile(
     r"(readme|licen[cs]e|changelog|notes?)(\.\w+)?|.+\.(md|rst|py|ipynb|toml|ya?ml|png|jpe?g|pdf|html|crc)|~\$.+"
-    r"|_(success|metadata|common_metadata|(started|committed)_\d+)|thumbs\.db|desktop\.ini",
+    r"|_(success|metadata|common_metadata|(started|committed)_\d+)|(config|params|hparams|args|settings|metadata)\.json|domain\.pddl|thumbs\.db|desktop\.ini",
     re.IGNORECASE,
 )
 _NULLS = ("__HIVE_DEFAULT_PARTITION__", "NULL")
@@ -71,9 +71,14 @@ def labels_of(names: Sequence[str]) -> list[str]:
     return [f"log{index + 1}" for index in range(len(names))]
 
 
-def format_of(path: Path) -> str:
+def _format_of(path: Path) -> str:
     """Its extension, under any compression."""
-    return (path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path).suffix.lower()
+    suffix = _uncompressed(path).suffix.lower()
+    return "" if suffix[1:].isdecimal() else suffix  # trace.1 and trace.2 are alike
+
+
+def _uncompressed(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
 
 
 def _expand(source: files.PathLike) -> Found:
@@ -100,9 +105,16 @@ def _inside(folder: Path) -> Found:
         and not any(part[0] == "." or part in _TOOL_FOLDERS for part in path.relative_to(folder).parts)
     ]
     data = [path for path in visible if not _NO_DATA.fullmatch(path.name)]
-    formats = Counter(map(format_of, data))
+    formats = Counter(map(_format_of, data))
     most = max(formats.values(), default=0)
-    kept = [path for path in data if formats[format_of(path)] == most]
+    # Where two formats are as common, log.csv and log.parquet are one log saved twice.
+    chosen: dict[Path, str] = {}
+    usual = (path for path in data if formats[_format_of(path)] == most)
+    kept = [
+        path
+        for path in usual
+        if chosen.setdefault(_uncompressed(path).with_suffix(""), _format_of(path)) == _format_of(path)
+    ]
     skipped = [path.name for path in _in_order(list(set(visible) - set(kept))) if path.name != "_SUCCESS"]
     return Found(kept, [f"skipped {listing(skipped)}"] if skipped else [])
 

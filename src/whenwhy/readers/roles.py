@@ -6,7 +6,7 @@ and the order are found first, since the content of the others is judged along t
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..bits import Array
@@ -45,8 +45,8 @@ _MARKS = [
     _Sign(Role.EPISODE, f"(?!({_BARE_EPISODE})$)({_EPISODE})", content.anything),
     _Sign(Role.STEP, rf"(time_?|episode_|ep_)?step{_ID}?|frame{_ID}|turn{_ID}", content.is_whole),
     _Sign(Role.STEP, "t|frame|tick", content.numbers_steps),
-    _Sign(Role.TIME, "(.+_)?time_?stamps?(_.+)?|date_?time|wall_?time|created_at", content.is_numbers),
-    _Sign(Role.TIME, "t|ts|time(_m?s|_secs?|_seconds)?|date", content.advances),
+    _Sign(Role.TIME, "(.+_)?time_?stamps?(_.+)?|date_?time|wall_?time|created_at", content.is_moments),
+    _Sign(Role.TIME, "t|ts|time(_s|_secs?|_seconds)?|date", content.advances),
     _Sign(Role.DONE, f"{_OF_EPISODE}dones?|is_last|(episode|ep)_(ends?|ended|over|terminals?)", content.is_flags),
     _Sign(Role.TERMINATED, "terminal", content.is_set_once),
     _Sign(Role.TRUNCATED, "time_?out", content.is_set_once),
@@ -84,7 +84,7 @@ _OTHERS = [
     _Sign(Role.TASK, f"task{_ID}", content.is_constant_in_episodes),
     _Sign(
         Role.MASK,
-        r"(infos?_)?(actions?_masks?(_.+)?|(legal|valid|avail|available)_(actions|moves)(_.+)?)",
+        rf"((infos?|{STATE_WORD})_)?(actions?_masks?(_.+)?|(legal|valid|avail|available)_(actions|moves)(_.+)?)",
         content.anything,
     ),
     _Sign(
@@ -96,7 +96,11 @@ _OTHERS = [
     _Sign(Role.ESTIMATE, "advantages?", content.is_numbers),
     _Sign(Role.DETAIL, "infos?(_.+)?", content.anything),
     _Sign(Role.BOOKKEEPING, rf"{_ACTION_NAMES[1]}|seed|unroll_id|index_level_\d+", content.anything),
-    _Sign(Role.BOOKKEEPING, r"unnamed_\d+|level_0|(global_|total_|time_?)steps?|id|ts|time|date", content.is_counter),
+    _Sign(
+        Role.BOOKKEEPING,
+        r"unnamed_\d+|level_0|(global_|total_|time_?)steps?|id|ts|time(_ms)?|date|(.+_)?time_?stamp|date_?time",
+        content.is_counter,
+    ),
     _Sign(Role.BOOKKEEPING, f"row|(row)?{_ID}", content.is_index),
 ]
 
@@ -207,12 +211,10 @@ def _fitting(columns: Mapping[str, Cells], layout: content.Layout, are_marks: bo
     return found
 
 
+@lru_cache(maxsize=1 << 15)
 def _signs(name: str, are_marks: bool) -> list[_Sign]:
     # A planning fluent such as done(a), or a field of the state such as state.time, is never anything else.
-    if re.search(rf"\w\(|^{STATE_WORD}\.", name):
+    if re.search(rf"\w\(|^{STATE_WORD}\.(?!action_mask)", name):
         return []
     word = plain(whole_of(name))
-    return [sign for sign in (_MARKS if are_marks else _OTHERS) if _compiled(sign.name).fullmatch(word)]
-
-
-_compiled = cache(re.compile)
+    return [sign for sign in (_MARKS if are_marks else _OTHERS) if re.fullmatch(sign.name, word)]

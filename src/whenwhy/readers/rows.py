@@ -60,7 +60,7 @@ def _prepared(table: Table, choices: Choices) -> Table:
 
 def _check_columns(tables: Sequence[tuple[str, Table]]) -> None:
     """Where a format has a header, files that differ in it are seldom parts of one log."""
-    if len({table.absent_is_false for _, table in tables}) > 1:
+    if len({table.lists_fluents for _, table in tables}) > 1:
         raise LogError("these files are in different formats, so they cannot be one log")
     headed = [(file, set(table.columns)) for file, table in tables if table.has_fixed_columns]
     for file, names in headed[1:]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import limits
 from ..bits import Array
-from ..log.columns import Cells, Labels, Numbers
+from ..log.columns import Cells, Flags, Labels, Numbers
 from ..log.steps import Role
 from . import content, parsed, predicates, roles, successors
 from .cells.context import Context
@@ -22,7 +22,7 @@ FRAME = (Role.ACTION, Role.EPISODE, Role.COUNT)  # the roles that --state and --
 class Casting:
     """The columns and their roles, which are filled in as more is known of the log."""
 
-    def __init__(self, columns: Columns, settled: Mapping[str, Role], choices: Choices) -> None:
+    def __init__(self, columns: Columns, settled: Mapping[str, Role], choices: Choices, notes: list[str]) -> None:
         """Finds the marks. `settled` has the roles that the format or an option gave to the table's columns."""
         self._columns, self._choices, self._settled = columns, choices, settled
         self.cells = columns.cells
@@ -38,6 +38,9 @@ class Casting:
         self._ignored = self._matching(choices.ignore)
         given |= {name: Role.IGNORED for name in self._ignored if given.get(name) not in FRAME}
         self.roles = roles.find_marks(self.cells, given, columns.times)
+        for name in self.having(Role.TIME):
+            if name not in columns.times and name not in settled:
+                self.cells[name] = _in_seconds(name, self.cells[name].as_numbers(), notes)
 
     def having(self, *wanted: Role) -> list[str]:
         return [name for name in self.cells if self.roles.get(name) in wanted]
@@ -92,12 +95,16 @@ class Casting:
             reasons[name] = "ignored" if name in self._ignored else f"unreadable ({str(error).split('. ')[0]})"
         return reasons
 
-    def derive(self, derived: Predicates, context: Context) -> None:
+    def derive(self, derived: Predicates, context: Context, as_sets: bool) -> None:
+        """`as_sets` gives the predicates each state as the set of its true fluents."""
         state = self.having(Role.STATE)
         grouped: dict[str, dict[str, Cells]] = {}
         for name in state:
-            grouped.setdefault(_short(self._columns.source.get(name, name)), {})[name] = self.cells[name]
-        states = predicates.raw_states(grouped, list(map(_short, self._columns.sets)), Table(self.cells).size)
+            is_member = as_sets and isinstance(self.cells[name], Flags)
+            source = "state" if is_member else _short(self._columns.source.get(name, name))
+            grouped.setdefault(source, {})[name] = self.cells[name]
+        sets = ["state"] if as_sets else list(map(_short, self._columns.sets))
+        states = predicates.raw_states(grouped, sets, Table(self.cells).size)
         table = parsed.shaped(Table(predicates.evaluate(derived.functions, states), is_in_order=True), Choices())
         if not derived.keep_columns:
             self._leave_out(state, Role.IGNORED, "replaced by the predicates")
@@ -108,7 +115,7 @@ class Casting:
         state = self.having(Role.STATE)
         limits.check("fluents", len(state), limits.FLUENTS, "Choose columns with --state or --ignore.")
         self.next_columns = {now: name for now, name in self.next_columns.items() if self.roles[now] is Role.STATE}
-        if len(state) == 1 and roles.is_whole_state(state[0]) and _is_whole(self.cells[state[0]]):
+        if len(state) == 1 and roles.is_whole_state(state[0]) and _is_code(self.cells[state[0]]):
             for name in (state[0], *self.next_columns.values()):
                 codes = self.cells[name].as_labels()
                 self.cells[name] = Labels(codes.codes, list(codes.names))
@@ -130,9 +137,18 @@ class Casting:
         self.reasons |= dict.fromkeys(names, reason)
 
 
+def _in_seconds(name: str, times: Numbers, notes: list[str]) -> Numbers:
+    """The size of a count since 1970 shows its unit."""
+    for unit, per_second in (("nanoseconds", 1e9), ("microseconds", 1e6), ("milliseconds", 1e3)):
+        if np.nanmin(times.values) > content.EARLIEST_DATE * per_second:
+            notes.append(f"read {name} as {unit}, and give it in seconds")
+            return Numbers(times.values / per_second)
+    return times
+
+
 def _short(name: str) -> str:
     return re.sub(r"^(state|obs|observations?)\.", "", name)
 
 
-def _is_whole(column: Cells) -> bool:
-    return isinstance(column, Numbers) and np.array_equal(np.floor(column.values), column.values, equal_nan=True)
+def _is_code(column: Cells) -> bool:
+    return isinstance(column, Numbers) and content.is_whole(column, content.Layout())

@@ -29,7 +29,7 @@ class Table(NamedTuple):
     has_history: bool = False  # whether what was done earlier in the episode is part of the state
     is_partition: bool = False  # whether its folder has the log's rows with some value, such as `wet=1`
     has_fixed_columns: bool = False  # whether a header lists them, so that the log's other files must have the same
-    absent_is_false: bool = False  # whether a state column that only other files have is false here, not missing
+    lists_fluents: bool = False  # whether states are sets of true fluents, so that one it never names is false
 
     @property
     def size(self) -> int:

@@ -106,7 +106,7 @@ def as_table(traces: Traces) -> Table:
         unused_actions=traces.actions,
         is_in_order=True,
         dropped={"a final state with no action": finals},
-        absent_is_false=True,
+        lists_fluents=True,
     )
 
 

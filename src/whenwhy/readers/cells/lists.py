@@ -95,19 +95,21 @@ def _order_matters(items: _Items, codes: Array, names: list[str], actions: Array
     keys = items.row * (len(names) + 1) + codes + 1
     if (np.diff(keys) > 0).all() or any("(" in name for name in names):
         return False
-    is_even = items.sizes.min() == items.sizes.max()
-    if len(np.unique(keys)) < len(keys):
+    if (np.diff(np.sort(keys)) == 0).any():
         return True
-    lists = [tuple(part.tolist()) for part in np.split(codes, np.cumsum(items.sizes)[:-1])]
-    orders = set(lists)
-    sets = set(map(frozenset, orders))
-    if len(sets) == len(orders):
-        return False
-    if is_even or actions is None:
-        return bool(is_even)
-    cases = set(zip(lists, actions.tolist(), strict=True))
-    is_ambiguous_as_sets = len({(frozenset(order), action) for order, action in cases}) > len(sets)
-    return is_ambiguous_as_sets and len(cases) == len(orders) <= len(lists) / 2
+    # Sums of random numbers stand for each row's set and for its order.
+    rng, starts = np.random.default_rng(0), np.cumsum(items.sizes) - items.sizes
+    of_name, of_place = (
+        rng.integers(2**63, size=size, dtype=np.uint64) for size in (len(names) + 1, items.sizes.max())
+    )
+    as_set, as_list = np.zeros((2, len(starts)), np.uint64)
+    np.add.at(as_set, items.row, of_name[codes])
+    np.add.at(as_list, items.row, of_name[codes] * of_place[np.arange(len(codes)) - starts[items.row]])
+    sets, orders = len(np.unique(as_set)), len(np.unique(as_list))
+    if sets == orders or np.ptp(items.sizes) == 0 or actions is None:
+        return bool(sets < orders and np.ptp(items.sizes) == 0)
+    chosen = actions.astype(np.uint64)
+    return len(np.unique(as_set + chosen)) > sets and len(np.unique(as_list + chosen)) == orders <= len(starts) / 2
 
 
 def _as_sets(items: _Items, codes: Array, texts: list[str], missing: Array) -> Parsed:

@@ -10,6 +10,7 @@ NUMBER_LIKE = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?")
 _DECIMAL_COMMA = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}([. ]\d{3})+)(,\d+)?(e[-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}([, ']\d{3})+)(\.\d+)?")
 _THOUSANDS_OR_FRACTION = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
+_ACCOUNTANTS_MINUS = re.compile(r"^(?:\((\d[\d,]*\.\d+|\d+)\)|([\d.,]+)-)$")
 _UNIT = re.compile(r"^[$€£]|(%| ?€| ?°[cf]?| [a-z][a-z/2]{0,4})$")
 
 
@@ -31,6 +32,10 @@ def reader_of(words: Collection[str], has_decimal_commas: bool) -> Callable[[str
         return lambda word: float(re.sub("[. ]", "", word).replace(",", "."))
     if is_grouped:
         return _without_separators
+    signed = {word: _ACCOUNTANTS_MINUS.sub(r"-\1\2", word) for word in words}
+    if any(word != plain for word, plain in signed.items()):
+        read = reader_of(set(signed.values()), has_decimal_commas)
+        return None if read is None else lambda word: read(signed[word])
     return _reader_with_unit(words, has_decimal_commas)
 
 
@@ -54,7 +59,7 @@ def _check_points(words: Collection[str], has_decimal_commas: bool) -> None:
     pointed = [word for word in words if "." in word]
     if not pointed or is_beyond_doubt(pointed):
         return
-    whole = [abs(float(word)) for word in words if "." not in word]
+    whole = [abs(float(word)) for word in words if "." not in word and float(word)]
     if max(whole, default=0) >= 1000:
         return
     # A writer who drops the decimals of whole numbers drops the zeros of 1.200 too, and gives numbers of like size.

@@ -13,11 +13,18 @@ from ...errors import LogError
 from . import arrow
 
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
-# Without slashes or a time of day, 1.2.11 is more likely a version.
-_DATE = r"\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(?:\d{4}|\d\d(?= \d))|\d\d?/\d\d?/\d\d"
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH = f"(?:{'|'.join(_MONTHS)})[a-z]*"
+_DATES = (
+    r"\d{4}([-/.])\d\d?\2\d\d?",
+    r"\d\d?([-/.])\d\d?\3(?:\d{4}|\d\d(?= \d))",  # with no time of day, 1.2.11 is more likely a version
+    r"\d\d?/\d\d?/\d\d",
+    rf"\d\d?[ -]{_MONTH}[ -](?:\d{{4}}|\d\d)",
+    rf"{_MONTH} \d\d?,? \d{{4}}",
+)
 _CLOCK = r"(?:[,:]? ?t?(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))? ?(?P<half>[ap]m)?)?"
 _ZONE = r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?"
-_MOMENT = re.compile(f"(?P<date>{_DATE}){_CLOCK}{_ZONE}", re.ASCII)
+_MOMENT = re.compile(f"(?P<date>{'|'.join(_DATES)}){_CLOCK}{_ZONE}", re.ASCII)
 
 
 def looks_like_time(word: str) -> bool:
@@ -57,10 +64,13 @@ def from_words(words: Sequence[str]) -> list[float]:
 def _midnights(dates: Sequence[str], is_day_first: bool) -> dict[str, float] | None:
     midnights = {}
     for date in dates:
-        first, second, third = map(int, re.split("[-/.]", date))
-        if date[:4].isdigit():
-            year, month, day = first, second, third
+        numbers = list(map(int, re.findall(r"\d+", date)))
+        if named := re.search("[a-z]{3}", date):
+            (day, year), month = numbers, _MONTHS.index(named[0]) + 1
+        elif date[:4].isdigit():
+            year, month, day = numbers
         else:
+            first, second, third = numbers
             year, month, day = (third, second, first) if is_day_first else (third, first, second)
         if year < 100:
             year += 1900 if year >= 69 else 2000  # as POSIX has it
