@@ -1,4 +1,4 @@
-"""What an agent or a process has done so far, as state: in such logs, that is most of what a decision rests on."""
+"""What an agent or a process has done so far, as state, and the names of the columns that only such logs have."""
 
 from dataclasses import replace
 
@@ -12,6 +12,17 @@ from ..log.steps import Steps
 
 PREVIOUS_ACTION = "previous action"
 ALREADY_DID = "already did "  # followed by an action's name
+
+# In conversations
+REPLY = "reply"
+USER_MESSAGE = "user message"
+LAST_CALL_FAILED = "last call failed"
+CALL_FAILED = "call failed"
+CALL_REPEATED = "call repeated"
+
+# In event logs, followed by an attribute's name
+PRIOR = "prior "  # its value before the event
+LOGGED = "logged "  # its value only at the events that set it
 
 
 def columns(steps: Steps) -> dict[str, Cells]:

@@ -6,9 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..errors import LogError
-
-REPLY = "reply"
+from ...errors import LogError
+from ..history import REPLY
 
 _ERROR = re.compile(r"\W*error\b", re.IGNORECASE)
 
@@ -109,17 +108,6 @@ def decoded(value: Any) -> Any:
         except (ValueError, RecursionError):
             return value
     return value
-
-
-def flattened(record: Mapping[str, Any]) -> dict[str, Any]:
-    """With the fields of the records directly inside it, named as in `metadata.difficulty`."""
-    fields = {}
-    for key, value in record.items():
-        if isinstance(value, Mapping):
-            fields.update({f"{key}.{inner}": item for inner, item in value.items()})
-        else:
-            fields[key] = value
-    return fields
 
 
 def mapping(value: object) -> Mapping[str, Any]:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bits import Array
-from ..log.columns import Labels
+from ...bits import Array
+from ...log.columns import Labels
 
 # The transitions of the XES lifecycle extension. A log's own, such as "In Progress", are steps like "complete".
 _ENDINGS = {"ate_abort", "pi_abort", "withdraw", "autoskip", "manualskip"}

@@ -7,7 +7,7 @@ the messages, which are recorded only on request.
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ..errors import LogError
+from ...errors import LogError
 from . import messages, otlp
 from .dialogue import Dialogue, Turn, decoded, mapping, settle
 from .otlp import Span

@@ -5,15 +5,14 @@ from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
-from ..bits import Array
-from ..log.columns import Cells, Labels
-from ..log.steps import Role
-from . import content, roles
-from .history import carried
-from .naming import plain
+from ...bits import Array
+from ...log.columns import Cells, Labels, Numbers
+from ...log.steps import Role
+from .. import content, roles
+from ..history import LOGGED, PRIOR, carried
+from ..naming import plain
 
 CASE_PREFIX = "case:"
-PRIOR = "prior "  # followed by an attribute's name
 
 # These say who did one event, and when or at what cost, so the next event does not inherit them.
 _ACTOR = re.compile(r"org_.*|(.*_)?resource|user|role|performer|originator")
@@ -43,6 +42,8 @@ def columns_of(
             yield name, Role.DETAIL, cells.as_labels() if _ACTOR.fullmatch(plain(name)) else cells
             continue
         latest = carried(cells, firsts, rows + 1)
+        if isinstance(cells, Numbers) and _count_missing(cells) > _count_missing(latest):
+            yield LOGGED + name, Role.DETAIL, cells  # for sums and means, which must count each value once
         # Set by only some of the opening activities, it would tell them apart.
         is_given_to_all = name.startswith(CASE_PREFIX) or has_one_opening or latest.missing is None
         if is_given_to_all and _is_constant(latest, firsts):
@@ -52,6 +53,10 @@ def columns_of(
         prior = carried(cells, firsts, rows)
         if name not in ignored and PRIOR + name not in attributes and not content.is_empty(prior):
             yield PRIOR + name, Role.STATE, prior
+
+
+def _count_missing(cells: Cells) -> int:
+    return 0 if cells.missing is None else int(cells.missing.sum())
 
 
 def _is_constant(cells: Cells, firsts: Array) -> bool:

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bits import Array
-from ..errors import LogError
-from ..log.columns import Cells, Labels, Numbers
-from ..log.steps import Role
+from ...bits import Array
+from ...errors import LogError
+from ...log.columns import Cells, Labels, Numbers
+from ...log.steps import Role
+from ..cells import labels
+from ..history import carried, take_or_miss
+from ..naming import matching, plain
+from ..table import Table
 from . import attributes, lifecycle
-from .cells import labels
-from .history import carried, take_or_miss
-from .naming import matching, plain
-from .table import Table
 
 XES_CASE, XES_ACTIVITY = "case:concept:name", "concept:name"
 DURATION = "duration in minutes"
@@ -134,7 +134,7 @@ def _events_of(table: Table, layout: Layout) -> _Events:
 
 
 def _why_no_time(name: str, times: Labels, notes: Sequence[str]) -> str:
-    from .cells.times import looks_like_time
+    from ..cells.times import looks_like_time
 
     odd = next((text for text in times.names if not looks_like_time(text.lower())), times.names[0])
     usual = f"{name} has {odd!r:.40}, which is no time such as 2024-05-15 15:00:00"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ..errors import LogError
+from ...errors import LogError
 from .dialogue import mapping
 
 # Each second name is the one that Grafana Tempo exports.

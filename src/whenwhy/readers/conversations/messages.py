@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..errors import LogError
+from ...errors import LogError
 from .dialogue import Dialogue, text_of
 
 Message = Mapping[str, Any]

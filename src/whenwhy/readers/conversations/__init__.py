@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ..errors import LogError
+from ...errors import LogError
+from ..table import Table
 from . import inspect_logs, messages, otlp, spans, turns
-from .dialogue import Dialogue, flattened
-from .table import Table
+from .dialogue import Dialogue, mapping
 
 _IDS = ("conversation_id", "session_id", "thread_id", "episode_id", "trace_id", "run_id")
 _TRANSCRIPTS = ("messages", "traj", "trajectory", "output")
@@ -85,7 +85,9 @@ def _dialogue(name: str, record: Any) -> Dialogue:
         record = {"messages": record}
     if not isinstance(record, Mapping):
         raise LogError(f"conversation {name} must be a JSON object or a list, and it is {record!r:.40}")
-    fields = flattened({key: value for key, value in record.items() if key not in (*_IDS, "id")})
+    # Other records stay closed: tau-bench's `info` holds the right answers.
+    inner = {"reward": mapping(record.get("reward_info")).get("reward"), **mapping(record.get("metadata"))}
+    fields = {key: value for key, value in {**inner, **record}.items() if key not in (*_IDS, "id")}
     dialogue = Dialogue(_own_name(record, (*_IDS, "id")) or name, fields)
     messages.follow(dialogue, _messages_of(record))
     return dialogue
