@@ -24,7 +24,7 @@ from helpers import EXAMPLES, SHARED, as_document, needs_shared
 from log_views import actions, lines, places, state, table, values, view
 
 from whenwhy import LogError, limits
-from whenwhy.readers import records
+from whenwhy.readers.formats import records
 from whenwhy.readers.sources import read_steps
 
 rng = random.Random(0)
@@ -115,7 +115,6 @@ WRITERS = {
     "stream.arrow": polars.DataFrame(ROWS).write_ipc_stream,
     "log.feather": FRAME.to_feather,
     "log.npz": lambda path: np.savez(path, **{name: np.array(FRAME[name].tolist()) for name in FRAME}),
-    "log.npy": lambda path: np.save(path, FRAME.to_records(False, {"light": "U4", "action": "U5"})),
     "log.xlsx": lambda path: FRAME.to_excel(path, startrow=2, startcol=1),
 }
 

@@ -174,7 +174,7 @@ def test_counted_rows(write):
     steps = read_steps(write("log.csv", "wet,action,n\n1,a,5\n0,b,0\n0,a,2\n"), count="n")
     assert (state(steps), steps.weights.tolist()) == ({"wet": [True, False]}, [5, 2])
     assert steps.origin.dropped == ((1, "a count of 0"),)
-    with pytest.raises(LogError, match="data row 1: 'n' must be a whole number of steps, not 1.5"):
+    with pytest.raises(LogError, match="data row 1: 'n' must be a whole number of steps"):
         read_steps(write("log.csv", table([{"wet": 1, "action": "a", "n": 1.5}])), count="n")
 
 

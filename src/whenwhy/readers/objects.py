@@ -7,16 +7,17 @@ import numpy as np
 
 from ..errors import LogError
 from ..log.steps import Role
-from . import formats, predicates, records, traces
-from .joining import join
+from . import detection, predicates
+from .formats import records, traces
 from .predicates import Predicates
 from .table import ACTION, EPISODE, Table
+from .tables.joining import join
 
 
 def read(source: Any, derived: Predicates) -> tuple[Table, Predicates]:
     """The table, and the predicates that are still to be applied: pairs give them the very states that they hold."""
     if isinstance(source, Mapping):
-        return formats.from_document(dict(source), "log"), derived
+        return detection.from_document(dict(source), "log"), derived
     if hasattr(source, "collect"):
         raise LogError("this frame is lazy: pass frame.collect()")
     if _is_frame(source):
@@ -30,7 +31,7 @@ def read(source: Any, derived: Predicates) -> tuple[Table, Predicates]:
     if all(map(_is_frame, items)):
         return join(list(map(_from_frame, items))), derived
     if not all(isinstance(item, tuple) for item in items):
-        return formats.from_document(items, "log"), derived
+        return detection.from_document(items, "log"), derived
     table = _from_pairs([state for state, _ in items], [action for _, action in items], derived)
     return table._replace(columns={**table.columns, **getattr(source, "columns", {})}), Predicates({})
 
@@ -42,8 +43,8 @@ def _is_frame(source: Any) -> bool:
 def _from_frame(frame: Any) -> Table:
     import pyarrow as pa
 
-    from . import shaping
     from .cells import arrow
+    from .tables import shaping
 
     if hasattr(frame, "reset_index"):
         return _from_pandas(frame)
@@ -56,8 +57,8 @@ def _from_pandas(frame: Any) -> Table:
     """A named index is data, and Python objects are read as records are."""
     import pyarrow as pa
 
-    from . import shaping
     from .cells import arrow
+    from .tables import shaping
 
     frame = frame.reset_index(drop=not any(frame.index.names) or any(name in frame for name in frame.index.names))
     columns: list[tuple[str, Any]] = []

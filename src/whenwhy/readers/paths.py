@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from .. import files
 from ..errors import LogError
 from ..log.columns import natural_key
-from . import minari
+from .formats import minari
 from .naming import listing
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zstd")

@@ -32,7 +32,7 @@ def raw_states(columns: Mapping[str, Mapping[str, Cells]], sets: Sequence[str], 
 
     Each column is given by its parts. Those of a vector become a list, and those of one of the `sets` a set of names.
     """
-    values = {}
+    values: dict[str, list[Any]] = {}
     for name, parts in columns.items():
         lists = list(map(_as_python, parts.values()))
         if name in sets:

@@ -8,7 +8,7 @@ from typing import Any
 from .. import files, progress
 from ..errors import LogError
 from ..log.steps import Origin, Steps
-from . import formats, objects, paths, unpacking
+from . import detection, objects, paths, unpacking
 from .assembly import assemble
 from .naming import Choices
 from .predicates import Functions, Predicates
@@ -80,7 +80,7 @@ def _names(columns: Any) -> list[str]:
 
 def _read(path: Path, partition: Mapping[str, str | None], choices: Choices, names: Sequence[str]) -> Table:
     with files.naming(path):
-        table = formats.read(path, choices, names)
+        table = detection.read(path, choices, names)
     if table.is_in_order or not partition or not table.size:
         return table
     from .cells import arrow

@@ -1,6 +1,6 @@
 """What every reader gives: named columns, and what the format itself says they are."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..bits import Array
@@ -27,6 +27,9 @@ class Table(NamedTuple):
     dropped: Mapping[str, int] = {}  # rows that are no step, by the reason
     notes: Sequence[str] = ()
     has_history: bool = False  # whether what was done earlier in the episode is part of the state
+    dialogues: Sequence[Any] = ()  # the conversations that the rows stand for
+    # For a format whose columns depend on the whole log. It keeps the rows as they are.
+    join: "Callable[[Sequence[Table]], Table] | None" = None
     is_partition: bool = False  # whether its folder has the log's rows with some value, such as `wet=1`
     has_fixed_columns: bool = False  # whether a header lists them, so that the log's other files must have the same
     lists_fluents: bool = False  # whether states are sets of true fluents, so that one it never names is false

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ..bits import Array
-from ..errors import LogError
-from ..log.columns import Cells
-from . import roles
-from .cells.context import Context, Parsed
-from .naming import Choices
-from .table import Table
+from ...bits import Array
+from ...errors import LogError
+from ...log.columns import Cells
+from .. import roles
+from ..cells.context import Context, Parsed
+from ..naming import Choices
+from ..table import Table
 
 
 @dataclass
@@ -39,8 +39,8 @@ class Columns:
 def shaped(table: Table, choices: Choices) -> Table:
     if all(isinstance(column, Cells) for column in table.columns.values()):
         return table
+    from ..cells import arrow
     from . import shaping
-    from .cells import arrow
 
     with arrow.errors():
         return shaping.shaped(table, choices)
@@ -78,7 +78,7 @@ def blanked(raw: Mapping[str, Any], is_kept: Array) -> dict[str, Any]:
     """With the other rows' cells emptied, in the columns that are still to be parsed."""
     if all(isinstance(column, Cells) for column in raw.values()):
         return dict(raw)
-    from .cells import arrow
+    from ..cells import arrow
 
     rows = np.where(is_kept, np.arange(len(is_kept)), -1)
     return {name: column if isinstance(column, Cells) else arrow.take(column, rows) for name, column in raw.items()}
@@ -88,7 +88,7 @@ def has_decimal_commas(raw: Mapping[str, Any]) -> bool:
     unparsed = [column for column in raw.values() if not isinstance(column, Cells)]
     if not unparsed:
         return False
-    from .cells import parsing
+    from ..cells import parsing
 
     return parsing.has_decimal_commas(unparsed)
 
@@ -96,7 +96,7 @@ def has_decimal_commas(raw: Mapping[str, Any]) -> bool:
 def _parse(name: str, column: Any, context: Context, is_names: bool) -> Parsed:
     if isinstance(column, Cells):
         return Parsed({name: column})
-    from .cells import arrow, parsing
+    from ..cells import arrow, parsing
 
     with arrow.errors():
         return Parsed({name: parsing.names(column)}) if is_names else parsing.parse(name, column, context)

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import LogError
-from ..log.columns import Numbers
-from ..log.steps import Role
-from .cells.numerals import PLAIN
-from .table import Table
+from ...errors import LogError
+from ...log.columns import Numbers
+from ...log.steps import Role
+from ..cells.numerals import PLAIN
+from ..table import Table
 from .traces import Trace, Traces, as_table
 
 # A run of plain atoms is one token, since most of a file is such runs and they repeat.

@@ -1,23 +1,25 @@
 """Reads the action: one column, one-hot columns, the parts of one action, or continuous quantities."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import reduce
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import limits
-from ..bits import Array
-from ..errors import LogError
-from ..log import groups
-from ..log.columns import Cells, Flags, Labels, Numbers
-from ..log.steps import Role
-from ..logic.phrasing import number_text
-from . import parsed, roles
-from .cells import labels
-from .cells.context import Context
-from .naming import Choices, listing, whole_of
+from ... import limits
+from ...bits import Array
+from ...errors import LogError
+from ...log import groups
+from ...log.columns import Cells, Flags, Labels, Numbers
+from ...log.steps import Role
+from ...logic.phrasing import number_text
+from .. import roles
+from ..cells import labels
+from ..cells.context import Context
+from ..naming import Choices, listing, whole_of
+from ..tables import parsed
 
 NO_OP = "none"
 # A fractional quantity is a choice among settings if it has few values, or not too many and they repeat.
@@ -65,7 +67,7 @@ def is_one_hot(parts: Mapping[str, Cells]) -> bool:
         return False
     if not any("." in name or whole_of(name) != name for name in parts):
         return True
-    return bool((_times_set(parts)[_has_any(parts)] == 1).all())
+    return not (np.abs(_times_set(parts) - 1) > 0).any()
 
 
 def _find_one_hot(columns: Mapping[str, Cells], raw: Collection[str]) -> list[str]:
@@ -81,25 +83,20 @@ def _find_one_hot(columns: Mapping[str, Cells], raw: Collection[str]) -> list[st
 
 
 def _times_set(parts: Mapping[str, Cells]) -> Array:
-    total: Array = sum(((part.as_numbers().values == 1).astype(np.int32) for part in parts.values()), np.int32(0))
-    return total
-
-
-def _has_any(parts: Mapping[str, Cells]) -> Array:
-    missing = [part.missing for part in parts.values()]
-    if any(gaps is None for gaps in missing):
-        return np.ones(len(next(iter(parts.values())).as_numbers().values), bool)
-    result: Array = ~np.logical_and.reduce(missing)
-    return result
+    """For each row, how many of the parts are 1; NaN if all are missing."""
+    values = (part.as_numbers().values for part in parts.values())
+    times: Array = reduce(lambda total, more: np.fmax(total + more, np.fmax(total, more)), values)
+    return times
 
 
 def _one_hot(parts: Mapping[str, Cells], context: Context) -> Labels:
     """A row with none of them set is a choice too: to do nothing."""
-    if (several := _times_set(parts) > 1).any():
+    times = _times_set(parts)
+    if (several := times > 1).any():
         row = int(several.argmax())
         names = listing(name for name, part in parts.items() if part.as_numbers().values[row] == 1)
         raise LogError(f"{context.locate(row)}: {names} are all 1, in one-hot action columns")
-    codes = np.where(_has_any(parts), len(parts), -1)
+    codes = np.where(np.isnan(times), -1, len(parts))
     for code, part in enumerate(parts.values()):
         codes[part.as_numbers().values == 1] = code
     is_vector = len(set(map(whole_of, parts))) == 1
@@ -128,7 +125,7 @@ def _joined(parts: Mapping[str, Cells]) -> Labels:
             codes, [f"[{', '.join(map(str, words))}]" if any(words) else None for words in combinations]
         )
     # Where a shorter name would stand for two actions, a gap keeps its place, and then each part has its own name.
-    styles = (
+    styles: tuple[Callable[[list[str | None]], str], ...] = (
         lambda words: "_".join(filter(None, words)),
         lambda words: "_".join(word or NO_OP for word in words),
         lambda words: " ".join(

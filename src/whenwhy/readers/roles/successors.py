@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from ..bits import Array
-from ..log.columns import Cells, Labels
-from .naming import STATE_WORD, plain, whole_of
+from ...bits import Array
+from ...log.columns import Cells, Labels
+from ..naming import STATE_WORD, plain, whole_of
 
 _AGREEMENT = 0.8  # not all, since a log that marks no episodes disagrees at each hidden end
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .. import limits
-from ..errors import LogError
-from .joining import join
-from .table import Table
+from ... import limits
+from ...errors import LogError
+from ..table import Table
+from ..tables.joining import join
 
 _BLOCK_CHARACTERS = 1 << 24
 
@@ -81,8 +81,8 @@ def read_lines(path: Path, encoding: str) -> Table:
     import pyarrow as pa
     import pyarrow.json
 
-    from . import shaping
-    from .cells import arrow
+    from ..cells import arrow
+    from ..tables import shaping
 
     tables = []
     for block in blocks_of_lines(path, encoding):

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits
-from ..bits import Array
-from ..errors import LogError
-from ..log.steps import Role
-from .table import Table
+from ... import limits
+from ...bits import Array
+from ...errors import LogError
+from ...log.steps import Role
+from ..table import Table
 
 _HDF5_FILE = "main_data.hdf5"
 _PARTS = {

@@ -5,18 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits, progress
-from ..bits import Array
-from ..errors import LogError
-from ..log.columns import Labels
-from ..log.steps import Origin, Role, Steps
-from . import actions, parsed, roles
-from .cells import labels
-from .naming import Choices, find, listing, plain, whole_of
-from .predicates import Predicates
+from ... import limits, progress
+from ...bits import Array
+from ...errors import LogError
+from ...log.columns import Labels
+from ...log.steps import Origin, Role, Steps
+from .. import roles
+from ..cells import labels
+from ..naming import Choices, find, listing, plain, whole_of
+from ..predicates import Predicates
+from ..table import ACTION, EPISODE, STREAM, Table
+from ..tables import parsed
+from . import actions
+from .casting import FRAME, Casting
 from .rows import Rows
-from .state import FRAME, Casting
-from .table import ACTION, EPISODE, STREAM, Table
 from .timeline import Timeline
 
 _UNNAMED = (ACTION, EPISODE, STREAM)
@@ -49,7 +51,7 @@ def assemble(tables: Sequence[tuple[str, Table]], choices: Choices, origin: Orig
     episodes = timeline.episodes
     casting.find_the_rest(chosen, episodes.starts, episodes.are_marked)
     if table.has_history:
-        from . import history
+        from .. import history
 
         casting.add_state(history.columns(Steps(chosen, {}, {}, episodes, origin, batch_starts=batch_starts)))
     success = None
@@ -120,9 +122,9 @@ def _steps_among(source: Rows, action: actions.Action, weights: Array | None) ->
     is_step: Array = action.labels.codes >= 0
     if not is_step.any():
         raise LogError(f"no row has an action in {listing(action.columns)}")
-    source.dropped["no action"] += len(is_step) - np.count_nonzero(is_step)
+    source.dropped["no action"] += int((~is_step).sum())
     if weights is not None:
-        source.dropped["a count of 0"] += np.count_nonzero(is_step & (weights == 0))
+        source.dropped["a count of 0"] += int((is_step & (weights == 0)).sum())
         is_step &= weights > 0
         if not is_step.any():
             raise LogError("there are no steps in this log")
@@ -174,6 +176,6 @@ def _with_decisions(
     return origin._replace(
         used=tuple((use, listing(names, 8 if use == "state" else 3)) for use, names in used.items() if names),
         left_out=tuple({**unread, **left_out}.items()),
-        dropped=tuple((int(count), reason) for reason, count in source.dropped.items() if count),
+        dropped=tuple((count, reason) for reason, count in source.dropped.items() if count),
         notes=tuple(dict.fromkeys([*origin.notes, *source.notes])),
     )

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits
-from ..bits import Array
-from ..errors import LogError
-from ..log.steps import Role
-from . import axes, roles
-from .archive import open_archive
-from .naming import Choices, listing, matching
-from .table import EPISODE, Table
+from ... import limits
+from ...bits import Array
+from ...errors import LogError
+from ...log.steps import Role
+from .. import roles
+from ..archive import open_archive
+from ..naming import Choices, listing, matching
+from ..table import EPISODE, Table
+from . import axes
 
 _PICKLED = "pickled, so never opened"
 
@@ -34,16 +35,6 @@ def read_npz(path: Path, choices: Choices) -> Table:
         if roles.action_columns([name], {}, Choices()) or _is_state(name, choices):
             raise LogError(f"{name!r} is a pickled array, which is never opened. Save it as numbers, or --ignore it")
     return _as_table(arrays, choices, left_out)
-
-
-def read_npy(path: Path) -> Table:
-    try:
-        array = np.load(path, mmap_mode="r", allow_pickle=False)
-    except (ValueError, SyntaxError) as error:
-        raise LogError(f"this .npy file is pickled or damaged, and is not opened ({error})") from error
-    if not array.dtype.names or array.ndim != 1:
-        raise LogError("this is one NumPy array, with no names: use np.savez(path, obs=..., actions=...)")
-    return Table({name: np.array(array[name]) for name in array.dtype.names})
 
 
 def read_hdf5(path: Path, choices: Choices) -> Table:

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .. import limits
-from ..errors import LogError
-from . import roles
-from .cells.numerals import NUMBER_LIKE
+from ... import limits
+from ...errors import LogError
+from .. import roles
+from ..cells.numerals import NUMBER_LIKE
 
 Rows = Sequence[tuple[int, list[str]]]  # those that are not blank, each with the line on which it ends
 _TITLE_ROWS = 8

@@ -5,16 +5,18 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from .. import limits
-from ..bits import Array
-from ..log.columns import Cells, Flags, Labels, Numbers
-from ..log.steps import Role
-from . import content, parsed, predicates, roles, successors
-from .cells.context import Context
-from .naming import Choices, find, matching
-from .parsed import Columns
-from .predicates import Predicates
-from .table import Table
+from ... import limits
+from ...bits import Array
+from ...log.columns import Cells, Flags, Labels, Numbers
+from ...log.steps import Role
+from .. import predicates, roles
+from ..cells.context import Context
+from ..naming import Choices, find, matching
+from ..predicates import Predicates
+from ..roles import content, successors
+from ..table import Table
+from ..tables import parsed
+from ..tables.parsed import Columns
 
 FRAME = (Role.ACTION, Role.EPISODE, Role.COUNT)  # the roles that --state and --ignore cannot take away
 

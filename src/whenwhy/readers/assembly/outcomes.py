@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..bits import Array
-from ..log.columns import Cells, Labels
-from ..log.steps import Role
-from .naming import plain
+from ...bits import Array
+from ...log.columns import Cells, Labels
+from ...log.steps import Role
+from ..naming import plain
 
 _ENDINGS = {Role.DONE: "done", Role.TRUNCATED: "truncated", Role.TERMINATED: "terminated"}
 _VERDICTS = dict.fromkeys(["success", "succeeded", "successful", "win", "won", "pass", "passed", "solved"], 1.0)

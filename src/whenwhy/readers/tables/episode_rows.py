@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..errors import LogError
-from ..log.columns import Cells
-from ..log.steps import Role
-from . import roles
-from .cells import arrow, lists
-from .naming import Choices, matching, plain
-from .table import EPISODE, Table
+from ...errors import LogError
+from ...log.columns import Cells
+from ...log.steps import Role
+from .. import roles
+from ..cells import arrow, lists
+from ..naming import Choices, matching, plain
+from ..table import EPISODE, Table
 
 
 def list_of_steps(table: Table, choices: Choices) -> str | None:
@@ -57,7 +57,7 @@ def one_row_a_step(table: Table, leader: str, choices: Choices) -> Table:
     steps = lists.sizes_of(table.columns[leader])
     row = np.repeat(np.arange(len(steps)), steps)
     position = np.arange(len(row)) - (np.cumsum(steps) - steps)[row]
-    columns, settled = {}, dict(table.roles)
+    columns, settled = dict[str, Any](), dict(table.roles)
     for name, column in table.columns.items():
         if isinstance(column, Cells):
             columns[name] = column.take(row)

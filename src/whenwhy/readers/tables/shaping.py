@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from .. import limits
-from ..errors import LogError
-from ..log.columns import Cells
+from ... import limits
+from ...errors import LogError
+from ...log.columns import Cells
+from ..cells import arrow, lists
+from ..naming import Choices
+from ..table import Table
 from . import episode_rows
-from .cells import arrow, lists
-from .naming import Choices
-from .table import Table
 
 
 def from_arrow(table: pa.Table) -> Table:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import bits
-from ..bits import Array
-from ..log.columns import Labels
-from .content import EARLIEST_DATE
+from ... import bits
+from ...bits import Array
+from ...log.columns import Labels
+from ..roles.content import EARLIEST_DATE
 
 
 class Signals(NamedTuple):
@@ -59,7 +59,7 @@ def _by_name(signals: Signals, episode: Labels) -> Arrangement:
     key = _ranked(key, episode, signals, is_split=bool(prefixes) or rounds is not None)
     step = _with_blanks_filled(key, signals.step)
     order = _order(key, step if step is not None else _complete(key, signals.time))
-    starts = _starts(key if order is None else key[order])
+    starts = np.append(np.flatnonzero(_changes(_in_order(key, order))), len(key))
     first = starts[:-1] if order is None else order[starts[:-1]]
     names = [episode.names[code] for code in episode.codes[first].tolist()]
     for outer in reversed(prefixes):
@@ -70,7 +70,7 @@ def _by_name(signals: Signals, episode: Labels) -> Arrangement:
     notes = [f"some episodes share a name, so they are called {names[0]} and so on"] if prefixes else []
     if rounds is not None:
         notes.append("some episodes' steps start again, so each later round is an episode of its own, such as 1.2")
-    return Arrangement(order, starts, _made_distinct(names), _in_order(step, order), notes)
+    return Arrangement(order, starts, _made_distinct(names), None if step is None else _in_order(step, order), notes)
 
 
 def _by_flags(signals: Signals) -> Arrangement:
@@ -223,17 +223,13 @@ def _changes(values: Array) -> Array:
     return np.append(True, values[1:] != values[:-1])
 
 
-def _starts(key: Array) -> Array:
-    return np.append(np.flatnonzero(_changes(key)), len(key))
-
-
 def _latest_known(is_blank: Array) -> Array:
     """For each row, the latest one up to it that is not blank."""
     return np.maximum.accumulate(np.where(is_blank, 0, np.arange(len(is_blank))))
 
 
 def _in_order(values: Array, order: Array | None) -> Array:
-    return values if order is None or values is None else values[order]
+    return values if order is None else values[order]
 
 
 def _made_distinct(names: list[str]) -> list[str]:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..errors import LogError
-from ..log.columns import Labels
-from . import joining, parsed, paths
-from .cells.context import Context
-from .naming import Choices, listing
-from .table import Table
+from ...errors import LogError
+from ...log.columns import Labels
+from .. import paths
+from ..cells.context import Context
+from ..naming import Choices, listing
+from ..table import Table
+from ..tables import joining, parsed
 
 
 class Rows:
@@ -22,7 +23,7 @@ class Rows:
         _check_columns(shaped)
         self._files = [file for file, _ in shaped]
         self._starts = np.cumsum([0, *(table.size for _, table in shaped)])
-        self.table = joining.join([table for _, table in shaped])
+        self.table = (shaped[0][1].join or joining.join)([table for _, table in shaped])
         self.notes = list(self.table.notes)
         self.dropped = Counter(self.table.dropped)
         self.context = Context(self._locate, self.notes, parsed.has_decimal_commas(self.table.columns))
@@ -44,7 +45,7 @@ def _prepared(table: Table, choices: Choices) -> Table:
     table = parsed.shaped(table, choices)
     if table.is_in_order or choices.weight:
         return table
-    from . import events
+    from .. import events
 
     layout = events.layout_of(list(table.columns), choices.action, choices.episode)
     if layout is None:
@@ -60,7 +61,7 @@ def _prepared(table: Table, choices: Choices) -> Table:
 
 def _check_columns(tables: Sequence[tuple[str, Table]]) -> None:
     """Where a format has a header, files that differ in it are seldom parts of one log."""
-    if len({table.lists_fluents for _, table in tables}) > 1:
+    if len({(table.lists_fluents, table.has_history, bool(table.dialogues)) for _, table in tables}) > 1:
         raise LogError("these files are in different formats, so they cannot be one log")
     headed = [(file, set(table.columns)) for file, table in tables if table.has_fixed_columns]
     for file, names in headed[1:]:

@@ -8,7 +8,8 @@ from typing import Any
 
 from .. import files, limits
 from ..errors import LogError
-from . import minari, records, traces, unpacking
+from . import unpacking
+from .formats import minari, records, traces
 from .naming import Choices, listing
 from .table import Table
 
@@ -22,8 +23,7 @@ _UNREAD = {
     (b"MATLAB 5", b"MATLAB 7"): f"this is a MATLAB file: {_EXPORT}",
     (b"version https://git-lfs",): "this is a Git LFS pointer, not the file itself: fetch that with git lfs pull",
     (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): f"this is a pickle, which is never opened: {_EXPORT}",
-    (b"%PDF-",): "this is a PDF document, not a log",
-    (b"\x89PNG", b"\xff\xd8\xff", b"GIF89a"): "this is a picture, not a log",
+    (b"\x93NUMPY",): "this is one NumPy array: name the arrays with np.savez(path, obs=..., actions=...)",
     (b"7z\xbc\xaf", b"Rar!\x1a", b"\x04\x22\x4d\x18"): "this is a 7-Zip, RAR or LZ4 archive: unpack it first",
 }
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -61,24 +61,26 @@ def _read_binary(path: Path, name: str, choices: Choices, names: Sequence[str]) 
     if head[257:262] == b"ustar" and b"\0" in head:
         raise LogError("this is a tar archive: unpack it, and name the folder")
     if head.startswith((b"PAR1", b"ARROW1", b"\xff\xff\xff\xff")):
-        from . import columnar
+        from .formats import columnar
 
         if head.startswith(b"PAR1"):
             return columnar.read_parquet(path)
         return columnar.read_arrow(path, is_stream=not head.startswith(b"ARROW1"))
-    if head.startswith((b"\x89HDF", b"\x93NUMPY")):
-        from . import arrays
+    if head.startswith(b"\x89HDF"):
+        from .formats import arrays
 
-        return arrays.read_hdf5(path, choices) if head.startswith(b"\x89HDF") else arrays.read_npy(path)
+        return arrays.read_hdf5(path, choices)
     if head.startswith(b"\xd0\xcf\x11\xe0"):
-        from . import sheets
+        from .formats import sheets
 
         return sheets.read(path, choices, names)
     return _read_zip(path, name, choices, names) if head.startswith(b"PK\3\4") else None
 
 
 def _read_zip(path: Path, name: str, choices: Choices, names: Sequence[str]) -> Table:
-    from . import archive, arrays, inspect_logs
+    from . import archive
+    from .conversations import inspect_logs
+    from .formats import arrays
 
     with archive.open_zip(path) as packed:
         members = [member for member in packed.namelist() if not member.endswith("/") and "__MACOSX" not in member]
@@ -86,7 +88,7 @@ def _read_zip(path: Path, name: str, choices: Choices, names: Sequence[str]) -> 
             with path.open("rb") as file:
                 return inspect_logs.read_eval(file, _stem(name))
         if _WORKBOOK_PARTS & set(members):
-            from . import sheets
+            from .formats import sheets
 
             limits.check(
                 "bytes once decompressed", sum(part.file_size for part in packed.infolist()), limits.TEXT_BYTES
@@ -116,18 +118,18 @@ def _read_text(path: Path, name: str, names: Sequence[str]) -> Table:
         if ".json" in suffixes or start.startswith((b"{", b"[")):
             return _read_json(path, name, json.detect_encoding(head))
         if start.startswith((b"(", b";")):
-            from . import pddl
+            from .formats import pddl
 
             return pddl.read(files.decode(unpacking.whole(path)))
     if start.startswith(b"<"):
-        from . import xes
+        from .events import xes
 
         if xes.recognises(head):
             with path.open("rb") as file:
                 return xes.read(file)
         if start.lower().startswith((b"<?xml", b"<!doctype", b"<html")):
             raise LogError("this is a web page or XML, and no XES event log")
-    from . import delimited
+    from .formats import delimited
 
     return delimited.read(path, names)
 

@@ -9,12 +9,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..bits import Array
-from ..errors import LogError
-from ..log.columns import Cells, Numbers
-from ..log.steps import Role
+from ...bits import Array
+from ...errors import LogError
+from ...log.columns import Cells, Numbers
+from ...log.steps import Role
+from ..naming import STATE_WORD, Choices, find, listing, plain, whole_of
 from . import content, successors
-from .naming import STATE_WORD, Choices, find, listing, plain, whole_of
 
 END_FLAGS = (Role.DONE, Role.TERMINATED, Role.TRUNCATED)
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..bits import Array
-from ..errors import LogError
-from ..log.steps import Role
-from . import roles
-from .table import EPISODE, STREAM, Table
+from ...bits import Array
+from ...errors import LogError
+from ...log.steps import Role
+from .. import roles
+from ..table import EPISODE, STREAM, Table
 
 _SMOOTHER = 0.7  # times the change along the other axis
 

@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..bits import Array
-from ..log.columns import Cells, Labels, Numbers
-from ..log.steps import Episodes, Role
-from . import episodes, roles
-from .cells import labels
+from ...bits import Array
+from ...log.columns import Cells, Labels, Numbers
+from ...log.steps import Episodes, Role
+from .. import roles
+from ..cells import labels
+from . import episodes
+from .casting import Casting
 from .outcomes import Outcomes
 from .rows import Rows
-from .state import Casting
 
 
 class Timeline:

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..log.columns import Cells, Flags, Labels, Numbers
-from .cells import labels
-from .cells.context import Context
-from .table import Table
+from ...log.columns import Cells, Flags, Labels, Numbers
+from ..cells import labels
+from ..cells.context import Context
+from ..table import Table
 
 
 def join(tables: Sequence[Table]) -> Table:
@@ -69,7 +69,7 @@ def _absent(size: int, is_false: bool) -> Flags:
 def _join_raw(name: str, parts: list[Any], sizes: list[int]) -> Any:
     import pyarrow as pa
 
-    from .cells import arrow, parsing
+    from ..cells import arrow, parsing
 
     parts = [pa.nulls(size) if part is None else part for part, size in zip(parts, sizes, strict=True)]
     if any(isinstance(part, Cells) for part in parts):

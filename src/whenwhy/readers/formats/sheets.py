@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from .. import limits
-from ..errors import LogError
-from ..logic.phrasing import number_text
-from . import headers, roles
-from .cells import arrow
+from ... import limits
+from ...errors import LogError
+from ...logic.phrasing import number_text
+from .. import roles
+from ..cells import arrow
+from ..naming import Choices, listing, matching
+from ..table import Table
+from . import headers
 from .delimited import without_filler
-from .naming import Choices, listing, matching
-from .table import Table
 
 _HEAD_ROWS = 300
 

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import bits, limits
-from ..bits import Array
-from ..errors import LogError
-from ..log.columns import Cells, Flags, Labels
-from ..log.steps import Role
-from ..logic.phrasing import number_text
-from .cells import labels
-from .table import ACTION, EPISODE, Table
+from ... import bits, limits
+from ...bits import Array
+from ...errors import LogError
+from ...log.columns import Cells, Flags, Labels
+from ...log.steps import Role
+from ...logic.phrasing import number_text
+from ..cells import labels
+from ..table import ACTION, EPISODE, Table
 
 
 class Trace(NamedTuple):

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from . import shaping
-from .cells import arrow
-from .table import Table
+from ..cells import arrow
+from ..table import Table
+from ..tables import shaping
 
 
 def read_parquet(path: Path) -> Table:

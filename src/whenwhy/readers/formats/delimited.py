@@ -16,13 +16,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from .. import files, limits
-from ..bits import Array
-from ..errors import LogError
-from . import headers, unpacking
-from .cells import arrow
-from .naming import listing
-from .table import Table
+from ... import files, limits
+from ...bits import Array
+from ...errors import LogError
+from .. import unpacking
+from ..cells import arrow
+from ..naming import listing
+from ..table import Table
+from . import headers
 
 _SEPARATORS = "\t;,| "  # among equals the first wins: with semicolons, commas are decimal points
 _HEAD_BYTES = 1 << 20

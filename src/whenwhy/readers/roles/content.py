@@ -1,0 +1,158 @@
+"""Tests of whether a column's content bears out what its name suggests."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...bits import Array
+from ...log.columns import Cells, Flags, Labels, Numbers
+
+_SAMPLE = 100_000  # the first rows, which show a counter as well as all of them would
+EARLIEST_DATE = 1e8  # in seconds since 1970. A smaller time may be that since the episode began.
+_MOSTLY = 0.6
+_IDENTIFIER_ROWS = 100
+
+
+class Layout(NamedTuple):
+    """What is known so far of the episodes."""
+
+    episode: Array | None = None  # for each row, while the rows are in the file's order
+    starts: Array | None = None  # as in `Episodes`, once they are in the order of the steps
+
+
+def anything(column: Cells, layout: Layout) -> bool:
+    return True
+
+
+def is_flags(column: Cells, layout: Layout) -> bool:
+    return isinstance(column, Flags)
+
+
+def is_set_once(column: Cells, layout: Layout) -> bool:
+    """A flag that no episode has twice."""
+    if not isinstance(column, Flags):
+        return False
+    return layout.episode is None or len(np.unique(layout.episode[column.true])) == np.count_nonzero(column.true)
+
+
+def is_numbers(column: Cells, layout: Layout) -> bool:
+    return isinstance(column, Numbers)
+
+
+def is_moments(column: Cells, layout: Layout) -> bool:
+    """Nanoseconds since 1970 are too long for a float, so they have been read as codes."""
+    return is_numbers(column, layout) or (isinstance(column, Labels) and all(map(str.isdecimal, column.names)))
+
+
+def is_numeric(column: Cells, layout: Layout) -> bool:
+    return not isinstance(column, Labels)
+
+
+def is_whole(column: Cells, layout: Layout) -> bool:
+    if isinstance(column, Labels) or is_empty(column):
+        return False
+    values = column.as_numbers().values
+    return np.array_equal(np.floor(values), values, equal_nan=True) and not (np.abs(values) > 2**53).any()
+
+
+def names_stretches(column: Cells, layout: Layout) -> bool:
+    """A `run` or a `game` is no episode if it is a flag, a measurement, or one of a few words that keep coming back."""
+    if not isinstance(column, Labels):
+        return isinstance(column, Numbers) and is_whole(column, layout)
+    stretches = 1 + np.count_nonzero(np.diff(column.codes))
+    return stretches == len(column.names) or any(letter.isdigit() for name in column.names[:50] for letter in name)
+
+
+def names_streams(column: Cells, layout: Layout) -> bool:
+    """A few whole numbers, each with many rows."""
+    values = _first_numbers(column)
+    return is_whole(column, layout) and 2 * len(np.unique(values)) <= len(values)
+
+
+def advances(column: Cells, layout: Layout) -> bool:
+    """Like a clock: it seldom goes back, or never shows one episode the same time twice."""
+    if isinstance(column, Labels) or len(values := _first_numbers(column)) < 2:
+        return False
+    change = np.diff(values)
+    if np.mean(change > 0) >= _MOSTLY or (np.count_nonzero(change) > 1 and (change >= 0).all()):
+        return True
+    if layout.episode is None or column.missing is not None:
+        return False
+    episode = layout.episode[: len(values)]
+    is_distinct = len(np.unique(episode + 1j * values)) == len(values)
+    return is_distinct and len(np.unique(episode)) < len(values) and len(np.unique(values)) <= len(values) / 2
+
+
+def numbers_steps(column: Cells, layout: Layout) -> bool:
+    return is_whole(column, layout) and advances(column, layout)
+
+
+def is_counter(column: Cells, layout: Layout) -> bool:
+    if isinstance(column, Labels):
+        return 2 * len(column.names) > len(column.codes)
+    return advances(column, layout) or is_index(column, layout)
+
+
+def is_index(column: Cells, layout: Layout) -> bool:
+    """It numbers the rows, of the file or of each episode. The row of a grid repeats, even when it is sorted."""
+    if not is_whole(column, layout) or len(values := _first_numbers(column)) < 2:
+        return False
+    change = np.diff(values)
+    counts_up = ((change == 1) | (change < 0) & (values[1:] == values.min())).all() and np.mean(change == 1) > 0.95
+    return bool(counts_up) or len(np.unique(values)) == len(values)
+
+
+def is_constant_in_episodes(column: Cells, layout: Layout) -> bool:
+    if layout.starts is None:
+        return False
+    values = _comparable(column)
+    changes = np.flatnonzero((values[1:] != values[:-1]) & ~(np.isnan(values[1:]) & np.isnan(values[:-1]))) + 1
+    return bool(np.isin(changes, layout.starts).all())
+
+
+def tells_the_end(column: Cells, layout: Layout) -> bool:
+    """It is the same throughout each episode, or has nothing to say until the last step."""
+    if layout.starts is None or len(layout.starts) > layout.starts[-1]:  # episodes of one step show nothing
+        return False
+    before_the_end = np.delete(_comparable(column), layout.starts[1:] - 1)
+    is_silent = len(np.unique(before_the_end[~np.isnan(before_the_end)])) <= 1
+    return is_silent or is_constant_in_episodes(column, layout)
+
+
+def is_verdict(column: Cells, layout: Layout) -> bool:
+    """True or false of a whole episode. A flag that keeps going on and off is about single steps."""
+    if not isinstance(column, Flags):
+        return False
+    if layout.starts is None:
+        return True
+    true = column.true
+    falls = np.setdiff1d(np.flatnonzero(true[:-1] & ~true[1:]) + 1, layout.starts, assume_unique=True)
+    return bool(len(falls) <= np.logical_or.reduceat(true, layout.starts[:-1]).sum())
+
+
+def is_identifier(column: Cells, actions: Array) -> bool:
+    """Different in every row. In a table of a policy, though, a column that counts up may be the one that decides."""
+    if len(actions) < _IDENTIFIER_ROWS or isinstance(column, Flags):
+        return False
+    if isinstance(column, Labels):
+        return len(column.names) == len(actions)
+    counts_up = (np.diff(column.values[:_IDENTIFIER_ROWS]) == 1).all() and (np.diff(column.values) == 1).all()
+    return bool(counts_up and np.mean(np.diff(actions) != 0) > 0.05)
+
+
+def is_empty(column: Cells) -> bool:
+    if isinstance(column, Flags) and column.packed_missing is None:
+        return False
+    return column.missing is not None and bool(column.missing.all())
+
+
+def _first_numbers(column: Cells) -> Array:
+    values = column.as_numbers().values[:_SAMPLE]
+    present: Array = values[np.isfinite(values)]
+    return present
+
+
+def _comparable(column: Cells) -> Array:
+    if isinstance(column, Labels):
+        return np.where(column.codes < 0, np.nan, column.codes)
+    return column.as_numbers().values

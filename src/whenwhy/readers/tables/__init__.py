@@ -1,0 +1,1 @@
+"""From the tables that readers give to one table of parsed columns, with a row for each step."""
