@@ -24,7 +24,7 @@ def policy_of(decide):
 def test_one_cutoff():
     answer = policy_of(lambda score, **_: np.where(score >= 650, "approve", "decline")).answer(Cutoff("score"))
     assert answer.value == 650
-    assert str(answer).startswith("The cut-off for score is 650: I do ")
+    assert str(answer).startswith("The cut-off for score is 650: I decline whenever score < 650.")
 
 
 def test_cutoffs_that_depend_on_another_column():

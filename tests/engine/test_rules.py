@@ -171,12 +171,12 @@ def test_the_tightest_form_is_said(rng):
 
 
 def test_exact_rules_are_given_if_they_fit_a_screen_or_in_full(rng):
-    flags = rng.random((26, 6000)) < 0.25
+    flags = rng.random((32, 6000)) < 0.25
     columns = {f"f{index}": flag for index, flag in enumerate(flags)}
     pairs = flags[::2] & flags[1::2]
     assert len(exactly(columns, pairs[:7].any(axis=0))) == 7
     log = log_of(columns, pairs.any(axis=0))
-    assert [len(explained(log, in_full=in_full).rules) for in_full in (False, True)] == [5, 13]
+    assert [len(explained(log, in_full=in_full).rules) for in_full in (False, True)] == [5, 16]
 
 
 def test_a_stray_step_gets_no_rule_of_its_own(rng):

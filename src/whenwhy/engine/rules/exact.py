@@ -10,7 +10,7 @@ from ...bits import Array
 from ..baseline.separation import Separation
 from ..baseline.work import OutOfWork, Work
 from .beam import Aim, price_for
-from .literals import Conjunction, is_set, term_of, total_length, without
+from .literals import Conjunction, is_set, is_sum, length, term_of, total_length, without
 from .pool import Pool
 from .search import Search
 from .tidying import tidied
@@ -18,6 +18,7 @@ from .tidying import tidied
 SHORT = 2  # literals: a description that nothing richer could improve
 _NEARLY_PURE_HARM = 6.0
 _SHARE_BESIDE_THRESHOLDS = 0.3  # of the work, where the greedy search will have its turn too
+_MOST_RULES_WITH_SUMS = 4
 _TIE_BREAK = 1e-3  # the price of a literal, in steps, where only exactness counts
 
 
@@ -30,7 +31,7 @@ class Room(NamedTuple):
     work: int
 
 
-SCREEN, IN_FULL = Room(10, 5, 50, 20_000), Room(40, 8, 150, 200_000)
+SCREEN, IN_FULL = Room(14, 5, 50, 20_000), Room(40, 8, 150, 200_000)
 
 
 def exact_rules(search: Search, room: Room) -> list[Conjunction]:
@@ -39,7 +40,8 @@ def exact_rules(search: Search, room: Room) -> list[Conjunction]:
     # Among flags alone, nothing is shorter than the smallest cover.
     is_final = found and (total_length(found) <= SHORT or not any(map(term_of, search.pool.literals)))
     descriptions = [found] if is_final else [found, _greedy_exact_cover(search, room)]
-    return min((tidied(search.sample, rules, harm=1) for rules in descriptions if rules), key=total_length, default=[])
+    tidy = (tidied(search.sample, rules, harm=1) for rules in descriptions if rules)
+    return min((rules for rules in tidy if _said_length(rules) <= room.length), key=total_length, default=[])
 
 
 def _smallest_cover(pool: Pool, room: Room) -> list[Conjunction]:
@@ -95,12 +97,14 @@ def _greedy_exact_cover(search: Search, room: Room) -> list[Conjunction]:
     for rule in sorted(rules, key=lambda rule: sample.weigh(sample.inside(rule))[0]):
         if not sample.weigh(sample.outside(others := [other for other in rules if other != rule]))[0]:
             rules = others
-    return rules if len(rules) <= room.rules else []
+    # Enough sums can trace any table, and a reader learns nothing from them.
+    has_sums = any(is_sum(literal) for rule in rules for literal in rule)
+    return rules if len(rules) <= (_MOST_RULES_WITH_SUMS if has_sums else room.rules) else []
 
 
 def _said_length(rules: list[Conjunction]) -> float:
     """A long set takes little room, since it is cut short when it is said."""
-    return total_length([tuple(literal for literal in rule if not is_set(literal)) for rule in rules])
+    return sum(1 if is_set(literal) else length(literal) for rule in rules for literal in rule)
 
 
 def _shortened(search: Search, rule: Conjunction, open_rows: Array, strict: Aim) -> list[Conjunction]:

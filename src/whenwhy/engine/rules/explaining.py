@@ -26,6 +26,7 @@ from .sets import acts_as_code
 from .significance import Judge
 
 _REMEMBERED = 1_000
+_CLEARLY_SHORTER = 0.8
 _ROUNDS = 3  # of searching again with the steps that rules, exact on a sample, get wrong
 _COUNTEREXAMPLES = 2_000
 
@@ -91,13 +92,15 @@ class _Searches:
         return Search(Pool(sample, [*pool.atoms, *relations], pool.awkwardness), is_rich=True)
 
     def exact(self, room: Room) -> list[list[Conjunction]]:
-        """The exact descriptions that were found, the shortest first."""
+        """The exact descriptions that were found, the best first."""
         if not self.sample.is_separable:
             return []
         found = [exact_rules(self.plain, room)]
         if not 0 < total_length(found[0]) <= SHORT and self.rich:
             found.append(exact_rules(self.rich, room._replace(length=total_length(found[0]) or room.length)))
-        return sorted(filter(None, found), key=total_length)
+            if total_length(found[1]) < _CLEARLY_SHORTER * total_length(found[0]):
+                found.reverse()
+        return list(filter(None, found))
 
 
 def _believed_exact(

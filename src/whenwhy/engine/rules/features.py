@@ -50,6 +50,7 @@ def awkwardness_for(about: Formula) -> Awkwardness:
     def awkwardness(literal: Formula) -> int:
         columns = columns_of(literal)
         is_own = any(not objects.isdisjoint(objects_of(name)) for name in columns) if objects else False
-        return (2 if isinstance(literal, Not) else 0) + (0 if is_own else 1) + len(columns[1:])
+        is_indirect = isinstance(literal, Not | Missing)
+        return (2 if is_indirect else 0) + (0 if is_own else 1) + len(columns[1:])
 
     return awkwardness

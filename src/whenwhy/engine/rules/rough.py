@@ -11,26 +11,39 @@ from .significance import Judge, without_flukes
 from .tidying import tidied
 
 MOST_RULES, MOST_LITERALS = 5, 4
-_LEAST_PRECISION = 0.28  # that a rule for a very rare target should have
+_LEAST_PRECISION = 0.3  # that a rule for a very rare target should have
+_MOST_MISSED = 2 / 3  # of the target, before weaker rules are tried
 _CAUTION = 3.0  # times the harm of a wrong step
-_CLEAR_GAIN = 0.05  # of what plain rules lose
+_CLEAR_SHARE_OF_LOSS, _CLEAR_SHARE_OF_TARGET = 0.05, 0.02
 
 Sieve = Callable[[Conjunction, list[Conjunction]], Conjunction]  # what is left of a rule, beside some others
 
 
 def rough_rules(plain: Search, rich: Search | None, judge: Judge) -> list[Conjunction]:
-    """The best rules that beat chance. Relations and sums have to be clearly better than plain rules, or shorter."""
-    sample = plain.sample
+    """The best rules that beat chance."""
+    sample, found = plain.sample, []
     for aim in _aims(sample):
-        rules = _Cover(plain, aim).believed(judge, [])
-        if rich and (richer := _Cover(rich, aim).believed(judge, rules)):
-            loss, richer_loss = _loss(sample, rules, aim), _loss(sample, richer, aim)
-            margin = _CLEAR_GAIN if rules and total_length(richer) >= total_length(rules) else 0
-            if richer_loss < (1 - margin) * loss:
-                return richer
-        if rules:
-            return rules
-    return []
+        found.append(_best(plain, rich, aim, judge))
+        if sample.weigh(sample.outside(found[-1]))[0] <= _MOST_MISSED * sample.hits.sum():
+            break
+    return max(found, key=partial(_f1, sample))
+
+
+def _best(plain: Search, rich: Search | None, aim: Aim, judge: Judge) -> list[Conjunction]:
+    """Relations and sums have to be clearly better than plain rules, or better and shorter."""
+    rules = _Cover(plain, aim).believed(judge, [])
+    if rich and (richer := _Cover(rich, aim).believed(judge, rules)):
+        loss = _loss(plain.sample, rules, aim)
+        clear_gain = max(_CLEAR_SHARE_OF_LOSS * loss, _CLEAR_SHARE_OF_TARGET * plain.sample.hits.sum())
+        margin = clear_gain if rules and total_length(richer) >= total_length(rules) else 0
+        if _loss(plain.sample, richer, aim) < loss - margin:
+            return richer
+    return rules
+
+
+def _f1(sample: Sample, rules: list[Conjunction]) -> float:
+    hits, misses = sample.weigh(sample.everywhere & ~sample.outside(rules))
+    return float(2 * hits / (hits + misses + sample.hits.sum()))
 
 
 def _aims(sample: Sample) -> list[Aim]:

@@ -8,19 +8,20 @@ import numpy as np
 from ...bits import Array
 from ...log.columns import as_written
 from ...log.thresholds import roundings
-from ...logic.formulas import Compare, Formula, Missing, Not, any_of, negate, unsigned
+from ...logic.formulas import Compare, Formula, Missing, Not, Or, any_of, negate, unsigned
 from ...logic.terms import Column, Term
 from .literals import Conjunction, is_cut, is_difference, is_set, length, one_of, term_of, without
 from .sample import Sample
 from .sets import MOST_VALUES, codes_of
 
 _LOSS_OF_MISTAKES, _LOSS_OF_GAIN = 0.1, 0.02  # that rounding may cost: the smaller of these shares
+_LOSS_OF_OVERLAP = 0.1  # of its steps, that a rule may leave to other rules which have them too
 _FEW_NAMES = 2  # are said outright, even if fewer are left out
 
 
 def tidied(sample: Sample, rules: list[Conjunction], harm: float) -> list[Conjunction]:
     """An exact description stays exact."""
-    rules = _merged(sample, [_tightened(sample, rule) for rule in rules])
+    rules = _merged(sample, [_trimmed(sample, _tightened(sample, rule), harm) for rule in rules])
     used: dict[Term, list[Compare]] = {}
     for index, rule in enumerate(rules):
         open_rows = sample.outside([*rules[:index], *rules[index + 1 :]])
@@ -51,6 +52,7 @@ def _rounded(
     wrong, missed = harm * weights[:, 1], sample.weigh(parts)[:, 0] - weights[:, 0]
     bearable = np.maximum(_LOSS_OF_MISTAKES * np.minimum(wrong, missed), np.sqrt(wrong * sample.scales[0]) / 2)
     loss = np.minimum(bearable, _LOSS_OF_GAIN * weights[:, 0]) + 1e-9 * weights[:, 0]
+    loss[0] = max(loss[0], _LOSS_OF_OVERLAP * weights[0, 0])
     for candidate in (*known, *_nearby(sample, cut, region)):
         signed = candidate if literal == cut else Not(candidate)
         if (sample.weigh(parts & sample.where(signed)) @ (1, -harm) >= gains - loss).all():
@@ -79,6 +81,16 @@ def _tightened(sample: Sample, rule: Conjunction) -> Conjunction:
         own = [literal for literal in rule if term_of(literal) == term]
         others = tuple(literal for literal in rule if literal not in own)
         rule = others + _restated(sample, term, tuple(own), sample.inside(others))
+    return rule
+
+
+def _trimmed(sample: Sample, rule: Conjunction, harm: float) -> Conjunction:
+    """Without any named value for which the rule is more wrong than right."""
+    for literal in rule:
+        if isinstance(literal, Or):
+            region = sample.inside(without(rule, literal))
+            right = [part for part in literal.parts if sample.weigh(region & sample.where(part)) @ (1, -harm) > 0]
+            rule = (*without(rule, literal), any_of(right or literal.parts))
     return rule
 
 

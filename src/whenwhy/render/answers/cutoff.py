@@ -20,15 +20,12 @@ def prose(query: Cutoff, result: Result, voice: Voice) -> Iterator[Block]:
     column = voice.term(Column(query.column))
     yield lead(_answer(column, result, voice))
     if result.uses:
+        uses = result.uses[: voice.most(_MOST_ROWS, len(result.uses))]
         rows: list[Row] = [
-            [clause(voice, use.subject), voice.all_of(use.tests), Share(*use.inside), Share(*use.outside)]
-            for use in result.uses[: voice.most(_MOST_ROWS, len(result.uses))]
+            [clause(voice, use.subject), Share(*use.inside), Share(*use.outside), voice.all_of(use.tests + use.context)]
+            for use in uses
         ]
-        header = ["what happens", "when", "steps then", "steps otherwise"]
-        if any(use.context for use in result.uses):
-            header.append("among steps with")
-            rows = [[*row, voice.all_of(use.context)] for row, use in zip(rows, result.uses, strict=False)]
-        yield Table(header, rows)
+        yield Table(["what happens", "steps", f"with other {column}", "when"], rows)
         if result.is_alone:
             yield note(
                 f"This takes {column} alone. My best rules do without it, so it may stand in for another column."
