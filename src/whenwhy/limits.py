@@ -4,6 +4,8 @@ from .errors import LogError
 
 QUESTION_CHARACTERS = 20_000
 QUESTION_NESTING = 50
+QUESTION_WORDS = 1_000
+PARSING_WORK = 150_000  # chart items and meanings built for one question, with its offers
 FLUENTS = 100_000
 MODELS = 20_000_000
 CELLS = 8_000_000_000  # distinct rows times variables: a gigabyte of bits

@@ -1,5 +1,1 @@
-"""Third stage: text becomes a `Question`.
-
-`lexer` offers readings of the text as terminals, from `names` and `words`; `context` settles the
-words whose role depends on their neighbours; Lark parses; `conditions` and `kinds` give the meaning.
-"""
+"""English to queries and back: words, a lattice of what they may be, the grammar's parses, and their meanings."""

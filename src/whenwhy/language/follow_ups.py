@@ -1,82 +1,101 @@
 """Completes a fragment such as "why?" or "and if it rains?" from the question before it."""
 
-from typing import NamedTuple
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..formula import Formula, atoms, conjoin, operands
-from ..logs.build import refine
-from .conditions import Conditions
-from .failures import Unreadable
-from .parts import Parts
-from .question import Actions, Moment, Question
+from ..errors import QuestionError
+from ..log import evaluation
+from ..logic import formulas as f
+from ..logic import queries as q
+from ..logic.formulas import TRUE, Formula
+from .meanings.builder import Builder, tidy
+from .meanings.clause import columns_of, is_deed
 
-_KINDS = {"WHY": "why", "DESCRIBE": "why", "OFTEN": "how_often", "WHEN": "when", "EVER": "ever", "ALWAYS": "always"}
-_KINDS |= {"EVIDENCE": "evidence", "SHOW": "evidence"}
+if TYPE_CHECKING:
+    from .meanings.fragments import Fragment
 
 
 class Earlier(NamedTuple):
-    question: Question
+    query: q.Query
     leading_action: str | None  # of its answer
     verdict: bool | None
 
 
-def complete(parts: Parts, earlier: Earlier | None, at: Moment | None, text: str, conditions: Conditions) -> Question:
-    given, log = parts.condition, conditions.log
-    end = len(text.rstrip("?.! "))
-    if at is not None and not parts.actions and not parts.has("ABOUT"):
-        parts.tolerate("WHY")
-        taken = Actions.one(log.actions[log.action_of[log.records.model[at.record]]])
-        return Question("why", action=taken, given=given) if parts.has("WHY") else Question("evidence", given=given)
-    if parts.has("DESCRIBE") and len(parts.cues) == 1 and (earlier is None or given is not None):
-        return Question("overview" if given is None else "what", given=given)
-    if earlier is None:
-        wanted = "an action" if parts.has("WHY", "WHEN", "OFTEN", "EVER", "ALWAYS") else "a question"
-        is_follow_up = parts.has("ABOUT") or text.lstrip().lower().startswith("and ")
-        raise Unreadable(
-            "There is no answer for this to follow." if is_follow_up else f"I expected {wanted} here.", end
-        )
-    if len({token.value for token in parts.actions}) > 1:
-        raise Unreadable("Ask about one action at a time.", parts.actions[1].start_pos)
-
-    previous = earlier.question
-    question = previous._replace(is_inverted=False, wants_more=parts.has("FURTHER"))
-    if parts.actions:
-        parts.tolerate("ABOUT")
-        kind = previous.kind if previous.action and previous.kind != "compare" else "when"
-        question = question._replace(kind=kind, action=parts.actions[0].value, other=None, fluent=None)
-    if previous.fluent is not None and not parts.actions and parts.statements and not parts.givens:
-        question = question._replace(fluent=given)  # "How often is it wet?" "What about dark?"
-    elif given is not None or at is not None:
-        adds = text.lstrip().lower().startswith(("and", "but", "&")) and not parts.has("ABOUT") and at is None
-        kept = _still_applying(previous, given, conditions) if adds else None
-        question = question._replace(given=conjoin(kept, given), moment=None)
-
-    cue = next((cue for cue in _KINDS if parts.has(cue)), None)
-    if cue is None or parts.has("FURTHER"):
-        parts.tolerate("ABOUT FURTHER")
-        if not (parts.actions or given or at or question.wants_more):
-            raise Unreadable("I expected an action or a condition here.", end)
-        return question
-    kind = _KINDS[cue]
-    parts.tolerate(f"{cue} ABOUT DENY" if kind in ("why", "when") else f"{cue} ABOUT")
-    if kind != "evidence" and question.action is None and (question.fluent is None or kind in ("why", "when")):
-        if previous.kind != "what" or earlier.leading_action is None or given is not None:
-            raise Unreadable("I expected an action here.", end)
-        question = question._replace(action=Actions.one(earlier.leading_action))
+def complete(fragment: "Fragment", earlier: Earlier, builder: Builder) -> tuple[q.Query, bool] | None:
+    """The query, and whether its answer is wanted in full."""
+    query, change = earlier.query, fragment.change
+    if fragment.kind == "more":
+        return (query, True) if change.given == TRUE else None
+    if change.by is not None:
+        regrouped = _changed(query, by=change.by) if change.given == TRUE and change.is_only("by") else None
+        return regrouped and (regrouped, False)
+    said = builder.formula(change._replace(given=TRUE))
+    if said is None:
+        return None
+    said, given = tidy(said), tidy(change.given)
+    subject = getattr(_measure(query), "subject", None)
+    is_about_a_fluent = subject not in (None, TRUE) and not is_deed(subject) and not fragment.is_added
+    if is_deed(said) and not isinstance(query, q.Statistic | q.Values):
+        is_kept_negative = isinstance(subject, f.Not) and isinstance(said, f.Do)
+        query = _changed(query, subject=f.Not(said) if is_kept_negative else said) or q.Explain(said, q.scope_of(query))
+    elif said != TRUE and is_about_a_fluent and columns_of([said]).isdisjoint(columns_of([q.scope_of(query)])):
+        query = _changed(query, subject=said) or query  # "How often is it wet?" "What about dark?"
+    else:
+        given = f.conjoin(said, given)
+    if given != TRUE:
+        kept = _still_applying(q.scope_of(query), given, builder) if fragment.is_added else TRUE
+        query = _changed(query, scope=f.conjoin(kept, given)) or query
+    if fragment.kind is None:
+        return query, False
     # The evidence for a "no", or for an inconsistency, is the cases that the answer began to list.
-    if kind == "evidence" and (
-        previous.kind == "inconsistent" or (previous.kind != "ever" and earlier.verdict is False)
-    ):
-        return question._replace(wants_more=True)
-    stays_negative = (
-        previous.kind.endswith("_not") and question.action is not None and kind in ("why", "evidence", "how_often")
-    )
-    return question._replace(kind=kind + "_not" * (parts.is_negative() or stays_negative), other=None)
+    is_refuted = earlier.verdict is False and not (isinstance(query, q.Claim) and query.extent == "ever")
+    if fragment.kind == "examples" and (is_refuted or isinstance(query, q.Inconsistency | q.Audit)):
+        return query, True
+    return _asked_again(fragment.kind, query, earlier.leading_action if given == TRUE else None), False
 
 
-def _still_applying(previous: Question, added: Formula | None, conditions: Conditions) -> Formula | None:
+def _asked_again(kind: str, query: q.Query, leading_action: str | None) -> q.Query:
+    scope, unit = q.scope_of(query), q.unit_of(query)
+    subject = query.one if isinstance(query, q.Contrast) else getattr(_measure(query), "subject", None) or TRUE
+    if kind == "examples":
+        return q.Examples(subject, scope, unit)
+    if subject == TRUE and isinstance(query, q.Choices | q.Trace | q.Rank) and leading_action is not None:
+        subject = f.Do.one(leading_action)
+    if subject == TRUE:
+        raise QuestionError("I expected an action here.")
+    positive = f.unsigned(subject) if is_deed(subject) else subject
+    queries: dict[str, q.Query] = {
+        "why": q.Why(subject, scope),
+        "why_not": q.Why(f.negate(positive), scope),
+        "when": q.Explain(positive, scope),
+        "when_not": q.Explain(f.negate(positive), scope),
+        "how_often": q.Count(subject, scope, unit),
+        "how_many": q.Count(subject, scope, unit, is_share=False),
+        "ever": q.Claim("ever", positive, scope, unit),
+        "always": q.Claim("always", positive, scope, unit),
+    }
+    return queries[kind]
+
+
+def _measure(query: q.Query) -> q.Query:
+    return query.measure if isinstance(query, q.Rank | q.Comparison | q.Trend) else query
+
+
+def _changed(query: Any, **changes: Any) -> q.Query | None:
+    """None if the query has no such part."""
+    if isinstance(query, q.Rank | q.Comparison | q.Trend):
+        if isinstance(getattr(query, "other", None), q.Count | q.Statistic):
+            raise QuestionError("That was a comparison of two things, so ask it again in full.")
+        measure: Any = _changed(query.measure, **changes)
+        return measure and replace(query, measure=measure)
+    return replace(query, **changes) if all(hasattr(query, name) for name in changes) else None
+
+
+def _still_applying(scope: Formula, added: Formula, builder: Builder) -> Formula:
     """Each earlier condition stays, unless the new one is about the same thing or never holds with it."""
-    tests = [*previous.thresholds, *conditions.thresholds]
-    log = refine(conditions.log, tests) if tests else conditions.log
-
-    parts, subjects = operands("and", previous.given), set(atoms(added))
-    return conjoin(*(p for p in parts if subjects.isdisjoint(atoms(p)) and log.where(conjoin(p, added)).any()))
+    atoms = set(f.atoms(added))
+    return f.all_of(
+        part
+        for part in f.conjuncts(scope)
+        if atoms.isdisjoint(f.atoms(part)) and evaluation.holds(builder.steps, f.conjoin(part, added)).any()
+    )

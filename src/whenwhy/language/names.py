@@ -1,194 +1,166 @@
-"""Finds a log's names in a question, however people spell them, and never guesses a different name."""
+"""Finds names in a question as people write them: exactly, respelled, in other word forms, or by a part."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import chain
+from collections.abc import Collection, Iterator, Sequence
+from os.path import commonprefix
 from typing import Any, NamedTuple
 
-from ..formula import negate
-from ..logs.glossary import Glossary, Phrase
-from ..logs.log import Log, missing_flag, number_text
-from .question import Actions
-from .words import NUMBER, Piece, inflections, normalise, words_of
+from ..logic.formulas import Do, Not
+from .earley import Edge
+from .words import COMMON, GLUE, NEGATIONS, NUMBER, Token, normalise, root, subwords
 
-_SEPARATORS = set("_-()[],:./=\"'`") | {"=="}
-_LOOK_ALIKES = str.maketrans("lio" + "аеорсухіѕ" + "ο", "110" + "ae0pcyx1s" + "0")
-# Left out when a name or a phrase is matched as English: "the water is in the pot" for Water_In_Pot.
-_GLUE = {"the", "is", "are", "was", "were", "am", "be", "been", "being", "my", "your", "its", "it"}
-_PHRASE_GLUE = _GLUE | {"a", "an", "i", "you", "there", "do", "does", "did", "they"}
-_NEGATIONS = {"not", "isnt", "arent", "wasnt", "werent", "dont", "doesnt", "didnt"}
-_SAME_WORD = {"has": "have", "had": "have", "having": "have"}
-_IRREGULAR = {"go": ["went", "gone"], "stand": ["stood"], "drive": ["drove"], "take": ["took"], "do": ["did"]}
-_MOST_PIECES = 60
+# Beside the cost of a word of the grammar, these decide what words are when they could be several things.
+WORD, EXACT, INFLECTED, COMMON_WORD, PART = 10, 9, 11, 12, 14
+
+_LOOK_ALIKES = str.maketrans("lio", "110")
+_SEPARATORS = frozenset("-_.:/,")
+_MOST_CANDIDATES = 6
+_MOST_TOKENS = 40
+_COMMON_ROOTS = frozenset(map(root, COMMON))
 
 
-class Meaning(NamedTuple):
-    terminal: str  # ACTION, FLUENT, FAMILY, COLUMN or VALUE; "DENY ACTION" for an action's negative phrase
+class Name(NamedTuple):
+    text: str  # the log's own, or a glossary's phrase
+    symbol: str  # ACTION, FLAG, VALUE or COLUMN
     value: Any
-    name: str
-
-
-class Match(NamedTuple):
-    end: int  # the index of the first piece after it
-    meanings: list[Meaning]
-    is_exact: bool
-    is_respelled: bool = False
-
-
-def key_of(words: Sequence[str]) -> str:
-    """What is left of a name without case and separators. Digits stay apart, so `2 1` is not `21`."""
-    key = ""
-    for word in words:
-        if word not in _SEPARATORS:
-            key += " " + word if key[-1:].isdigit() and word[0].isdigit() else word
-    return key
+    surcharge: int = 0
+    is_phrase: bool = False
 
 
 class Names:
-    def __init__(self, log: Log, glossary: Glossary) -> None:
-        self.exact: dict[str, list[Meaning]] = defaultdict(list)
-        self._loose: dict[str, list[Meaning]] = defaultdict(list)
-        self._look_alike: dict[str, list[Meaning]] = defaultdict(list)
-        self._inflected: dict[str, list[Meaning]] = defaultdict(list)
-        self._phrases: dict[str, list[Meaning]] = defaultdict(list)
+    def __init__(self, names: Collection[Name], nouns: Collection[str]) -> None:
+        """The roots of some `nouns` may stand inside a name: "send the patient home" is `send_home`."""
+        self._nouns = nouns
+        self._exact: dict[str, list[Name]] = defaultdict(list)
+        self._spelled: dict[str, list[Name]] = defaultdict(list)
+        self._by_roots: dict[tuple[str, ...], list[Name]] = defaultdict(list)
+        self.having: dict[str, set[tuple[str, ...]]] = defaultdict(set)  # for a root, the keys of `_by_roots`
         self._longest = 1
-        self.actions = log.actions + log.unused_actions
-        tests = log.comparisons
-        self.fluents = [n for n in (*log.fluents, *log.constants) if n not in tests or isinstance(tests[n].value, str)]
-        categories = [test for test in tests.values() if isinstance(test.value, str)]
-        self.columns = list(dict.fromkeys([*log.records.quantities, *(test.column for test in categories)]))
+        for name in names:
+            text = normalise(name.text).strip()
+            self._exact[text].append(name)
+            words = subwords(text)
+            self._longest = min(_MOST_TOKENS, max(self._longest, 2 * len(words) + 4))
+            if not NUMBER.fullmatch(text.lstrip("-")) and words:
+                self._spelled[_spelling(words).translate(_LOOK_ALIKES)].append(name)
+                roots = roots_of(words)
+                self._by_roots[roots].append(name)
+                for one in roots:
+                    self.having[one].add(roots)
 
-        for name in self.actions:
-            self._add(name, Meaning("ACTION", Actions.one(name), name))
-        for name in self.fluents:
-            self._add(name, Meaning("FLUENT", name, name))
-            if name.endswith(flag := missing_flag("")):
-                self._add(f"{name.removesuffix(flag)} unknown", Meaning("FLUENT", name, name))
-        for name in self.columns:
-            self._add(name, Meaning("COLUMN", name, name))
-        for value in dict.fromkeys(str(test.value) for test in categories):
-            if not NUMBER.fullmatch(value):
-                self._add(value, Meaning("VALUE", value, value))
-        for name, phrase in glossary.columns.items():
-            self._add_phrase(phrase.positive, Meaning("COLUMN", name, name))
-        for terminal, entries in (("ACTION", glossary.actions), ("FLUENT", glossary.fluents)):
-            for name, phrase in entries.items():
-                self._add_glossary_entry(terminal, name, phrase)
+    def edges(self, text: str, tokens: Sequence[Token]) -> Iterator[Edge]:
+        pieces = [subwords(text[token.start : token.end]) if token.word != "not" else ["not"] for token in tokens]
+        pieces = [["is"] if token.word[0] == "'" else words for token, words in zip(tokens, pieces, strict=True)]
+        for start in range(len(tokens)):
+            words: list[str] = []
+            depth, is_whole = 0, bool(pieces[start])
+            for end in range(start + 1, min(len(tokens), start + self._longest) + 1):
+                last, typed = tokens[end - 1], text[tokens[start].start : tokens[end - 1].end]
+                words += pieces[end - 1]
+                depth += (last.word in "([") - (last.word in ")]")
+                if not pieces[end - 1] and (depth < 0 or not _may_separate(text, last, depth)):
+                    is_whole = False  # only an exact name can go on from here
+                found = list(self._exactly(typed))
+                if is_whole and not depth and (pieces[end - 1] or last.word in ")]"):
+                    taken = {name.symbol for name, _, _ in found}
+                    found += [match for match in self._loosely(typed, words) if match[0].symbol not in taken]
+                for name, cost, remark in found:
+                    cost = max(cost, COMMON_WORD) if typed.lower() in COMMON else cost
+                    yield Edge(name.symbol, start, end, name.value, cost + name.surcharge, remark)
 
-    @cached_property
-    def _openings(self) -> set[str]:
-        """How names begin, so that most words of a question are passed over at once."""
-        keys = chain(self.exact, self._loose, self._inflected, self._phrases, _NEGATIONS)
-        return {key[:size].lower().translate(_LOOK_ALIKES) for key in keys for size in (1, 2)} | {""}
+    def _exactly(self, typed: str) -> Iterator[tuple[Name, int, str]]:
+        if typed not in self._exact and re.fullmatch(r"-?\d+\.0*", typed):
+            typed = typed.partition(".")[0]
+        for name in self._exact.get(typed, ()):
+            yield name, COMMON_WORD + 2 if NUMBER.fullmatch(typed) else EXACT, ""
 
-    def at(self, text: str, pieces: list[Piece], start: int) -> Iterator[Match]:
-        """Every name that begins at a piece."""
-        if _by_looks([pieces[start].word])[:2] not in self._openings and not NUMBER.fullmatch(pieces[start].word):
+    def _loosely(self, typed: str, words: list[str]) -> Iterator[tuple[Name, int, str]]:
+        """Of each kind of name, only those that are found in the first way that finds any."""
+        taken: set[str] = set()
+        for names, cost in self._ways(typed, words):
+            for name in names:
+                if name.symbol not in taken:
+                    is_noted = cost == EXACT and not name.is_phrase and typed.lower() != " ".join(subwords(name.text))
+                    yield name, cost, f"I took {typed} for {name.text}." if is_noted else ""
+            taken.update(name.symbol for name in names)
+
+    def _ways(self, typed: str, words: list[str]) -> Iterator[tuple[list[Name], int]]:
+        spelling = _spelling(words)
+        if alike := self._spelled.get(spelling.translate(_LOOK_ALIKES)):
+            yield [name for name in alike if _spelling(subwords(name.text)) == spelling], EXACT
+            if any(map(str.isdigit, spelling)) and len(spelling) > 2:
+                yield alike, EXACT
+        if words[0] in GLUE or words[-1] in GLUE or re.search(r"\w\(", typed):
             return
-        words: list[str] = []
-        depth = 0
-        follows_bracket = start > 0 and pieces[start - 1].word == "("
-        for end in range(start + 1, min(len(pieces), start + self._longest) + 1):
-            word = pieces[end - 1].word
-            typed = text[pieces[start].start : pieces[end - 1].end]
-            words.append(word)
-            depth += (word in "([") - (word in ")]")
-            if typed in self.exact:
-                yield Match(end, self.exact[typed], True)
-            # Outside brackets a comma or a full stop ends a name: "a, b" is never a_b.
-            is_break = word in ",.:" and not depth and not follows_bracket and text[pieces[end - 1].end :][:1] == " "
-            if depth or is_break or words[0] in _SEPARATORS or (word in _SEPARATORS and word not in ")]"):
-                if depth < 0 or is_break or words[0] in _SEPARATORS:
-                    words[0] = "_"  # only an exact name can go on from here
-                continue
-            if typed not in self.exact and (match := self._loosely(words, typed, end)):
-                yield match
-
-    def family(self, pattern: str) -> list[Meaning]:
-        """The actions, and the fluents, that fit a pattern with `*` in it."""
-        strict = ".*".join(map(re.escape, pattern.split("*")))
-        loose = ".*".join(r"[\W_]+".join(map(re.escape, re.split(r"[\W_]+", part))) for part in pattern.split("*"))
-        for expression in (strict, loose + r"\)?"):
-            # Atomic groups keep a pattern of many stars from backtracking without end.
-            first, *middle, last = expression.split(".*")
-            fits = re.compile(
-                first + "".join(f"(?>.*?{part})" for part in middle) + ".*" + last, re.IGNORECASE
-            ).fullmatch
-            actions, fluents = tuple(filter(fits, self.actions)), tuple(filter(fits, self.fluents))
-            found = [Meaning("ACTION", Actions(pattern, actions), pattern)] * bool(actions)
-            if found := found + [Meaning("FAMILY", fluents, pattern)] * bool(fluents):
-                return found
-        return []
-
-    def _loosely(self, words: list[str], typed: str, end: int) -> Match | None:
-        key = key_of(words)
-        if len(words) == 1 and NUMBER.fullmatch(key):
-            return Match(end, self.exact[same], True) if (same := number_text(float(key))) in self.exact else None
-        if meanings := self._loose.get(key) or (len(key) > 2 and self._look_alike.get(_by_looks(words))):
-            return Match(end, meanings, False, is_respelled=True)
-        if not re.fullmatch(r"[\w']+(-\w+)*( [^()]*)?", typed):
-            return None
-        negations = sum(word in _NEGATIONS for word in words[1:-1])
-        for glue, tables in (
-            (set(), [self._phrases]),
-            (_GLUE, [self._loose, self._inflected]),
-            (_PHRASE_GLUE, [self._phrases]),
+        roots = roots_of(words)
+        if len(roots) > 2:
+            roots = (roots[0], *(one for one in roots[1:-1] if one in self.having or one not in self._nouns), roots[-1])
+        yield self._by_gist(roots, words), INFLECTED
+        if (
+            len(roots) > 2
+            and len(positive := tuple(one for one in roots[1:] if one not in NEGATIONS)) == len(roots) - 2
         ):
-            if words[0] in glue or words[-1] in glue:
-                continue
-            for table in tables:
-                if meanings := table.get(_gist(words, glue)):
-                    return Match(end, meanings, table is self._phrases, is_respelled=table is not self._phrases)
-                positive = _gist([word for word in words if word not in _NEGATIONS], glue)
-                if negations == 1 and (fluents := [m for m in table.get(positive, ()) if m.terminal == "FLUENT"]):
-                    return Match(end, [m._replace(value=negate(m.value)) for m in fluents], False)
+            flags = [name for name in self._by_gist((roots[0], *positive), words) if name.symbol == "FLAG"]
+            yield [name._replace(value=Not(name.value)) for name in flags], INFLECTED
+        if "_" not in typed and any(len(one) > 1 and one.isalpha() and one not in _COMMON_ROOTS for one in roots):
+            yield self._by_part(roots), PART
+
+    def _by_gist(self, roots: tuple[str, ...], words: list[str]) -> list[Name]:
+        """The same words in any form and, unless there are arguments among them, in any order."""
+        names = self._by_roots.get(roots, [])
+        if not names and len(roots) > 1 and not _has_arguments(roots):
+            names = [name for key in self._containing(roots) if len(key) == len(roots) for name in self._by_roots[key]]
+        if not names and len(words) > 1 and words[0].endswith(("ing", "ed", "s")):  # "picking up" for `pickup`
+            names = self._spelled.get(_spelling([roots[0], *words[1:]]).translate(_LOOK_ALIKES), [])
+        # A verb's forms name the action sooner than the flag that it sets.
+        return [name if name.symbol == "ACTION" else name._replace(surcharge=name.surcharge + 1) for name in names]
+
+    def _by_part(self, roots: tuple[str, ...]) -> list[Name]:
+        """Where a part fits several names, each is a meaning, and so none is answered. Actions may be a family."""
+        keys = [key for key in self._containing(roots) if NEGATIONS.intersection(key) <= set(roots)]
+        if _has_arguments(roots):
+            keys = [key for key in keys if " ".join(roots) in " ".join(key)]
+        by_symbol: dict[str, list[Name]] = defaultdict(list)
+        for key in keys:
+            for name in self._by_roots[key]:
+                by_symbol[name.symbol].append(name)
+        if family := _family(by_symbol["ACTION"], roots):
+            by_symbol["ACTION"] = [family]
+        return [name for names in by_symbol.values() for name in names[:_MOST_CANDIDATES]]
+
+    def _containing(self, roots: tuple[str, ...]) -> list[tuple[str, ...]]:
+        if not all(one in self.having for one in roots) or len(set(roots)) < len(roots):
+            return []
+        return sorted(set.intersection(*(self.having[one] for one in roots)))
+
+
+def roots_of(words: Sequence[str]) -> tuple[str, ...]:
+    return tuple(root(word) for word in [word for word in words if word not in GLUE] or words)
+
+
+def _spelling(words: Sequence[str]) -> str:
+    """What is left of a name without case and separators. Digits stay apart, so `2 1` is not `21`."""
+    return re.sub(r"(?<![\dlio]) | (?![\dlio]\b|\d)|(?<=[a-z][lio]) ", "", " ".join(words))
+
+
+def _may_separate(text: str, token: Token, depth: int) -> bool:
+    """Outside brackets a comma or a full stop ends a name: "a, b" is never `a_b`."""
+    if token.word in "([)]" or (depth and token.word in _SEPARATORS):
+        return True
+    return token.word in _SEPARATORS and " " not in text[token.start - 1 : token.end + 1]
+
+
+def _has_arguments(roots: Sequence[str]) -> bool:
+    return any(one.isdigit() for one in roots)
+
+
+def _family(actions: list[Name], roots: tuple[str, ...]) -> Name | None:
+    """`turn_left` and `turn_right` are both "turn". Names with arguments are too unlike to be pooled unasked."""
+    named = [name for name in actions if not name.is_phrase]
+    keys = [roots_of(subwords(name.text)) for name in named]
+    if len(named) < 2 or any(key[: len(roots)] != roots or _has_arguments(key) for key in keys):
         return None
-
-    def _add(self, name: str, meaning: Meaning) -> None:
-        words = words_of(name)
-        key = key_of(words)
-        self._longest = min(_MOST_PIECES, max(self._longest, len(words) + 6))
-        self.exact[normalise(name).strip()].append(meaning)
-        if not NUMBER.fullmatch(name):
-            self._loose[key].append(meaning)
-            self._look_alike[_by_looks(words)].append(meaning)
-        if meaning.terminal == "ACTION" and words:
-            for form in _inflections(words[0]):
-                self._inflected[form + key[len(words[0]) :]].append(meaning)
-
-    def _add_glossary_entry(self, terminal: str, name: str, phrase: Phrase) -> None:
-        own = [m for m in self.exact.get(normalise(name).strip(), ()) if m.terminal == terminal]
-        family = [m for m in self.family(name) if (m.terminal == "ACTION") == (terminal == "ACTION")] if not own else []
-        for meaning in own + family:
-            if meaning.terminal == "FAMILY":
-                meaning = Meaning("FLUENT", ("or", *meaning.value), name)
-            self._add_phrase(phrase.positive, meaning)
-            opposite = (
-                meaning._replace(terminal="DENY ACTION")
-                if terminal == "ACTION"
-                else meaning._replace(value=negate(meaning.value))
-            )
-            self._add_phrase(phrase.negative, opposite)
-
-    def _add_phrase(self, phrase: str, meaning: Meaning) -> None:
-        words = words_of(phrase)
-        self._longest = min(_MOST_PIECES, max(self._longest, len(words) + 6))
-        forms = _inflections(words[0]) if words and meaning.terminal.endswith("ACTION") else []
-        for variant in [words] + [[form, *words[1:]] for form in forms]:
-            for key in {_gist(variant, set()), _gist(variant, _PHRASE_GLUE)} - {""}:
-                self._phrases[key].append(meaning)
-
-
-def _by_looks(words: list[str]) -> str:
-    return key_of([word.translate(_LOOK_ALIKES) for word in words])
-
-
-def _gist(words: list[str], glue: set[str]) -> str:
-    words = [part for word in words for part in (("have", "not") if word in ("hasnt", "havent", "hadnt") else (word,))]
-    return key_of(["not" if word in _NEGATIONS else _SAME_WORD.get(word, word) for word in words if word not in glue])
-
-
-def _inflections(verb: str) -> list[str]:
-    return inflections(verb) + _IRREGULAR.get(verb, []) if verb.isalpha() and len(verb) > 1 else []
+    prefix = commonprefix([name.text for name in named])
+    label = re.sub(r"(?<=[\W_])[^\W_]+$", "", prefix) + "*"
+    return Name(label, "ACTION", Do(label, tuple(sorted(name.text for name in named))))

@@ -1,100 +1,98 @@
-"""The grammar's files, and the pieces into which text is cut before anything is matched."""
+"""Cuts text into words, and knows their forms."""
 
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable
-from functools import cache
-from itertools import product
+from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+import Stemmer
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel carries the grammar inside the package; a checkout keeps it at the top.
+GRAMMAR = _PACKAGE / "grammar" if (_PACKAGE / "grammar").is_dir() else _PACKAGE.parent.parent / "grammar"
+ENGLISH = tomllib.loads((GRAMMAR / "words.toml").read_text(encoding="utf-8"))
+COMMON, GLUE, NEGATIONS = (frozenset(ENGLISH[key].split()) for key in ("common", "glue", "negations"))
+NUMBER = re.compile(r"(?:\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.)])\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
+
 _PLAIN_CHARACTERS = str.maketrans("’‘ʼ´′“”„«»‐‑‒–−—", "'''''\"\"\"\"\"------")
-_PIECE = re.compile(
-    r"(?:(?<![\w)\]-])[-+])?(?:\d+\.\d+|(?<![\w.)])\.\d+|\d+)(?:e[-+]?\d+)?(?![^\W_])"
-    r"|[^\W_]+(?:'(?:t|s|ll|d|re|ve|m)\b)?"
-    r"|&&|\|\||[<>=!]=|=[<>]|<>|->|/\\|\\/|\S",
-    re.IGNORECASE,
+_AUXILIARIES = "do|does|did|is|are|was|were|has|have|had|would|could|should|must|ca|wo"
+_TOKEN = re.compile(
+    rf"""{NUMBER.pattern}
+    | \b(?:{_AUXILIARIES})(?=n'?t\b) | (?<=\w)n'?t\b | \bcan(?=not\b)
+    | \b(?:what|there|that)(?=s\b) | (?<=[\w)])'(?:s|ll|d|re|ve|m)\b | \bw/o\b
+    | \w+ | && | \|\| | [<>=!]= | =[<>] | <> | -> | [^\s"'`]""",
+    re.IGNORECASE | re.VERBOSE,
 )
-NUMBER = re.compile(r"[-+]?(\d+\.\d+|\.\d+|\d+)(e[-+]?\d+)?")
+_CONTRACTED = {"n't": "not", "nt": "not", "ca": "can", "wo": "will", "w/o": "without"}
+_SUBWORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_PLAIN_FORMS: dict[str, list[str]] = {}
+for _plain, _forms in ENGLISH["forms"].items():
+    for _form in _forms.split():
+        _PLAIN_FORMS.setdefault(_form, []).append(_plain)
+_SPELLINGS = {form: word for word, forms in ENGLISH["spellings"].items() for form in forms.split()}
+_STEMMER = Stemmer.Stemmer("english")
 
 
-class Piece(NamedTuple):
-    word: str  # in lower case, without the ending of a contraction
+class Token(NamedTuple):
+    word: str  # in lower case, with "n't" as "not"
     start: int
     end: int
-
-
-def grammar_file(name: str) -> str:
-    """A wheel carries the grammar inside the package; a checkout keeps it at the top."""
-    package = Path(__file__).parent.parent
-    folder = package / "grammar" if (package / "grammar").is_dir() else package.parent.parent / "grammar"
-    return (folder / name).read_text(encoding="utf-8")
 
 
 def normalise(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFKC", text.translate(_PLAIN_CHARACTERS))
 
 
-def pieces(text: str) -> list[Piece]:
-    return [Piece(_word(match[0]), *match.span()) for match in _PIECE.finditer(text)]
+def tokenise(text: str) -> list[Token]:
+    """Words, numbers and signs. Quotation marks are left out."""
+    tokens: list[Token] = []
+    for match in _TOKEN.finditer(text):
+        word = match[0].lower()
+        if word == "s" and tokens and tokens[-1].end == match.start() and tokens[-1].word.isalpha():
+            word = "'s"
+        elif word in _CONTRACTED and (word not in ("ca", "wo") or text[match.end() :][:1].lower() == "n"):
+            word = _CONTRACTED[word]
+        tokens.append(Token(word, *match.span()))
+    return tokens
 
 
-def words_of(text: str) -> list[str]:
-    return [_word(piece) for piece in _PIECE.findall(normalise(text))]
+def subwords(name: str) -> list[str]:
+    """`angleVel_2` has "angle", "vel" and "2"."""
+    return [word.lower() for word in _SUBWORD.findall(name)]
 
 
-def _word(piece: str) -> str:
-    stem, _, ending = piece.lower().partition("'")
-    return (stem + "t" if ending == "t" else stem) or piece
+def plain_forms(word: str) -> Iterator[str]:
+    """The word, then whatever it might be an inflection of."""
+    yield word
+    yield from _PLAIN_FORMS.get(word, ())
+    if word in COMMON:
+        return
+    for ending in ("s", "es", "ed", "ing"):
+        if word.endswith(ending) and len(stem := word.removesuffix(ending)) > 1 and not word.endswith("ss"):
+            forms = [stem + "e"] if ending in ("ed", "ing") else []
+            forms.append(stem)
+            if stem[-1] == stem[-2]:
+                forms.append(stem[:-1])
+            if stem[-1] == "i":
+                forms.append(stem[:-1] + "y")
+            yield from (form for form in forms if len(form) > 2 and form not in ("the", "not", "her", "and", "for"))
 
 
-def inflections(word: str) -> list[str]:
-    """The word with each regular ending. Some are not English, and nobody types those."""
-    stem = word.removesuffix("e")
-    soft = word[:-1] + "i" if word.endswith("y") else stem
-    plural = soft + "es" if re.search("([sc]h|ss|x|[gd]o|[^aeiou]y)$", word) else word + "s"
-    return [plural, stem + "ed", soft + "ed", stem + "ing", word + word[-1] + "ed", word + word[-1] + "ing"]
+def is_inflected(word: str) -> bool:
+    """Whether a verb might be a participle."""
+    return word.endswith("ed") or word in _PLAIN_FORMS
 
 
-@cache
-def _listed() -> dict[str, list[str]]:
-    return {key: re.split(r",\s+", text.strip()) for key, text in tomllib.loads(grammar_file("words.toml")).items()}
-
-
-def _spelled_out(phrase: str) -> Iterable[tuple[str, ...]]:
-    if "|" not in phrase and "~" not in phrase:
-        return [tuple(phrase.split())]
-    slots = (slot.split("|") if slot.strip("|") else [slot] for slot in phrase.split())
-    return product(*([form for word in slot for form in _forms(word)] for slot in slots))
-
-
-def _forms(word: str) -> Iterable[str]:
-    return dict.fromkeys([word[:-1], *inflections(word[:-1])]) if word[1:].endswith("~") else [word]
-
-
-@cache
-def phrases() -> dict[tuple[str, ...], list[str]]:
-    """Each phrase of the language, with the keys of words.toml under which it stands."""
-    table: dict[tuple[str, ...], list[str]] = {}
-    for key, listed in _listed().items():
-        for phrase in listed if key not in ("REMARK", "RESTRICTION") else ():
-            for words in _spelled_out(phrase):
-                table.setdefault(words, []).append(key)
-    return table
-
-
-def plain_words() -> list[str]:
-    """The language's single words, without their endings."""
-    return [word.rstrip("~") for listed in _listed().values() for word in listed if word.rstrip("~").isalpha()]
-
-
-def restricts(word: str) -> bool:
-    return word in _listed()["RESTRICTION"]
-
-
-def is_remark(words: list[str]) -> bool:
-    """Whether these words are small talk, given that none is a name."""
-    openings = (opening for phrase in _listed()["REMARK"] for opening in _spelled_out(phrase))
-    is_plain = all(re.fullmatch(r"[a-z]+|\W", word) and not restricts(word) for word in words)
-    return is_plain and any(tuple(words[: len(opening)]) == opening for opening in openings)
+@lru_cache(maxsize=20_000)
+def root(word: str) -> str:
+    """What the forms of a word share: approve, approved and approval; verify and verification; tire and tyres."""
+    word = _SPELLINGS.get(word) or _PLAIN_FORMS.get(word, [word])[0]
+    if not word.isalpha() or len(word) < 3:
+        return word
+    # Snowball leaves some nouns and British verbs apart from their kin.
+    stem: str = _STEMMER.stemWord(re.sub(r"(?<=\w{3})is(e[sd]?|ing|ations?)$", r"iz\1", word))
+    trimmed = re.sub(r"(?<=\w{3})(ial|i|ment|ur)$|(?<=\w{3}r)r$", "", stem)
+    return stem if trimmed == stem else str(_STEMMER.stemWord(trimmed))

@@ -1,0 +1,54 @@
+"""Whether two meanings of a question come to the same on one log, so that there is nothing to ask the asker."""
+
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import numpy as np
+
+from ..errors import QuestionError
+from ..log import evaluation, groups
+from ..log.steps import Steps
+from ..logic import formulas as f
+from ..logic import queries as q
+
+
+def are_equivalent(steps: Steps, one: Any, other: Any) -> bool:
+    try:
+        return bool(one == other or _outcome(steps, one) == _outcome(steps, other))
+    except QuestionError:
+        return False
+
+
+def _outcome(steps: Steps, value: Any) -> Any:
+    """The verdict or the number where that is the whole answer. Otherwise the value, with its formulas as steps."""
+    match value:
+        case q.Claim(extent, subject, scope, unit):
+            matches, size = _tally(steps, subject, scope, unit)
+            holds = matches > 0 if extent in ("ever", "never") else matches == size
+            return holds == (extent in ("ever", "always")) if size else None
+        case q.Only(subject, condition, scope):
+            return _tally(steps, f.negate(condition), f.conjoin(scope, subject), "steps")[0] == 0
+        case q.Count(subject, scope, unit, is_share, None):
+            matches, size = _tally(steps, subject, scope, unit)
+            return "count", matches / max(size, 1) if is_share else matches
+        case q.Rank(q.Statistic(function, term, scope, "steps", by), is_lowest, None) if by is not None:
+            numbers = evaluation.countable(evaluation.values(steps, term), function)
+            labels = evaluation.values(steps, by).as_labels()
+            rows = np.flatnonzero(evaluation.holds(steps, scope) & ~np.isnan(numbers) & (labels.codes >= 0))
+            figures = groups.aggregate(function, numbers[rows], labels.take(rows))
+            best = (np.fmin if is_lowest else np.fmax).reduce(figures[np.unique(labels.codes[rows])], initial=np.nan)
+            return by, np.flatnonzero(figures == best).tolist()
+        case _ if isinstance(value, f.Formula):
+            return evaluation.holds(steps, value).tobytes()
+        case _ if is_dataclass(value):
+            return type(value), [_outcome(steps, getattr(value, field.name)) for field in fields(value)]
+        case _:
+            return value
+
+
+def _tally(steps: Steps, subject: f.Formula, scope: f.Formula, unit: q.Unit) -> tuple[int, int]:
+    within = evaluation.holds(steps, scope)
+    matching = within & evaluation.holds(steps, subject)
+    if unit == "episodes":
+        return int(steps.episodes.having(matching).sum()), int(steps.episodes.having(within).sum())
+    return steps.total(matching), steps.total(within)

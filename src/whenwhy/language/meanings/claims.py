@@ -1,0 +1,172 @@
+"""Questions and statements that are true or false."""
+
+from dataclasses import replace
+from typing import Any
+
+from ...log import evaluation
+from ...log.steps import Role
+from ...logic import formulas as f
+from ...logic import queries as q
+from ...logic import terms as t
+from ...logic.formulas import TRUE, Formula
+from ..forest import Meaning, either, guessed, unlikely
+from .builder import NEGATIVE, Builder, Settled, tidy
+from .clause import Clause, columns_of, is_deed, merge, together
+from .comparisons import Comparisons
+from .figures import Figure
+
+_EXTENTS = {"ever": "ever", "always": "always", "every": "always", "never": "never", "none": "never"}
+_EXTENTS |= {"not_always": "not always"}
+_DENIED = {"ever": "not always", "always": "never", "never": "always", "not always": "ever"}
+_ONCE_OR_SO = 1.5  # times in each episode that has it, for an action that is an episode's result
+
+
+class Claims(Builder):
+    def yes_or_no(self, *clauses: Clause) -> Any:
+        clause = merge(*clauses)
+        return clause and self._judged(clause, None)
+
+    def there_is(self, clause: Clause) -> Any:
+        return self._judged(clause if clause.has("none", "often") else clause.marked("ever", "counted"), "ever")
+
+    def there_are(self, helpers: Clause | None, clause: Clause) -> Any:
+        merged = merge(helpers, clause)
+        return merged and (self._judged(merged, "ever") if merged.has("never") else self.there_is(merged))
+
+    def is_it_true(self, clause: Clause) -> Any:
+        return unlikely_all(self._judged(clause, None), -1)
+
+    def claim(self, clause: Clause) -> Any:
+        """Stated, "You deliver when loaded" is a rule. Without a condition it says only that you do."""
+        is_conditional = together(clause.given, clause.group) != TRUE and not clause.has("can", "verbless")
+        return self._judged(clause, "always" if is_conditional or clause.before else "ever")
+
+    def required(self, condition: Formula, event: Formula, modifiers: Clause | None) -> Any:
+        scope = self.scope(modifiers)
+        if scope is None:
+            return None
+        if self.log.is_about_episodes(event):
+            return q.Claim("always", condition, together(scope, event), "episodes")
+        return q.Only(event, f.Timed("earlier", condition) if is_deed(condition) else condition, scope)
+
+    def needs(self, subject: Clause | None, condition: Formula, event: Formula, modifiers: Clause | None) -> Any:
+        clause = merge(subject, modifiers)
+        return clause and self.required(condition, event, clause)
+
+    def sufficient(self, condition: Formula, event: Formula, modifiers: Clause | None) -> Any:
+        return self.implies(condition, merge(Clause(event), modifiers) or Clause())
+
+    def takes(self, group: Clause, condition: Formula, modifiers: Clause | None) -> Any:
+        """ "Does a refund need verification?" """
+        return self.required(condition, group.group, modifiers) if is_deed(group.group) and group.is_only() else None
+
+    def implies(self, condition: Formula, clause: Clause) -> Any:
+        return self.yes_or_no(clause.marked("always"), Clause(given=condition))
+
+    def _judged(self, clause: Clause, default: str | None) -> Any:
+        if clause.has("more", "less"):
+            return Comparisons(self.log).figure_higher(Figure("share", clause.without("usually")), clause, None)
+        if clause.has("effect"):
+            is_state = all(self.steps.roles.get(name) is Role.STATE for name in columns_of([clause.main]))
+            return self._judged(clause.without("effect"), default) if is_state and not is_deed(clause.main) else None
+        if clause.has("only", "only_these") or clause.only_if:
+            return self._only(clause)
+        if clause.has("usually", "most_of", "rarely") or clause.often:
+            return self._mostly(clause)
+        if clause.has("per_episode") or clause.by == t.EPISODE:
+            clause = clause.without("per_episode")._replace(by=None, noun="episodes")
+            clause = clause if clause.has(*_EXTENTS) else clause.marked("every")
+        if clause.noun == "cases" and self.log.has_episodes and clause.has("always", "every"):
+            by_step = self._claim(clause._replace(noun="steps"), default) if clause.group != TRUE else None
+            return either(by_step, self._claim(clause._replace(noun="episodes"), default))
+        if clause.has("denied") and clause.has("always", "every") and clause.noun != "episodes":
+            doubt = "I cannot tell whether that means never, or not always."
+            return guessed(doubt, *(self._claim(clause.without(*marks), default) for marks in (["denied"], [])))
+        if (
+            clause.before
+            and clause.before.when == "later"
+            and not clause.has("always", "every")
+            and default != "always"
+        ):
+            ahead = Clause(given=f.Not(f.Timed("earlier", clause.before.formula)))
+            first = merge(clause._replace(before=None), ahead)
+            return either(first and self._claim(first, default), self._claim(clause, default))
+        return self._claim(clause, default)
+
+    def _claim(self, clause: Clause, default: str | None) -> q.Query | None:
+        if default == "always" and not clause.has(*_EXTENTS, *NEGATIVE):
+            clause = clause.marked("always")
+        if clause.has("always") and clause.has("every"):
+            clause = clause.without("every")._replace(noun="steps")
+        settled = self.settle(clause, "claim")
+        if settled is None or settled.subject == TRUE:
+            return None
+        subject, scope, unit, rest = settled
+        if rest.times:
+            is_total = rest.is_only("times", "summed")
+            return q.Comparison(q.Count(subject, scope, unit, False), *rest.times) if is_total else None
+        said = {extent for mark, extent in _EXTENTS.items() if rest.has(mark)}
+        if said == {"ever", "never"}:  # "Are no students ever approved?"
+            said = {"never"}
+        denials = rest.marks.intersection(NEGATIVE)
+        if len(said) > 1 or len(denials) > 1 or not rest.is_only(*_EXTENTS, *NEGATIVE):
+            return None
+        if not said and denials:
+            return q.Claim("not always" if rest.has("can", "failed_to") else "never", subject, scope, unit)
+        extent: Any = said.pop() if said else default or self._unsaid_extent(settled)
+        if extent == "always" and not denials and clause.noun is None and self._is_a_result(subject, scope):
+            unit = "episodes"
+        return q.Claim(_DENIED[extent] if denials else extent, subject, scope, unit)  # type: ignore[arg-type]
+
+    def _unsaid_extent(self, settled: Settled) -> str:
+        """ "Do you refund when ...?" asks whether you ever do. "Is it wet when ...?" asks whether it always is."""
+        is_event = is_deed(settled.subject) or settled.rest.has("can", "verbless") or settled.scope == TRUE
+        has_history = any(isinstance(part, f.Timed) for part in f.conjuncts(tidy(settled.subject))[1:])
+        return "ever" if is_event or has_history else "always"
+
+    def _is_a_result(self, subject: Formula, scope: Formula) -> bool:
+        """ "Do you always deliver?" is about episodes, if an episode has one delivery or none."""
+        if not isinstance(tidy(subject), f.Do) or not self.log.has_episodes or self.split(scope)[1] != TRUE:
+            return False
+        done = evaluation.holds(self.steps, subject)
+        return bool(done.sum() <= _ONCE_OR_SO * self.steps.episodes.having(done).sum())
+
+    def _only(self, clause: Clause) -> Any:
+        """ "Only" is about the condition, or else the object. With neither, it is about the verb."""
+        rest = clause.without("only", "only_these", "ever")._replace(only_if=None)
+        if clause.only_if:
+            condition = clause.only_if
+        elif clause.has("only_these") and clause.group != TRUE:
+            condition, rest = clause.group, rest._replace(group=TRUE)
+        elif clause.given != TRUE:
+            condition, rest = clause.given, rest._replace(given=TRUE)
+        elif clause.has("object") and clause.group != TRUE:
+            condition, rest = clause.group, rest._replace(group=TRUE)
+        else:
+            return self._claim(rest.marked("always")._replace(noun=rest.noun or "steps"), None)
+        settled = self.settle(rest, "share" if clause.has("literal") else "rule")
+        if settled is None or settled.subject == TRUE or not settled.rest.is_only():
+            return None
+        only = q.Only(settled.subject, condition, settled.scope, settled.unit)
+        if isinstance(condition, f.Timed) and condition.when == "previous" and is_deed(condition):
+            return either(only, replace(only, condition=f.Timed("earlier", condition.formula)))  # "only after X"
+        return only
+
+    def _mostly(self, clause: Clause) -> Any:
+        order, share = clause.often or (("<", 0.1) if clause.has("rarely") else (">", 0.5))
+        if clause.has("most_of"):
+            clause = clause.marked("counted", "part_of")
+        settled = self.settle(clause.without("usually", "most_of", "rarely")._replace(often=None), "share")
+        if settled is None or settled.subject == TRUE or not settled.rest.is_only():
+            return None
+        count = q.Count(settled.subject, settled.scope, settled.unit)
+        if order == "=" and share in (0, 1):
+            return q.Claim("always" if share else "never", count.subject, count.scope, count.unit)
+        query = q.Comparison(count, order, share)
+        return guessed("The log does not say what is rare, so I tried 10%.", query) if clause.has("rarely") else query
+
+
+def unlikely_all(result: Any, cost: int) -> list[Meaning]:
+    if isinstance(result, list):
+        return [meaning._replace(cost=meaning.cost + cost) for meaning in result]
+    return unlikely(result, cost)

@@ -1,0 +1,70 @@
+"""Questions about what a column has to do with the action."""
+
+from typing import Any
+
+from ...log.columns import Numbers
+from ...logic import formulas as f
+from ...logic import queries as q
+from ...logic import terms as t
+from ...logic.formulas import TRUE, Formula
+from ..forest import Meaning, guessed, unlikely
+from .builder import Builder, tidy
+from .clause import Clause, is_deed
+
+Outcome = Formula | t.Builtin | None  # a formula, or else the action
+
+
+class ColumnQuestions(Builder):
+    def factor(self, fact: Formula) -> list[Meaning]:
+        fact = f.unsigned(tidy(fact))
+        if isinstance(fact, f.Compare) and fact.value == 0 and isinstance(fact.term, t.Column):
+            return unlikely(fact.term, 4)  # "having potions"
+        return unlikely(self.log.term_of(fact), 3)
+
+    def rated_subject(self, rated: Formula) -> Formula:
+        return rated
+
+    def matters(self, term: t.Term | None, outcome: Outcome, modifiers: Clause | None, expects: bool = True) -> Any:
+        scope = self.scope(modifiers)
+        subject = None if isinstance(outcome, t.Builtin) else outcome
+        if scope is None or term == t.ACTION or (subject is None and is_deed(getattr(term, "formula", None))):
+            return None
+        if subject is not None and not is_deed(subject) and not self.log.is_outcome(subject):
+            return unlikely(q.Matters(term, subject, scope, expects), 12)  # "matter for students" says where
+        return q.Matters(term, subject, scope, expects)
+
+    def is_ignored(self, term: t.Term | None, outcome: Outcome, modifiers: Clause | None) -> Any:
+        return self.matters(term, outcome, modifiers, expects=False)
+
+    def depends(self, outcome: Outcome, term: t.Term, modifiers: Clause | None) -> Any:
+        return self.matters(term, outcome, modifiers)
+
+    def is_independent(self, outcome: Outcome, term: t.Term, modifiers: Clause | None) -> Any:
+        return self.is_ignored(term, outcome, modifiers)
+
+    def what_matters(self, outcome: Outcome, modifiers: Clause | None) -> Any:
+        return self.matters(None, outcome, modifiers)
+
+    def what_matters_to(self, outcome: Outcome, modifiers: Clause | None) -> list[Meaning]:
+        """ "What do you use?" is sooner about actions."""
+        query = self.what_matters(outcome, modifiers)
+        return query if isinstance(query, list) else unlikely(query, 4)
+
+    def ignored(self, outcome: Outcome, modifiers: Clause | None) -> Any:
+        return self.is_ignored(None, outcome, modifiers)
+
+    def helps(self, term: t.Term, modifiers: Clause | None) -> list[Meaning]:
+        query = self.matters(term, None, modifiers)
+        return guessed("The log does not say which action is the good one.", query)
+
+    def cutoff(self, term: t.Term, subject: Formula | None, modifiers: Clause | None) -> q.Query | None:
+        scope = self.scope(modifiers)
+        if scope is None or not isinstance(term, t.Column) or self.log.kind_of(term) is not Numbers:
+            return None
+        return q.Cutoff(term.name, subject, scope)
+
+    def cutoff_of(self, term: t.Term, clause: Clause) -> q.Query | None:
+        settled = self.settle(clause._replace(history=TRUE).without("always"), "rule")
+        if settled is None or settled.subject == TRUE or not settled.rest.is_only():
+            return None
+        return self.cutoff(term, settled.subject, Clause(given=settled.scope))

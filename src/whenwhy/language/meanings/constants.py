@@ -1,0 +1,83 @@
+"""The meanings of productions that have no parts to build from."""
+
+from ...logic import formulas as f
+from ...logic import queries as q
+from ...logic import terms as t
+from .clause import EMPTY, Clause, marked
+from .rankings import Top
+from .tests import Bound, Quantity
+
+_FOLLOW_UPS = "why why_not how_often how_many when when_not ever always examples more"
+_MARKS = """again agent already always averaged avoided can copula denied eventually ever first_time happens later least
+least_likely less more most most_likely most_of never next none not_always only only_these possession rarely still summed
+throughout usually every fails"""
+_WORDS = """but but_not comma comma_and comma_or conjunction disjunction deviation highest lowest mean median range total up
+down"""
+
+CONSTANTS: dict[str, object] = {
+    **{mark: marked(mark) for mark in _MARKS.split()},
+    **{word: word for word in _WORDS.split()},
+    **{f"again_{kind}": kind for kind in _FOLLOW_UPS.split()},
+    "nothing": EMPTY,
+    "anyone": Clause(noun="cases"),
+    "everyone": marked("every")._replace(noun="cases"),
+    "no_one": marked("none")._replace(noun="cases"),
+    "at_first": Clause(given=f.FIRST),
+    "at_last": Clause(given=f.LAST),
+    "ends_here": Clause(f.LAST),
+    "starts_here": Clause(f.FIRST),
+    "repeatedly": Clause(times=(">", 1.0)),
+    "repeats_action": Clause(f.Relate(t.ACTION, "=", t.Shifted(t.ACTION, -1))),
+    "changes_action": Clause(f.And((f.Not(f.Relate(t.ACTION, "=", t.Shifted(t.ACTION, -1))),))),
+    "than_otherwise": Clause(rival=EMPTY),
+    "than_overall": Clause(rival=marked("overall")),
+    "times_out": Clause(f.Is(t.ENDING, "truncated")),
+    "terminates": Clause(f.Is(t.ENDING, "terminated")),
+    "time_out": f.Is(t.ENDING, "truncated"),
+    "true": True,
+    "false": False,
+    "is_highest": Top(True),
+    "is_lowest": Top(False),
+    "is_most": Top(True, is_amount=True),
+    "is_fewest": Top(False, is_amount=True),
+    "one": 1.0,
+    "two": 2.0,
+    "half": Quantity(0.5),
+    "third": Quantity(1 / 3),
+    "quarter": Quantity(0.25),
+    "below": "<",
+    "above": ">",
+    "no_more": "<=",
+    "no_less": ">=",
+    "exactly": "=",
+    "previous_step": "previous",
+    "next_step_word": "next",
+    "earlier_step": "earlier",
+    "later_step": "later",
+    "some_step": ("sometime", True),
+    "no_step": ("sometime", False),
+    "in_steps": "steps",
+    "any_direction": "any",
+    "the_action": t.ACTION,
+    "positive": Bound(">", Quantity(0.0)),
+    "negative": Bound("<", Quantity(0.0)),
+    "nonzero": Bound("!=", Quantity(0.0)),
+    "high": Bound(">", "median"),
+    "low": Bound("<", "median"),
+    "rises": Bound(">", "previous"),
+    "falls": Bound("<", "previous"),
+    "changes": Bound("!=", "previous"),
+    "is_unchanged": Bound("=", "previous"),
+    "is_missing": Bound("=", "missing"),
+    "action": t.ACTION,
+    "state": t.STATE,
+    "step_number": t.STEP,
+    "episode_name": t.EPISODE,
+    "log_name": t.LOG,
+    "ending": t.ENDING,
+    "steps_so_far": t.Times(f.TRUE, so_far=True),
+    "help": q.Describe("help"),
+    "columns": q.Describe("columns"),
+    "policy": q.Choices(),
+    "over_time": (None, False),
+}

@@ -1,0 +1,57 @@
+"""Questions about how two things differ."""
+
+from typing import Any
+
+from ...errors import QuestionError
+from ...log.evaluation import is_about_episodes
+from ...logic import formulas as f
+from ...logic import queries as q
+from ...logic.formulas import TRUE, Formula
+from ...logic.terms import LOG
+from .builder import Builder, tidy
+from .clause import Clause
+
+Rivals = tuple[Formula, Formula]
+
+
+class Contrasts(Builder):
+    def side(self, clause: Clause) -> Formula | None:
+        formula = self.formula(clause)
+        return None if formula == TRUE else formula
+
+    def pair(self, one: Formula, other: Formula) -> Rivals | None:
+        return (one, other) if one != other else None
+
+    def with_and_without(self, trait: Formula) -> Rivals:
+        return trait, f.Not(trait)
+
+    def contrast(self, rivals: Rivals, modifiers: Clause | None, expects: bool | None = None) -> q.Query | None:
+        one, other = map(tidy, rivals)
+        scope = self.scope(modifiers and modifiers.without("literal"))
+        if scope is None or one == other:
+            return None
+        logs = self.steps.episodes.log.names
+        if expects is None and len(logs) == 2 and {one, other} == {f.Is(LOG, name) for name in logs}:
+            return q.Diff(scope)
+        is_whole = self.log.has_episodes and is_about_episodes(self.steps, f.And((one, other)))
+        if modifiers and modifiers.has("literal"):
+            is_whole = modifiers.noun == "episodes"
+        return q.Contrast(one, other, scope, "episodes" if is_whole else "steps", expects)
+
+    def contrast_of(self, one: Formula, other: Formula | None, modifiers: Clause | None) -> q.Query | None:
+        return self.contrast((one, other or f.Not(one)), modifiers)
+
+    def differs(self, one: Formula, other: Formula | None, modifiers: Clause | None) -> q.Query | None:
+        return self.contrast((one, other or f.Not(one)), modifiers, expects=True)
+
+    def both_differ(self, rivals: Rivals, modifiers: Clause | None) -> q.Query | None:
+        return self.contrast(rivals, modifiers, expects=True)
+
+    def are_alike(self, rivals: Rivals, modifiers: Clause | None) -> q.Query | None:
+        return self.contrast(rivals, modifiers, expects=False)
+
+    def diff(self, modifiers: Clause | None) -> Any:
+        if len(self.steps.episodes.log.names) != 2:
+            raise QuestionError("That compares two logs. Load both, as in: whenwhy diff OLD NEW")
+        scope = self.scope(modifiers)
+        return scope and q.Diff(scope)

@@ -1,0 +1,163 @@
+"""What can follow a verb: conditions, places in time, and how often."""
+
+from ...logic import formulas as f
+from ...logic import terms as t
+from ...logic.formulas import TRUE, Formula
+from ...logic.queries import Order
+from ..forest import Meaning, either, unlikely
+from .builder import Builder, compare, previous
+from .clause import Clause, flat, is_deed, marked, merge, together
+from .nouns import Nouns
+from .tests import Bound, Test, Tests
+
+
+class Modifiers(Builder):
+    def given(self, condition: Formula) -> Clause:
+        return Clause(given=condition)
+
+    def supposed(self, event: Formula) -> Clause | None:
+        """ "If you refund, is the customer happy?" may be about the next step."""
+        is_act = isinstance(event, f.Do) and self.log.has_episodes
+        return marked("effect")._replace(given=previous(event)) if is_act else None
+
+    def unless(self, condition: Formula) -> Clause:
+        return Clause(given=f.Not(condition))
+
+    def only_if(self, modifier: Clause) -> Clause | None:
+        return Clause(only_if=modifier.given) if modifier.given != TRUE and modifier.is_only() else None
+
+    def within(self, group: Clause) -> list[Meaning]:
+        """ "In most episodes" says what is counted. "In failed episodes" only says where to look."""
+        if group.size is not None:
+            return []
+        is_counted = group.group == TRUE or not group.is_only()
+        noun = group.noun if is_counted else None
+        return unlikely(group._replace(group=TRUE, given=group.group, noun=noun).without("named", "part_of"), 1)
+
+    def given_traits(self, traits: Formula) -> list[Meaning]:
+        return unlikely(Clause(given=traits), 1)
+
+    def given_without(self, traits: Formula) -> list[Meaning]:
+        return [] if is_deed(traits) else self.given_traits(Nouns(self.log).without(traits))
+
+    def without_doing(self, predicate: Clause) -> Clause | None:
+        if predicate.main is None or not predicate.is_only("topics"):
+            return None
+        return Clause(given=together(f.Not(f.Timed("earlier", predicate.main)), predicate.group))
+
+    def with_no_earlier(self, deed: Formula) -> Clause:
+        return Clause(given=f.Not(f.Timed("earlier", deed)))
+
+    def to_group(self, group: Clause) -> list[Meaning]:
+        """ "To the kitchen" may be where a move ends, if the column changes within episodes."""
+        is_place = group.noun is None and self.log.has_episodes and not self.log.is_about_episodes(group.group)
+        if is_place and not is_deed(group.group):
+            return either(self.arriving(group.group), Clause(given=group.group)) if group.is_only() else []
+        return [] if is_deed(group.group) else unlikely(group.marked("object"), 1)
+
+    def arriving(self, test: Formula) -> Clause | None:
+        return Clause(also=self.next_step(test)) if self.log.has_episodes else None
+
+    def by(self, term: t.Term) -> Clause:
+        return Clause(by=term)
+
+    def by_flag(self, flag: Formula) -> list[Meaning]:
+        return unlikely(Clause(by=self.log.term_of(flag)), -1)
+
+    def per(self, noun: str) -> list[Meaning]:
+        is_episode = noun != "steps" and self.log.has_episodes
+        if noun == "episodes":
+            self.steps.require_episodes()
+        return unlikely(marked("per_episode") if is_episode else marked("per_step"), -3)
+
+    def counting(self, noun: str) -> Clause | None:
+        """The unit is said outright, and the conditions stay as they are."""
+        return marked("literal")._replace(noun=noun) if noun != "cases" else None
+
+    def in_clock(self, clock: t.Clock) -> list[Meaning]:
+        return unlikely(Clause(clock=clock), 2)
+
+    def often(self, bound: Bound) -> Clause:
+        return Clause(often=(bound.order, bound.operand.number))
+
+    def times(self, test: Test) -> Clause | None:
+        return Clause(times=(test.order, test.operand.number)) if _is_plain(test) else None  # type: ignore[union-attr]
+
+    def multiple_times(self, order: Order | None, number: float) -> Clause | None:
+        if (order or ">=", number) == (">=", 1):
+            return marked("ever") if order else None
+        return Clause(times=(order or ">=", number))
+
+    def in_a_row(self, test: Test) -> Clause | None:
+        if not isinstance(test, Bound) or not _is_plain(test):
+            return None
+        return self.multiple_in_a_row(test.order, test.operand.number)
+
+    def multiple_in_a_row(self, order: Order | None, number: float) -> Clause:
+        at_least: Order = ">=" if order in (None, "=") else order
+        return marked("twice") if (at_least, number) == (">=", 2) else Clause(streak=(at_least, number))
+
+    def instead_of(self, predicate: Clause) -> Clause | None:
+        return Clause(rival=predicate.marked("instead")) if is_deed(predicate.main) else None
+
+    def than(self, rival: Clause) -> Clause:
+        return Clause(rival=rival)
+
+    def after(self, event: Formula) -> Clause:
+        is_perfect = isinstance(event, f.Timed) and event.when == "earlier"  # "after you have verified"
+        return Clause(given=event if is_perfect else previous(event))
+
+    def after_clause(self, core: Clause, modifiers: Clause) -> list[Meaning]:
+        """ "After action 1 in state 328" is one step. "After you load when it is wet" may be either."""
+        event = self.formula(merge(core, modifiers) or Clause())
+        return unlikely(self.after(event), 2) if event and event != TRUE else []
+
+    def once(self, event: Formula) -> Clause:
+        return self.after(event) if is_deed(event) else Clause(given=event)
+
+    def ever_after(self, event: Formula) -> list[Meaning]:
+        is_perfect = isinstance(event, f.Timed) and event.when == "earlier"
+        return unlikely(Clause(given=event if is_perfect else f.Timed("earlier", event)), -1)
+
+    def before(self, event: Formula) -> Clause:
+        is_perfect = isinstance(event, f.Timed) and event.when == "earlier"  # "before you have verified"
+        return Clause(given=f.Not(event)) if is_perfect else Clause(before=f.Timed("later", event))
+
+    def just_before(self, event: Formula) -> Clause:
+        return Clause(before=f.Timed("next", event))
+
+    def before_any(self, event: Formula) -> list[Meaning]:
+        return unlikely(Clause(given=f.Not(f.Timed("earlier", event))), -3)
+
+    def long_after(self, test: Test, clock: t.Clock, event: Formula) -> list[Meaning]:
+        formula = Tests(self.log).test(t.Since(event, clock), test)
+        return [] if isinstance(formula, list) else unlikely(formula and Clause(history=formula, marks=_DELAY), -3)
+
+    def soon_after(self, number: float, clock: t.Clock, event: Formula) -> list[Meaning]:
+        return unlikely(Clause(history=compare(t.Since(event, clock), "<=", number), marks=_DELAY), -4)
+
+    def by_then(self, moment: Clause) -> Clause:
+        return Clause(given=_with_step(moment.given, "<=", 0))
+
+    def after_moment(self, moment: Clause) -> list[Meaning]:
+        """After one step of one episode comes the next. "After step 10" is all the later ones."""
+        is_one_step = len(flat(moment.given)) > 1
+        return unlikely(
+            Clause(given=_with_step(moment.given, "=", 1) if is_one_step else _with_step(moment.given, ">", 0)), -6
+        )
+
+    def before_moment(self, moment: Clause) -> list[Meaning]:
+        return unlikely(Clause(given=_with_step(moment.given, "<", 0)), -6)
+
+
+_DELAY = frozenset({"delay"})
+
+
+def _is_plain(test: Test) -> bool:
+    return isinstance(test, Bound) and test.operand.unit is None
+
+
+def _with_step(moment: Formula, order: Order, offset: int) -> Formula:
+    *episode, step = flat(moment)
+    assert isinstance(step, f.Compare)
+    return together(*episode, compare(t.STEP, order, step.value + offset))

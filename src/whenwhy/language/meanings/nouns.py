@@ -1,0 +1,178 @@
+"""Noun phrases: who or what a clause is about."""
+
+from typing import Any
+
+from ...errors import QuestionError
+from ...logic import formulas as f
+from ...logic import terms as t
+from ...logic.formulas import TRUE, Formula
+from ..forest import Meaning, either, guessed, unlikely
+from ..names import roots_of
+from ..words import subwords
+from .builder import CALL_FAILED, Builder, compare
+from .clause import Clause, columns_of, flat, is_deed, marked, merge, together
+from .tests import Bound
+
+
+class Nouns(Builder):
+    def merge(self, *clauses: Clause) -> Clause | None:
+        return merge(*clauses)
+
+    def kind(self, noun: str) -> Clause:
+        return Clause(noun=noun)
+
+    def qualified(self, qualities: Formula, noun: str) -> Clause:
+        return Clause(group=self._said_of(noun, qualities), noun=noun)
+
+    def headless(self, qualities: Formula) -> list[Meaning]:
+        return unlikely(Clause(group=qualities), 1)
+
+    def tool_calls(self, qualities: Formula | None) -> list[Meaning]:
+        """In a conversation, a reply is a step but no call."""
+        parts = list(flat(qualities or TRUE))
+        if CALL_FAILED in self.steps.columns:
+            parts = [f.Flag(CALL_FAILED) if part == f.Not(f.Succeeded()) else part for part in parts]
+            if not is_deed(qualities):
+                parts.append(f.Not(f.Missing(CALL_FAILED)))
+        return unlikely(Clause(group=together(*parts), noun="steps"), 1)
+
+    def restricted(self, phrase: Clause, restriction: Formula) -> list[Meaning]:
+        """A restriction that could also be the verb's sooner belongs to an episode, and to the verb than to a step."""
+        if phrase.has("named"):
+            return []
+        clause = phrase._replace(group=together(phrase.group, self._said_of(phrase.noun, restriction)))
+        return unlikely(clause, -2 if phrase.noun == "episodes" else 0)
+
+    def without(self, traits: Formula) -> Formula:
+        """ "Without a or b" and "without a and b" both lack each."""
+        return f.Not(f.any_of(f.conjuncts(traits)) if len(f.conjuncts(traits)) > 1 else traits)
+
+    def several(self, size: float, nominal: Clause) -> list[Meaning]:
+        return unlikely(nominal._replace(size=int(size)), -1) if size.is_integer() and size > 0 else []
+
+    def size(self, size: float) -> Clause | None:
+        return Clause(size=int(size)) if size.is_integer() and size > 0 else None
+
+    def all_but(self, phrase: Clause) -> Clause | None:
+        return marked("every")._replace(group=f.Not(phrase.group)) if phrase.group != TRUE else None
+
+    def the_others(self, noun: str | None) -> Clause:
+        return marked("others")._replace(noun=noun)
+
+    def portion_of(self, bound: Bound) -> Clause:
+        return marked("counted", "part_of")._replace(often=(bound.order, bound.operand.number))
+
+    def topic(self, root: str) -> Clause:
+        return Clause(topics=frozenset({root}))
+
+    def object(self, group: Clause) -> list[Meaning]:
+        return unlikely(group.marked("object"), 2)
+
+    def action_group(self, deed: Formula) -> Clause:
+        return Clause(group=deed)
+
+    def action_quality(self, deed: Formula) -> list[Meaning]:
+        return unlikely(deed, 2)
+
+    def value_of(self, value: f.Is, column: t.Term) -> Formula | None:
+        return value if value.term == column else None
+
+    def column_value(self, column: t.Term, value: f.Is) -> Formula | None:
+        return self.value_of(value, column)
+
+    def value_about(self, value: f.Is, root: str) -> Formula | None:
+        """ "A troll enemy", where the column is `enemy_type`."""
+        return value if any(root in roots_of(subwords(name)) for name in columns_of([value])) else None
+
+    def pooled(self, others: Formula, value: f.Is) -> list[Meaning]:
+        if not all(isinstance(part, f.Is) and part.term == value.term for part in f.disjuncts(others)):
+            return []
+        return guessed("Nothing is both at once, so I tried them together.", f.any_of((others, value)))
+
+    def successful(self) -> Formula:
+        return self.success()
+
+    def failure(self) -> Formula:
+        return f.Not(self.success())
+
+    def error(self) -> list[Meaning]:
+        return unlikely(f.Flag(CALL_FAILED), -1) if CALL_FAILED in self.steps.columns else []
+
+    def penalty(self) -> Formula:
+        return f.Compare(t.Column(self.steps.require_reward()), "<", 0.0)
+
+    def named(self, noun: str, name: str) -> list[Meaning]:
+        if self.log.has_episodes and noun != "steps":
+            return unlikely_each([marked("named")._replace(group=episode) for episode in self._episodes(name)])
+        if noun == "episodes" and name in self.steps.episodes.names:
+            return either(marked("named")._replace(group=f.Is(t.EPISODE, name)))
+        if noun == "episodes":
+            raise QuestionError(f"There is no episode {name}: nothing in this log marks its episodes.")
+        row = self.log.row_named(name)
+        if row is None and name.isdigit() and not self.log.has_episodes:
+            row = f.Compare(t.STEP, "=", float(name))
+        return unlikely(row and marked("named")._replace(group=row), 2)
+
+    def named_alone(self, name: str) -> list[Meaning]:
+        return [] if name.isdigit() else self.named("cases", name)
+
+    def numbered(self, noun: str, first: float, last: float) -> Clause:
+        term = t.EPISODE if noun != "steps" and self.log.has_episodes else t.STEP
+        return Clause(group=together(compare(term, ">=", first), compare(term, "<=", last)))
+
+    def outermost(self, edge: Clause, size: float | None, noun: str) -> Clause | None:
+        """The first or last few steps of an episode, or episodes of the log."""
+        is_first, count = edge.given == f.FIRST, int(size or 1)
+        if not self.log.has_episodes:
+            numbers = self.steps.number_of(self.log.outermost_rows(count, is_first))
+            return Clause(group=compare(t.STEP, "<=" if is_first else ">=", float(numbers[-1])))
+        if noun == "steps" and size is None:
+            return Clause(group=edge.given, noun=noun)
+        if noun == "steps":
+            return (
+                Clause(group=compare(t.Times(TRUE, so_far=True), "<=", float(count)), noun=noun) if is_first else None
+            )
+        names = list(self.steps.episodes.names)
+        chosen = names[:count] if is_first else names[-count:]
+        if count > 1 and all(map(str.isdigit, names)) and names == sorted(names, key=int):
+            return Clause(group=compare(t.EPISODE, "<=" if is_first else ">=", float(chosen[-1 if is_first else 0])))
+        return Clause(group=f.any_of(f.Is(t.EPISODE, name) for name in chosen), marks=marked("named").marks)
+
+    def nth(self, place: int, noun: str) -> Clause | None:
+        names = self.steps.episodes.names
+        if noun == "steps" or not self.log.has_episodes:
+            return Clause(group=f.Compare(t.Times(TRUE, so_far=True), "=", float(place)), noun="steps")
+        return marked("named")._replace(group=f.Is(t.EPISODE, names[place - 1])) if 0 < place <= len(names) else None
+
+    def moment(self, step: float, episode: Clause | None) -> Clause | None:
+        if episode and not any(isinstance(atom, f.Is) and atom.term == t.EPISODE for atom in f.atoms(episode.group)):
+            return None
+        at = together(episode.group if episode else TRUE, f.Compare(t.STEP, "=", step))
+        self.log.require_step(at)
+        return Clause(given=at)
+
+    def moment_in(self, episode: Clause, step: float) -> Clause | None:
+        return self.moment(step, episode)
+
+    def _episodes(self, name: str) -> list[Formula]:
+        """Where files share an episode's number, each is a meaning."""
+        names = self.steps.episodes.names
+        if name in self.log.episode_names:
+            return [f.Is(t.EPISODE, name)]
+        number = name.lstrip("0") or "0"
+        found = [own for own in names if subwords(own)[-1:] and (subwords(own)[-1].lstrip("0") or "0") == number]
+        if not found:
+            raise QuestionError(f"There is no episode {name}: they run from {names[0]} to {names[-1]}.")
+        return [f.Is(t.EPISODE, own) for own in found[:3]]
+
+    def _said_of(self, noun: str | None, formula: Formula) -> Formula:
+        """An episode has what any of its steps has. A customer is angry at a step, but was refunded at any."""
+        if noun == "episodes":
+            return self.lift(formula)
+        if noun == "cases":
+            return together(*(self.lift(part) if is_deed(part) else part for part in f.conjuncts(formula)))
+        return formula
+
+
+def unlikely_each(values: list[Any]) -> list[Meaning]:
+    return [Meaning(value, -2) for value in values]

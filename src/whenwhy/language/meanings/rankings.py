@@ -1,0 +1,216 @@
+"""Questions that ask "which": for the values of a term, or for those that come out on top."""
+
+from typing import Any, NamedTuple
+
+from ...log.columns import Flags, Numbers
+from ...log.evaluation import is_about_episodes
+from ...log.steps import Role
+from ...logic import formulas as f
+from ...logic import queries as q
+from ...logic import terms as t
+from ...logic.formulas import TRUE, Formula
+from ..forest import Meaning, either, unlikely
+from ..lattice import Scale
+from .builder import Builder, previous
+from .clause import EMPTY, Clause, is_deed, marked, merge
+from .figures import Figure, Figures, figure
+from .questions import Questions
+
+_SUPERLATIVES = ("most", "least", "most_likely", "least_likely", "usually")
+
+
+class Top(NamedTuple):
+    is_high: bool
+    is_amount: bool = False  # "the most fuel" may be a total, where "the highest speed" is none
+
+
+class Ranked(NamedTuple):
+    term: t.Term
+    clause: Clause = EMPTY
+    size: int | None = None
+
+
+class Rankings(Builder):
+    def ranked_term(self, size: float | None, term: t.Term) -> Ranked:
+        return Ranked(term, EMPTY, int(size) if size else None)
+
+    def ranked_kind(self, size: float | None, kind: Clause) -> list[Meaning]:
+        """Episodes, or single rows."""
+        term: t.Term = t.EPISODE
+        if kind.noun == "steps" and self.log.has_episodes:
+            return []
+        if not self.log.has_episodes:
+            term = t.Column(self.log.identifiers[0]) if self.log.identifiers else t.STEP
+        return unlikely(Ranked(term, kind._replace(noun=None), int(size) if size else None), 3)
+
+    def which_values(self, term: t.Term, *clauses: Clause | None) -> Any:
+        clause = merge(*clauses)
+        if clause is None or term == t.EPISODE and not clause.has(*_SUPERLATIVES):
+            return None
+        if clause.has(*_SUPERLATIVES):
+            is_share = clause.has("most_likely", "least_likely") and clause.main is not None
+            counted = Figure("share" if is_share else "count", clause.without(*_SUPERLATIVES))
+            return self._rank(Ranked(term), counted, Top(not clause.has("least", "least_likely")))
+        if term == t.ACTION:
+            return Questions(self.log).choices(clause) if clause.main is None else self._values(term, clause)
+        return self._values(term, clause) if term != t.STATE else None
+
+    def which_taken(self, term: t.Term, *clauses: Clause | None) -> list[Meaning] | Any:
+        return self.which_values(term, *clauses)
+
+    def which_is(self, term: t.Term, helpers: Clause, modifiers: Clause | None) -> Any:
+        return self.which_values(term, helpers, modifiers) if helpers.has(*_SUPERLATIVES) else None
+
+    def at_which(self, term: t.Term, clause: Clause) -> Any:
+        """ "At what charge do you start to recharge?" asks for a threshold, where a column has many values."""
+        if isinstance(term, t.Column) and self.log.is_continuous(term) and not clause.has(*_SUPERLATIVES):
+            settled = self.settle(clause._replace(history=TRUE), "rule")
+            if settled and is_deed(settled.subject) and settled.rest.is_only():
+                return q.Cutoff(term.name, settled.subject, settled.scope)
+        return self.which_values(term, clause)
+
+    def which_ones(self, kind: Clause, clause: Clause) -> Any:
+        merged = merge(kind, clause)
+        if merged is None or clause.main is None:
+            return None
+        if kind.noun == "steps" or not self.log.has_episodes:
+            return unlikely(Questions(self.log).examples(merged), 3)
+        if merged.has("most", "least"):
+            return self.which_values(t.EPISODE, merged._replace(noun=None))
+        return Questions(self.log).examples(merged._replace(noun="episodes"))
+
+    def which_follows(self, term: t.Term, helpers: Clause | None, event: Formula, modifiers: Clause | None) -> Any:
+        return self.which_values(term, helpers, Clause(given=previous(event)), modifiers)
+
+    def which_leads(self, term: t.Term, helpers: Clause | None, result: Formula, modifiers: Clause | None) -> Any:
+        clause = merge(helpers, Clause(self.next_step(result)), modifiers)
+        if clause and clause.has(*_SUPERLATIVES):
+            return self.which_values(term, clause)
+        return clause and unlikely(self._values(term, clause), -2)
+
+    def where(self, clause: Clause) -> Any:
+        """Where it happens most is a place. Where it happens at all is a rule."""
+        if not clause.has(*_SUPERLATIVES) and not isinstance(clause.main, f.Edge):
+            return Questions(self.log).explain(clause)
+        return either(*(self.which_values(place, clause) for place in self.log.places))
+
+    def where_most(self, helpers: Clause, modifiers: Clause | None) -> Any:
+        return self.where(merge(helpers, marked("most"), modifiers) or EMPTY)
+
+    def rank_by_figure(self, ranked: Ranked, helpers: Clause | None, top: Top, asked: Figure) -> Any:
+        return self._rank(ranked, asked.extended(helpers), top)
+
+    def rank_for(self, ranked: Ranked, first: Any, subject: Clause, second: Any, top: Top, asked: Figure) -> Any:
+        return self._rank(ranked, asked.extended(first, subject, second), top)
+
+    def rank_figure(self, ranked: Ranked, asked: Figure, top: Top, modifiers: Clause | None) -> Any:
+        return self._rank(ranked, asked.extended(modifiers), top)
+
+    def ranked_by(self, ranked: Ranked, asked: Figure) -> Any:
+        rank = self._rank(ranked, asked, Top(True))
+        return rank.measure if isinstance(rank, q.Rank) else None
+
+    def ranked_with(self, size: float | None, ranked: Ranked, top: Top, asked: Figure) -> Any:
+        return self._rank(_sized(ranked, size), asked, top)
+
+    def top_by(self, size: float, ranked: Ranked, asked: Figure) -> Any:
+        return self._rank(_sized(ranked, size), asked, Top(True))
+
+    def rank_by_scale(self, ranked: Ranked, helpers: Clause | None, scale: Scale, modifiers: Clause | None) -> Any:
+        return self._rank(ranked, figure(None, scale.term, helpers, modifiers), Top(scale.is_high))
+
+    def rank_by_merit(self, ranked: Ranked, top: Top, modifiers: Clause | None) -> Any:
+        merit = Figures(self.log).merit(modifiers)
+        if merit and merit.term == t.RETURN and not self.log.is_about_episodes(ranked.term):
+            merit = merit._replace(term=t.Column(self.steps.require_reward()))
+        return self._rank(ranked, merit, top)
+
+    def best_kind(self, size: float | None, top: Top, ranked: Ranked, modifiers: Clause | None) -> Any:
+        return self.rank_by_merit(_sized(ranked, size), top, modifiers)
+
+    def commonest(self, size: float | None, top: Top, ranked: Ranked, tail: Clause | None) -> Any:
+        scope = self.scope(tail and tail._replace(noun=None))
+        if scope is None or ranked.term in (t.EPISODE, t.STEP):
+            return None
+        is_whole = tail and tail.noun in ("episodes", "cases") and self.log.is_about_episodes(ranked.term)
+        counted = Figure("count", Clause(given=scope, noun="episodes" if is_whole else None))
+        return self._rank(_sized(ranked, size), counted, top)
+
+    def top_few(self, size: float, ranked: Ranked, tail: Clause | None) -> list[Meaning]:
+        if ranked.term == t.EPISODE:
+            return unlikely(self.best_kind(size, Top(True), ranked, tail), 2)
+        return unlikely(self.commonest(size, Top(True), ranked, tail), 2)
+
+    def extreme_kind(self, size: float | None, scale: Scale, kind: Clause, tail: Clause | None) -> Any:
+        """ "The longest episode" is one by name. "The youngest applicant" is best told by an age."""
+        asked = figure("highest" if scale.is_high else "lowest", scale.term, kind._replace(noun=None), tail)
+        if isinstance(scale.term, t.Length) and kind.noun != "steps":
+            return self._rank(
+                _sized(Ranked(t.EPISODE), size), asked and asked._replace(function=None), Top(scale.is_high)
+            )
+        return Figures(self.log).measure(asked) if size is None and not isinstance(scale.term, t.Length) else None
+
+    def extreme_case(self, scale: Scale, group: Clause, tail: Clause | None) -> Any:
+        return self.extreme_kind(None, scale, group, tail)
+
+    def term_asked(self, term: t.Term, tail: Clause | None) -> Any:
+        """ "What is the reward for escalating?" names no statistic."""
+        if term == t.ACTION and (tail is None or tail.main is None):
+            return unlikely(Questions(self.log).choices(tail or EMPTY), 3)
+        if term in (t.STEP, t.EPISODE, t.LOG):
+            return None
+        if tail and tail.by and self.log.kind_of(term) is not Numbers:
+            return None
+        return unlikely(Figures(self.log).measure(figure("values", term, tail)), 5)
+
+    def values(self, term: t.Term, tail: Clause | None) -> Any:
+        is_known = term != t.STATE or tail is None
+        return Figures(self.log).measure(figure("values", term, tail)) if is_known else None
+
+    def distribution(self, term: t.Term, tail: Clause | None) -> Any:
+        if term == t.ACTION and tail and tail.by:
+            return Questions(self.log).choices(tail)
+        if self.log.kind_of(term) is Numbers:
+            return self.values(term, tail)
+        scope = self.scope(tail and tail._replace(noun=None))
+        is_whole = is_about_episodes(self.steps, term) or (tail and tail.noun in ("episodes", "cases"))
+        unit: q.Unit = "episodes" if is_whole and self.log.is_about_episodes(term) else "steps"
+        return scope and q.Count(TRUE, scope, unit, is_share=False, by=term)
+
+    def action_counts(self, modifiers: Clause | None) -> Any:
+        return self.distribution(t.ACTION, modifiers)
+
+    def _values(self, term: t.Term, clause: Clause) -> Any:
+        if clause.has("never", "always", "only", "every"):
+            return None  # that is about each value, and not about an episode
+        return Figures(self.log).measure(Figure("values", clause, term))
+
+    def _rank(self, ranked: Ranked, asked: Figure | None, top: Top) -> Any:
+        if asked is None or (asked := asked.extended(ranked.clause, Clause(by=ranked.term))) is None:
+            return None
+        if asked.function is not None or asked.term is None:
+            return self._top(ranked, asked, top)
+        if (
+            asked.clause.has("averaged")
+            or self.log.is_about_episodes(asked.term)
+            or self.log.kind_of(asked.term) is Flags
+        ):
+            return self._top(ranked, asked._replace(function="mean"), top)
+        role = self.steps.roles[asked.term.name] if isinstance(asked.term, t.Column) else None
+        functions = ["mean"]
+        if ranked.term == t.EPISODE and role is Role.REWARD:
+            functions = ["total"]
+        elif ranked.term == t.EPISODE:
+            functions = ["total", "highest"] if top.is_amount else ["highest" if top.is_high else "lowest", "total"]
+        elif top.is_amount:
+            functions = ["total", "mean"]
+        return either(*(self._top(ranked, asked._replace(function=function), top) for function in functions))
+
+    def _top(self, ranked: Ranked, asked: Figure, top: Top) -> q.Rank | None:
+        measure = Figures(self.log).measure(asked)
+        is_measure = isinstance(measure, q.Count | q.Statistic) and measure.by == ranked.term
+        return q.Rank(measure, not top.is_high, ranked.size) if is_measure else None
+
+
+def _sized(ranked: Ranked, size: float | None) -> Ranked:
+    return ranked._replace(size=int(size)) if size else ranked

@@ -1,0 +1,123 @@
+"""Terms: columns, and what is derived from them."""
+
+from ...errors import QuestionError
+from ...log.columns import Numbers
+from ...log.steps import Role
+from ...logic import formulas as f
+from ...logic import terms as t
+from ..forest import Meaning, unlikely
+from ..units import Unit, unit_of
+from .builder import Builder
+
+Products = tuple[tuple[float, str], ...]
+_CLOCKS: dict[float, t.Clock] = {1: "seconds", 60: "minutes", 3_600: "hours", 86_400: "days", 604_800: "weeks"}
+
+
+class Terms(Builder):
+    def whether(self, formula: f.Formula) -> t.Term:
+        return t.Whether(formula)
+
+    def duration(self, column: t.Term) -> t.Term | None:
+        """ "Wait time" is `wait_minutes`."""
+        unit = unit_of(column.name) if isinstance(column, t.Column) else None
+        return column if unit and unit.dimension == "time" else None
+
+    def column_in(self, column: t.Term, unit: Unit) -> t.Term | None:
+        return column if isinstance(column, t.Column) and unit_of(column.name) == unit else None
+
+    def column_of(self, noun: str, column: t.Term) -> t.Term | None:
+        is_reward = isinstance(column, t.Column) and self.steps.roles[column.name] is Role.REWARD
+        return t.RETURN if is_reward and noun == "episodes" else column
+
+    def reward(self) -> t.Term:
+        return t.RETURN if self.steps.episodes.returns is not None and not self._has_rewards() else self._reward()
+
+    def episode_return(self, noun: str | None) -> t.Term | None:
+        if self.steps.episodes.returns is None:
+            self.steps.require_reward()
+        self.steps.require_episodes()
+        return None if noun == "steps" else t.RETURN
+
+    def episode_reward(self, noun: str) -> t.Term | None:
+        return self.reward() if noun == "steps" else self.episode_return(noun)
+
+    def length(self, noun: str | None, clock: t.Clock | None) -> t.Term | None:
+        return t.Length(clock or "steps") if self.log.has_episodes and noun != "steps" else None
+
+    def duration_of(self, noun: str | None, clock: t.Clock | None) -> list[Meaning]:
+        return unlikely(self.length(noun, clock or self.log.clock), 5)  # after any column with the word
+
+    def next_term(self, term: t.Term) -> t.Term | None:
+        if isinstance(term, t.Column) and term.name in self.steps.next_columns:
+            return t.Column(self.steps.next_columns[term.name])
+        return t.Shifted(term, 1) if self._may_shift(term) else None
+
+    def previous_term(self, term: t.Term) -> list[Meaning]:
+        return unlikely(t.Shifted(term, -1), 2) if self._may_shift(term) else []  # "the last action" ends an episode
+
+    def over(self, noun: str, function: t.Function, term: t.Term) -> t.Term | None:
+        if noun == "steps" or not self.log.has_episodes or self.log.is_about_episodes(term):
+            return None
+        if function == "total" and self._has_rewards() and term == self._reward():
+            return t.RETURN
+        return t.Over(function, term) if function == "distinct" or self.log.kind_of(term) is Numbers else None
+
+    def distinct_over(self, noun: str, term: t.Term) -> t.Term | None:
+        return self.over(noun, "distinct", term)
+
+    def total_over(self, term: t.Term) -> list[Meaning]:
+        """ "The total reward" is the log's, unless more is asked of it."""
+        return unlikely(self.over("episodes", "total", term), 4)
+
+    def times_of(self, event: f.Formula) -> list[Meaning]:
+        return unlikely(t.Times(event), 4) if self.log.has_episodes else []  # sooner a count over the log
+
+    def times_so_far(self, event: f.Formula) -> t.Term:
+        return t.Times(event, so_far=True)
+
+    def since(self, clock: t.Clock, event: f.Formula) -> t.Term:
+        return t.Since(event, clock)
+
+    def streak(self, event: f.Formula | None) -> t.Term:
+        return t.Streak(event)
+
+    def argument(self, pattern: str) -> t.Term:
+        return t.Argument(pattern)
+
+    def clock(self, unit: Unit) -> t.Clock | None:
+        if unit.dimension != "time" or unit.size not in _CLOCKS:
+            return None
+        if not self.steps.having_role(Role.TIME):
+            raise QuestionError(f"This log has no timestamps, so it cannot tell {_CLOCKS[unit.size]}.")
+        return _CLOCKS[unit.size]
+
+    def steps_noun(self, noun: str) -> t.Clock | None:
+        return "steps" if noun == "steps" else None
+
+    def product(self, weight: float, column: t.Term) -> Products | None:
+        is_number = isinstance(column, t.Column) and self.log.kind_of(column) is Numbers
+        return ((weight, column.name),) if isinstance(column, t.Column) and is_number else None
+
+    def lone_column(self, column: t.Term) -> Products | None:
+        return self.product(1.0, column)
+
+    def negated_column(self, column: t.Term) -> Products | None:
+        return self.product(-1.0, column)
+
+    def plus(self, left: Products, right: Products) -> Products:
+        return left + right
+
+    def less_product(self, left: Products, right: Products) -> Products:
+        return left + tuple((-weight, name) for weight, name in right)
+
+    def linear(self, products: Products) -> t.Term:
+        return t.Linear(products)
+
+    def _has_rewards(self) -> bool:
+        return bool(self.steps.having_role(Role.REWARD))
+
+    def _reward(self) -> t.Term:
+        return t.Column(self.steps.require_reward())
+
+    def _may_shift(self, term: t.Term) -> bool:
+        return not isinstance(term, t.Shifted) and not self.log.is_about_episodes(term) and term != t.STEP

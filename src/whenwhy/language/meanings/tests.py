@@ -1,0 +1,252 @@
+"""Tests of a term: against numbers with their units, categories, or another term."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...errors import QuestionError
+from ...log import evaluation
+from ...log.columns import Flags, Labels, Numbers
+from ...logic import formulas as f
+from ...logic import terms as t
+from ...logic.formulas import Formula
+from ...logic.phrasing import number_text
+from ...logic.queries import Order
+from ..forest import Meaning, guessed, unlikely
+from ..lattice import Scale
+from ..units import UNITS, Unit, unit_of
+from ..words import ENGLISH
+from .builder import Builder, compare
+from .clause import is_deed
+
+_REVERSED: dict[Order, Order] = {"<": ">", "<=": ">=", "=": "=", "!=": "!=", ">=": "<=", ">": "<"}
+_UNNAMED = 8  # the cost of a number whose column is not said
+
+
+class Quantity(NamedTuple):
+    number: float
+    unit: Unit | None = None
+
+
+class Bound(NamedTuple):
+    order: Order
+    operand: Any  # a Quantity, a term, an Is, a Do, a truth value, or "median", "previous" or "missing"
+
+
+class Bounds(NamedTuple):
+    join: str  # "and", "or" or "nor"
+    parts: tuple["Bound | Bounds", ...]
+
+
+Test = Bound | Bounds
+
+
+class Tests(Builder):
+    def quantity(self, number: float, unit: Unit | None) -> Quantity | None:
+        return Quantity(number, unit) if math.isfinite(number) else None
+
+    def money(self, unit: Unit, number: float) -> Quantity | None:
+        return self.quantity(number, unit) if unit.dimension == "money" else None
+
+    def negative_money(self, unit: Unit, number: float) -> Quantity | None:
+        return self.money(unit, -number)
+
+    def minus(self, number: float) -> float:
+        return -number
+
+    def thousands(self, number: float) -> float:
+        return round(number * 1e3, 9)
+
+    def millions(self, number: float) -> float:
+        return round(number * 1e6, 6)
+
+    def percentage(self, number: float) -> Quantity:
+        return Quantity(number / 100)
+
+    def bound(self, order: Order, operand: object) -> Bound:
+        return Bound(order, operand)
+
+    def equal_to(self, operand: object) -> Bound:
+        return Bound("=", operand)
+
+    def not_equal_to(self, operand: object) -> Bound:
+        return Bound("!=", operand)
+
+    def at_least(self, quantity: Quantity) -> Bound:
+        return Bound(">=", quantity)
+
+    def at_most(self, quantity: Quantity) -> Bound:
+        return Bound("<=", quantity)
+
+    def between(self, low: Quantity, high: Quantity) -> Bounds:
+        low, high = sorted((Quantity(one.number, one.unit or low.unit or high.unit) for one in (low, high)), key=_size)
+        return Bounds("and", (Bound(">=", low), Bound("<=", high)))
+
+    def both_bounds(self, one: Test, other: Test) -> Bounds:
+        return Bounds("and", (one, other))
+
+    def either_bound(self, one: Test, other: Test) -> Bounds:
+        return Bounds("or", (*one.parts, other) if isinstance(one, Bounds) else (one, other))
+
+    def either_label(self, one: Test, other: Bound) -> Bounds | None:
+        first = one.parts[0] if isinstance(one, Bounds) else one
+        assert isinstance(first, Bound)
+        if isinstance(first.operand, f.Is) and isinstance(other.operand, f.Is):
+            return self.either_bound(one, other) if first.operand.term == other.operand.term else None
+        return self.either_bound(one, other)
+
+    def unequal(self, test: Test) -> Bounds:
+        return Bounds("nor", test.parts if isinstance(test, Bounds) else (test,))
+
+    def neither_label(self, one: Bound, other: Bound) -> Bounds:
+        return Bounds("nor", (one, other))
+
+    def test(self, term: t.Term, test: Test) -> Formula | list[Meaning] | None:
+        formula = self._apply(term, test)
+        if isinstance(test, Bound) and test.operand == "median":
+            return guessed("The log does not say what is high or low, so I tried its median.", formula)
+        return formula
+
+    def bound_first(self, test: Test, term: t.Term) -> Formula | list[Meaning] | None:
+        return self.test(term, test) if self.log.kind_of(term) is Numbers and term != t.STEP else None
+
+    def bound_around(self, order: Order, term: t.Term, quantity: Quantity) -> Formula | None:
+        return self._apply(term, Bound(order, quantity))
+
+    def from_on(self, term: t.Term, quantity: Quantity) -> list[Meaning]:
+        """ "From age 60" is 60 or more, and "from state 3" is that state."""
+        if self.log.kind_of(term) is Labels or self.log.has_episodes:
+            return []
+        return unlikely(self._apply(term, Bound(">=", quantity)), -2)
+
+    def reversed_test(self, quantity: Quantity, order: Order, term: t.Term) -> Formula | None:
+        return self._apply(term, Bound(_REVERSED[order], quantity))
+
+    def between_bounds(self, low: Quantity, first: Order, term: t.Term, second: Order, high: Quantity) -> Any:
+        return self._apply(term, Bounds("and", (Bound(_REVERSED[first], low), Bound(second, high))))
+
+    def lasts(self, test: Test, clock: t.Clock) -> Formula | None:
+        return self._apply(t.Length(clock), test) if self.log.has_episodes else None
+
+    def occurs_times(self, test: Test, quality: Formula) -> Formula | None:
+        """ "More than three refunds" are in one episode."""
+        is_countable = is_deed(quality) or isinstance(quality, f.Flag)
+        if not is_countable or not self.log.has_episodes or self.log.is_about_episodes(quality):
+            return None
+        return self._apply(t.Times(quality), test)
+
+    def more_than(self, scale: Scale, quantity: Quantity, clock: t.Clock | None) -> Formula | None:
+        if clock and not isinstance(scale.term, t.Length):
+            return None
+        return self._apply(t.Length(clock) if clock else scale.term, Bound(">" if scale.is_high else "<", quantity))
+
+    def measured(self, test: Test, scale: Scale) -> Formula | None:
+        """ "30 years old", "2 m away"."""
+        return self._apply(scale.term, test) if scale.is_high and isinstance(scale.term, t.Column) else None
+
+    def bare_bound(self, test: Test) -> list[Meaning]:
+        """ "Over $5,000" is about the one column of money, and "under 25" about an age. Anything else is a guess."""
+        first = test if isinstance(test, Bound) else test.parts[0]
+        assert isinstance(first, Bound)
+        number, unit = first.operand
+        numeric = self.log.numeric
+        if unit is None and first.order == "=" and not self.log.about("age", numeric):
+            return []
+        if unit is None:
+            fitting = [name for name in numeric[:50] if _within(number, self.log.range_of(t.Column(name)))]
+            ages = self.log.about("age", [name for name in fitting if unit_of(name) in (None, UNITS["years"])])
+            columns, is_sure = ages or fitting, bool(ages) and first.order != "="
+        else:
+            columns = [name for name in numeric if (own := unit_of(name)) and own.dimension == unit.dimension]
+            if unit.dimension == "money":
+                columns = columns or [name for word in _MONEY for name in self.log.about(word, numeric)]
+            if unit == UNITS["years"]:
+                columns = [name for name in self.log.about("age", numeric) if not unit_of(name)] or columns
+            is_sure = True
+        tests = [self._apply(t.Column(name), test) for name in dict.fromkeys(columns[:3])]
+        if is_sure and len(tests) == 1:
+            return unlikely(tests[0], _UNNAMED)
+        return guessed(f"I cannot tell which column {number_text(number)} is about.", *tests)
+
+    def missing(self, term: t.Term) -> Formula | None:
+        return self._apply(term, Bound("=", "missing"))
+
+    def has_some(self, term: t.Term) -> list[Meaning]:
+        return unlikely(compare(term, ">", 0.0), 6) if self.log.is_count(term) else []
+
+    def has_none(self, term: t.Term) -> Formula | None:
+        return f.Compare(term, "=", 0.0) if self.log.is_count(term) else None
+
+    def _apply(self, term: t.Term, test: Test) -> Formula | None:
+        if isinstance(test, Bounds):
+            parts = tuple(formula for part in test.parts if (formula := self._apply(term, part)) is not None)
+            if len(parts) < len(test.parts):
+                return None
+            joined = f.And((f.And(parts),)) if test.join == "and" else f.Or(parts)
+            return f.And((f.Not(joined),)) if test.join == "nor" else joined
+        order, operand = test
+        kind = self.log.kind_of(term)
+        match operand:
+            case Quantity():
+                return self._against_number(term, order, operand)
+            case "median" if kind is Numbers:
+                median = np.nanmedian(evaluation.values(self.steps, term).as_numbers().values)
+                return compare(term, order, float(f"{median:.3g}"))
+            case "previous" if (kind is Numbers or order in ("=", "!=")) and self.log.has_episodes:
+                return compare(term, order, t.Shifted(term, -1))
+            case "missing" if isinstance(term, t.Column):
+                return f.Missing(term.name)
+            case f.Is(own, value) if own == (term.term if isinstance(term, t.Shifted) else term):
+                return f.Is(term, value)
+            case f.Do() if term == t.ACTION or (isinstance(term, t.Shifted) and term.term == t.ACTION):
+                if isinstance(term, t.Shifted):
+                    operand = f.Timed("next" if term.offset > 0 else "previous", operand)
+                return operand if order == "=" else f.Not(operand)  # type: ignore[no-any-return]
+            case _ if isinstance(operand, t.Term) and operand != term and self.log.kind_of(operand) is kind:
+                return compare(term, order, operand) if kind is not Labels or order in ("=", "!=") else None
+        return None
+
+    def _against_number(self, term: t.Term, order: Order, quantity: Quantity) -> Formula | None:
+        number = self.in_own_unit(term, quantity)
+        if number is None or self.log.kind_of(term) is Flags:
+            return None
+        if self.log.kind_of(term) is Labels:
+            term = t.Column("state") if term == t.STATE and "state" in self.steps.columns else term
+            labels, text = evaluation.values(self.steps, term), number_text(number)
+            if term == t.STATE or (order == "=" and term in (t.ACTION, t.EPISODE, t.Shifted(t.ACTION, -1))):
+                return None  # these are named, and so have rules of their own
+            if isinstance(labels, Labels) and order in ("=", "!=") and text in labels.index:
+                return f.Is(term, text) if order == "=" else f.And((f.Not(f.Is(term, text)),))
+            if isinstance(labels, Labels) and not labels.names[0].lstrip("-")[:1].isdigit():
+                return None
+        return compare(term, order, number)
+
+    def in_own_unit(self, term: t.Term, quantity: Quantity) -> float | None:
+        number, unit = quantity
+        if unit is None:
+            return number
+        if not isinstance(term, t.Column):
+            is_timed = isinstance(term, t.Length | t.Since) and term.clock != "steps" and unit.dimension == "time"
+            return number * unit.size / UNITS[term.clock].size if is_timed else None  # type: ignore[union-attr]
+        if own := unit_of(term.name):
+            return float(f"{number * unit.size / own.size:.12g}") if own.dimension == unit.dimension else None
+        if unit.dimension != "share":
+            return number
+        lowest, highest = self.log.range_of(term)
+        if max(-lowest, highest) <= 1.5:
+            return float(f"{number / 100:.12g}")
+        if 10 < highest <= 100:
+            return number
+        raise QuestionError(f"{term.name} is no percentage: it runs from {lowest:g} to {highest:g}.")
+
+
+_MONEY = ENGLISH["columns"]["money"].split()
+
+
+def _size(quantity: Quantity) -> float:
+    return quantity.number * (quantity.unit.size if quantity.unit else 1)
+
+
+def _within(number: float, limits: tuple[float, float]) -> bool:
+    return limits[0] <= number <= limits[1]

@@ -1,0 +1,199 @@
+"""Verbs, and the cores of clauses."""
+
+from ...logic import formulas as f
+from ...logic import terms as t
+from ...logic.formulas import TRUE, Formula
+from ..forest import Meaning, either, guessed, unlikely
+from .builder import Builder, one_step, previous, sometime
+from .clause import Clause, flat, is_deed, marked, merge, together
+from .tests import Bounds, Test, Tests
+
+
+class Verbs(Builder):
+    def said_of(self, subject: Clause, verbal: Clause) -> Clause | list[Meaning] | None:
+        """The agent acts. A customer who "apologizes" is not in the log, though one who "is escalated" is."""
+        clause = merge(subject, verbal)
+        if verbal.has("active") and not subject.has("agent") and is_deed(subject.group):
+            return None
+        if verbal.has("active") and not verbal.has("copula") and subject.noun == "cases" and self.log.has_episodes:
+            return guessed("The log has only what the agent does.", clause)
+        return clause
+
+    def verbless(self, group: Clause) -> list[Meaning]:
+        return unlikely(group.marked("verbless"), 3)
+
+    def there(self, first: Clause | None, second: Clause | None, trait: Formula) -> Clause | None:
+        return merge(first, second, Clause(trait))
+
+    def term_is(self, term: t.Term, helpers: Clause | None, test: Test) -> list[Meaning]:
+        if helpers and helpers.has("denied") and isinstance(test, Bounds) and test.join == "or":
+            return []  # "is not A or B" has two meanings
+        found = Tests(self.log).test(term, test)
+        meanings = found if isinstance(found, list) else either(found)
+        clauses = (meaning._replace(value=merge(Clause(meaning.value), helpers)) for meaning in meanings)
+        return [meaning for meaning in clauses if meaning.value is not None]
+
+    def fact_is(self, fact: Formula, helpers: Clause | None, is_true: bool) -> Clause | None:
+        return merge(Clause(fact if is_true else f.And((f.Not(fact),))), helpers)
+
+    def it_is_true(self, helpers: Clause | None, fact: Formula) -> Clause | None:
+        return merge(Clause(f.And((fact,))), helpers)
+
+    def has_trait(self, trait: Formula) -> list[Meaning]:
+        is_category = any(isinstance(part, f.Is) for part in flat(trait))
+        return unlikely(marked("described")._replace(main=trait) if is_category else Clause(trait), 1)
+
+    def gets_trait(self, trait: Formula) -> list[Meaning]:
+        return unlikely(Clause(trait), 1)
+
+    def act(self, deed: Formula) -> Clause:
+        return marked("active")._replace(main=deed)
+
+    def acts(self, deed: Formula, target: Clause | None) -> Clause | None:
+        return None if target and is_deed(target.group) else merge(self.act(deed), target)
+
+    def acts_on(self, target: Clause, deed: Formula) -> list[Meaning]:
+        """ "Give students a refund"."""
+        return unlikely(self.acts(deed, target.marked("object")), 3)
+
+    def acts_both(self, one: Formula, other: Formula) -> Clause | None:
+        """One step has one action, so two are in one episode."""
+        return Clause(f.And((sometime(one), sometime(other)))) if self.log.has_episodes else None
+
+    def is_done(self, deed: Formula) -> Clause:
+        return marked("passive")._replace(main=deed)
+
+    def is_either_done(self, one: Formula, other: Formula) -> Clause:
+        return self.is_done(self.either_deed(one, other))
+
+    def either_deed(self, one: Formula, other: Formula) -> Formula:
+        """ "You do not go east or west" is about both, so they are one action."""
+        assert isinstance(one, f.Do) and isinstance(other, f.Do)
+        return f.Do(f"{one.label} or {other.label}", tuple(dict.fromkeys(one.names + other.names)))
+
+    def receives(self, deed: Formula) -> list[Meaning]:
+        return unlikely(Clause(deed), -1)
+
+    def receives_no(self, deed: Formula) -> list[Meaning]:
+        return unlikely(marked("denied")._replace(main=deed), -1)
+
+    def avoids(self, mark: Clause, deed: Formula) -> Clause:
+        return mark._replace(main=deed)
+
+    def other_than(self, deed: Formula) -> Clause:
+        return marked("avoided", "ever")._replace(main=deed)
+
+    def neither_deed(self, one: Formula, other: Formula) -> Clause:
+        return marked("denied")._replace(main=self.either_deed(one, other))
+
+    def fails_to(self, predicate: Clause) -> Clause:
+        return predicate.marked("failed_to")
+
+    def manages_to(self, predicate: Clause) -> Clause:
+        return predicate.marked("managed")
+
+    def keeps(self, predicate: Clause) -> Clause | None:
+        return self._after(predicate.without("described"), predicate.main)
+
+    def stops(self, predicate: Clause) -> Clause | None:
+        if predicate.main is None:
+            return None
+        return self._after(predicate._replace(main=f.And((f.Not(predicate.main),))), predicate.main)
+
+    def leaves(self, trait: Formula) -> Clause | None:
+        return self.stops(Clause(trait))
+
+    def starts(self, predicate: Clause) -> Clause | None:
+        return self._after(predicate, predicate.main and f.Not(predicate.main))
+
+    def switches_to(self, event: Formula) -> Clause | None:
+        return self.starts(Clause(event))
+
+    def switches(self, old: Formula, new: Formula) -> Clause | None:
+        return self._after(Clause(new), old)
+
+    def becomes(self, trait: Formula) -> list[Meaning]:
+        return [] if is_deed(trait) else unlikely(self.starts(marked("becomes")._replace(main=trait)), 1)
+
+    def returns_to(self, trait: Formula) -> Clause | None:
+        return self.starts(Clause(trait, history=f.Timed("earlier", trait)))
+
+    def revisits(self, term: t.Term) -> Clause:
+        return Clause(f.Recurs(term))
+
+    def edge_with(self, edge: Clause, event: Formula) -> Clause:
+        if self.log.is_about_episodes(event):
+            return Clause(event, noun="episodes")
+        return edge._replace(main=event)
+
+    def ends(self, trait: Formula) -> Clause:
+        return self.edge_with(Clause(given=f.LAST), trait)
+
+    def ends_without(self, event: Formula) -> list[Meaning]:
+        return unlikely(Clause(f.Not(self.lift(event))), -4)
+
+    def succeeds(self) -> Clause:
+        return Clause(self.success())
+
+    def goes_to(self, group: Clause) -> Clause | None:
+        return marked("happens")._replace(given=group.group) if group.is_only() else None
+
+    def also(self, core: Clause, condition: Formula, modifiers: Clause | None) -> list[Meaning]:
+        if core.main is None or (is_deed(core.main) and isinstance(condition, f.Do)):
+            return []
+        if is_deed(core.main) and isinstance(condition, f.Not) and is_deed(condition):
+            return []  # "north and not south" is a contrast
+        if is_deed(core.main) or core.has("denied", "never"):
+            return unlikely(merge(core, Clause(also=condition), modifiers), 5)
+        return unlikely(merge(core._replace(main=together(core.main, condition)), modifiers), 5)
+
+    def or_else(self, core: Clause, condition: Formula, modifiers: Clause | None) -> list[Meaning]:
+        if core.main is None or core.has("denied", "never"):
+            return []
+        return unlikely(merge(core._replace(main=f.Or((core.main, condition))), modifiers), 5)
+
+    def then(self, first: Clause, second: Clause, modifiers: Clause | None) -> Clause | None:
+        if first.main is None or second.main is None:
+            return None
+        return merge(
+            first._replace(main=None, history=previous(one_step(first.main, first.history))), second, modifiers
+        )
+
+    def interrupted(self, subject: Clause, modifiers: Clause, verbal: Clause, more: Clause | None) -> list[Meaning]:
+        """ "What share of steps after a refund are closes?" """
+        if subject.has("agent") or not modifiers.is_only() or modifiers.given == TRUE:
+            return []
+        group = self.lift(modifiers.given) if subject.noun == "episodes" else modifiers.given
+        return unlikely(merge(subject, Clause(group=group), verbal, more), 4)
+
+    def follows_event(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
+        return merge(group._replace(group=TRUE, main=group.group, given=previous(event)), helpers)
+
+    def followed_by(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
+        return merge(group._replace(group=TRUE, main=event, given=previous(group.group)), helpers)
+
+    def precedes_event(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
+        return merge(group._replace(group=TRUE, main=group.group, before=f.Timed("later", event)), helpers)
+
+    def preceded_by(self, group: Clause, helpers: Clause | None, event: Formula) -> list[Meaning]:
+        at_any_step = merge(group, helpers, Clause(f.Timed("earlier", event)))
+        return either(at_any_step, self.just_preceded_by(group, helpers, event))
+
+    def just_preceded_by(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
+        return merge(group, helpers, Clause(previous(event)))
+
+    def leads_to(self, cause: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
+        """An action shows in the state at the next step, and a state in the action at its own."""
+        before = together(cause.group, cause.main or TRUE)
+        result = self.next_step(event) if is_deed(before) else event
+        effect = Clause(event, given=previous(before)) if result == f.Timed("next", event) else Clause(result, before)
+        return merge(cause._replace(main=None, group=TRUE).without("active"), helpers, effect)
+
+    def makes(self, cause: Clause, helpers: Clause | None, effect: Clause) -> Clause | None:
+        event = self.formula(effect._replace(noun=None))
+        return self.leads_to(cause, helpers, event) if event and event != TRUE else None
+
+    def _after(self, clause: Clause, before: Formula | None) -> Clause | None:
+        if before is None or not self.log.has_order:
+            return None
+        return clause._replace(history=together(clause.history, previous(before)))

@@ -1,0 +1,26 @@
+"""Units of measure: those that a question writes, and those that a column's name declares."""
+
+from typing import NamedTuple
+
+from .words import ENGLISH, subwords
+
+
+class Unit(NamedTuple):
+    dimension: str
+    size: float
+
+
+UNITS = {
+    spelling: Unit(dimension, float(size))
+    for dimension, sizes in ENGLISH["units"].items()
+    for size, spellings in sizes.items()
+    for spelling in spellings.split()
+}
+
+
+def unit_of(column: str) -> Unit | None:
+    """`wait_minutes` and `days_since_incident` declare theirs. A short one, as in `depth_m`, must come last."""
+    *first, last = subwords(column) or [""]
+    if last in UNITS and (first or len(last) > 2):
+        return UNITS[last]
+    return next((UNITS[word] for word in first if word in UNITS and len(word) > 3), None)
