@@ -82,6 +82,20 @@ def test_a_folder_agrees_on_what_was_already_done(tmp_path):
     assert steps.episodes.success.tolist() == [1, 0]
 
 
+def test_a_name_means_one_thing_in_all_the_files(tmp_path):
+    contents = {
+        "a": {"reward": 1, "messages": [calls(("1", "f", '{"size": 5}'))]},
+        "b": {"reward": 0.5, "messages": [calls(("1", "g", "{}")), result("1", '{"size": 7}'), says("assistant")("")]},
+        "silent": {"reward": 0, "messages": [says("user")("Hello?")]},
+    }
+    for name, content in contents.items():
+        (tmp_path / f"{name}.json").write_text(json.dumps(content))
+    steps = read_steps(tmp_path)
+    assert (column(steps, "size"), column(steps, "known size")) == ([5, None, None], [None, None, 7])
+    assert steps.episodes.success is None
+    assert steps.origin.dropped == ((1, "a conversation in which the assistant does nothing"),)
+
+
 def test_a_result_goes_to_the_latest_open_call_and_a_repeat_ignores_the_order_of_arguments(tmp_path):
     messages = [calls(("1", "f", '{"a": 1, "b": 2}')), calls(("1", "f", '{"b":2,"a":1}')), result("1", "Error: no")]
     messages += [calls(("1", "f", '{"a": ')), result("1", '{"error": "bad JSON"}'), calls(("2", "g", '{"a": '))]
@@ -140,7 +154,7 @@ def test_a_field_never_takes_the_place_of_another_column(tmp_path):
         (says("assistant")([{"toolUse": {"name": "f"}}]), "not in OpenAI's or Anthropic's format"),
         (says("assistant")([{"type": "tool-call", "toolName": "f"}]), "'tool-call' cannot be read"),
         (calls(("1", None, "{}")), "a tool call has no name"),
-        (says("user")("Hello?"), "neither replies nor calls a tool"),
+        (says("user")("Hello?"), "no steps"),
     ],
 )
 def test_what_would_be_misread_is_refused(tmp_path, message, cause):

@@ -64,16 +64,25 @@ def test_a_start_and_its_completion_are_one_step(tmp_path):
 def test_only_case_attributes_known_from_the_start_are_state(tmp_path):
     steps = table(
         tmp_path,
-        "Case ID,Activity,Complete Timestamp,Resource,Variant,case:endDate,region,kind,verdict",
-        "1,open,2024-01-01,ann,V1,2024-01-03,north,big,",
-        "1,close,2024-01-03,,V1,2024-01-03,north,,good",
-        "2,open,2024-01-02,bo,V2,2024-01-04,south,small,",
-        "2,drop,2024-01-04,cy,V2,2024-01-04,south,,bad",
+        "Case ID,Activity,Complete Timestamp,Resource,Variant,case:endDate,region,kind,verdict,dropped",
+        "1,open,2024-01-01,ann,V1,2024-01-03,north,big,,no",
+        "1,close,2024-01-03,,V1,2024-01-03,north,,good,no",
+        "2,open,2024-01-02,bo,V2,2024-01-04,south,small,,yes",
+        "2,drop,2024-01-04,cy,V2,2024-01-04,south,,bad,yes",
     )
-    assert own_state(steps) <= {"region", "kind", "prior verdict"}
+    assert own_state(steps) == {"region", "kind"}
     assert column(steps, "kind") == ["big", "big", "small", "small"]
     assert column(steps, "Resource") == ["ann", None, "bo", "cy"]
     assert (steps.roles["Variant"], steps.roles["verdict"]) == (Role.EPISODE_FIELD, Role.DETAIL)
+
+
+def test_an_attribute_is_judged_on_all_the_files(tmp_path):
+    (tmp_path / "new.csv").write_text("case,activity,time,fee\n1,open,1,5\n1,end,2,\n")
+    (tmp_path / "old.csv").write_text("case,activity,time,fee\n1,open,1,6\n1,end,2,9\n")
+    steps = read_steps(tmp_path)
+    assert (own_state(steps), column(steps, "prior fee")) == ({"prior fee"}, [None, 5, None, 6])
+    assert (column(steps, "fee"), column(steps, "logged fee")) == ([5, 5, 6, 9], [5, None, 6, 9])
+    assert own_state(read_steps(tmp_path, ignore="fee")) == set()
 
 
 def test_an_attribute_of_one_opening_activity_does_not_explain_it(tmp_path):

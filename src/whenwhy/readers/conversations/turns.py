@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import LogError
 from ...log.columns import Cells, Flags, Labels, Numbers
 from ...log.steps import Role
 from ..history import CALL_FAILED, CALL_REPEATED, LAST_CALL_FAILED, USER_MESSAGE, carried
 from ..table import Table
+from ..tables import joining
 from .dialogue import Dialogue, Turn, mapping
 from .fields import flags_of, labels_of, simple_columns, texts_of
 
@@ -23,9 +23,26 @@ _REWARDS = ("reward", "score")
 
 
 def table_of(dialogues: Sequence[Dialogue]) -> Table:
+    """One file's. The other columns wait for all the files, so that a name means one thing in the whole log."""
     spoken = [dialogue for dialogue in dialogues if dialogue.turns]
-    if not spoken:
-        raise LogError("the assistant neither replies nor calls a tool in any conversation")
+    names = [dialogue.name for dialogue in spoken]
+    if len(set(names)) < len(names):  # an id that several share names none of them
+        names = [str(place) for place, dialogue in enumerate(dialogues) if dialogue.turns]
+    episode = Labels(np.repeat(np.arange(len(spoken)), [len(dialogue.turns) for dialogue in spoken]), names)
+    silent = len(dialogues) - len(spoken)
+    return Table(
+        {"conversation": episode},
+        is_in_order=True,
+        has_history=True,
+        dropped={"a conversation in which the assistant does nothing": silent} if silent else {},
+        dialogues=spoken,
+        join=_joined,
+    )
+
+
+def _joined(tables: Sequence[Table]) -> Table:
+    table = joining.join(tables)
+    spoken = [dialogue for part in tables for dialogue in part.dialogues]
     turns = [turn for dialogue in spoken for turn in dialogue.turns]
     lengths = np.array([len(dialogue.turns) for dialogue in spoken])
     episode_of = np.repeat(np.arange(len(spoken)), lengths)
@@ -40,7 +57,7 @@ def table_of(dialogues: Sequence[Dialogue]) -> Table:
             name = f"{qualifier} {name}"
         columns[name], roles[name] = cells, role
 
-    add("conversation", Role.EPISODE, Labels(episode_of, _distinct_names(spoken)))
+    add("conversation", Role.EPISODE, table.columns["conversation"])
     for name, role, cells in _own_columns(spoken, turns):
         add(name, role, cells)
     fields = list(_episode_fields(spoken))
@@ -54,22 +71,12 @@ def table_of(dialogues: Sequence[Dialogue]) -> Table:
 
     reward = next((cells for name, _, cells in fields if name in _REWARDS and isinstance(cells, Numbers)), None)
     has_parallel_calls = (batch_starts != np.arange(len(turns))).any()
-    silent = len(dialogues) - len(spoken)
-    return Table(
-        columns,
-        roles,
-        is_in_order=True,
-        has_history=True,
+    return table._replace(
+        columns=columns,
+        roles=roles,
         batch_starts=batch_starts if has_parallel_calls else None,
         returns=None if reward is None else reward.values[episode_of],
-        dropped={"a conversation in which the assistant does nothing": silent} if silent else {},
     )
-
-
-def _distinct_names(dialogues: Sequence[Dialogue]) -> list[str]:
-    """An id that several conversations share names none of them, so they go by their places."""
-    names = [dialogue.name for dialogue in dialogues]
-    return names if len(set(names)) == len(names) else [str(place) for place in range(len(names))]
 
 
 def _own_columns(dialogues: Sequence[Dialogue], turns: Sequence[Turn]) -> Iterator[Named]:

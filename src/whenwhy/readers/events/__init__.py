@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..cells import labels
 from ..history import carried, take_or_miss
 from ..naming import matching, plain
 from ..table import Table
+from ..tables import joining
 from . import attributes, lifecycle
 
 XES_CASE, XES_ACTIVITY = "case:concept:name", "concept:name"
@@ -110,11 +112,24 @@ def as_event_log(table: Table, layout: Layout, ignore: Sequence[str] = ()) -> Ta
     roles = {layout.case: Role.EPISODE, layout.activity: Role.ACTION}
     if layout.time is not None:
         columns[layout.time], roles[layout.time] = Numbers(events.times), Role.TIME
-    ignored = {name for pattern in ignore for name in matching(pattern, list(events.attributes))}
-    firsts = _first_rows(events.case.codes)
-    for name, role, cells in attributes.columns_of(events.attributes, events.activity, firsts, ignored):
+    join = partial(_joined, layout=layout, ignore=ignore)
+    columns |= events.attributes
+    return table._replace(columns=columns, roles=roles, is_in_order=True, has_history=True, dropped=dropped, join=join)
+
+
+def _joined(tables: Sequence[Table], layout: Layout, ignore: Sequence[str]) -> Table:
+    """Attributes are judged on all the files, so that a name means one thing in the whole log."""
+    if any(table.roles != tables[0].roles for table in tables):
+        raise LogError("these event logs differ in their columns for the case, the activity or the time")
+    table = joining.join(tables)
+    columns, roles = {name: table.columns[name] for name in table.roles}, dict(table.roles)
+    others = {name: cells for name, cells in table.columns.items() if name not in roles}
+    ignored = {name for pattern in ignore for name in matching(pattern, list(others))}
+    starts = np.cumsum([0, *(part.size for part in tables[:-1])])
+    firsts = [start + _first_rows(part.columns[layout.case].codes) for start, part in zip(starts, tables, strict=True)]
+    for name, role, cells in attributes.columns_of(others, columns[layout.activity], np.concatenate(firsts), ignored):
         columns[name], roles[name] = cells, role
-    return table._replace(columns=columns, roles=roles, is_in_order=True, has_history=True, dropped=dropped)
+    return table._replace(columns=columns, roles=roles)
 
 
 def _events_of(table: Table, layout: Layout) -> _Events:

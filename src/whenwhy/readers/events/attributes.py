@@ -8,9 +8,10 @@ import numpy as np
 from ...bits import Array
 from ...log.columns import Cells, Labels, Numbers
 from ...log.steps import Role
-from .. import content, roles
+from .. import roles
 from ..history import LOGGED, PRIOR, carried
 from ..naming import plain
+from ..roles import content
 
 CASE_PREFIX = "case:"
 
@@ -42,21 +43,20 @@ def columns_of(
             yield name, Role.DETAIL, cells.as_labels() if _ACTOR.fullmatch(plain(name)) else cells
             continue
         latest = carried(cells, firsts, rows + 1)
-        if isinstance(cells, Numbers) and _count_missing(cells) > _count_missing(latest):
-            yield LOGGED + name, Role.DETAIL, cells  # for sums and means, which must count each value once
         # Set by only some of the opening activities, it would tell them apart.
         is_given_to_all = name.startswith(CASE_PREFIX) or has_one_opening or latest.missing is None
-        if is_given_to_all and _is_constant(latest, firsts):
+        is_of_case = is_given_to_all and _is_constant(latest, firsts)
+        if isinstance(cells, Numbers) and (is_of_case or cells.missing is not None):
+            # For sums and means, which must count each value once.
+            once = np.where(rows == firsts, cells.values, np.nan) if is_of_case else cells.values
+            yield LOGGED + name, Role.BOOKKEEPING, Numbers(once)
+        if is_of_case:
             yield name, _role_in_case(name, latest, activity, firsts), latest
             continue
         yield name, Role.DETAIL, latest
         prior = carried(cells, firsts, rows)
         if name not in ignored and PRIOR + name not in attributes and not content.is_empty(prior):
             yield PRIOR + name, Role.STATE, prior
-
-
-def _count_missing(cells: Cells) -> int:
-    return 0 if cells.missing is None else int(cells.missing.sum())
 
 
 def _is_constant(cells: Cells, firsts: Array) -> bool:

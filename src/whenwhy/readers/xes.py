@@ -1,1 +1,0 @@
-from .events.xes import read, recognises  # noqa: F401
