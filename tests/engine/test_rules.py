@@ -212,6 +212,7 @@ def test_a_subject_is_not_explained_by_itself_and_may_be_by_the_action(rng):
     rain, goes, x = rng.random(500) < 0.5, rng.random(500) < 0.5, rng.random(500)
     log = log_of({"wet": rain & (x < 0.5), "rain": rain, "x": x}, goes, reward=np.where(goes & rain, -1, 1))
     assert said(explained(log, Flag("wet"))) == ["rain and x < 0.5"]
+    assert not explained(log_of({"wet": goes, "x": x}, goes), Flag("wet")).rules
     assert said(explained(log, Compare(Column("reward"), "<", 0))) == ["you go and rain"]
     assert not explained(log).rules
 

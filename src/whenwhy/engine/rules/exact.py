@@ -10,8 +10,8 @@ from ...bits import Array
 from ..baseline.separation import Separation
 from ..baseline.work import OutOfWork, Work
 from .beam import Aim, price_for
+from .candidates.pool import Pool
 from .literals import Conjunction, is_set, is_sum, length, term_of, total_length, without
-from .pool import Pool
 from .search import Search
 from .tidying import tidied
 

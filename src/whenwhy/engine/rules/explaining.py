@@ -13,16 +13,17 @@ from ...log.log import Log
 from ...log.steps import Steps
 from ...logic.formulas import TRUE, Formula, Not, all_of
 from ...logic.terms import Column, Term
+from .candidates.pool import Awkwardness, Pool, plain_atoms
+from .candidates.relations import relating_atoms
+from .candidates.sets import acts_as_code
 from .determinism import is_plain_to_see
 from .exact import IN_FULL, SCREEN, SHORT, Room, exact_rules
 from .features import awkwardness_for, usable_terms
 from .literals import Conjunction, as_said, columns_of, is_cut, total_length
-from .pool import Awkwardness, Pool, plain_atoms, relating_atoms
 from .results import Explanation, Rule
 from .rough import rough_rules
 from .sample import Sample, side_of
 from .search import Search
-from .sets import acts_as_code
 from .significance import Judge
 
 _REMEMBERED = 1_000
@@ -124,9 +125,8 @@ def _counted(
 
     def reading_order(literal: Formula) -> tuple[int, bool]:
         """By the log's columns, with a lower bound before an upper one."""
-        return min((place[name] for name in columns_of(literal)), default=-1), is_cut(literal) and not isinstance(
-            literal, Not
-        )
+        is_upper_bound = is_cut(literal) and not isinstance(literal, Not)
+        return min((place[name] for name in columns_of(literal)), default=-1), is_upper_bound
 
     rules, covered, twice = [], np.zeros(len(steps), bool), np.zeros(len(steps), bool)
     for rule in found:

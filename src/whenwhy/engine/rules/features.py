@@ -4,21 +4,26 @@ import numpy as np
 
 from ...log.columns import Cells, Flags, Labels
 from ...log.steps import Role, Steps
-from ...logic.formulas import TRUE, Contains, Do, Flag, Formula, Missing, Not, descendants
-from ...logic.terms import ACTION, Argument, Column, Linear, Streak, Term
+from ...logic.formulas import TRUE, Contains, Do, Flag, Formula, Missing, Not, Timed, descendants
+from ...logic.terms import ACTION, Argument, Column, Linear, Shifted, Streak, Term
+from .candidates.pool import Awkwardness
 from .lifting import objects_of
 from .literals import columns_of
-from .pool import Awkwardness
 
 
 def usable_terms(steps: Steps, about: Formula) -> list[Term]:
-    """The state, but for what the subject is made of; and the action, if the subject is something else."""
+    """The state, but for what the subject is made of; and the action, if the subject may come of it."""
     parts = list(descendants(about))
     own = {name for part in parts for name in _names_in(steps, part)}
     varying = steps.remembered("varying state", lambda: [name for name in steps.state if _varies(steps.columns[name])])
     terms: list[Term] = [Column(name) for name in varying if name not in own]
-    is_about_action = any(isinstance(part, Do | Streak | Argument) or part == ACTION for part in parts)
-    if about == TRUE or is_about_action or any(steps.roles.get(name) == Role.ACTION for name in own):
+    roles = {steps.roles.get(name) for name in own}
+    is_about_action = Role.ACTION in roles or any(isinstance(part, Do | Streak | Argument) for part in parts)
+    # The action is taken after the state is seen, so it can explain only what comes of it.
+    looks_ahead = any(
+        isinstance(part, Shifted) or (isinstance(part, Timed) and part.when != "previous") for part in parts
+    )
+    if about == TRUE or is_about_action or ACTION in parts or (roles == {Role.STATE} and not looks_ahead):
         return terms
     return [ACTION, *terms]
 

@@ -6,11 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from ...bits import Array
-from ...logic.formulas import Formula, negate
+from ...logic.formulas import Formula
 from ...logic.terms import Column, Linear, Term
 from .beam import Aim, best_conjunction
-from .cuts import best_cut, best_range, hull, starting_cuts
-from .linear import best_sum
+from .candidates.cuts import best_cut, best_range, hull
+from .candidates.linear import best_sum
+from .candidates.pool import Pool
+from .candidates.sets import acts_as_code, best_sets
 from .literals import (
     VALUE_LENGTH,
     Conjunction,
@@ -23,11 +25,8 @@ from .literals import (
     term_of,
     without,
 )
-from .pool import Pool
-from .sets import acts_as_code, best_sets
 
 _REFINEMENTS, _STRICT_REFINEMENTS = 2, 5
-_SUM_CUTS = 8
 _SET_TERMS = 12
 _COVERED_WEIGHT = 1e-4  # of a row that another rule has, so that a rule is as wide as it can be
 
@@ -101,8 +100,6 @@ class Search:
             yield from best_range(self.sample, term, region, gains)
             yield from hull(self.sample, term, region)
         if fitted := self._sum(open_rows, aim):
-            for cut in starting_cuts(self.sample, fitted, _SUM_CUTS):
-                yield from (cut, negate(cut))
             yield from self._cuts([fitted], open_rows, open_rows, aim)
 
     def _beam(self, proposed: list[Formula], open_rows: Array, aim: Aim) -> Conjunction:

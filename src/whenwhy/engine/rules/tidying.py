@@ -10,9 +10,9 @@ from ...log.columns import as_written
 from ...log.thresholds import roundings
 from ...logic.formulas import Compare, Formula, Missing, Not, Or, any_of, negate, unsigned
 from ...logic.terms import Column, Term
+from .candidates.sets import MOST_VALUES, codes_of
 from .literals import Conjunction, is_cut, is_difference, is_set, length, one_of, term_of, without
 from .sample import Sample
-from .sets import MOST_VALUES, codes_of
 
 _LOSS_OF_MISTAKES, _LOSS_OF_GAIN = 0.1, 0.02  # that rounding may cost: the smaller of these shares
 _LOSS_OF_OVERLAP = 0.1  # of its steps, that a rule may leave to other rules which have them too
@@ -30,7 +30,7 @@ def tidied(sample: Sample, rules: list[Conjunction], harm: float) -> list[Conjun
             if isinstance(cut, Compare) and is_cut(cut) and not _counts(sample, cut.term):
                 others = without(rules[index], literal)
                 known = used.setdefault(cut.term, [])
-                rules[index] = (*others, _rounded(sample, literal, others, open_rows, harm, known))
+                rules[index] = (*others, _rounded(sample, cut, cut == literal, others, open_rows, harm, known))
     return rules
 
 
@@ -40,12 +40,16 @@ def _counts(sample: Sample, term: Term) -> bool:
 
 
 def _rounded(
-    sample: Sample, literal: Formula, others: Conjunction, open_rows: Array, harm: float, known: list[Compare]
+    sample: Sample,
+    cut: Compare,
+    is_upper: bool,
+    others: Conjunction,
+    open_rows: Array,
+    harm: float,
+    known: list[Compare],
 ) -> Formula:
     """A threshold that another rule has, or else the roundest, that loses next to nothing. It joins those `known`."""
-    cut = unsigned(literal)
-    assert isinstance(cut, Compare)
-    region = sample.inside(others)
+    literal, region = cut if is_upper else Not(cut), sample.inside(others)
     parts = np.array([region, region & open_rows])
     weights = sample.weigh(parts & sample.where(literal))
     gains = weights @ (1, -harm)
@@ -54,7 +58,7 @@ def _rounded(
     loss = np.minimum(bearable, _LOSS_OF_GAIN * weights[:, 0]) + 1e-9 * weights[:, 0]
     loss[0] = max(loss[0], _LOSS_OF_OVERLAP * weights[0, 0])
     for candidate in (*known, *_nearby(sample, cut, region)):
-        signed = candidate if literal == cut else Not(candidate)
+        signed = candidate if is_upper else Not(candidate)
         if (sample.weigh(parts & sample.where(signed)) @ (1, -harm) >= gains - loss).all():
             known.append(candidate)
             return signed
@@ -104,13 +108,14 @@ def _restated(sample: Sample, term: Term, literals: Conjunction, region: Array) 
     if not len(left_out):
         has_gaps = (sample.mask(region) & ~is_kept).any()
         return (Not(Missing(term.name)),) if has_gaps and isinstance(term, Column) else literals
-    named = one_of(term, map(codes.value, kept[: MOST_VALUES + 1].tolist()))
-    if len(kept) == 1:
-        return (named,)
+
+    def named(chosen: Array) -> Formula:
+        return one_of(term, map(codes.value, chosen.tolist()))
+
     if sample.is_category(term):
-        if len(kept) <= max(len(left_out), _FEW_NAMES):
-            return (named,)
-        return (negate(one_of(term, map(codes.value, left_out.tolist()))),)
+        return (named(kept),) if len(kept) <= max(len(left_out), _FEW_NAMES) else (negate(named(left_out)),)
+    if is_one_number or (len(kept) == 1 and left_out[0] < kept[0] < left_out[-1]):
+        return (named(kept),)
     levels = sample.levels(term)
     bounds: list[Formula] = []
     if left_out[0] < kept[0]:
@@ -118,9 +123,9 @@ def _restated(sample: Sample, term: Term, literals: Conjunction, region: Array) 
     if left_out[-1] > kept[-1]:
         bounds.append(_bound(term, levels, kept[-1], left_out[left_out > kept[-1]][0], kept[-1] + 1))
     if len(holes := left_out[(left_out > kept[0]) & (left_out < kept[-1])]):
-        bounds.append(negate(one_of(term, map(codes.value, holes.tolist()))))
-        if len(kept) <= MOST_VALUES and length(named) <= sum(map(length, bounds)):
-            return (named,)
+        bounds.append(negate(named(holes)))
+        if len(kept) <= MOST_VALUES and length(named(kept)) <= sum(map(length, bounds)):
+            return (named(kept),)
     return tuple(bounds)
 
 
@@ -137,12 +142,8 @@ def _merged(sample: Sample, rules: list[Conjunction]) -> list[Conjunction]:
         ours, theirs = set(one) - set(other), set(other) - set(one)
         if len(ours) == len(theirs) == 1:
             first, second = ours.pop(), theirs.pop()
-            if (
-                is_set(first)
-                and is_set(second)
-                and isinstance(term := term_of(first), Column)
-                and term == term_of(second)
-            ):
+            term = term_of(first)
+            if isinstance(term, Column) and term == term_of(second) and is_set(first) and is_set(second):
                 shared = without(one, first)
                 joined = shared + _restated(sample, term, (any_of([first, second]),), sample.inside(shared))
                 return _merged(sample, [joined if rule == one else rule for rule in rules if rule != other])

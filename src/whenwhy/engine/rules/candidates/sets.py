@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...bits import Array
-from ...log.columns import as_written
-from ...logic.formulas import Formula, negate
-from ...logic.terms import Column, Term
-from ..statistics.tables import Tables
-from .literals import one_of
-from .sample import FEW_VALUES, Sample
+from ....bits import Array
+from ....log.columns import as_written
+from ....logic.formulas import Formula, negate
+from ....logic.terms import Column, Term
+from ...statistics.tables import Tables
+from ..literals import one_of
+from ..sample import FEW_VALUES, Sample
 
 MOST_VALUES = 200  # in one set
 _VERY_FEW_VALUES = 8
@@ -92,12 +92,12 @@ def best_sets(sample: Sample, term: Term, region: Array, harm: float, price: flo
         bar = math.log(max(int(np.count_nonzero(seen)), 1))
         kept &= _surprises(seen_hits, seen, ~kept) > bar
         left_out &= _surprises(seen_hits, seen, ~left_out) > bar
-    found = []
-    for chosen, is_kept in ((kept, True), (left_out, False)):
-        if 0 < np.count_nonzero(chosen) <= MOST_VALUES:
-            literal = one_of(term, map(codes.value, np.flatnonzero(chosen).tolist()))
-            found.append(literal if is_kept else negate(literal))
-    return found
+
+    def named(chosen: Array) -> list[Formula]:
+        weightiest = np.flatnonzero(chosen)[np.argsort(-np.abs(gains[chosen]), kind="stable")[:MOST_VALUES]]
+        return [one_of(term, map(codes.value, np.sort(weightiest).tolist()))] if chosen.any() else []
+
+    return [*named(kept), *map(negate, named(left_out))]
 
 
 def _surprises(hits: Array, sizes: Array, others: Array) -> Array:

@@ -5,20 +5,35 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from ... import bits
-from ...bits import Array
-from ...logic.formulas import Formula, Relate
-from ...logic.terms import Column, Linear
-from .literals import difference
-from .sample import Sample
+from .... import bits
+from ....bits import Array
+from ....logic.formulas import Compare, Formula, Relate
+from ....logic.terms import Column, Linear
+from ..literals import difference
+from ..sample import Sample
+from .cuts import starting_cuts
 
 _MOST_PAIRS = 8
+_DIAGONAL_PAIRS, _OFFSET_PAIRS = 6, 3  # of those: set against each other, and cut elsewhere than at 0
+_OFFSET_CUTS = 16
 _SCREENED_CELLS = 8_000_000  # pairs times rows
 _SCREENED_ROWS = (64, 1_000)  # the fewest and the most, of the target and of the rest
 _CATEGORY_PAIRS = 200
 
 
-def differences(sample: Sample) -> list[Linear]:
+def relating_atoms(sample: Sample) -> Iterator[Formula]:
+    """About two columns each."""
+    yield from _equalities(sample)
+    pairs = _differences(sample)
+    for term in pairs:
+        yield from (Compare(term, "<", 0), Compare(term, "<=", 0), Compare(term, "=", 0))
+    for term in _diagonals(pairs[:_DIAGONAL_PAIRS]):
+        yield from (Compare(term, "<", 0), Compare(term, "<=", 0))
+    for term in pairs[:_OFFSET_PAIRS]:
+        yield from starting_cuts(sample, term, _OFFSET_CUTS)
+
+
+def _differences(sample: Sample) -> list[Linear]:
     """The pairs of numbers whose order or distance tells most about the target, the most telling first."""
     names = sample.quantities
     if len(names) < 2:
@@ -35,7 +50,7 @@ def differences(sample: Sample) -> list[Linear]:
     return [difference(names[ones[pair]], names[others[pair]]) for pair in best if scores[pair] > 0]
 
 
-def diagonals(pairs: list[Linear]) -> Iterator[Linear]:
+def _diagonals(pairs: list[Linear]) -> Iterator[Linear]:
     """Two differences against each other, as when an agent closes the wider of two gaps first."""
     for one, other in combinations(pairs, 2):
         if len({name for _, name in one.parts + other.parts}) == 4:
@@ -58,7 +73,7 @@ def _leans(gaps: Array, sides: Array) -> Array:
     return np.where(is_comparable, leans, 0)
 
 
-def equalities(sample: Sample) -> list[Formula]:
+def _equalities(sample: Sample) -> list[Formula]:
     """Between categories that have values in common."""
     categories = [term for term in sample.terms if isinstance(term, Column) and sample.is_category(term)]
     named = [(term, sample.cells(term).as_labels().index.keys()) for term in categories]

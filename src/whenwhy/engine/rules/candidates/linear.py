@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ... import bits
-from ...bits import Array
-from ...logic.terms import Linear
+from .... import bits
+from ....bits import Array
+from ....logic.terms import Linear
+from ..literals import sum_length
+from ..sample import Sample
 from .cuts import best_gap
-from .literals import sum_length
-from .sample import Sample
 
 _MOST_COLUMNS = 6
 _FITTED_ROWS = 1_000  # of the target, and of the rest
@@ -20,6 +20,7 @@ _NEWTON_STEPS = 16
 _SETTLED = 0.05  # the relative size of a step after which no other is taken
 _RIDGE = 1e-7  # of the rows' weight: enough to keep the weights finite where the sides are separable
 _ROUNDING_LOSS = 0.1  # of what the unrounded sum gets wrong
+_LEAST_SWAY, _NEARLY_ALL = 0.1, 0.9
 _MOST_DIGITS = 4
 _LARGEST_WHOLE_WEIGHT = 9
 
@@ -45,6 +46,9 @@ def best_sum(sample: Sample, names: Sequence[str], region: Array, harm: float, p
         return None
     # Shorter sums come last, and win a tie.
     fits = [(rows.gain_of(weights), weights) for weights in _ever_shorter_fits(rows)][::-1]
+    # A column that only breaks ties makes a poor rule, unless the sum is then next to perfect.
+    perfect, spreads = _NEARLY_ALL * rows.gains[rows.is_hit].sum(), rows.table.std(axis=1)
+    fits = [(gain, weights) for gain, weights in fits if gain >= perfect or _is_balanced(weights * spreads)]
     if not fits:
         return None
     gain, weights = max(fits, key=lambda fit: fit[0] - price * sum_length(int(np.count_nonzero(fit[1]))))
@@ -59,6 +63,11 @@ def best_sum(sample: Sample, names: Sequence[str], region: Array, harm: float, p
     chosen = chosen * (np.sign(signs.sum()) or signs[0])
     parts = [(float(weight), name) for weight, name in zip(chosen, names, strict=True) if weight]
     return Linear(tuple(sorted(parts, key=lambda part: part[0] < 0)))
+
+
+def _is_balanced(sways: Array) -> bool:
+    sizes = np.abs(sways[sways != 0])
+    return bool((sizes >= _LEAST_SWAY * sizes.max(initial=0)).all())
 
 
 def _rows(sample: Sample, names: Sequence[str], region: Array, harm: float) -> _Rows:

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...bits import Array
-from ...log.columns import as_written
-from ...logic.formulas import Compare, Formula, Not
-from ...logic.terms import Term
-from .sample import FEW_VALUES, Sample
+from ....bits import Array
+from ....log.columns import as_written
+from ....logic.formulas import Compare, Formula, Not
+from ....logic.terms import Term
+from ..sample import FEW_VALUES, Sample
 
 
 class Cut(NamedTuple):

@@ -5,20 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from ...bits import Array
-from ...log.columns import Flags
-from ...logic.formulas import Compare, Flag, Formula, Missing, negate
-from ...logic.terms import Column
-from . import relations
+from ....bits import Array
+from ....log.columns import Flags
+from ....logic.formulas import Flag, Formula, Missing, negate
+from ....logic.terms import Column
+from ..literals import columns_of
+from ..sample import Sample
 from .cuts import starting_cuts
-from .literals import columns_of
-from .sample import Sample
 from .sets import single_values, special_numbers
 
 _MOST_LITERALS = 400  # that a beam looks at
 _ALL_CUTS, _MOST_CUTS, _FEWEST_CUTS = 120, 16, 6  # to start from: of all the columns, and of one
-_OFFSET_PAIRS = 3  # pairs of columns whose difference is cut elsewhere than at 0
-_DIAGONAL_PAIRS = 6
 _SUMMED_COLUMNS = 10
 
 Awkwardness = Callable[[Formula], int]
@@ -86,15 +83,3 @@ def plain_atoms(sample: Sample) -> Iterator[Formula]:
             yield from special_numbers(sample, term)
         if cells.missing is not None and isinstance(term, Column):
             yield Missing(term.name)
-
-
-def relating_atoms(sample: Sample) -> Iterator[Formula]:
-    """About two columns each."""
-    yield from relations.equalities(sample)
-    differences = relations.differences(sample)
-    for term in differences:
-        yield from (Compare(term, "<", 0), Compare(term, "<=", 0), Compare(term, "=", 0))
-    for term in relations.diagonals(differences[:_DIAGONAL_PAIRS]):
-        yield from (Compare(term, "<", 0), Compare(term, "<=", 0))
-    for term in differences[:_OFFSET_PAIRS]:
-        yield from starting_cuts(sample, term, _MOST_CUTS)

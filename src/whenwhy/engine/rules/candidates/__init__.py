@@ -1,0 +1,1 @@
+"""The literals that a search may choose from, a module for each kind."""
