@@ -19,7 +19,7 @@ def with_cudd(rows):
     names = [f"x{index}" for index in range(len(rows[0]))]
     bdd.declare(*names)
     root = reduce(or_, (bdd.cube(dict(zip(names, row, strict=True))) for row in rows))
-    return bdd.count(root, len(names)), root.dag_size
+    return bdd.count(root, len(names)), root
 
 
 def with_d4(cnf):
@@ -62,12 +62,12 @@ def first_likelihoods(log):
 def compiling(name, log):
     rows = assignments(log).tolist()
     ours, (policy, _) = best(partial(first_likelihoods, log), 25)
-    cudd, (count, bdd_nodes) = best(partial(with_cudd, rows), 5)
+    cudd, (count, bdd) = best(partial(with_cudd, rows), 5)
     assert count == len(rows) == policy.condition().models
     nodes, edges = policy.condition().size
     literals = sum(int(np.bitwise_count(a.positive | a.negative).sum()) for a in policy.compiled.theory.layers)
     faster = ratio(cudd / ours, at_least=50 if name.startswith("traffic") else 10)
-    return name, len(rows), duration(ours), duration(cudd), faster, nodes, edges, literals, bdd_nodes
+    return name, len(rows), duration(ours), duration(cudd), faster, nodes, edges, literals, bdd.dag_size
 
 
 def conditioning(name, log):

@@ -16,7 +16,6 @@ from whenwhy.render.exports import to_nodes
 
 LOGS = ["blocks-p1", "elevators-p1", "tireworld-p1", "tireworld-p2", "tireworld-p3-short", "traffic-p1", "traffic-p2"]
 ENCODINGS = ["TTT", "TTF", "TFT", "TFF", "FTT", "FFT"]
-MOST_SECONDS = 5  # for each of 58 runs of a slow peer; `circuits` lets d4 finish on traffic-p2
 
 
 def edges(nodes):
@@ -88,7 +87,7 @@ def table_3(path, lines, seconds):
 
 
 def run(arguments):
-    seconds = min(arguments.time_limit, MOST_SECONDS)
+    seconds = arguments.time_limit / 12  # for each of 58 runs of a slow peer; `circuits` lets d4 finish traffic-p2
     header = ["log", "models", "native", "as shown", *(f"d4 {encoding}" for encoding in ENCODINGS)]
     table(header, (table_2(arguments.logs / f"{name}.json", seconds) for name in LOGS))
     header = ["question", "circuit", "flat scan", "NumPy scan", "fastest", "whole answer with baseline", "textbook QM"]

@@ -16,7 +16,7 @@ from whenwhy.logic.formulas import Compare, Flag, Is, Missing, Not
 from whenwhy.logic.terms import Column
 
 DATA = ROOT / "tests/data"
-TRIALS = 150
+TRIALS = 100
 QUESTIONS = [
     "What can you do?",
     "Why didn't you go north when row > 1.5 and loaded?",

@@ -74,7 +74,7 @@ def transpose(packed: Array, width: int) -> Array:
 
 def count(words: Array) -> Array:
     """The number of set bits in each row."""
-    counts: Array = np.bitwise_count(words).sum(axis=-1, dtype=np.int64)
+    counts: Array = np.bitwise_count(words).sum(axis=-1, dtype=np.uint32).astype(np.int64)
     return counts
 
 

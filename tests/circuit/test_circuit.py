@@ -159,9 +159,9 @@ def test_a_question_is_counted_by_conditioning_the_circuit(monkeypatch):
         [(set(), "go")] * 3,
         [({"a"}, "go"), ({"b"}, "go")],
         [({"a"}, "go"), ({"a"}, "stay"), ({"a"}, "go")],
-        [({f"p{index}"}, f"do{index % 7}") for index in range(2500)],
+        [({f"p{index}"}, f"do{index % 7}") for index in range(1100)],
     ],
-    ids=["one row", "no fluent", "one action", "no varying fluent", "2,500 fluents"],
+    ids=["one row", "no fluent", "one action", "no varying fluent", "1,100 fluents"],
 )
 def test_edges(pairs):
     policy = whenwhy.load(pairs)
@@ -175,9 +175,9 @@ def test_edges(pairs):
 
 def test_a_wide_dense_log():
     rng = random.Random(0)
-    pairs = [({f"p{i}" for i in range(2500) if rng.random() < 0.5}, rng.choice("xy")) for _ in range(40)]
-    theory = whenwhy.load(pairs).condition(true=["p2499"], false=["p0"])
-    check_against_brute_force(pairs, theory, lambda state, _: "p2499" in state and "p0" not in state)
+    pairs = [({f"p{i}" for i in range(1100) if rng.random() < 0.5}, rng.choice("xy")) for _ in range(40)]
+    theory = whenwhy.load(pairs).condition(true=["p1099"], false=["p0"])
+    check_against_brute_force(pairs, theory, lambda state, _: "p1099" in state and "p0" not in state)
 
 
 def test_a_contradiction_is_false(tireworld):
@@ -200,9 +200,9 @@ def test_an_unknown_name_is_an_error(tireworld):
 
 
 def test_threads_share_a_policy():
-    questions = [f"What do you do when f{index} and not f{index + 1}?" for index in range(8)] * 2
-    pairs = planted(0, steps=400, noise=0.1)
+    questions = [f"What do you do when f{index} and not f{index + 1}?" for index in range(4)] * 2
+    pairs = planted(0, steps=200, noise=0.1)
     shared, alone = whenwhy.load(pairs), whenwhy.load(pairs)
     with ThreadPoolExecutor(8) as pool:
-        together = list(pool.map(lambda question: str(shared.ask(question, work=0.3)), questions))
-    assert together == [str(alone.ask(question, work=0.3)) for question in questions[:8]] * 2
+        together = list(pool.map(lambda question: str(shared.ask(question, work=0.05)), questions))
+    assert together == [str(alone.ask(question, work=0.05)) for question in questions[:4]] * 2

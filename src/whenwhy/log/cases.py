@@ -107,13 +107,6 @@ class Cases:
             return true
         return ~(true | bits.column(self.states, self.gaps[variable])) if variable in self.gaps else ~true
 
-    def literal_rows(self, states: Array) -> Array:
-        """Which of the fluents' literals hold in each of these states."""
-        true = bits.unpack(self.states[states], len(self.fluents))
-        false = ~true
-        false[:, list(self.gaps)] &= ~true[:, list(self.gaps.values())]
-        return literals.interleaved(true.T, false.T).T
-
     def literal_sets(self, states: Array, with_digits: bool = False) -> Array:
         """For each of the fluents' literals, a bit set of those of these states in which it holds."""
         true = bits.transpose(self.states[states], self.width if with_digits else len(self.fluents))

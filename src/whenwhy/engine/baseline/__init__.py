@@ -38,7 +38,7 @@ class Baseline(NamedTuple):
 def baselines(compiled: Compiled, actions: Sequence[Do], scope: Formula, work_units: float) -> Iterator[Baseline]:
     """One for each action. They share the work."""
     cases = compiled.including(scope).log.cases
-    owned, work = cases.where(scope) & leading(cases), Work(work_units)
+    owned, work = cases.where(scope) & _leading(cases), Work(work_units)
     for action in actions:
         progress.report(f"minimising the baseline for {action.label}")
         yield _baseline(cases, action, owned & cases.doing(action.names), work)
@@ -52,7 +52,7 @@ def penalties(cases: Cases, label: str) -> list[int]:
     return costs
 
 
-def leading(cases: Cases) -> Array:
+def _leading(cases: Cases) -> Array:
     """The models whose action is the most frequent in their state."""
     models: Array = cases.steps == np.maximum.reduceat(cases.steps, cases.first_models)[cases.state_of]
     return models
