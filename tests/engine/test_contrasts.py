@@ -157,5 +157,5 @@ def test_inconsistency_cites_the_departures():
 
 def test_states_that_never_recur_show_neither_inconsistency_nor_consistency(rng):
     policy = load({"x": rng.normal(size=500), "action": named(rng.random(500) < 0.5)})
-    assert "No state occurs twice in 500 steps" in said(policy.answer(Inconsistency()))
+    assert "Each of the 500 steps has a state of its own" in said(policy.answer(Inconsistency()))
     assert [policy.answer(Inconsistency(expects=expects)).verdict for expects in (True, False)] == [False, None]

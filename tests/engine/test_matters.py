@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 import pytest
-from chance import named
+from chance import coin_flips, named
 from helpers import EXAMPLES, SHARED, needs_shared
 
 import whenwhy
@@ -101,6 +101,13 @@ def test_sampling_a_large_log_of_counts_makes_up_no_pattern(rng):
     counts = rng.multinomial(20_000_000, np.full(40_000, 1 / 40_000))
     state = np.arange(40_000) // 2
     assert not ranking(load(np.arange(40_000) % 2, x=state // 100 + 0.5, y=state % 100 + 0.5, count=counts))
+
+
+def test_a_link_that_comes_down_to_episodes_is_said_to(rng):
+    policy = whenwhy.load(pa.table(coin_flips(rng)))
+    answers = [policy.answer(Matters(Column(f"f{index}"))) for index in range(10)]
+    assert not any(answer.verdict for answer in answers)
+    assert any("Plain counts suggest a link" in str(answer) for answer in answers)
 
 
 def test_too_few_steps_are_described_but_not_ranked():

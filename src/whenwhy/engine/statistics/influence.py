@@ -40,6 +40,7 @@ class Influences(NamedTuple):
     followers: tuple[Follower, ...] = ()
     constant: tuple[Term, ...] = ()
     explained: float = 0.0  # the share of the uncertainty that those of the ranking remove together
+    is_down_to_runs: bool = False  # the asked term would beat chance alone, were the steps independent
     searched_steps: int = 0  # fewer than all, in a large log
     is_exact: bool = False  # they settle the outcome
     enough: tuple[Term, ...] = ()  # where the steps are too few to rule out chance, columns that settle the outcome
@@ -72,7 +73,10 @@ def influences(
     if not varying or sample.outcomes.min() == sample.outcomes.max():
         return found
     selection = Selection(steps, chance, outcome, sample, None if asked is None else varying.get(asked))
-    if not (kept := selection.select()):
+    kept = selection.select()
+    if selection.asked is not None and selection.asked not in kept and selection.tells_only_in_runs(selection.asked):
+        found = found._replace(is_down_to_runs=True)
+    if not kept:
         return found._replace(enough=tuple(sample.features[column].term for column in selection.enough()))
 
     is_exact = selection.settles(kept) and (selection.is_function or selection.alike.recur(kept))

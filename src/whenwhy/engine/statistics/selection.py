@@ -124,6 +124,9 @@ class Selection:
     def tells_alone(self, column: int) -> bool:
         return self._worth(self.alone[column], None) > needed(len(self.everything))
 
+    def tells_only_in_runs(self, column: int) -> bool:
+        return self.alone[column].gain > needed(len(self.everything)) and not self.tells_alone(column)
+
     def enough(self) -> Columns:
         """A few columns that settle the outcome, if they do not do so just by giving each step a cell of its own."""
         kept = tuple(sorted(self.strongest))

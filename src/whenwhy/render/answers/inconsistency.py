@@ -15,8 +15,8 @@ def prose(query: Inconsistency, result: Result, voice: Voice) -> Iterator[Block]
     answer, steps = yes_or_no(_verdict(query, result)), result.extent.scope.steps
     if not result.repeated_states:
         yield lead(
-            f"{answer}No state{voice.there} occurs twice in {counted(steps, 'step')}, so the log has no case of two "
-            "actions in one state, and cannot show whether I am consistent."
+            f"{answer}Each of the {counted(steps, 'step')}{voice.there} has a state of its own, so the log has no case "
+            "of two actions in one state, and cannot show whether I am consistent."
         )
     elif not result.mixed_states:
         yield lead(

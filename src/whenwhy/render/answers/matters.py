@@ -167,6 +167,8 @@ def _one_term(query: Matters, result: Result, term: Term, voice: Voice) -> Itera
     terms = [influence.term for influence in found.ranking]
     if term not in terms:
         yield lead(answer + sentence(_why_not(voice, result, term, choice)))
+        if found.is_down_to_runs and not found.is_exact:
+            yield note("Plain counts suggest a link, but the steps come in runs or episodes, and chance could do that.")
         return
     influence = found.ranking[terms.index(term)]
     subject = query.subject or Do.one(result.outcomes.names[influence.effect.outcome if influence.effect else 0])
