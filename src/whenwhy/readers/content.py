@@ -1,1 +1,0 @@
-from .roles.content import *  # noqa: F403
