@@ -1,7 +1,7 @@
 import mimetypes
 import re
 from html import unescape
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qs
 
 import pytest
 from helpers import EXAMPLES
@@ -90,13 +90,14 @@ def test_every_link_in_an_answer_leads_somewhere(log, glossary):
         for question in ("What can you do?", "Is anything unusual?")
     )
     html += client.post("/api/circuit", json={"width": 2000, "height": 2000}).json["svg"]
-    addresses = [dict(parse_qsl(unescape(found))) for found in set(re.findall(r'(?:href|address)="\?(.*?)"', html))]
+    addresses = [parse_qs(unescape(found)) for found in set(re.findall(r'(?:href|address)="\?(.*?)"', html))]
     assert {key for address in addresses for key in address} >= {"true", "false", "episode", "step", "ask"}
     for address in addresses:
         if "episode" in address:
-            assert f"Episode {address['episode']} has" in client.post("/api/episode", json=address).json["html"]
+            cited = {key: value for key, (value,) in address.items()}
+            assert f"Episode {cited['episode']} has" in client.post("/api/episode", json=cited).json["html"]
         elif "ask" in address:
-            assert "html" in client.post("/api/ask", json={"question": address["ask"]}).json
+            assert "html" in client.post("/api/ask", json={"question": address["ask"][0]}).json
         else:
-            reply = client.post("/api/likelihoods", json={key: [name] for key, name in address.items()}).json
+            reply = client.post("/api/likelihoods", json=address).json
             assert re.match(r"[\d,]+ of", reply.get("summary", "")), (address, reply)

@@ -128,7 +128,7 @@ def test_nothing_is_stale_once_the_server_has_stopped(page, courier):
     row(page, "a wall is to the east").click()
     expect(page.locator("#trouble")).to_contain_text("The server is not answering")
     settle(page)
-    assert not re.search(r"\d", page.inner_text("#stage"))
+    assert not re.search(r"\d", "".join(page.locator("#status, #reply, #circuit").all_text_contents()))
     assert "%" not in page.inner_text("#lists")
 
 
@@ -232,8 +232,11 @@ def test_on_a_phone_the_rule_shows_and_a_swipe_scrolls_the_page(explorer):
     assert explorer.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     explorer.click("#close")
     box = explorer.locator("#viewport").bounding_box()
-    swipe = {"x": 200, "y": min(box["y"] + 150, 790), "yDistance": -120, "gestureSourceType": "touch"}
     session = explorer.context.new_cdp_session(explorer)
     session.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
-    session.send("Input.synthesizeScrollGesture", swipe)
+    for kind, rise in [("touchStart", 0), *(("touchMove", rise) for rise in range(20, 160, 20))]:
+        session.send(
+            "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": 200, "y": box["y"] + 150 - rise}]}
+        )
+    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     explorer.wait_for_function("() => scrollY > 50")

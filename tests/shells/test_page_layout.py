@@ -98,7 +98,7 @@ def test_rules_have_the_width_of_a_phone(viewer, reports):
 def test_a_range_around_an_arabic_name_keeps_its_order(viewer, reports):
     viewer.show(reports["arabic"], 1280)
     lefts = viewer.evaluate("""(() => {
-      const name = [...document.querySelectorAll("td code")].find(code => code.previousSibling?.data?.endsWith("30 <= "));
+      const name = [...document.querySelectorAll("code")].find(code => code.previousSibling?.data?.endsWith("30 <= "));
       const left = (node, at) => {
         const range = new Range();
         range.setStart(node, at);

@@ -92,8 +92,8 @@ def linked(text: str, address: str) -> str:
     return f"{LINK_START}{_unlinked(text)}\x04{address}\x05"
 
 
-def explorer_address(**parameters: str | int) -> str:
-    return "?" + urlencode(parameters, errors="backslashreplace")
+def explorer_address(**parameters: str | int | Sequence[str]) -> str:
+    return "?" + urlencode(parameters, doseq=True, errors="backslashreplace")
 
 
 def links(text: str) -> Iterator[tuple[str, str]]:

@@ -74,7 +74,9 @@ def note(text: str) -> Paragraph:
 
 def assumable(text: str, condition: Formula) -> str:
     """Words that can be clicked in the explorer to assume a condition."""
-    return text if condition == TRUE else linked(text, explorer_address(true=name_of(condition)))
+    true = [name_of(part) for part in conjuncts(condition) if not isinstance(part, Not)]
+    false = [name_of(part.part) for part in conjuncts(condition) if isinstance(part, Not)]
+    return linked(text, explorer_address(true=true, false=false)) if true or false else text
 
 
 def yes_or_no(verdict: bool | None) -> str:

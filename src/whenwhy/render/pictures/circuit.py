@@ -45,7 +45,8 @@ class Diagram:
     ) -> None:
         self._graph, self._root, self._labels, self._is_open = graph, root, labels, is_open
         self._edges: list[tuple[_Gate | _Box, _Gate | _Box]] = []
-        columns: list[list[_Gate | _Box]] = [[_Box(0, None, 0)]]
+        has_box = root.child in (FALSE, TRUE) or labels(None, root)
+        columns: list[list[_Gate | _Box]] = [[_Box(0, None, 0) if has_box else _Gate(0, root.child)]]
         while edges := [(item, child) for item in columns[-1] for child in self._children(item)]:
             self._edges += edges
             columns.append(list(dict.fromkeys(child for _, child in edges)))

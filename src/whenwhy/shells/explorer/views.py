@@ -24,6 +24,7 @@ from ..conversation import Conversation
 Json = dict[str, Any]
 _THREADS = 32  # conversations that can still be followed up
 _COMPLETIONS, _COMPLETED_CHARACTERS = 12, 2_000
+_OPENERS = ("What can you do?", "Is anything unusual?")
 _HOW_TO_SEE_MORE = "a click here"
 
 
@@ -56,7 +57,7 @@ class Views:
             "fluents": entries[:fluents],
             "actions": sorted(entries[fluents:], key=lambda entry: -steps[entry["index"]]),
             "has_thresholds": any(isinstance(fluent, Compare) for fluent in cases.fluents),
-            "examples": examples(policy.parser),
+            "examples": list(dict.fromkeys([*_OPENERS, *examples(policy.parser)])),
         }
 
     def likelihoods(self, assumed: Assumed) -> Json:

@@ -1,9 +1,13 @@
 // The assumptions live in the address, as true=NAME and false=NAME, so a view can be bookmarked.
 
 const listeners = [];
-const parse = address => [...new URLSearchParams(address)].filter(([key]) => key === "true" || key === "false");
 
-export const assumed = () => new Map(parse(location.search).map(([holds, name]) => [name, holds === "true"]));
+function parse(address) {
+  const pairs = [...new URLSearchParams(address)].filter(([key]) => key === "true" || key === "false");
+  return new Map(pairs.map(([holds, name]) => [name, holds === "true"]));
+}
+
+export const assumed = () => parse(location.search);
 export const onChange = listener => listeners.push(listener);
 export const announce = source => listeners.forEach(listener => listener(source));
 
@@ -28,15 +32,12 @@ export function assume(name, holds, source) {
 
 export const clear = () => replace(new Map());
 
-export function isAssumed(address) {
-  const [[holds, name]] = parse(address);
-  return assumed().get(name) === (holds === "true");
-}
+export const isAssumed = address => [...parse(address)].every(([name, holds]) => assumed().get(name) === holds);
 
 // Assumes just what a link or a line of the circuit says, or lets it go if it is assumed already.
 export function toggle(address) {
-  const [[holds, name]] = parse(address);
-  assume(name, isAssumed(address) ? undefined : holds === "true");
+  const named = parse(address), others = [...assumed()].filter(([name]) => !named.has(name));
+  replace(isAssumed(address) ? others : [...others, ...named]);
 }
 
 addEventListener("popstate", () => announce());

@@ -57,6 +57,7 @@ async function drawAfresh() {
 }
 
 function fit() {
+  byId("drawing").scrollIntoView({block: "nearest"});
   if (fittingScale() >= READABLE) setScale(fittingScale());
   else drawAfresh();
 }

@@ -9,6 +9,7 @@ const SHORT = 12;  // a list of at most this many keeps one order for good
 class List {
   constructor(id, entries) {
     [this.container, this.entries] = [byId(id), entries];
+    byId(`${id}-title`).append(` (${entries.length.toLocaleString("en")})`);
     this.container.classList.toggle("long", entries.length > SHORT);
     this.container.addEventListener("keydown", event => this.move(event));
     this.container.addEventListener("focusin", ({target}) => this.makeTabStop(target));
