@@ -7,6 +7,7 @@ from Muise et al., so that the paper's questions can be asked of them.
 import json
 import random
 import sys
+from functools import partial
 from itertools import pairwise, permutations
 from pathlib import Path
 
@@ -111,8 +112,8 @@ def traffic(rng):
         waiting -= {(side, phases[phase][1]) for side in phases[phase][0]}
 
 
-def courier(rng):
-    """A faulty agent: it fetches a parcel from the west and takes it east, but never learnt one wall."""
+def courier(rng, is_fixed=False):
+    """Fetches a parcel from the west and takes it east. Until it is fixed, it gets round a wall in one row of two."""
     row, column, is_loaded = rng.randrange(4), rng.randrange(5), False
     parcel_row = rng.randrange(4)
     for _ in range(40):
@@ -121,6 +122,8 @@ def courier(rng):
             action = "north" if row > parcel_row else "south" if row < parcel_row else "west" if column else "load"
         else:
             action = "deliver" if column == 4 else "north" if is_blocked and row == 1 else "east"
+            if is_fixed and is_blocked and row == 2:
+                action = "south"
         parcel = {
             "parcel_north": not is_loaded and row > parcel_row,
             "parcel_south": not is_loaded and row < parcel_row,
@@ -166,6 +169,7 @@ def logs():
         "tireworld.json": as_json(episodes(tireworld, 60), shortcuts),
         "traffic.json": as_json(episodes(traffic, 15)),
         "courier.csv": as_csv(episodes(courier, 120)),
+        "courier-fixed.csv": as_csv(episodes(partial(courier, is_fixed=True), 120)),
     }
 
 

@@ -75,6 +75,8 @@ def _scattered(survey: Survey) -> Iterator[Suspect]:
     index, instead = divmod(int(rates.argmax()), counts.shape[1])
     rule, does = book.rules[index], steps.action.codes == instead
     happens = rule.inside & book.deviates & does & outside
+    if any(pocket.rule is rule for pocket in survey.pockets):  # then they are what it left over
+        return
     if not 0 < rates[index, instead] <= _SCATTERED or Ratio.of(steps, happens, does).share > _MINOR:
         return
     if any(

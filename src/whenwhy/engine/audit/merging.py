@@ -10,7 +10,7 @@ from ...log.steps import Steps
 from ...logic.formulas import conjoin
 from ...logic.queries import Count
 from ..witnesses import places
-from .findings import Drift, Finding, Kind, Loops, Suspect
+from .findings import Drift, Exceptions, Finding, Kind, Loops, Suspect
 from .survey import Survey
 
 _MOST_TELLING: tuple[Kind, ...] = ("loop", "change", "masked", "penalty", "order", "exception", "failure")
@@ -39,9 +39,12 @@ def findings(survey: Survey, suspects: Iterable[Suspect]) -> list[Finding]:
 
 
 def _is_sign_of(steps: Steps, sign: Suspect, fault: Suspect) -> bool:
-    """Whether they happen at the same steps or in the same few episodes, or begin at the same time."""
+    """Whether they share their steps or their few episodes, begin at one time, or break one rule in one way."""
     if isinstance(sign.pattern, Drift) and isinstance(fault.pattern, Drift):
         return abs(sign.pattern.since.row - fault.pattern.since.row) <= _SAME_TIME * len(steps)
+    if isinstance(sign.pattern, Exceptions) and isinstance(fault.pattern, Exceptions):
+        if (sign.pattern.rule, sign.pattern.instead) == (fault.pattern.rule, fault.pattern.instead):
+            return True
     if _lies_in(sign.happens, fault.happens) or _lies_in(fault.happens, sign.happens):
         return True
     if steps.weights is not None:
