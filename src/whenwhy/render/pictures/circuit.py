@@ -120,7 +120,7 @@ class Diagram:
                 y += _LINE
                 lines += f'<tspan x="{x + _PADDING:.0f}" y="{y:.0f}">{escape(line)}</tspan>'
             parts.append(f"<text {entry.attributes}>{lines}</text>")
-        return f'<g class="and">{"".join(parts)}</g>'
+        return f'<g class="and" data-parent="{box.parent}">{"".join(parts)}</g>'
 
     def _gate(self, gate: _Gate) -> str:
         x, y = self._places[gate]

@@ -8,6 +8,7 @@ from itertools import islice
 from threading import Lock
 from typing import Any, NamedTuple
 
+from ...engine.audit import Audited
 from ...errors import QuestionError
 from ...language.suggestions import completions, examples
 from ...logic.formulas import TRUE, Compare, Do, Formula, Is, conjoin
@@ -17,7 +18,7 @@ from ...policy import Policy
 from ...render.blocks import Block, Heading, explorer_address, linked, percent, plain, printable
 from ...render.html import inline, to_html
 from ...render.summary import size
-from ...render.voice import Voice, out_of
+from ...render.voice import Voice, assumable, note, out_of, series
 from ...theory import Theory
 from ..conversation import Conversation
 
@@ -101,7 +102,10 @@ class Views:
         if reply.answer is None:
             reason = printable(reply.error.partition("\n")[0])
             return {"thread": thread, "error": reason, "suggestions": reply.suggestions}
-        return {"thread": thread, "html": to_html([reply.heading(), *reply.answer.illustrated], is_live=True)}
+        blocks = [reply.heading(), *reply.answer.illustrated]
+        if isinstance(reply.answer.result, Audited) and reply.answer.result.findings:
+            blocks.append(_findings_to_assume(reply.answer.result))
+        return {"thread": thread, "html": to_html(blocks, is_live=True)}
 
     def ending(self, thread: str) -> Json:
         """The baseline may be slow, so it follows its answer."""
@@ -139,3 +143,11 @@ class Views:
         singles = {name: Assumed((name,), ()) for name in assumed.true}
         singles |= {name: Assumed((), (name,)) for name in assumed.false}
         return {name: inline(voice.condition(self._conditioned(one).given)) for name, one in singles.items()}
+
+
+def _findings_to_assume(audited: Audited) -> Block:
+    choices = [
+        assumable(f"finding {number}", conjoin(finding.query.scope, finding.query.subject))
+        for number, finding in enumerate(audited.findings, 1)
+    ]
+    return note(f"Look only at the steps of {series(choices, last='or')}.")

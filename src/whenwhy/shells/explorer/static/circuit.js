@@ -3,7 +3,7 @@
 import {asRequest, isAssumed, onChange, toggle} from "./assumptions.js";
 import {byId, channel, element, showTrouble} from "./page.js";
 
-const READABLE = 0.9, LARGEST_FIT = 1.25, ZOOMS = [0.5, 3], PADDING = 20;
+const READABLE = 0.9, LARGEST_FIT = 1.25, ZOOMS = [0.5, 3], PADDING = 20, FOLD_WIDTH = 100;
 const frame = byId("viewport"), content = byId("circuit"), server = channel();
 let scale = 1, room = null, toggled = {};
 
@@ -62,9 +62,16 @@ function fit() {
   else drawAfresh();
 }
 
+// Scrolls a box into the frame, with the fold that may follow it.
+function reveal(box) {
+  const inner = box.getBoundingClientRect(), outer = frame.getBoundingClientRect();
+  const past = (side, margin) => Math.max(0, inner[side] + margin - outer[side]);
+  frame.scrollBy(past("right", FOLD_WIDTH * scale), past("bottom", PADDING) - Math.max(0, outer.top - inner.top));
+}
+
 // The zoom stays, and so does the fold's place on the screen, as far as its new branches can then be seen.
 async function toggleFold(part) {
-  const key = part.dataset.fold, before = part.getBoundingClientRect(), known = content.querySelectorAll(".and").length;
+  const key = part.dataset.fold, before = part.getBoundingClientRect();
   toggled[key] = part.getAttribute("aria-expanded") === "false";
   if (!await draw()) return;
   setScale(scale);
@@ -72,10 +79,7 @@ async function toggleFold(part) {
   if (!successor) return;
   const after = successor.getBoundingClientRect();
   frame.scrollBy(after.x - before.x, after.y - before.y);
-  if (content.querySelectorAll(".and").length > known) {
-    const left = successor.getBoundingClientRect().left - frame.getBoundingClientRect().left;
-    frame.scrollBy(Math.max(0, left - Math.max(PADDING, frame.clientWidth - 330 * scale)), 0);
-  }
+  content.querySelectorAll(`[data-parent="${key}"]`).forEach(reveal);
   successor.focus({preventScroll: true});
 }
 

@@ -4,13 +4,14 @@ import {asRequest, assume, assumed, clear, onChange} from "./assumptions.js";
 import {byId, channel, chip, element, showTrouble} from "./page.js";
 
 const MOST_ROWS = 150;  // the filter reaches the rest
-const SHORT = 12;  // a list of at most this many keeps one order for good
+const FEW_ACTIONS = 12;
 
 class List {
-  constructor(id, entries) {
-    [this.container, this.entries] = [byId(id), entries];
+  // A list of no more than `short` entries keeps one order for good.
+  constructor(id, entries, short) {
+    [this.container, this.entries, this.isLong] = [byId(id), entries, entries.length > short];
     byId(`${id}-title`).append(` (${entries.length.toLocaleString("en")})`);
-    this.container.classList.toggle("long", entries.length > SHORT);
+    this.container.classList.toggle("long", this.isLong);
     this.container.addEventListener("keydown", event => this.move(event));
     this.container.addEventListener("focusin", ({target}) => this.makeTabStop(target));
     this.fill();
@@ -44,7 +45,7 @@ class List {
 
   // What is assumed comes first, and then what is commonest.
   rank(shares) {
-    if (this.entries.length <= SHORT) return;
+    if (!this.isLong) return;
     const assumptions = assumed();
     const weight = ({name, index}) => (assumptions.has(name) ? 2 : 0) + shares[index][1];
     this.entries.sort((one, other) => weight(other) - weight(one) || one.index - other.index);
@@ -93,7 +94,8 @@ function showAssumptions(labels = {}) {
 }
 
 export function startLists(log) {
-  const lists = [new List("actions", log.actions), new List("fluents", log.fluents)], server = channel();
+  const lists = [new List("actions", log.actions, FEW_ACTIONS), new List("fluents", log.fluents, MOST_ROWS)];
+  const server = channel();
   let counts = null;
   const shares = () => counts?.[document.querySelector("[name=by]:checked").value];
   const update = () => lists.forEach(list => list.update(shares()));
