@@ -57,7 +57,10 @@ def explain(
     return explanation
 
 
-def _explained(steps: Steps, terms: list[Term], target: Array, rest: Array, about: Formula, room: Room) -> Explanation:
+@np.errstate(over="ignore", invalid="ignore")  # a sum of infinities is just a missing value
+def _explained(
+    steps: Steps, terms: Sequence[Term], target: Array, rest: Array, about: Formula, room: Room
+) -> Explanation:
     if not (terms and steps.total(target) and steps.total(rest)):
         return Explanation((), False, False, steps.total(target), steps.total(target), 0, 0)
     judge = Judge(steps, target, rest)
