@@ -23,7 +23,7 @@ REMEMBERED_ACTIONS = 200  # the commonest, each of which gets an "already did" c
 CONVERSATION_FIELDS = 100  # the commonest arguments, result fields and episode fields that become columns, of each
 XML_BYTES = 2**32  # once decompressed
 XML_NESTING = 100
-EVENT_CELLS = 500_000_000  # events times attributes, in XES
+EVENT_CELLS = 200_000_000  # events times attributes, in XES
 
 
 def check(what: str, size: float, limit: int, advice: str = "") -> None:

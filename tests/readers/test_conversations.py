@@ -118,6 +118,15 @@ def test_tools_that_the_provider_runs(tmp_path):
         assert (listed(steps.action), column(steps, "last call failed")) == (["web_search", "reply"], [False, True])
 
 
+def test_thoughts_examples_and_tools_on_offer_are_no_steps(tmp_path):
+    messages = [says("assistant")([{"type": "thinking", "thinking": "Hm"}]), calls(("1", "f", "{}"))]
+    steps = read(tmp_path, {"tools": [{"function": {"name": "f"}}, {"name": "g"}], "messages": messages})
+    assert (listed(steps.action), list(steps.action.names)) == (["f"], ["f", "g"])
+    log = logs.inspect()
+    log["samples"][0]["messages"].insert(0, {**says("assistant")("Like this"), "source": "input"})
+    check_the_conversation(read(tmp_path, log))
+
+
 def test_fields_beside_the_messages_belong_to_the_episode(tmp_path):
     records = [{"task_id": 4, "model": "m", "reward": reward, "messages": logs.openai()} for reward in (1, 0, None)]
     steps = read(tmp_path, records)
@@ -181,6 +190,12 @@ def test_spans_without_messages_count_each_decision_and_call_once(tmp_path):
     spans += [model("refused", 7, 8, status={"code": "STATUS_CODE_ERROR"}), model("last", 8, 9)]
     steps = read(tmp_path, logs.export(spans))
     assert (listed(steps.action), steps.batch_starts.tolist()) == (["a", "b", "reply"], [0, 0, 2])
+
+
+def test_a_call_that_no_span_records_is_no_reply(tmp_path):
+    calling = {"operation.name": "chat", "response.finish_reasons": '["tool_calls"]'}
+    spans = [span("1", 0, 1, calling), tool("a", 1, 2), span("2", 2, 3, calling), model("3", 3, 4)]
+    assert listed(read(tmp_path, logs.export(spans)).action) == ["a", "unrecorded tool", "reply"]
 
 
 def test_tool_spans_alone_are_parallel_where_they_overlap(tmp_path):

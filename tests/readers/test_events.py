@@ -98,6 +98,8 @@ def test_an_attribute_of_one_opening_activity_does_not_explain_it(tmp_path):
         ("case_id action timestamp event", {}, None),
         ("case_id action timestamp", {"action": ["action"]}, None),
         ("episode_id activity timestamp", {}, None),
+        ("case_id steer timestamp", {"action": ["steer"]}, None),
+        ("user_id activity timestamp x y z", {}, None),
         ("case activity amount", {}, None),
         ("run task time reward", {"episode": ["run"]}, None),
         ("CaseID ActivityID CompleteTimestamp", {}, ("CaseID", "ActivityID", "CompleteTimestamp")),

@@ -88,7 +88,7 @@ def _dialogue(name: str, record: Any) -> Dialogue:
     # Other records stay closed: tau-bench's `info` holds the right answers.
     inner = {"reward": mapping(record.get("reward_info")).get("reward"), **mapping(record.get("metadata"))}
     fields = {key: value for key, value in {**inner, **record}.items() if key not in (*_IDS, "id")}
-    dialogue = Dialogue(_own_name(record, (*_IDS, "id")) or name, fields)
+    dialogue = Dialogue(_own_name(record, (*_IDS, "id")) or name, fields, _tool_names(record.get("tools")))
     messages.follow(dialogue, _messages_of(record))
     return dialogue
 
@@ -100,6 +100,13 @@ def _messages_of(record: Mapping[str, Any]) -> list[Any]:
         prompt = record.get("input")
         return [*(prompt if isinstance(prompt, list) else [{"role": "user", "content": prompt}]), *record["output"]]
     return max((record[key] for key in transcripts), key=len, default=[])
+
+
+def _tool_names(tools: Any) -> list[str]:
+    if not isinstance(tools, list):
+        return []
+    names = (mapping(tool.get("function", tool)).get("name") for tool in map(mapping, tools))
+    return [name for name in names if isinstance(name, str) and name.strip()]
 
 
 def _own_name(record: Mapping[str, Any], keys: Sequence[str]) -> str | None:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,6 +32,7 @@ class Dialogue:
 
     name: str
     fields: Mapping[str, Any]
+    tools: Sequence[str] = ()  # those on offer, whether or not they are called
     turns: list[Turn] = field(default_factory=list)
     time: float | None = None  # of the turns to come, in seconds
     _user_message: str | None = None

@@ -70,8 +70,14 @@ def dialogues(header: Mapping[str, Any], samples: Any) -> Iterator[Dialogue]:
         }
         name = f"{sample.get('id')}_epoch_{sample.get('epoch')}" if has_epochs else str(sample.get("id"))
         dialogue = Dialogue(name, fields)
-        messages.follow(dialogue, _resolved(transcript, mapping(sample.get("attachments"))))
+        own = [message for message in transcript if not _is_example(mapping(message))]
+        messages.follow(dialogue, _resolved(own, mapping(sample.get("attachments"))))
         yield dialogue
+
+
+def _is_example(message: Mapping[str, Any]) -> bool:
+    """A sample's input may put words in the assistant's mouth."""
+    return message.get("source") == "input" and message.get("role") == "assistant"
 
 
 def _scores(scores: Mapping[str, Any]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ _INSTRUCTING = ("system", "developer")
 _ANSWERING = ("tool", "function")
 _ROLES = ("user", "assistant", *_INSTRUCTING, *_ANSWERING)
 _BODIES = ("content", "parts", "tool_calls", "function_call")
+_THOUGHTS = ("thinking", "redacted_thinking", "reasoning")
 _CALL_ENDINGS = ("tool_use", "_call")
 _RESULT_ENDINGS = ("tool_result", "_output", "tool_call_response")
 
@@ -56,8 +57,10 @@ def take(dialogue: Dialogue, message: Any) -> None:
 
 def _take_assistant(dialogue: Dialogue, message: Message) -> None:
     dialogue.end_decision()
-    dialogue.speak()
-    for block in _blocks(message):
+    blocks = _blocks(message)
+    if not blocks or any(_kind(block) not in _THOUGHTS for block in blocks):
+        dialogue.speak()
+    for block in blocks:
         if text_of(block):
             dialogue.speak()
         else:

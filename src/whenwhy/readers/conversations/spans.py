@@ -5,6 +5,7 @@ the messages, which are recorded only on request.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from ...errors import LogError
@@ -14,6 +15,7 @@ from .otlp import Span
 
 _MODEL_OPERATIONS = ("chat", "generate_content", "text_completion", "completion")
 _FIELDS = {"model": "gen_ai.request.model", "agent": "gen_ai.agent.name"}
+_UNRECORDED = "unrecorded tool"  # the model stopped to call one, and nothing says which
 _MERGED_TOOLS = "(merged tools)"  # Google's ADK adds a span of this name to those of parallel calls
 
 Spans = Mapping[tuple[str, str], Span]
@@ -90,9 +92,12 @@ def _dialogue(name: str, spans: Sequence[Span]) -> Dialogue:
     requested: list[Turn] = []  # by the latest decision, and not yet run
     have_run = []
     busy_until = 0
-    for span in spans:
+    for span, following in zip_longest(spans, spans[1:]):
         if _is_model(span):
             requested = _decide(dialogue, span)
+            is_run = following is not None and _is_tool(following)
+            if not requested and not is_run and "tool" in str(span.attributes.get("gen_ai.response.finish_reasons")):
+                dialogue.call(None, _UNRECORDED, None)
             continue
         if not has_decisions and span.start >= busy_until:  # then only an overlap shows that calls were parallel
             dialogue.end_decision()

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...log.columns import Cells, Flags, Labels, Numbers
 from ...log.steps import Role
-from ..history import CALL_FAILED, CALL_REPEATED, LAST_CALL_FAILED, USER_MESSAGE, carried
+from ..history import CALL_FAILED, CALL_REPEATED, LAST_CALL_FAILED, REPLY, USER_MESSAGE, carried
 from ..table import Table
 from ..tables import joining
 from .dialogue import Dialogue, Turn, mapping
@@ -32,6 +32,7 @@ def table_of(dialogues: Sequence[Dialogue]) -> Table:
     silent = len(dialogues) - len(spoken)
     return Table(
         {"conversation": episode},
+        unused_actions=list(dict.fromkeys(tool for dialogue in dialogues for tool in dialogue.tools)),
         is_in_order=True,
         has_history=True,
         dropped={"a conversation in which the assistant does nothing": silent} if silent else {},
@@ -100,11 +101,14 @@ def _follows_failure(turns: Sequence[Turn]) -> Iterator[bool]:
 
 
 def _repeats(turns: Sequence[Turn]) -> Iterator[bool | None]:
-    """Unknown for a reply, and for a call whose arguments were not recorded."""
+    """Unknown where a tool is called again, and the arguments were not recorded."""
     seen = set()
     for turn in turns:
         call = turn.action, _arguments_text(turn, sort_keys=True)
-        yield None if turn.arguments is None else call in seen
+        if turn.action == REPLY or call not in seen:
+            yield False
+        else:
+            yield None if turn.arguments is None else True
         seen.add(call)
 
 

@@ -60,7 +60,7 @@ class _Events(NamedTuple):
 def layout_of(names: Sequence[str], action: Sequence[str] = (), episode: Sequence[str] = ()) -> Layout | None:
     """None for an ordinary table, in which a row's values are what the agent saw before it acted.
 
-    The user's choice may stand for the case or for the activity, but the other must be named as event logs name it.
+    The user may choose any column as the case. The activity must be named as event logs name it.
     """
     chosen_activity = [name for pattern in action for name in matching(pattern, names)]
     chosen_case = [name for pattern in episode for name in matching(pattern, names)]
@@ -68,7 +68,8 @@ def layout_of(names: Sequence[str], action: Sequence[str] = (), episode: Sequenc
     if (case is None and activity is None) or len(chosen_activity) > 1 or len(chosen_case) > 1:
         return None
     time = _named(names, _TIMES)
-    if case != XES_CASE and (time is None or _named(chosen_activity or names, _ACTIONS)):
+    is_decision = not _named(chosen_activity, _ACTIVITIES + _VAGUE_ACTIVITIES) if action else _named(names, _ACTIONS)
+    if case != XES_CASE and (time is None or is_decision):
         return None
     case = next(iter(chosen_case), case or _lone_identifier(names))
     activity = next(iter(chosen_activity), activity or _named(names, _VAGUE_ACTIVITIES))

@@ -16,7 +16,7 @@ from ..roles import content
 CASE_PREFIX = "case:"
 
 # These say who did one event, and when or at what cost, so the next event does not inherit them.
-_ACTOR = re.compile(r"org_.*|(.*_)?resource|user|role|performer|originator")
+_ACTOR = re.compile(r"org_.*|(.*_)?resource|role|performer|originator|(user|agent|resource|subject|device)(_id)?")
 _OF_ONE_EVENT = re.compile(
     r"(lifecycle|cost|identity|concept)(_.*)?|(.*_)?(timestamp|time|date|duration|index|costs?)"
     r"|transition|duration_.*|event_?(id|nr|number|type)|id|unnamed.*|"

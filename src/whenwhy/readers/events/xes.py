@@ -27,7 +27,7 @@ class _Values:
         self.texts: dict[str, int] = {}
 
     def labels(self, size: int) -> Labels:
-        codes = np.full(size, -1)
+        codes = np.full(size, -1, np.int32)
         codes[np.asarray(self.rows)] = self.codes
         return Labels(codes, list(self.texts))
 
