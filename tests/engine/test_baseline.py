@@ -115,6 +115,23 @@ def test_categories_and_missing_values_are_covered_exactly(categories, steps):
     assert max(map(len, check_on_steps(pa.table(columns)).terms)) <= 4
 
 
+def test_a_flag_and_thousands_of_categories_make_one_term():
+    rows = [
+        {"user": f"u{user}", "wet": wet, "action": "go" if wet and user % 700 else "stay"}
+        for user in range(2_000)
+        for wet in (False, True)
+    ]
+    assert baseline_of(rows)["terms"] == [["wet", ["not", ["or", "user = u0", "user = u700", "user = u1400"]]]]
+
+
+def test_two_columns_with_thousands_of_categories_are_covered_exactly():
+    rng = np.random.default_rng(0)
+    user, item, wet = rng.integers(1_500, size=6_000), rng.integers(1_200, size=6_000), rng.random(6_000) < 0.5
+    goes = (user % 9 == 0) | wet & (item % 5 == 0)
+    columns = {"user": np.char.add("u", user.astype(str)), "item": np.char.add("i", item.astype(str)), "wet": wet}
+    assert len(check_on_steps(pa.table(columns | {"action": np.where(goes, "go", "stay")})).terms) < 30
+
+
 @needs_shared
 @pytest.mark.parametrize("domain", ["blocks", "elevators", "tireworld", "traffic"])
 def test_appendix_a(domain, cli):

@@ -15,7 +15,8 @@ def readable(cases: Cases, models: Array, graph: Graph) -> Arc:
         return NEVER
     # Where these models have only one action, what tells most in the whole log comes first.
     here, overall = _uncertainty_left(cases, models), _uncertainty_left(cases, np.arange(len(cases.steps)))
-    order = np.append(np.lexsort((overall, here)), np.arange(len(cases.fluents), cases.variables))
+    actions, digits = np.arange(cases.width, cases.variables), np.arange(len(cases.fluents), cases.width)
+    order = np.concatenate([np.lexsort((overall, here)), actions, digits])
     rows = cases.assignments(models)
     keys = bits.to_ints(bits.pack(bits.unpack(rows, cases.variables)[:, order[::-1]]))
     every_variable = (1 << cases.variables) - 1

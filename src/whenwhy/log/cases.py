@@ -107,9 +107,9 @@ class Cases:
             return true
         return ~(true | bits.column(self.states, self.gaps[variable])) if variable in self.gaps else ~true
 
-    def literal_sets(self, states: Array, with_digits: bool = False) -> Array:
+    def literal_sets(self, states: Array) -> Array:
         """For each of the fluents' literals, a bit set of those of these states in which it holds."""
-        true = bits.transpose(self.states[states], self.width if with_digits else len(self.fluents))
+        true = bits.transpose(self.states[states], len(self.fluents))
         false = true ^ bits.as_words(bits.pack(np.ones((1, len(states)), bool)))
         false[list(self.gaps)] &= ~true[list(self.gaps.values())]
         return literals.interleaved(true, false)

@@ -12,15 +12,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ... import progress
+from ... import bits, progress
 from ...bits import Array
 from ...circuit.compiled import Compiled
 from ...log.cases import Cases
 from ...logic import literals
 from ...logic.formulas import Do, Formula
-from . import cover, sets
+from . import cover
+from .coded import coded_terms, tied_states
 from .primes import Term
 from .separation import Separation
+from .sets import Writer
 from .work import OutOfWork, Work
 
 _PROOF_WORK, _BRIEF_PROOF_WORK = 400_000, 30_000
@@ -64,21 +66,31 @@ def _baseline(cases: Cases, action: Do, models: Array, work: Work) -> Baseline:
     is_on[cases.state_of[models]] = True
     if not is_on.any() or is_on.all():
         return Baseline(action, ((),) if is_on.any() else (), True)
-    on, off, penalty = np.flatnonzero(is_on), np.flatnonzero(~is_on), penalties(cases, action.label)
-    coded: list[str] = []
     try:
-        work.spend(len(cases.states) * cases.width / 500)
-        if sets.needs_coded_columns(cases, is_on):
-            problem, coded = sets.with_coded_columns(cases, on, off, penalty)
-        else:
-            problem = Separation.of(cases, on, off, penalty)
-        terms, is_minimum = _smallest_cover(problem, work)
+        covers, is_minimum = _cover(cases, is_on, penalties(cases, action.label), work)
     except OutOfWork:
         return Baseline(action, None, False)
-    terms.sort(key=lambda term: (len(term), -problem.covers[term].bit_count(), term))
-    writer = sets.Writer(cases, on, coded)
-    # The search does not try every set of a coded column's values.
-    return Baseline(action, tuple(writer.literals(t, problem.covers[t]) for t in terms), is_minimum and not cases.coded)
+    terms = sorted(cover.irredundant(list(covers), covers), key=lambda term: (len(term), -covers[term].bit_count()))
+    if cases.coded:  # the search does not try every set of such a column's values
+        is_minimum = len(terms) == len(terms[0]) == 1
+    return Baseline(action, tuple(terms), is_minimum)
+
+
+def _cover(cases: Cases, is_on: Array, penalty: list[int], work: Work) -> tuple[dict[tuple[Formula, ...], int], bool]:
+    """Each term with the set of the ON states that it covers, and whether they are proven minimum."""
+    work.spend(len(cases.states) * cases.width / 500)
+    is_tied = tied_states(cases, is_on)
+    plain = np.flatnonzero(is_on & ~is_tied)
+    on = np.append(plain, np.flatnonzero(is_tied))
+    writer, covers, is_minimum = Writer(cases, on), {}, False
+    if len(plain):
+        problem = Separation.of(cases, plain, np.flatnonzero(~is_on), penalty)
+        terms, is_minimum = _smallest_cover(problem, work)
+        covers = {writer.literals(term, problem.covers[term]): problem.covers[term] for term in sorted(terms)}
+    for term, sets, states in coded_terms(cases, is_on, is_tied, penalty, work):
+        (covered,) = bits.to_ints(bits.pack(states[None, on]))
+        covers[*writer.literals(term, covered), *sets] = covered
+    return covers, is_minimum
 
 
 def _smallest_cover(problem: Separation, work: Work) -> tuple[list[Term], bool]:
@@ -102,11 +114,11 @@ def _proven(problem: Separation, work: Work, units: float) -> list[Term] | None:
 
 
 def _greedy_cover(problem: Separation, work: Work) -> list[Term]:
-    """Irredundant, and made of primes."""
+    """Made of primes."""
     from .growth import wide_terms
     from .regrouping import regrouped
 
     terms = wide_terms(problem, work)
     if len(terms) > _FEW_TERMS or problem.uncovered(terms):
-        terms = regrouped(problem, terms, work)
-    return cover.irredundant(terms, problem.covers)
+        return regrouped(problem, terms, work)
+    return terms

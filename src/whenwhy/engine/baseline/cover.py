@@ -2,16 +2,18 @@
 
 import threading
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from ...bits import members
 from .primes import Term
 from .work import OutOfWork, Work
 
+T = TypeVar("T")
+
 _PROPAGATIONS_PER_UNIT = 4
 
 
-def irredundant(cover: Sequence[Term], covers: Mapping[Term, int]) -> list[Term]:
+def irredundant(cover: Sequence[T], covers: Mapping[T, int]) -> list[T]:
     """Drops each term that the others make unnecessary, smallest first."""
     ordered = sorted(cover, key=lambda term: covers[term].bit_count())
     after = [0]
