@@ -91,8 +91,8 @@ def test_flags_keep_their_spelling(cells, spelling, column):
 def test_the_quick_way_with_many_numbers_agrees(column):
     numbers = np.random.default_rng(0).normal(size=500).round(4).tolist()
     assert state(column("|".join(map(str, [*numbers, "", "?"]))))["x"] == [*numbers, None, None]
-    codes = [*map(str, range(0, 3000, 3)), "003"]
-    assert state(column("|".join(codes)))["x"] == codes
+    for codes in ([*map(str, range(0, 3000, 3)), "003"], [f"s{number}" for number in range(300)] * 2):
+        assert state(column("|".join(codes)))["x"] == codes
     with pytest.raises(LogError, match="data row 501"):
         column("|".join(map(str, [*numbers, "oops"])))
 

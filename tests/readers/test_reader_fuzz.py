@@ -31,7 +31,7 @@ ORIGINALS = {
     "csv": b'episode,t,obs,wet,done,action\n0,0,[1 2],true,0,x\n0,1,"[3 4.5]",false,1,y\n1,0,[1 7],,0,x\n',
     "jsonl": b'{"x": 1, "s": ["a"], "action": 1}\n{"x": 2.5, "s": [], "action": 2}\n',
     "pandas": FRAME.to_json().encode(),
-    "parquet": written(FRAME.to_parquet),
+    "parquet": written(lambda data: FRAME.assign(wet=True).to_parquet(data, data_page_version="1.0")),
     "feather": written(lambda data: FRAME.to_feather(data, compression="uncompressed")),
     "npz": written(lambda data: np.savez(data, **ARRAYS)),
     "xlsx": written(FRAME.to_excel),

@@ -18,6 +18,7 @@ _SPELLINGS += [("off", "on"), ("falsch", "wahr"), ("faux", "vrai"), ("nein", "ja
 _TRUTHS = {word: float(truth) for pair in _SPELLINGS for truth, word in enumerate(pair)}
 _MISSING_NUMBER = labels.MISSING | {"none", "nil", "-", "--", "?", "missing", "unknown"}
 _SAMPLE = 256
+_IDENTIFIER = r"^([a-zA-Z][\w-]*\d[\w-]*|[0-9a-f-]{24,})$"
 # Up to this share of a column's rows, cells of another kind are slips. Past it, the column holds categories.
 _STRAY_NUMBERS, _STRAY_FLAGS = 0.5, 0.1
 
@@ -63,7 +64,7 @@ def has_decimal_commas(columns: Iterable[Any]) -> bool:
 
 
 def _quickly(name: str, column: Any) -> Parsed | None:
-    """Measurements and timestamps, which seldom repeat, in the forms that Arrow reads by itself."""
+    """Measurements, timestamps and identifiers, which seldom repeat, in the forms that Arrow reads by itself."""
     if pa.types.is_dictionary(column.type):
         return None
     sample = set(column.slice(0, _SAMPLE).to_pylist()) - {None}
@@ -73,7 +74,8 @@ def _quickly(name: str, column: Any) -> Parsed | None:
         seconds = times.from_iso(column)
         return None if seconds is None else Parsed({name: Numbers(seconds)}, is_time=True)
     if not all(numerals.PLAIN.fullmatch(word.lower()) for word in sample):
-        return None
+        are_identifiers = pc.all(pc.match_substring_regex(column, _IDENTIFIER)).as_py()
+        return Parsed({name: Labels(*arrow.encoded(column))}) if are_identifiers else None
     if not numerals.is_beyond_doubt(sample):
         if not all(word.lstrip("-").isdigit() for word in sample):
             return None
