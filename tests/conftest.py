@@ -4,13 +4,19 @@ from types import SimpleNamespace
 
 import pytest
 from helpers import EXAMPLES
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 import whenwhy
 from whenwhy.shells.cli import main
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=80, suppress_health_check=list(HealthCheck)
+    "seeded",
+    phases=[Phase.generate],
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=80,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 

@@ -30,7 +30,7 @@ _PROPERTIES = {
 def reading_note(log: Log) -> str:
     """One line; empty if the reader had nothing to decide."""
     origin = log.steps.origin
-    parts = [f"{role}: {columns}" for role, columns in origin.used]
+    parts = [f"{role}: {columns}" for role, columns in origin.used] if "action" in dict(origin.used) else []
     if origin.left_out:
         parts.append(f"in no rule: {series([name for name, _ in origin.left_out], 8)}")
     parts += [f"dropped {counted(rows, 'row')} ({reason})" for rows, reason in origin.dropped]
