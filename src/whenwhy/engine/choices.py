@@ -26,14 +26,13 @@ class Chosen(NamedTuple):
     likelihoods: Likelihoods = Likelihoods((), ())
     cases: tuple[Case, ...] = ()  # the state, where the scope is one logged step
     mixes: Mapping[str, tuple[tuple[str, int], ...]] = {}  # for a breakdown, each group's actions with their steps
-    done_anywhere: frozenset[str] = frozenset()
 
 
 def evaluate(compiled: Compiled, query: Choices, in_full: bool) -> Chosen:
     inquiry = Inquiry(compiled, TRUE, query.scope)
     extent = inquiry.extent
     if query.is_never:
-        return Chosen(extent, done_anywhere=frozenset(inquiry.log.cases.actions))
+        return Chosen(extent)
     if query.by is not None:
         return Chosen(extent, mixes=_mixes(inquiry, query.by))
     if extent.step:

@@ -1,6 +1,6 @@
 """How far a subject reaches within a scope: the counts that every answer has."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -93,6 +93,10 @@ class Extent:
     @cached_property
     def scope_actions(self) -> Mapping[str, Counts]:
         return self.compiled.by_action(self.tally(self.given))
+
+    @property
+    def done_anywhere(self) -> Collection[str]:
+        return self._base.log.cases.action_index
 
     @property
     def fluents(self) -> Mapping[str, Counts]:

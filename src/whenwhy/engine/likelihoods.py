@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..circuit.compiled import Counts
-from ..logic.formulas import Formula, Not, atoms, conjoin
+from ..logic.formulas import Formula, Not, Unknown, atoms, conjoin
 from .inquiry import Inquiry
 
 
@@ -39,6 +39,8 @@ def likelihoods(inquiry: Inquiry) -> Likelihoods:
     varying = []
     for index in np.argsort(-np.round(interest, 9), kind="stable").tolist():
         fluent, counts = cases.fluents[index], matches.of(index)
+        if isinstance(fluent, Unknown):
+            continue
         if counts.models == matches.total.models:
             always.append(fluent)
         elif counts.models:

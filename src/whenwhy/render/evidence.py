@@ -5,14 +5,14 @@ from textwrap import shorten
 
 from ..circuit.compiled import Counts
 from ..engine.witnesses import Case, Place
-from ..logic.formulas import Formula, Is, Missing
+from ..logic.formulas import Flag, Formula, Is, Missing, Not
 from ..logic.terms import Column
 from .blocks import Block, Lines, Paragraph, Share, Table, explorer_address, linked, named, printable
 from .voice import Voice, counted, note, series
 
 Row = list[str | Share | int]
 _MESSAGE_CHARACTERS = 110
-_FACTS = 8
+_FACTS, _FALSE_FACTS = 8, 2
 
 
 def place(voice: Voice, at: Place) -> str:
@@ -52,7 +52,12 @@ def other_actions(rest: Sequence[Counts]) -> Iterator[Block]:
         yield note(f"And {len(rest):,} more actions, in {counted(sum(counts.steps for counts in rest), 'step')}.")
 
 
-def state(voice: Voice, facts: Sequence[Formula]) -> str:
+def state(voice: Voice, facts: Sequence[Formula], is_whole: bool = True) -> str:
+    """A whole state lists every flag that is true, so many false ones can be summed up."""
+    false = [fact for fact in facts if isinstance(fact, Not) and isinstance(fact.part, Flag)]
+    if is_whole and len(false) > _FALSE_FACTS and not voice.in_full:
+        said = voice.facts([fact for fact in facts if fact not in false])
+        return voice.listed([*said, "no other fluent" if said else "no fluent is true"], _FACTS)
     return voice.listed(voice.facts(facts), _FACTS) or "any"
 
 
@@ -65,7 +70,7 @@ def cases(voice: Voice, caption: str, found: Sequence[Case], are_differences: bo
         row: Row = [place(voice, at) for at in case.places[:1]]
         if not are_differences:
             row.append(sum(steps for _, steps in case.actions))
-        rows.append([*row, _did(voice, case), state(voice, case.facts)])
+        rows.append([*row, _did(voice, case), state(voice, case.facts, not are_differences)])
         blanks = ["" for _ in rows[0][1:]]
         rows += [[*blanks, line] for line in details(voice, case.details)]
     header = ["first at"] if found[0].places else []

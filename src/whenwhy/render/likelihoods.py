@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ..circuit.compiled import Counts
 from ..engine.likelihoods import Likelihoods
 from ..engine.patterns import Twins
-from ..logic.formulas import Compare, Flag, Formula, Is, Not, conjuncts, push_negations, unsigned
+from ..logic.formulas import Compare, Flag, Formula, Is, Not, atoms, conjuncts, push_negations, unsigned
 from . import evidence
 from .blocks import Block, Paragraph, Share, Table, named
 from .voice import Voice, informative, note
@@ -26,7 +26,9 @@ def twins(voice: Voice, groups: Sequence[Twins]) -> Iterator[Block]:
 def constants(voice: Voice, found: Likelihoods, known: Formula, place: str) -> Iterator[Block]:
     """`known` is what the answer has said already."""
     stated = conjuncts(push_negations(known))
-    news = [literal for literal in informative([*found.always, *stated]) if literal not in stated]
+    settled = {atom.term for atom in atoms(known) if isinstance(atom, Is)}  # more about these would be no news
+    always = [literal for literal in found.always if getattr(unsigned(literal), "term", None) not in settled]
+    news = [literal for literal in informative([*always, *stated]) if literal not in stated]
     bounds = [literal for literal in news if isinstance(unsigned(literal), Compare)]
     true = voice.facts([literal for literal in news if not isinstance(literal, Not) or literal in bounds])
     false = _never(voice, [unsigned(literal) for literal in news if isinstance(literal, Not) and literal not in bounds])

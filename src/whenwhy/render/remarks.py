@@ -17,8 +17,15 @@ _SHOWN_LITERALS = 8
 
 def caveats(voice: Voice, extent: Extent) -> Iterator[str]:
     for action in dict.fromkeys([*atoms(extent.subject), *atoms(extent.given)]):
-        if isinstance(action, Do) and len(action.names) > 1 and action.label not in voice.glossary.actions:
-            yield f"{named(action.label)} is any of {voice.listed(list(map(named, action.names)), 3, 'or')}."
+        if (
+            isinstance(action, Do)
+            and "*" in action.label
+            and action.names != (action.label,)
+            and action.label not in voice.glossary.actions
+        ):
+            used = [named(name) for name in action.names if name in extent.done_anywhere]
+            mine = f", of which I took {voice.listed(used, 3)}" if used else ""
+            yield f"{named(action.label)} is any of {len(action.names):,} actions{mine}."
     for value, adverb in ((True, "always"), (False, "never")):
         if fixed := [voice.formula(atom) for atom, holds in extent.constants.items() if holds == value]:
             yield f"{voice.listed(fixed, 3)} {adverb} {'holds' if len(fixed) == 1 else 'hold'} in this log."

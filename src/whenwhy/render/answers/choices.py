@@ -27,6 +27,7 @@ def prose(query: Choices, result: Chosen, voice: Voice) -> Iterator[Block]:
         yield from likelihoods.twins(voice, result.twins)
         if voice.there or voice.in_full:
             yield from likelihoods.constants(voice, result.likelihoods, extent.given, "there")
+        if voice.in_full or (voice.there and len(extent.actions) == 1):
             yield from likelihoods.table(voice, result.likelihoods, extent.matches)
 
 
@@ -97,8 +98,8 @@ def _never_done(result: Chosen, voice: Voice) -> list[str]:
 
 def _never(result: Chosen, voice: Voice) -> Iterator[Block]:
     never, size = _never_done(result, voice), counted(result.extent.scope.steps, "step")
-    elsewhere = [voice.action(name) for name in never if name in result.done_anywhere]
-    unused = [voice.action(name) for name in never if name not in result.done_anywhere]
+    elsewhere = [voice.action(name) for name in never if name in result.extent.done_anywhere]
+    unused = [voice.action(name) for name in never if name not in result.extent.done_anywhere]
     if elsewhere:
         yield lead(f"I never choose {voice.listed(elsewhere, 8, 'or')} there ({size}), though I do elsewhere.")
         if unused:

@@ -24,7 +24,7 @@ def prose(query: Trace, result: Traced, voice: Voice) -> Iterator[Block]:
     rows: list[Row] = []
     for stretch in result.stretches:
         numbers = str(stretch.first.step) if stretch.fold.size == 1 else f"{stretch.first.step}-{stretch.last.step}"
-        first, *rest = _lines(voice, stretch) or [""]
+        first, *rest = _lines(voice, stretch, is_first=not rows) or [""]
         rows.append([numbers, episodes.folded(voice, stretch.fold), first])
         rows += [["", "", line] for line in rest]
     yield Table(["step", "action", "state, then what has changed"], rows)
@@ -37,8 +37,8 @@ def data(query: Trace, result: Traced, voice: Voice) -> Data:
     return {"value": result.outline.length, "episodes": [result.outline.episode]}
 
 
-def _lines(voice: Voice, stretch: Stretch) -> list[str]:
-    state = [evidence.state(voice, stretch.facts)] if stretch.facts else []
+def _lines(voice: Voice, stretch: Stretch, is_first: bool) -> list[str]:
+    state = [evidence.state(voice, stretch.facts, is_whole=is_first)] if stretch.facts else []
     if stuck := stretch.stuck:
         state.append(f"stuck from step {stuck.places[0].step}, with {evidence.state(voice, stuck.facts)}")
     return [*state, *evidence.details(voice, stretch.details)]
