@@ -8,7 +8,7 @@ import numpy as np
 from ..bits import Array
 from ..circuit.compiled import Compiled
 from ..errors import QuestionError
-from ..log.evaluation import episode_values
+from ..log.evaluation import episode_values, holds
 from ..log.log import Log
 from ..log.steps import Role, Steps
 from ..logic.formulas import Formula, all_of
@@ -17,9 +17,12 @@ from ..logic.terms import RETURN
 from .audit.changes import Change, changes
 from .audit.rates import Ratio, chance_across_time
 from .audit.regions import regions
+from .audit.survey import time_outs
 from .inquiry import Extent, Inquiry
 from .statistics.chance import Chance
 from .statistics.searches import compare_numbers
+
+Measure = Literal["success", "time-outs", "return", "length"]
 
 _ACTIONS = 40
 _TRIED = 100
@@ -36,7 +39,7 @@ class Territory(NamedTuple):
 class Outcome(NamedTuple):
     """A mean over the episodes of each log."""
 
-    name: Literal["success", "return", "length"]
+    name: Measure
     old: float
     new: float
     beats_chance: bool
@@ -94,9 +97,11 @@ def _outcomes(steps: Steps, old: Array, new: Array) -> Iterator[Outcome]:
     episodes = steps.episodes
     if steps.weights is not None or not episodes.are_marked:
         return
-    measures: dict[Literal["success", "return", "length"], Array] = {}
+    measures: dict[Measure, Array] = {}
     if episodes.success is not None:
         measures["success"] = episodes.success
+    elif late := time_outs(steps):
+        measures["time-outs"] = holds(steps, late)[episodes.starts[:-1]].astype(float)
     if episodes.returns is not None or steps.having_role(Role.REWARD):
         measures["return"] = episode_values(steps, RETURN).as_numbers().values
     if episodes.lengths.max() > 1:

@@ -113,9 +113,8 @@ def _drift(voice: Voice, drift: Drift) -> str:
 
 def _mishaps(voice: Voice, found: Mishaps) -> str:
     if found.mark == "call":
-        return (
-            f"My calls to {voice.action(found.action or '')} fail in {of_steps(found.there)} ({percent(*found.there)})."
-        )
+        calls = f"my {found.there.whole:,} calls to {voice.action(found.action or '')}"
+        return f"Of {calls}, {found.steps:,} fail ({percent(*found.there)})."
     if found.reward is None:
         what = f"I take an action that the mask forbids in {counted(found.steps, 'step')}"
     else:
@@ -136,8 +135,9 @@ def _downfall(voice: Voice, found: Downfall) -> str:
 
 def _lapses(voice: Voice, lapses: Lapses) -> str:
     action, side, other, kept = lapses.habit
+    habit = f"I {voice.deed(other)} before I {voice.deed(action)}"
+    if side == "later":
+        habit = f"once I {voice.deed(action)}, I go on to {voice.deed(other)}"
     where = "" if lapses.where == TRUE else f", above all{_when(voice, lapses.where)}"
-    rest = kept.whole - kept.part
-    differ = f"{rest:,} {'differs' if rest == 1 else 'differ'}{where}"
-    order = f"I {voice.deed(other)} {'beforehand' if side == 'earlier' else 'afterwards'}"
-    return f"In {of_steps(kept, 'episode')} in which I {voice.deed(action)} ({percent(*kept)}), {order}; {differ}."
+    broken = counted(kept.whole - kept.part, "episode breaks", "episodes break")
+    return f"{broken} a habit{where}: in {kept.part:,} of {kept.whole:,} ({percent(*kept)}), {habit}."

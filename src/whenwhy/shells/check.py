@@ -116,7 +116,7 @@ def _text(line: "Line", checked: "Checked", in_full: bool) -> str:
 def _totals(results: "Sequence[Result]") -> str:
     from ..render.voice import counted, series
 
-    counts = Counter(checked.status for _, checked in results)
+    counts: Counter[str] = Counter(checked.status for _, checked in results)
     if counts["holds"] == len(results):
         return "The claim holds." if len(results) == 1 else f"All {len(results):,} claims hold."
     said = [counted(counts[status], *verbs) for status, verbs in _TOTALS.items() if status in counts]

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from ...circuit.compiled import Compiled
-from ...log.steps import Role
+from ...log.steps import Role, Steps
 from ...logic.queries import Audit
-from ...readers.turns import CALL_FAILED
+from ...readers.history import CALL_FAILED
 from ..inquiry import Extent, Inquiry
 from . import drift, exceptions, failures, habits, loops, merging, mishaps
 from .findings import Finding, Suspect
@@ -41,13 +41,12 @@ def evaluate(compiled: Compiled, query: Audit, in_full: bool) -> Audited:
     survey = Survey(compiled.log, query.scope)
     if query.focus == "loops":
         survey.steps.require_order()
-    searches = tuple(search for search in _FOCUSED[query.focus] if _is_possible(survey, search))
+    searches = tuple(search for search in _FOCUSED[query.focus] if _is_possible(survey.steps, search))
     suspects = [suspect for search in searches for suspect in _DETECTORS[search](survey)]
     return Audited(Inquiry(compiled, scope=query.scope).extent, tuple(merging.findings(survey, suspects)), searches)
 
 
-def _is_possible(survey: Survey, search: Search) -> bool:
-    steps = survey.steps
+def _is_possible(steps: Steps, search: Search) -> bool:
     has_order = steps.weights is None
     match search:
         case "loops":
@@ -63,6 +62,6 @@ def _is_possible(survey: Survey, search: Search) -> bool:
         case "calls":
             return CALL_FAILED in steps.columns
         case "failures":
-            return has_order and failures.bad_episodes(survey) is not None
+            return has_order and failures.bad_episodes(steps) is not None
         case "habits":
             return has_order and 1 < len(steps.episodes) < len(steps)

@@ -1,6 +1,7 @@
 """Where the usual action differs between two parts of a log."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -44,23 +45,21 @@ class Change(NamedTuple):
 
 def changes(log: Log, old: Array, new: Array) -> list[Change]:
     """The largest first. Each part is held against what the other would have done, and each rule is then tested."""
-    steps, codes = log.steps, log.steps.action.codes
+    steps, names = log.steps, log.steps.action.names
     is_decision = ~going_round(steps)
     usual, chance = Usual(steps, (old & is_decision, new & is_decision)), chance_across_time(steps)
     found, unclaimed = [], np.ones(len(steps), bool)
-    for literals in _proposals(log, usual, unclaimed):
+    for literals in chain(*(_proposals(log, usual, side, unclaimed) for side in (0, 1))):
         inside = holds(steps, all_of(literals))
         before, after = (part & inside for part in usual.parts)
-        if Ratio.of(steps, unclaimed, before | after).share <= 1 / 2 or not (actions := _turn(steps, before, after)):
+        if Ratio.of(steps, unclaimed, before | after).share <= 1 / 2 or not (turn := _turn(steps, before, after)):
             continue
-        was, now = (codes == action for action in actions)
+        did, does = (steps.action.codes == action for action in turn)
         tried = _CHOICES ** len(list(atoms(all_of(literals))))
-        is_real = usual.is_certain or chance.test(new, now, before | after).raises(tried)
+        is_real = usual.is_certain or chance.test(new, does, before | after).raises(tried)
         if is_real and (usual.is_by_state or not are_apart(log, after, before)):
-            names = (steps.action.names[action] for action in actions)
-            found.append(
-                Change(literals, *names, Ratio.of(steps, was, old & inside), Ratio.of(steps, now, new & inside))
-            )
+            counts = Ratio.of(steps, did, old & inside), Ratio.of(steps, does, new & inside)
+            found.append(Change(literals, names[turn[0]], names[turn[1]], *counts))
             unclaimed &= ~inside
     return sorted(found, key=lambda change: -change.steps)
 
@@ -72,25 +71,19 @@ def are_apart(log: Log, one: Array, other: Array) -> bool:
     return Ratio.of(steps, inside, one).share - Ratio.of(steps, inside, other).share >= _APART
 
 
-def _proposals(log: Log, usual: Usual, unclaimed: Array) -> Iterator[Literals]:
-    """The caller strikes the steps of those that it accepts from `unclaimed`, so that they are not searched again."""
-    codes = log.steps.action.codes
-    for side, expected in enumerate(usual.actions):
-        own, judged = usual.parts[side] & usual.is_unseen, usual.parts[1 - side] & (expected != UNKNOWN)
-        kept = judged & (expected == codes)
-
-        def departures() -> list[Array]:
-            pairs = _pairs(codes, expected, own & unclaimed, judged & unclaimed, usual)
-            return [judged & unclaimed & (expected == planned) & (codes == taken) for planned, taken in pairs]
-
-        # One region may change several actions, and is then easier to find as a whole.
-        if len(together := departures()) > 1:
-            for literals in regions(log, np.logical_or.reduce(together), kept):
-                inside = judged & holds(log.steps, all_of(literals))
-                for part in together:
-                    yield from _narrowed(log, literals, part & inside, inside & (expected != codes) & ~part)
-        for part in departures():
-            yield from regions(log, part, judged & ~part) or [()]
+def _proposals(log: Log, usual: Usual, side: int, unclaimed: Array) -> Iterator[Literals]:
+    """Where the other part departs from this one. The caller strikes those that it accepts from `unclaimed`."""
+    expected = usual.actions[side]
+    judged = usual.parts[1 - side] & (expected != UNKNOWN)
+    departs = judged & (expected != log.steps.action.codes)
+    # One region may change several actions, and is then easier to find as a whole.
+    if len(parts := list(_departures(usual, side, unclaimed))) > 1:
+        for literals in regions(log, np.logical_or.reduce(parts), judged & ~departs):
+            inside = departs & holds(log.steps, all_of(literals))
+            for part in parts:
+                yield from _narrowed(log, literals, inside & part, inside & ~part)
+    for part in _departures(usual, side, unclaimed):
+        yield from regions(log, part, judged & ~part) or [()]
 
 
 def _narrowed(log: Log, literals: Literals, part: Array, others: Array) -> list[Literals]:
@@ -101,21 +94,21 @@ def _narrowed(log: Log, literals: Literals, part: Array, others: Array) -> list[
     return [(*literals, *more) for more in regions(log, part, others)]
 
 
-def _pairs(codes: Array, expected: Array, fitted: Array, judged: Array, usual: Usual) -> Iterator[tuple[int, int]]:
-    """The expected and the taken action, wherever the judged part departs in that way more than the fitted one."""
-    size = int(codes.max()) + 1
-    rows = np.flatnonzero((fitted | judged) & (expected != UNKNOWN))
+def _departures(usual: Usual, side: int, among: Array) -> Iterator[Array]:
+    """The other part's steps with one action in place of another, where this part itself does that less often."""
+    codes, expected, size = usual.steps.action.codes, usual.actions[side], len(usual.steps.action.names)
+    judged = usual.parts[1 - side] & among
+    rows = np.flatnonzero((judged | (usual.parts[side] & usual.is_unseen & among)) & (expected != UNKNOWN))
     planned, is_judged = expected[rows].astype(np.int64), judged[rows]
     departs = planned != codes[rows]
     pairs, pair_of = np.unique((planned * size + codes[rows])[departs], return_inverse=True)
-    sizes = [np.bincount(planned, weights, size)[pairs // size].astype(float) for weights in (None, is_judged)]
-    tables = Tables(*sizes, np.bincount(pair_of).astype(float), np.bincount(pair_of, is_judged[departs]))
+    both_parts, other_part = (np.bincount(planned, weights, size)[pairs // size] for weights in (None, is_judged))
+    tables = Tables(1.0 * both_parts, other_part, np.bincount(pair_of), np.bincount(pair_of, is_judged[departs]))
     # A state's own steps chose its usual action, and so depart from it a little less than any others would.
     is_more = tables.excess > (_OPTIMISM * tables.both if usual.is_by_state else 0)
-    surprises = tables.both if usual.is_certain else np.where(is_more, tables.surprises(), 0) - _HINT
-    for index in np.argsort(-surprises, kind="stable")[:_PAIRS]:
-        if surprises[index] > 0:
-            yield divmod(int(pairs[index]), size)
+    promise = tables.both if usual.is_certain else np.where(is_more, tables.surprises(), 0) - _HINT
+    for index in np.argsort(-promise, kind="stable")[: min(np.count_nonzero(promise > 0), _PAIRS)]:
+        yield judged & (expected == pairs[index] // size) & (codes == pairs[index] % size)
 
 
 def _turn(steps: Steps, before: Array, after: Array) -> tuple[int, int] | None:

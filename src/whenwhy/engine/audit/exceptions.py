@@ -1,4 +1,4 @@
-"""Rare exceptions to a firm rule, told apart from random moves, from a blurred boundary and from a rule of their own."""
+"""Rare exceptions to a firm rule, told apart from random moves, a blurred boundary and a rule of their own."""
 
 from collections.abc import Iterator
 

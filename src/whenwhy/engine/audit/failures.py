@@ -7,13 +7,13 @@ import numpy as np
 
 from ...log import groups, order
 from ...log.evaluation import episode_values, holds
-from ...log.steps import Role
-from ...logic.formulas import Compare, Do, Formula, Is, Not, Succeeded
-from ...logic.terms import ENDING, RETURN, Length
+from ...log.steps import Role, Steps
+from ...logic.formulas import Do, Formula, Not, Succeeded
+from ...logic.terms import RETURN
 from ..statistics.episodes import differences
 from .findings import Downfall, Suspect
 from .rates import Ratio
-from .survey import Survey
+from .survey import Survey, time_outs
 
 _ACTIONS = 30
 _MOST = 2
@@ -22,7 +22,7 @@ _FINAL = 0.8  # an action that so often ends its episode is the outcome, and no 
 
 def find(survey: Survey) -> Iterator[Suspect]:
     steps, episodes = survey.steps, survey.steps.episodes
-    if (outcome := bad_episodes(survey)) is None:
+    if (outcome := bad_episodes(steps)) is None:
         return
     ending, scope = outcome
     bad, good = (holds(steps, formula)[episodes.starts[:-1]] for formula in (scope, Not(scope)))
@@ -41,19 +41,18 @@ def find(survey: Survey) -> Iterator[Suspect]:
             yield Suspect("failure", pattern, deed, scope, does & episodes.spread(has))
 
 
-def bad_episodes(survey: Survey) -> tuple[Literal["fail", "time out"], Formula] | None:
-    """How some episodes end badly, if the log tells and others end well."""
-    steps, episodes, timed_out = survey.steps, survey.steps.episodes, survey.timed_out
-    if not episodes.are_marked or episodes.lengths.max() == 1:
+def bad_episodes(steps: Steps) -> tuple[Literal["fail", "time out"], Formula] | None:
+    """How some episodes end badly, if the log tells."""
+    episodes = steps.episodes
+    if not episodes.are_marked or len(episodes) == len(steps):
         return None
     if episodes.success is not None:
         return ("fail", Not(Succeeded())) if (episodes.success == 0).any() and (episodes.success == 1).any() else None
-    if not timed_out.any() or timed_out.all():
+    late = time_outs(steps)
+    if late is None or (is_late := holds(steps, late)[episodes.starts[:-1]]).all():
         return None
     if episodes.returns is not None or steps.having_role(Role.REWARD):
-        returns = episode_values(steps, RETURN).as_numbers().values
-        if np.nansum(returns[timed_out]) / timed_out.sum() > np.nansum(returns[~timed_out]) / (~timed_out).sum():
+        returns = np.nan_to_num(episode_values(steps, RETURN).as_numbers().values)
+        if returns[is_late].mean() > returns[~is_late].mean():
             return None  # to last is the very aim
-    if episodes.ending is not None and "truncated" in episodes.ending.index:
-        return "time out", Is(ENDING, "truncated")
-    return "time out", Compare(Length(), "=", float(episodes.lengths.max()))
+    return "time out", late

@@ -29,7 +29,7 @@ class Loops(NamedTuple):
     size: int  # the number of cycles
     steps: int  # after the first round
     episodes: int
-    unfinished: Ratio  # of the log's steps, those of the episodes that end in a loop
+    unfinished: Ratio  # of all the steps, those of the episodes that end in a loop
     unfinished_episodes: int
     finish: str | None  # the action that ends other episodes, if those never take it
 

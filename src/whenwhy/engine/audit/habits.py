@@ -9,11 +9,11 @@ from ...bits import Array
 from ...log import groups, order
 from ...log.evaluation import holds
 from ...log.steps import Steps
-from ...logic.formulas import TRUE, Do, Formula, Not, Timed, conjoin
+from ...logic.formulas import FALSE, Do, Formula, Not, Timed
 from .findings import Habit, Lapses, Suspect
 from .pockets import LEAST_STEPS
-from .rates import Ratio, commonest
-from .survey import Survey
+from .rates import Ratio, by_action, commonest
+from .survey import Survey, time_outs
 
 _ACTIONS = 40
 _LEAST_EPISODES = 20
@@ -52,7 +52,7 @@ def find(survey: Survey) -> Iterator[Suspect]:
         action, is_kept = Do.one(habit.action), holds(steps, kept_at(habit))
         does = holds(steps, action)
         if habit.side == "later":
-            is_kept = is_kept | _is_cut_short(survey)
+            is_kept = is_kept | _is_cut_short(steps)
         happens = does & ~is_kept
         if not happens.any() or _is_a_branch(steps, habit, happens, does):
             continue
@@ -66,27 +66,28 @@ def find(survey: Survey) -> Iterator[Suspect]:
         # Only how an episode began can say where it happens: later states merely show that it did.
         is_first, is_lapsed = order.edge(steps, is_first=True), order.sometime(steps, happens)
         where = survey.locate(is_first & is_lapsed, is_first & ~is_lapsed)
-        yield Suspect("order", Lapses(habit, where), conjoin(action, Not(kept_at(habit))), TRUE, happens)
+        yield Suspect("order", Lapses(habit, where), action, Not(kept_at(habit)), happens)
 
 
-def _is_cut_short(survey: Survey) -> Array:
+def _is_cut_short(steps: Steps) -> Array:
     """The steps of episodes that stopped before they could keep a habit."""
-    steps, episodes = survey.steps, survey.steps.episodes
+    episodes = steps.episodes
     last = steps.action.codes[episodes.starts[1:] - 1]
-    is_cut = survey.timed_out.copy()
+    is_suspect = np.arange(len(episodes)) == len(episodes) - 1  # where the recording stopped
+    if episodes.success is not None:
+        is_suspect |= episodes.success == 0
+    is_cut = is_suspect & (last != commonest(last))
     if episodes.ending is not None:
         is_cut |= episodes.ending.among(["unfinished"])
-    is_cut[-1] |= last[-1] != commonest(last)  # the recording stopped
-    if episodes.success is not None:
-        is_cut |= (episodes.success == 0) & (last != commonest(last))
-    return episodes.spread(is_cut)
+    stopped: Array = episodes.spread(is_cut) | holds(steps, time_outs(steps) or FALSE)
+    return stopped
 
 
 def _is_a_branch(steps: Steps, habit: Habit, happens: Array, does: Array) -> bool:
     """Whether those episodes take an action of their own in place of the one that they leave out."""
     episodes = steps.episodes
     breaks, has_action = episodes.having(happens), episodes.having(does)
-    for code in np.flatnonzero(np.bincount(steps.action.codes[episodes.spread(breaks)]) >= _BRANCH * breaks.sum()):
+    for code in np.flatnonzero(by_action(steps, episodes.spread(breaks)) >= _BRANCH * breaks.sum()).tolist():
         if steps.action.names[code] not in (habit.action, habit.other):
             takes = episodes.having(steps.action.codes == code) & has_action
             if np.count_nonzero(takes & breaks) >= _BRANCH * max(breaks.sum(), takes.sum()):
@@ -127,7 +128,7 @@ class _Occurrences:
                 if side == "earlier"
                 else self.passed[other][episodes + 1] - so_far
             )
-            never, once = np.count_nonzero(times == 0), np.count_nonzero(times == 1)
+            never, once = int((times == 0).sum()), int((times == 1).sum())
             # A move that is made any number of times is at times not made at all, and that breaks nothing.
             if never <= (1 - _FIRM) * len(times) and once >= max(_SINGLE * len(times), _GAP * never):
                 yield other, Ratio(len(times) - never, len(times))

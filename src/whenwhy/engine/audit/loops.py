@@ -9,12 +9,13 @@ from ...log import groups, order
 from ...log.evaluation import holds, values
 from ...log.states import facts_at
 from ...log.steps import Steps
-from ...logic.formulas import TRUE, Compare, Do, Formula, Not, Recurs, any_of
+from ...logic.formulas import TRUE, Compare, Do, Flag, Formula, Not, Recurs, any_of, conjoin
 from ...logic.terms import STATE, Times
-from ...readers.history import PREVIOUS_ACTION
+from ...readers.history import CALL_FAILED, CALL_REPEATED, PREVIOUS_ACTION
 from ..witnesses import varying_state
-from .findings import Cycle, Loops, Move, Suspect
-from .rates import Ratio, commonest
+from .findings import Cycle, Loops, Move, Retries, Suspect
+from .pockets import LEAST_STEPS
+from .rates import Ratio, by_action, commonest
 from .stretches import Stretches
 from .survey import Survey
 from .traps import traps
@@ -26,6 +27,8 @@ _NEARLY_ALL = 0.95
 
 def find(survey: Survey) -> Iterator[Suspect]:
     steps = survey.steps
+    if CALL_REPEATED in steps.columns:
+        yield from _retries(steps)
     if (trapped := traps(steps)) is None:
         return
     found, names = trapped
@@ -34,11 +37,19 @@ def find(survey: Survey) -> Iterator[Suspect]:
     if len(found.first):
         happens = found.mask(len(steps), with_first_round=False)
         shown = [name for name in varying_state(survey.log) if name in names]
-        loops = _described(steps, found, happens, shown)
+        loops = _described(steps, found, happens, shown, steps.total(order.sometime(steps, survey.in_scope)))
         yield Suspect("loop", loops, *_reproduction(survey, happens, loops, names), happens)
 
 
-def _described(steps: Steps, found: Stretches, happens: Array, names: Sequence[str]) -> Loops:
+def _retries(steps: Steps) -> Iterator[Suspect]:
+    in_vain = conjoin(Flag(CALL_REPEATED), Flag(CALL_FAILED))
+    happens = holds(steps, in_vain)
+    if (times := by_action(steps, happens)).sum() >= LEAST_STEPS:
+        names = tuple(steps.action.names[code] for code in np.argsort(-times, kind="stable") if times[code])
+        yield Suspect("loop", Retries(names, int(times.sum())), in_vain, TRUE, happens)
+
+
+def _described(steps: Steps, found: Stretches, happens: Array, names: Sequence[str], whole: int) -> Loops:
     episodes = steps.episodes
     sizes = np.bincount(found.cycle, found.lengths)
     largest = np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), _CYCLES)]
@@ -48,7 +59,7 @@ def _described(steps: Steps, found: Stretches, happens: Array, names: Sequence[s
         size=int(np.count_nonzero(sizes)),
         steps=steps.total(happens),
         episodes=int(episodes.having(happens).sum()),
-        unfinished=Ratio(int(episodes.lengths[is_unfinished].sum()), len(steps)),
+        unfinished=Ratio(int(episodes.lengths[is_unfinished].sum()), whole),
         unfinished_episodes=int(is_unfinished.sum()),
         finish=_finish(steps, is_unfinished),
     )

@@ -12,10 +12,10 @@ from ...log.evaluation import holds
 from ...log.steps import Role, Steps
 from ...logic.formulas import TRUE, Compare, Do, Flag, Formula, Not, any_of, conjoin
 from ...logic.terms import Column
-from ...readers.turns import CALL_FAILED, CALL_REPEATED
-from .findings import Mishaps, Retries, Suspect
+from ...readers.history import CALL_FAILED
+from .findings import Mishaps, Suspect
 from .pockets import LEAST_STEPS
-from .rates import Ratio, commonest
+from .rates import Ratio, by_action, commonest
 from .survey import Survey
 
 _RARE = 0.05
@@ -48,24 +48,15 @@ def masked(survey: Survey) -> Iterator[Suspect]:
 
 
 def failed_calls(survey: Survey) -> Iterator[Suspect]:
-    """The tools that often fail, and calls that are repeated in vain."""
+    """The tools that often fail."""
     steps = survey.steps
-    if CALL_FAILED not in steps.columns:
-        return
     failed, codes = holds(steps, Flag(CALL_FAILED)), steps.action.codes
-    in_vain = conjoin(Flag(CALL_REPEATED), Flag(CALL_FAILED))
-    again = holds(steps, in_vain)
-    if np.count_nonzero(again) >= LEAST_STEPS:
-        times = np.bincount(codes[again])
-        names = tuple(steps.action.names[code] for code in np.argsort(-times, kind="stable") if times[code])
-        yield Suspect("loop", Retries(names, np.count_nonzero(again)), in_vain, TRUE, again)
-    failures = np.bincount(codes, failed)
+    failures = by_action(steps, failed)
     for code in np.argsort(-failures, kind="stable")[:_FAILING_ACTIONS].tolist():
-        does = codes == code
-        if failures[code] >= max(LEAST_STEPS, _FAILING * np.count_nonzero(does)):
-            action, there = steps.action.names[code], Ratio(int(failures[code]), np.count_nonzero(does))
-            pattern = Mishaps("call", None, action, there.part, TRUE, there)
-            yield Suspect("penalty", pattern, Flag(CALL_FAILED), Do.one(action), failed & does)
+        action, calls = steps.action.names[code], Ratio.of(steps, failed, codes == code)
+        if calls.part >= LEAST_STEPS and calls.share >= _FAILING:
+            pattern = Mishaps("call", None, action, calls.part, TRUE, calls)
+            yield Suspect("penalty", pattern, Flag(CALL_FAILED), Do.one(action), failed & (codes == code))
 
 
 def masks_of(steps: Steps) -> dict[str, str]:

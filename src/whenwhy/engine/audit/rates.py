@@ -32,7 +32,7 @@ def surprise_of(higher: Ratio, lower: Ratio) -> float:
 
 
 def chance_across_time(steps: Steps) -> Chance:
-    """For two stretches of a log, among a few of its steps. Those are as independent as their episodes, if it has many."""
+    """To compare two stretches of a log in one region. Its steps are as independent as their episodes, if many."""
     chance = Chance.of_steps(steps, across_time=True)
     return (
         Chance(chance.episodes, chance.tasks)

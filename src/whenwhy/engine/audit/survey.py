@@ -2,12 +2,12 @@
 
 from functools import cached_property
 
-import numpy as np
-
 from ...bits import Array
 from ...log.evaluation import holds
 from ...log.log import Log
-from ...logic.formulas import TRUE, Formula, all_of, any_of, atoms
+from ...log.steps import Steps
+from ...logic.formulas import TRUE, Compare, Formula, Is, all_of, any_of, atoms
+from ...logic.terms import ENDING, Length
 from ..statistics.chance import needed
 from .firm_rules import Rulebook
 from .pockets import LEAST_STEPS, Pocket, outside_of, pockets
@@ -48,18 +48,6 @@ class Survey:
         maybe: Array = book.among & (book.deviates | ~book.covered) & self.outside_pockets
         return maybe
 
-    @cached_property
-    def timed_out(self) -> Array:
-        """For each episode. Where the log does not say, a crowd of episodes at the greatest length ran out of time."""
-        episodes = self.steps.episodes
-        if episodes.ending is not None and "truncated" in episodes.ending.index:
-            return episodes.ending.among(["truncated"])
-        lengths, longest = episodes.lengths, episodes.lengths.max()
-        is_longest: Array = lengths == longest
-        nearly = np.count_nonzero(~is_longest & (lengths >= _NEARLY_LONGEST * longest))
-        is_limit = longest >= _SHORTEST_LIMIT and max(nearly, 2) < is_longest.sum() < len(episodes)
-        return is_longest & is_limit
-
     def locate(self, target: Array, rest: Array, least_share: float = 0.5) -> Formula:
         """Where much of a target is, and far more densely than elsewhere. TRUE if it is scattered."""
         steps, either = self.steps, target | rest
@@ -84,3 +72,15 @@ class Survey:
         return not random.part or (
             found.share >= _ABOVE_NOISE * random.share and surprise_of(found, random) > needed(1)
         )
+
+
+def time_outs(steps: Steps) -> Formula | None:
+    """What holds in an episode that ran out of time. Where the log does not say, a crowd at the greatest length did."""
+    episodes = steps.episodes
+    if episodes.ending is not None and episodes.ending.among(["truncated"]).any():
+        return Is(ENDING, "truncated")
+    longest = episodes.lengths.max()
+    crowd = int((episodes.lengths == longest).sum())
+    nearly = int((episodes.lengths >= _NEARLY_LONGEST * longest).sum()) - crowd
+    is_limit = longest >= _SHORTEST_LIMIT and max(nearly, 2) < crowd < len(episodes)
+    return Compare(Length(), "=", float(longest)) if is_limit and episodes.are_marked else None

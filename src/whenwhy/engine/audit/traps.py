@@ -117,7 +117,8 @@ def _is_trap(steps: Steps, states: Array, moves: Array, found: Stretches, is_who
     )
 
     # With part of the state left out, only an action that usually changes the rest can be seen to change nothing.
-    chosen: Array = (is_trap | is_storm) & (is_whole_state | is_futile | (found.period > 1))
+    is_seen = is_whole_state | is_futile | (found.period > 1)
+    chosen: Array = is_seen & (is_storm | (is_trap & (repeats >= 2 * found.period * number)))
     return chosen
 
 

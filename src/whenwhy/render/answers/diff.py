@@ -8,11 +8,12 @@ from ...logic.queries import Diff
 from ..blocks import Block, Paragraph, Share, Table, named, percent
 from ..data import Data, formulas
 from ..evidence import Row, titled
-from ..voice import Voice, counted, figure, lead, note, sentence, series
+from ..voice import Voice, counted, figure, lead, note, series
 
 _CHANGES = 6
 _TERRITORIES = 4
 _ACTIONS = 5
+_MEASURES = {"success": "succeed", "time-outs": "time out", "return": "mean return", "length": "mean length"}
 
 
 def prose(query: Diff, result: Differences, voice: Voice) -> Iterator[Block]:
@@ -23,12 +24,14 @@ def prose(query: Diff, result: Differences, voice: Voice) -> Iterator[Block]:
         header[0] = titled("when", len(shown), len(result.changes))
         yield Table([*header[1:], header[0]], [_row(voice, change) for change in shown])
     if result.outcomes:
-        yield Paragraph(" ".join(map(_outcome, result.outcomes)))
+        yield Table(["episodes", old, new, ""], [_outcome(outcome) for outcome in result.outcomes])
     if territories := result.territories[: voice.most(_TERRITORIES, len(result.territories))]:
         yield Paragraph("States that only one log reaches:")
         rows: list[Row] = [[named(only.log), Share(*only.steps), voice.rule(only.literals)] for only in territories]
         yield Table(["log", "steps", "when"], rows)
-    if mix := result.mix[: voice.most(_ACTIONS, len(result.mix))]:
+    # A change of rule already accounts for a change in how often its actions are taken.
+    if result.mix and (voice.in_full or not result.changes):
+        mix = result.mix[: voice.most(_ACTIONS, len(result.mix))]
         yield Paragraph("Actions that are taken more or less often:")
         yield Table(["action", old, new], [[voice.action(one.action), Share(*one.old), Share(*one.new)] for one in mix])
     if all(result.sizes):
@@ -58,7 +61,7 @@ def _summary(result: Differences, voice: Voice) -> str:
         return f"Only {old if result.sizes[0] else new} has steps there, so there is nothing to compare."
     if not result.changes:
         others = [
-            *(f"the {outcome.name}" for outcome in result.outcomes if outcome.beats_chance),
+            *(outcome.name for outcome in result.outcomes if outcome.beats_chance),
             *(["the states that are reached"] if result.territories else []),
             *(["how often each action is taken"] if result.mix else []),
         ]
@@ -78,11 +81,7 @@ def _row(voice: Voice, change: Change) -> Row:
     return [voice.action(change.old), Share(*change.before), voice.action(change.new), Share(*change.after), where]
 
 
-def _outcome(outcome: Outcome) -> str:
-    if outcome.name == "success":
-        what, old, new = "success", percent(outcome.old, 1), percent(outcome.new, 1)
-    else:
-        what, old, new = f"the mean {outcome.name}", figure(outcome.old), figure(outcome.new)
-    if old == new:
-        return sentence(f"{what} stays at {old}.")
-    return sentence(f"{what} goes from {old} to {new}{'' if outcome.beats_chance else ', which could be chance'}.")
+def _outcome(outcome: Outcome) -> Row:
+    means = outcome.old, outcome.new
+    old, new = (percent(mean, 1) if outcome.name in ("success", "time-outs") else figure(mean) for mean in means)
+    return [_MEASURES[outcome.name], old, new, "" if outcome.beats_chance or old == new else "could be chance"]
