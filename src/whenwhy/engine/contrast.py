@@ -10,12 +10,12 @@ from ..log import groups
 from ..log.columns import Labels
 from ..log.evaluation import holds
 from ..log.steps import Steps
-from ..logic.formulas import Do, Formula, atoms, negate
+from ..logic.formulas import Do, Formula, atoms, columns_in, negate
 from ..logic.queries import Contrast
 from ..logic.terms import Column, Whether
 from . import matters
 from .inquiry import Extent, Inquiry
-from .outcomes import Outcomes, columns_in, contrast_episodes
+from .outcomes import Outcomes, contrast_episodes
 from .rules import Explanation, explain
 from .statistics.chance import Chance
 from .statistics.influence import Influences, influences

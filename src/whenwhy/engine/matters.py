@@ -9,11 +9,11 @@ from ..circuit.compiled import Compiled
 from ..log.columns import Labels, Numbers
 from ..log.evaluation import is_about_episodes, truth, values
 from ..log.steps import Steps
-from ..logic.formulas import TRUE, Compare, Flag, Formula, Is, Not, all_of, negate
+from ..logic.formulas import TRUE, Compare, Flag, Formula, Is, Not, all_of, columns_in, negate
 from ..logic.queries import Matters
 from ..logic.terms import EPISODE, LOG, STATE, Column, Term, Whether
 from .inquiry import Extent, Inquiry
-from .outcomes import Outcomes, columns_in, contrast_episodes
+from .outcomes import Outcomes, contrast_episodes
 from .statistics.chance import Chance
 from .statistics.effects import Effect
 from .statistics.influence import Influences, influences

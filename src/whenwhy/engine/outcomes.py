@@ -1,7 +1,6 @@
 """Two sets of episodes against each other, such as the failed and the successful."""
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +9,8 @@ from ..bits import Array
 from ..circuit.compiled import Compiled
 from ..log.evaluation import holds
 from ..log.steps import Steps
-from ..logic.formulas import Do, Flag, Formula, Missing, descendants, negate
-from ..logic.terms import Column, Length, Linear, Term
+from ..logic.formulas import Do, Formula, columns_in, descendants, negate
+from ..logic.terms import Length, Term
 from .inquiry import Extent, Inquiry
 from .statistics.chance import Chance, tasks_of
 from .statistics.episodes import Difference, behaviours, differences, tests_of
@@ -71,16 +70,6 @@ def contrast_episodes(
         found=tuple(difference for difference in found if not difference.explained_by),
         explained=tuple(difference for difference in found if difference.explained_by),
     )
-
-
-def columns_in(value: object) -> Iterator[str]:
-    """Those that a formula or term, or a tuple of them, mentions."""
-    for part in descendants(value):
-        match part:
-            case Column(name) | Flag(name) | Missing(name):
-                yield name
-            case Linear(parts):
-                yield from (name for _, name in parts)
 
 
 def _news(formulas: list[Formula], one: Formula, other: Formula) -> list[Formula]:

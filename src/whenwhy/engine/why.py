@@ -8,9 +8,8 @@ from ..bits import Array
 from ..circuit.compiled import Compiled, Counts
 from ..log.evaluation import holds
 from ..logic import literals
-from ..logic.formulas import TRUE, Do, Formula, all_of, atoms, conjuncts, descendants, negate, push_negations, unsigned
+from ..logic.formulas import TRUE, Do, Formula, all_of, columns_in, conjuncts, negate, push_negations, unsigned
 from ..logic.queries import Why, subject_of
-from ..logic.terms import Column
 from .baseline import penalties
 from .baseline.separation import Separation
 from .baseline.work import Work
@@ -83,20 +82,13 @@ def _reason(compiled: Compiled, inquiry: Inquiry, explained: Formula) -> Reason 
     # The asker's own words win a tie.
     penalty = [cost + (0 if cases.literal(code) in stated else _UNSTATED) for code, cost in enumerate(own)]
     problem = Separation.of(cases, states(inquiry.in_scope), states(~holds(inquiry.steps, explained)), penalty)
-    circular = sum(1 << code for code in range(len(own)) if _restates(cases.literal(code), explained))
+    explained_columns = set(columns_in(explained))  # a fact about these would only restate the question
+    circular = sum(1 << code for code in range(len(own)) if explained_columns & set(columns_in(cases.literal(code))))
     found = problem.obstacles.smallest(problem.literals_of(problem.everything) & ~circular, penalty, Work(_WORK))
     if found is None:
         return None
     facts = tuple(map(cases.literal, sorted(found[0], key=literals.positive_first)))
     return Reason(facts, compiled.tally(all_of(facts)).total, found[1])
-
-
-def _restates(literal: Formula, explained: Formula) -> bool:
-    """Whether a literal is about the very thing that is being explained."""
-    if isinstance(unsigned(explained), Do):
-        return False
-    columns = {part for part in descendants(explained) if isinstance(part, Column)}
-    return unsigned(literal) in set(atoms(explained)) or not columns.isdisjoint(descendants(literal))
 
 
 def _tendency(inquiry: Inquiry, explained: Formula) -> Rule | None:

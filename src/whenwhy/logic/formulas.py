@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Literal
 
-from .terms import Term
+from .terms import Column, Linear, Term
 
 Relation = Literal["<", "<=", "="]  # the other three are their negations
 
@@ -186,6 +186,16 @@ def descendants(value: object) -> Iterator[object]:
         yield value
         for field in fields(value):
             yield from descendants(getattr(value, field.name))
+
+
+def columns_in(value: object) -> Iterator[str]:
+    """Those that a formula, term or query, or a tuple of them, mentions."""
+    for part in descendants(value):
+        match part:
+            case Column(name) | Flag(name) | Missing(name) | Contains(name):
+                yield name
+            case Linear(parts):
+                yield from (name for _, name in parts)
 
 
 def push_negations(formula: Formula, is_negated: bool = False) -> Formula:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from ..engine.rules import Explanation
 from ..engine.rules.lifting import Lifted
-from ..logic.formulas import Do, Flag, Formula, Missing, Not, descendants
-from ..logic.terms import Column, Linear
+from ..logic.formulas import Do, Formula, Not, columns_in
+from ..logic.terms import Column
 from .blocks import Block, Share, Table, named, percent
 from .evidence import Row
 from .voice import Voice, counted, note, sentence, series
@@ -80,22 +80,13 @@ def deciders(voice: Voice, explanations: Iterable[Explanation]) -> str:
     explanations = list(explanations)
     weights: dict[str, int] = {}
     for rule in (rule for explanation in explanations for rule in explanation.rules):
-        for name in dict.fromkeys(_columns(rule.literals)):
+        for name in dict.fromkeys(columns_in(rule.literals)):
             weights[name] = weights.get(name, 0) + rule.steps
     topics = [voice.topic(Column(name)) for name in sorted(weights, key=lambda name: -weights[name])]
     if not topics:
         return ""
     is_whole = len(topics) <= 3 and all(explanation.is_exact for explanation in explanations)
     return f"It depends {'on' if is_whole else 'above all on'} {series(topics[:3])}."
-
-
-def _columns(literals: tuple[Formula, ...]) -> Iterator[str]:
-    for part in descendants(literals):
-        match part:
-            case Column(name) | Flag(name) | Missing(name):
-                yield name
-            case Linear(parts):
-                yield from (name for _, name in parts)
 
 
 def _outcomes(subject: Formula) -> tuple[str, str]:
