@@ -37,8 +37,8 @@ class _Standard(NamedTuple):
     is_first: bool  # it claims that the target depends on the state at all, which a report asks of every action
 
 
-_EXACT, _FIRST = _Standard(1, is_first=True), _Standard(0.5, is_first=True)
-_SIEVE, _FENCE, _FURTHER = (_Standard(share, is_first=False) for share in (1, 0.5, 0.25))
+_STRICT, _FIRST = _Standard(1, is_first=True), _Standard(0.5, is_first=True)
+_FURTHER_SIEVE, _FENCE, _FURTHER = (_Standard(share, is_first=False) for share in (1, 0.5, 0.25))
 
 
 def _choices(sample: Sample, literal: Formula) -> tuple[float, float]:
@@ -93,7 +93,7 @@ def without_flukes(sample: Sample, rule: Conjunction, others: Sequence[Conjuncti
         tables = Tables(among.sum(), inside.sum(), among[0], inside[0])
         return float(tables.surprises()) if tables.excess > 0 else 0.0
 
-    return _pruned(sample, rule, surprise, _SIEVE, _SIEVE)
+    return _pruned(sample, rule, surprise, _FURTHER_SIEVE if others else _STRICT, _FURTHER_SIEVE)
 
 
 class Judge:
@@ -127,7 +127,7 @@ class Judge:
 
     def beats_chance(self, sample: Sample, rules: Sequence[Conjunction]) -> bool:
         """Whether exact rules do so together."""
-        return self._raising(self._covered(rules), None) > _bar(sample, rules, _EXACT)
+        return self._raising(self._covered(rules), None) > _bar(sample, rules, _STRICT)
 
     def is_fence(self, sample: Sample, rule: Conjunction, others: Sequence[Conjunction]) -> bool:
         """Whether an exact rule does no more than put thresholds around a few stray steps, as could always be done."""

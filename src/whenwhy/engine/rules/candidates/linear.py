@@ -20,7 +20,7 @@ _NEWTON_STEPS = 16
 _SETTLED = 0.05  # the relative size of a step after which no other is taken
 _RIDGE = 1e-7  # of the rows' weight: enough to keep the weights finite where the sides are separable
 _ROUNDING_LOSS = 0.1  # of what the unrounded sum gets wrong
-_LEAST_SWAY, _NEARLY_ALL = 0.07, 0.9
+_LEAST_SWAY, _NEARLY_ALL = 0.1, 0.9
 _MOST_DIGITS = 4
 _LARGEST_WHOLE_WEIGHT = 9
 
