@@ -153,6 +153,6 @@ def _cell(cell: str | Share | int, is_live: bool) -> str:
 
 def _name(name: str) -> str:
     """A glossary's plain English would look odd in a code font."""
-    if re.fullmatch(r"[\w-]+( [\w-]+)+", name):
-        return f'<bdi class="phrase">{escape(name)}</bdi>'
-    return f'<code dir="auto">{escape(name)}</code>'
+    if re.fullmatch(r"[\w-]+( [\w-]+)+|[A-Z][a-z]+", name):
+        return f'<span class="phrase">{escape(name)}</span>'
+    return f"<code>{escape(name)}</code>"

@@ -1,5 +1,6 @@
 """The episodes' results and the mix of actions, from the start of the log to its end."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,12 +8,11 @@ import numpy as np
 from ...engine.views.axes import round_edges
 from ...engine.views.course import Course, Results
 from ...engine.views.kinds import kinds_of
-from ..blocks import Figure, percent, printable, width_of
+from ..blocks import Figure, percent
 from ..voice import Voice, counted, figure
 from .frame import OTHER, Area, Palette, Ticks, chart, legend, plot, rectangle, thinned
 
 _TITLES = {"return": "return (total reward)", "success": "share of successes", "length": "length in steps"}
-_LONGEST_NAME = 10  # characters; with longer names, episodes are labelled by their place in the log
 
 
 def draw(voice: Voice, course: Course) -> Figure:
@@ -38,8 +38,9 @@ def draw(voice: Voice, course: Course) -> Figure:
 
 
 def _across(course: Course, unit: str) -> Ticks:
-    if max(map(width_of, course.firsts)) <= _LONGEST_NAME:
-        return Ticks(thinned(list(map(printable, course.firsts))), "cells", unit)
+    """Names such as "N77802" would say nothing of where in the log an episode is."""
+    if all(re.fullmatch(r"((old|new)-)?[0-9]{1,7}", first) for first in course.firsts):
+        return Ticks(thinned(course.firsts), "cells", unit)
     places = [f"{int(part * course.size) + 1:,}" for part in range(len(course.firsts))]
     return Ticks(thinned(places), "cells", f"{unit}s in the log's order")
 

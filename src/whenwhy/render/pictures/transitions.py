@@ -14,8 +14,8 @@ def draw(voice: Voice, found: Transitions) -> Figure:
     names = list(map(voice.action, found.names))
     titles = names
     if max(map(width_of, names), default=0) > LONGEST_UPRIGHT:
-        titles = [f"({number})" for number in range(1, len(names) + 1)]
-        names = [f"{name} {title}" for name, title in zip(names, titles, strict=True)]
+        titles = [f"{number}." for number in range(1, len(names) + 1)]
+        names = [f"{title} {name}" for name, title in zip(names, titles, strict=True)]
     rows, columns = (np.flatnonzero(found.counts.any(axis=axis)).tolist() for axis in (1, 0))
     befores = [["at the start", *names, "any other"][row] for row in rows]
     afters = [[*titles, "any other"][column] for column in columns]
@@ -32,5 +32,6 @@ def draw(voice: Voice, found: Transitions) -> Figure:
         overlay.append(f'<text class="{"on-dark" if share > 0.7 else "on-light"}" {place}>{number}</text>')
     area = Area("Which action follows which", "rows", len(columns), len(rows), marks, overlay)
     across = names_across(afters, "comes this action")
+    sizes = [f"{before}\u00a0({total:,})" for before, total in zip(befores, counts.sum(axis=1).tolist(), strict=True)]
     caption = "Which action follows which. Each row gives the percentages of the steps right after its action."
-    return Figure(caption, chart(plot(area, Ticks(befores, "names", "after this action"), across)))
+    return Figure(caption, chart(plot(area, Ticks(sizes, "names", "after this action (steps)"), across)))
