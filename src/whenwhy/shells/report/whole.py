@@ -12,10 +12,11 @@ from ...engine.views.kinds import as_actions
 from ...logic.formulas import TRUE, Do, Formula
 from ...logic.queries import Audit, Describe, Explain, Inconsistency, Matters, Query, Sequences
 from ...policy import Policy
-from ...render import overview, remarks
+from ...render import remarks
 from ...render.blocks import Block, Folded, Heading, Items, Section, linked
 from ...render.pictures import choosing
 from ...render.voice import Voice, counted, note
+from . import overview
 
 _DETAILED = 12  # actions, or families of them, that get an answer each
 _MOST_RULES = 400  # actions that get a rule in the table of all, unless the report is in full

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from ...circuit.circuit import FALSE, TRUE
 from ...circuit.graph import Arc, Graph
-from ..arcs import Label
 from ..blocks import order_mark, spans, width_of
 from ..html import inline
-from ..layout import arrange
 from ..voice import counted
+from .arcs import Label
+from .layout import arrange
 
 _CELL, _LINE, _PADDING, _RADIUS = 7.3, 16, 7, 11  # pixels, for a fixed-width font of 12
 _LABELS, _CELLS = 4, 28  # in a box, and on a line

@@ -3,18 +3,15 @@
 from collections import deque
 from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import TYPE_CHECKING
 
-from ..circuit.circuit import FALSE, TRUE
-from ..circuit.compiled import Compiled
-from ..circuit.graph import Arc, Graph
-from ..logic.phrasing import Phrasing
+from ...circuit.circuit import FALSE, TRUE
+from ...circuit.compiled import Compiled
+from ...circuit.graph import Arc, Graph
+from ...logic.phrasing import Phrasing
+from ..blocks import Figure
+from ..voice import counted, series
 from .arcs import Labeller
-from .blocks import Figure
-from .voice import counted, series
-
-if TYPE_CHECKING:
-    from .pictures.circuit import Diagram
+from .diagram import Diagram, tree
 
 _LABELS = 4  # on a line of the outline
 _ARCS = 24  # in a picture, before the reader opens any node
@@ -39,15 +36,11 @@ class Drawing:
 
     def figure(self) -> Figure:
         """A picture that fits a page, and the outline that takes its place on a narrow screen."""
-        from .pictures.circuit import tree
-
         markup = self.diagram(self.fitting(*_PAGE), {}).svg() + tree(self._branches(_ARCS // 2))
         return Figure(_CAPTION, markup)
 
-    def diagram(self, opened: set[int], toggled: Mapping[str, bool]) -> "Diagram":
+    def diagram(self, opened: set[int], toggled: Mapping[str, bool]) -> Diagram:
         """`toggled` opens or closes gates and long boxes, by their keys, and never moves another."""
-        from .pictures.circuit import Diagram
-
         return Diagram(self.graph, self.root, self.labels, {str(node): True for node in opened} | dict(toggled))
 
     def fitting(self, width: float, height: float) -> set[int]:

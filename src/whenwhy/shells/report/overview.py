@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..engine.audit.findings import Finding
-from ..engine.rules import Explanation
-from ..engine.rules.lifting import Lifted
-from ..log.log import Log
-from ..logic.formulas import Do
-from .blocks import Block, Items, Paragraph, Share, Table, percent, width_of
-from .evidence import Row
-from .findings import statement
-from .rules import needs
-from .voice import Voice, counted, note
+from ...engine.audit.findings import Finding
+from ...engine.rules import Explanation
+from ...engine.rules.lifting import Lifted
+from ...log.log import Log
+from ...logic.formulas import Do
+from ...render.blocks import Block, Items, Paragraph, Share, Table, percent, width_of
+from ...render.evidence import Row
+from ...render.findings import statement
+from ...render.rules import needs
+from ...render.voice import Voice, counted, note
 
 _FINDINGS, _ACTIONS = 3, 8
 _RULE_CHARACTERS = 110  # of a cell, past which no further rule is spelt out

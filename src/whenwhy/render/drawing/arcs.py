@@ -3,13 +3,13 @@
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from ..circuit.compiled import Compiled
-from ..circuit.graph import Arc, Graph
-from ..logic import literals
-from ..logic.formulas import TRUE, Do, Formula, Not, Or, unsigned
-from ..logic.phrasing import Phrasing, name_of
-from .blocks import explorer_address
-from .voice import informative
+from ...circuit.compiled import Compiled
+from ...circuit.graph import Arc, Graph
+from ...logic import literals
+from ...logic.formulas import TRUE, Do, Formula, Not, Or, unsigned
+from ...logic.phrasing import Phrasing, name_of
+from ..blocks import explorer_address
+from ..voice import informative
 
 
 class Label(NamedTuple):
