@@ -64,11 +64,11 @@ def test_a_start_and_its_completion_are_one_step(tmp_path):
 def test_only_case_attributes_known_from_the_start_are_state(tmp_path):
     steps = table(
         tmp_path,
-        "Case ID,Activity,Complete Timestamp,Resource,Variant,case:endDate,region,kind,verdict,dropped",
-        "1,open,2024-01-01,ann,V1,2024-01-03,north,big,,no",
-        "1,close,2024-01-03,,V1,2024-01-03,north,,good,no",
-        "2,open,2024-01-02,bo,V2,2024-01-04,south,small,,yes",
-        "2,drop,2024-01-04,cy,V2,2024-01-04,south,,bad,yes",
+        "Case ID,Activity,Complete Timestamp,Resource,Variant,case:endDate,region,kind,verdict,dropped,case:fee",
+        "1,open,2024-01-01,ann,V1,2024-01-03,north,big,,no,",
+        "1,close,2024-01-03,,V1,2024-01-03,north,,good,no,",
+        "2,open,2024-01-02,bo,V2,2024-01-04,south,small,,yes,5",
+        "2,drop,2024-01-04,cy,V2,2024-01-04,south,,bad,yes,5",
     )
     assert own_state(steps) == {"region", "kind"}
     assert column(steps, "kind") == ["big", "big", "small", "small"]

@@ -21,7 +21,7 @@ _OF_ONE_EVENT = re.compile(
     r"(lifecycle|cost|identity|concept)(_.*)?|(.*_)?(timestamp|time|date|duration|index|costs?)"
     r"|transition|duration_.*|event_?(id|nr|number|type)|id|unnamed.*|"
 )
-# Exports repeat a case's final values on all its rows, so only a name can show that one was not known at the start.
+# Exports repeat a case's final values on all its rows, and do not say that they were not known at the start.
 _KNOWN_LATER = {"outcome", "result", "status", "label", "variant", "decision", "resolution", "end", "final", "last"}
 _KNOWN_LATER |= {"accepted", "approved", "rejected", "cancelled", "canceled", "closed", "complete", "completed"}
 _KNOWN_LATER |= {"resolved", "duration", "throughput", "length", "date", "time", "timestamp"}
@@ -70,10 +70,22 @@ def _role_in_case(name: str, cells: Cells, activity: Labels, firsts: Array) -> R
     if usual := roles.find_others({own_name: cells}, starts).get(own_name):
         return usual
     words = plain(own_name).split("_")
-    is_known_later = not _KNOWN_LATER.isdisjoint(words) or _tells_of(words[-1], activity)
-    if is_known_later or content.is_identifier(cells.take(starts[:-1]), activity.codes[starts[1:] - 1]):
+    if not _KNOWN_LATER.isdisjoint(words) or _tells_of(words[-1], activity) or _comes_with_one(cells, activity, firsts):
         return Role.EPISODE_FIELD
-    return Role.STATE
+    is_identifier = content.is_identifier(cells.take(starts[:-1]), activity.codes[starts[1:] - 1])
+    return Role.EPISODE_FIELD if is_identifier else Role.STATE
+
+
+def _comes_with_one(cells: Cells, activity: Labels, firsts: Array) -> bool:
+    """Whether just the cases with some activity have a value, as when that activity sets it."""
+    if cells.missing is None:
+        return False
+    kinds = len(activity.names)
+    cases, codes = np.divmod(np.unique(firsts * kinds + activity.codes), kinds)
+    is_given = ~cells.missing[cases]
+    with_value = np.bincount(codes[is_given], minlength=kinds)
+    without_value = np.bincount(codes[~is_given], minlength=kinds)
+    return bool(((with_value == len(np.unique(cases[is_given]))) & (without_value == 0)).any())
 
 
 def _tells_of(word: str, activity: Labels) -> bool:

@@ -1,1 +1,0 @@
-from .history import CALL_FAILED, CALL_REPEATED  # noqa: F401
