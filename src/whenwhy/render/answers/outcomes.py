@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...engine.outcomes import Outcomes, Side, columns_in
+from ...engine.outcomes import Outcomes, Side
 from ...engine.statistics.episodes import Difference
-from ...logic.formulas import Do, Formula, Not, Recurs, Succeeded, negate, unsigned
+from ...logic.formulas import Do, Formula, Not, Recurs, Succeeded, columns_in, negate, unsigned
 from ...logic.glossary import Glossary
 from ...logic.phrasing import Phrasing, name_of
 from ...logic.terms import Length, Term
