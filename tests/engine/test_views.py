@@ -115,3 +115,16 @@ def test_many_rare_actions_are_drawn_as_families():
     ]
     kinds = as_actions(whenwhy.read_log(pairs).steps)
     assert [(kind.label, len(kind.names)) for kind in kinds] == [("move(*)", 50), ("clean(*)", 50), ("rest", 1)]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("odd", [1e308, -float("inf"), None])
+def test_a_number_that_cannot_be_drawn_is_left_out(odd):
+    rng = random.Random(0)
+    rows = [row | {"x": row["x"] + rng.random()} for row in walk(0)]
+    rows[0] |= {"x": odd, "reward": odd}
+    steps, everywhere = whenwhy.read_log(rows).steps, np.ones(len(rows), bool)
+    plane = choose_plane(steps, everywhere, kinds_of(steps).codes)
+    assert plane.across.axis.edges[[0, -1]].tolist() == [0, 6]
+    assert np.nanmax(np.abs(course(steps, everywhere).results.mean)) < 200
+    assert np.isnan({track.column: track.values for track in timeline(steps, 0).tracks}["x"][0])

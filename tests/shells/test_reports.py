@@ -139,6 +139,7 @@ def test_a_diff_has_a_report(cli, tmp_path):
     page = Page((tmp_path / "diff.html").read_text(encoding="utf-8"))
     assert page.pictures == ["map", "map", "course", "order", "order"]
     assert "deliver became wait when" in page.text
+    assert re.search(r"old.*deliver: (\d+) of \1.*new.*wait: \1 of \1", page.text, re.DOTALL)
     assert all(hashlib.sha256(log.read_bytes()).hexdigest() in page.text for log in (COURIER, tmp_path / "new.csv"))
 
 

@@ -105,7 +105,7 @@ def _table(table: Table, is_live: bool) -> str:
         titles = (f'<th class="{kind}">{inline(title)}</th>' for title, kind in zip(table.header, kinds, strict=True))
         head = f"<thead><tr>{''.join(titles)}</tr></thead>"
     is_wide = sum(widths) + 2 * len(widths) > NARROW_TABLE
-    openings = []
+    openings: list[str] = []
     for title, kind in zip(table.header, kinds, strict=True):
         is_subject = not openings and kind != "number"  # what the row is about, which needs no title
         label = escape(re.sub(r" \([\d,]+ of [\d,]+\)$", "", plain(title))) if is_wide and not is_subject else ""

@@ -14,7 +14,6 @@ from ...log.evaluation import holds
 from ...log.steps import Steps
 from ...logic import formulas as f
 from ...logic import terms as t
-from ..rules.literals import columns_of
 from .axes import Axis, Ranges, axis_of
 from .kinds import kinds_of
 
@@ -58,7 +57,7 @@ def choose_plane(steps: Steps, among: Array, target: Array, favoured: Sequence[s
     rows = np.flatnonzero(among)
     size, rows = len(rows), rows[bits.spread(len(rows), _SAMPLED_STEPS)]
     judge = _Judge(target[rows], None if steps.weights is None else steps.weights[rows])
-    favoured = [name for name in favoured if name in steps.state]
+    favoured = [name for name in dict.fromkeys(favoured) if name in steps.state]
     cells, sides = {}, {}
     for name in dict.fromkeys([*favoured, *steps.state[:_COLUMNS]]):
         sample = steps.columns[name].take(rows)
@@ -102,7 +101,7 @@ def regions(steps: Steps, plane: Plane, conditions: Sequence[f.Formula], among: 
     grid = replace(steps, action=Labels(np.zeros(len(up), np.int8), [""]), columns=columns, weights=None)
     for condition in conditions:
         parts = f.conjuncts(condition)
-        own = [part for part in parts if _is_of_one_step(part) and set(columns_of(part)) <= columns.keys()]
+        own = [part for part in parts if _is_of_one_step(part) and set(f.columns_in(part)) <= columns.keys()]
         inside = holds(grid, f.all_of(own)).reshape(shape)
         is_whole = len(own) == len(parts)
         is_shown = inside.any() and not inside.all() and (is_whole or _is_most_of(steps, condition, own, among))
@@ -111,7 +110,7 @@ def regions(steps: Steps, plane: Plane, conditions: Sequence[f.Formula], among: 
 
 def _is_most_of(steps: Steps, condition: f.Formula, looser: Sequence[f.Formula], among: Array) -> bool:
     around = steps.total(among & holds(steps, f.all_of(looser)))
-    return steps.total(among & holds(steps, condition)) >= _FAITHFUL * around
+    return steps.total(among & holds(steps, condition)) >= _FAITHFUL * around > 0
 
 
 def _is_of_one_step(formula: f.Formula) -> bool:

@@ -10,6 +10,7 @@ from ...log.columns import Cells, Flags, Labels, Numbers, natural_key
 
 _CELLS, _FEWEST_CELLS, _CATEGORIES = 32, 10, 14
 _STEPS_IN_A_CELL = 6
+_LARGEST, _CLOSEST = 1e36, 1e-12
 _OUTLIERS = 0.002  # the share of the steps at each end that may lie off the map
 _FINE = 12  # points in a cell of a continuous axis, at which rules are traced
 
@@ -24,7 +25,8 @@ class Ranges(NamedTuple):
         return len(self.edges) - 1
 
     def cells(self, column: Cells) -> Array:
-        place = (column.as_numbers().values - self.edges[0]) / (self.edges[1] - self.edges[0])
+        values = column.as_numbers().values
+        place = (np.where(is_drawable(values), values, np.nan) - self.edges[0]) / (self.edges[1] - self.edges[0])
         return np.where((place >= 0) & (place <= self.size), np.minimum(place, self.size - 1), -1).astype(np.int32)
 
     def points(self) -> Cells:
@@ -65,7 +67,7 @@ def axis_of(sample: Cells, steps: int) -> Axis | None:
         common = codes[np.argsort(-counts, kind="stable")[:_CATEGORIES]].tolist()
         common.sort(key=lambda code: natural_key(sample.names[code]))
         return Values(Labels(np.array(common), sample.names)) if len(common) > 1 else None
-    numbers = sample.values[np.isfinite(sample.values)]
+    numbers = sample.values[is_drawable(sample.values)]
     distinct = np.unique(numbers)
     if len(distinct) < 2:
         return None
@@ -73,7 +75,18 @@ def axis_of(sample: Cells, steps: int) -> Axis | None:
         return Values(Numbers(distinct))
     low, high = np.quantile(numbers.astype(float), [_OUTLIERS, 1 - _OUTLIERS]).tolist()
     cells = min(_CELLS, max(_FEWEST_CELLS, math.isqrt(steps // _STEPS_IN_A_CELL)))
-    return Ranges(round_edges(low, high, cells)) if 0 < high - low < math.inf else None
+    return Ranges(round_edges(low, high, cells)) if are_apart(low, high) else None
+
+
+def is_drawable(numbers: Array) -> Array:
+    """Not missing, nor so large that sums and differences could overflow."""
+    drawable: Array = np.abs(numbers) < _LARGEST
+    return drawable
+
+
+def are_apart(low: float, high: float) -> bool:
+    """By enough that round numbers lie between them."""
+    return high - low > _CLOSEST * max(abs(low), abs(high), 1 / _LARGEST)
 
 
 def round_edges(low: float, high: float, most: int) -> Array:

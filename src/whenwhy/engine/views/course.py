@@ -8,6 +8,7 @@ from ...bits import Array
 from ...log import groups
 from ...log.columns import Labels
 from ...log.steps import Steps
+from .axes import are_apart, is_drawable
 from .kinds import kinds_of
 
 _PARTS = 40
@@ -90,8 +91,8 @@ def _results(steps: Steps, chosen: Array, cuts: Array) -> Results | None:
         if every is None:
             continue
         values = every[chosen].astype(float)
-        is_known = np.isfinite(values)
-        if is_known.any() and np.ptp(values[is_known]):
+        is_known = is_drawable(values)
+        if is_known.any() and are_apart(values[is_known].min(), values[is_known].max()):
             known, parts = values[is_known], Labels(part[is_known], [""] * len(cuts))
             return Results(
                 measure,

@@ -8,6 +8,7 @@ from ...bits import Array
 from ...log.columns import Flags, Labels
 from ...log.steps import Role, Steps
 from ...readers.history import ALREADY_DID
+from .axes import is_drawable
 from .kinds import kinds_of
 
 _MOMENTS = 240
@@ -80,7 +81,7 @@ def _tracks(steps: Steps, rows: Array, starts: Array) -> tuple[Track, ...]:
         if isinstance(column, Labels):
             continue
         values = column.take(rows).as_numbers().values.astype(float)
-        is_known = np.isfinite(values)
+        is_known = is_drawable(values)
         if is_known.any() and np.ptp(known := values[is_known]):
             with np.errstate(invalid="ignore"):
                 means = np.add.reduceat(np.where(is_known, values, 0), starts) / np.add.reduceat(is_known, starts)

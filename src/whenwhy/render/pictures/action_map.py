@@ -128,8 +128,7 @@ def _stretches(lines: Array) -> Iterator[tuple[int, int, int]]:
 
 def _interior(inside: Array) -> Array:
     """The points that are some way from the region's border."""
-    deep: Array = sliding_window_view(np.pad(inside, 1), (3, 3)).all(axis=(2, 3))
-    return deep
+    return np.asarray(sliding_window_view(np.pad(inside, 1), (3, 3)).all(axis=(2, 3)))
 
 
 def _numbers(shapes: Sequence[Region]) -> Iterator[str]:

@@ -9,7 +9,6 @@ from ...bits import Array
 from ...engine.audit.changes import Change
 from ...engine.inquiry import Extent
 from ...engine.rules import Explanation, Rule
-from ...engine.rules.literals import columns_of
 from ...engine.views.action_map import action_map, choose_plane
 from ...engine.views.course import course
 from ...engine.views.kinds import kinds_of
@@ -17,7 +16,7 @@ from ...engine.views.timeline import timeline
 from ...engine.views.transitions import transitions
 from ...log.evaluation import holds
 from ...logic import queries
-from ...logic.formulas import Do, Formula, Is, conjuncts
+from ...logic.formulas import Do, Formula, Is, all_of, columns_in, conjuncts
 from ...logic.terms import EPISODE, Column
 from ..blocks import Figure, named, percent
 from ..voice import Voice
@@ -26,7 +25,7 @@ from . import course as courses
 from . import timeline as timelines
 from . import transitions as grids
 
-_CANDIDATE_RULES = 16
+_CANDIDATE_RULES = 16  # for a map, which outlines those that it can show
 
 
 def for_answer(query: queries.Query, result: Any, voice: Voice) -> list[Figure]:
@@ -71,7 +70,7 @@ def of_rules(
     rules = [(subject, rule) for subject, explanation in explanations.items() for rule in explanation.rules]
     rules.sort(key=lambda pair: -pair[1].steps)
     target = holds(steps, rules[0][0]) if rules and len(explanations) == 1 else kinds_of(steps).codes
-    plane = choose_plane(steps, among, target, columns or _columns([rule.literals for _, rule in rules]))
+    plane = choose_plane(steps, among, target, columns or list(columns_in(tuple(rule.formula for _, rule in rules))))
     if plane is None:
         return []
     # Among several actions' rules, one that is mostly wrong would lie on another action's colour.
@@ -85,22 +84,26 @@ def _drawn(voice: Voice, subject: Formula, rule: Rule) -> maps.Drawn:
 
 
 def of_changes(voice: Voice, among: Array, changes: Sequence[Change]) -> list[Figure]:
-    """A map of each of two logs, with what changed."""
-    steps, logs = voice.steps, voice.steps.episodes.log
-    log_of = steps.episodes.spread(logs.codes)
-    plane = choose_plane(steps, among, kinds_of(steps).codes, _columns([change.literals for change in changes[:1]]))
-    plane = plane or choose_plane(steps, among, kinds_of(steps).codes)
+    """A map of each of two logs. It keeps to the largest change's other conditions, or that might not show."""
+    steps, logs, kinds = voice.steps, voice.steps.episodes.log, kinds_of(voice.steps).codes
+    largest = changes[0].literals if changes else ()
+    plane = choose_plane(steps, among, kinds, list(columns_in(largest))) or choose_plane(steps, among, kinds)
     if plane is None:
         return []
+    others = [literal for literal in largest if not set(columns_in(literal)) <= {side.column for side in plane}]
+    among = among & holds(steps, all_of(others))
+    log_of = steps.episodes.spread(logs.codes)
+    each = {named(name): action_map(steps, plane, among & (log_of == code)) for code, name in enumerate(logs.names)}
     drawn = [
         maps.Drawn(
-            change.formula, f"{voice.action(change.old)} became {voice.action(change.new)} when {voice.rule(literals)}"
+            one.formula, f"{voice.action(one.old)} became {voice.action(one.new)} when {voice.rule(one.literals)}"
         )
-        for change in changes
-        if (literals := change.literals)
+        for one in changes[:_CANDIDATE_RULES]
     ]
-    each = {named(name): action_map(steps, plane, among & (log_of == code)) for code, name in enumerate(logs.names)}
-    return [maps.draw(voice, each, drawn, among)]
+    figure = maps.draw(voice, each, drawn, among)
+    return [
+        figure._replace(caption=f"Only the steps where {voice.all_of(others)}. {figure.caption}") if others else figure
+    ]
 
 
 def of_order(voice: Voice, among: Array) -> list[Figure]:
@@ -123,7 +126,3 @@ def of_episode(voice: Voice, row: int, is_marked: bool = False) -> list[Figure]:
 
 def _has_sequences(voice: Voice) -> bool:
     return voice.steps.weights is None and len(voice.steps.episodes) < len(voice.steps)
-
-
-def _columns(rules: Sequence[Sequence[Formula]]) -> list[str]:
-    return list(dict.fromkeys(name for literals in rules for literal in literals for name in columns_of(literal)))

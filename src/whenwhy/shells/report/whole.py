@@ -9,8 +9,8 @@ from ...answer import Answer
 from ...engine import rules
 from ...engine.baseline import baselines
 from ...engine.views.kinds import as_actions
-from ...logic.formulas import TRUE, Do, Formula
-from ...logic.queries import Audit, Describe, Explain, Inconsistency, Matters, Query, Sequences
+from ...logic.formulas import TRUE, Do, Formula, Not, Succeeded
+from ...logic.queries import Audit, Contrast, Describe, Explain, Inconsistency, Matters, Query, Sequences
 from ...policy import Policy
 from ...render import remarks
 from ...render.blocks import Block, Folded, Heading, Items, Section, linked
@@ -38,6 +38,7 @@ class Whole:
     def blocks(self, provenance: Sequence[Block]) -> Iterator[Block]:
         parts = {
             "The findings in detail": _without_reading(self._audit)[1:] if self._audit.result.findings else [],
+            "Success and failure": self._outcomes(),
             "What decides the action": self._deciders(),
             "Order and time": self._order(),
             "Each action in detail": self._actions(),
@@ -77,6 +78,12 @@ class Whole:
             for action, answer in self._explained.items()
         ]
         yield from overview.actions(voice, entries, len(self._kinds), self._policy.compiled.whole.total.steps)
+
+    def _outcomes(self) -> list[Block]:
+        success = self._policy.steps.episodes.success
+        if success is None or not ((success == 0).any() and (success == 1).any()):
+            return []
+        return _without_reading(self._ask(Contrast(Not(Succeeded()), Succeeded(), unit="episodes")))
 
     def _deciders(self) -> Iterator[Block]:
         if len(self._policy.log.cases.actions) < 2:
