@@ -122,6 +122,14 @@ def test_ten_bands(rng, noise):
     assert said(found) == ["x < 0.1", *(f"x >= 0.{low} and x < 0.{low + 1}" for low in (2, 4, 6, 8))]
 
 
+@pytest.mark.parametrize("noise", [0, 0.03])
+def test_a_range_counts_as_one_condition(rng, noise):
+    x, y, z = places = rng.random((3, 8000))
+    goes = flipped(rng, (abs(places - 0.5) < 0.2).all(axis=0), noise)
+    box = " and ".join(f"{name} >= 0.3 and {name} < 0.7" for name in "xyz")
+    assert said(explained(log_of({"x": x, "y": y, "z": z}, goes))) == [box]
+
+
 def test_relations_between_columns(rng):
     x, y, goal_x, goal_y = rng.integers(20, size=(4, 3000))
     columns = {"x": x, "y": y, "goal_x": goal_x, "goal_y": goal_y}

@@ -11,7 +11,7 @@ from ..baseline.separation import Separation
 from ..baseline.work import OutOfWork, Work
 from .beam import Aim, price_for
 from .candidates.pool import Pool
-from .literals import Conjunction, is_set, is_sum, length, term_of, total_length, without
+from .literals import Conjunction, conditions, is_set, is_sum, length, term_of, total_length, without
 from .search import Search
 from .tidying import tidied
 
@@ -112,8 +112,10 @@ def _shortened(search: Search, rule: Conjunction, open_rows: Array, strict: Aim)
     if not search.sample.weigh(open_rows)[0]:
         return []
     for literal in reversed(rule):
-        shorter = search.refined(without(rule, literal), open_rows, strict._replace(longest=len(rule) - 1))
+        wider = without(rule, literal)
+        shorter = search.refined(wider, open_rows, strict._replace(longest=conditions(wider)))
         inside = search.sample.inside(shorter)
-        if not search.sample.weigh(open_rows & ~inside)[0] and not search.sample.weigh(inside)[1]:
+        is_exact = not search.sample.weigh(open_rows & ~inside)[0] and not search.sample.weigh(inside)[1]
+        if is_exact and len(shorter) < len(rule):
             return _shortened(search, shorter, open_rows, strict)
     return [rule]

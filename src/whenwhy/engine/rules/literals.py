@@ -92,6 +92,11 @@ def length(literal: Formula) -> float:
             return 1
 
 
+def conditions(rule: Conjunction) -> int:
+    """How many things a rule says. The two bounds of a range are one."""
+    return len({term_of(literal) if is_cut(literal) else literal for literal in rule})
+
+
 def rule_length(rule: Conjunction) -> float:
     """Several sums are hard to keep in mind at once, so each reads as long as all of those before it too."""
     lengths = sorted(length(literal) for literal in rule if is_sum(literal))

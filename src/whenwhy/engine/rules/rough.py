@@ -11,8 +11,9 @@ from .significance import Judge, without_flukes
 from .tidying import tidied
 
 MOST_RULES, MOST_LITERALS = 5, 4
-_LEAST_PRECISION = 0.3  # that a rule for a very rare target should have
+_LEAST_PRECISION = 0.25  # that a rule for a very rare target should have
 _MOST_MISSED = 2 / 3  # of the target, before weaker rules are tried
+_DISTINCT_PRECISION = 0.02
 _CAUTION = 3.0  # times the harm of a wrong step
 _CLEAR_SHARE_OF_LOSS, _CLEAR_SHARE_OF_TARGET = 0.05, 0.02
 
@@ -21,12 +22,15 @@ Sieve = Callable[[Conjunction, list[Conjunction]], Conjunction]  # what is left 
 
 def rough_rules(plain: Search, rich: Search | None, judge: Judge) -> list[Conjunction]:
     """The best rules that beat chance."""
-    sample, found = plain.sample, []
-    for aim in _aims(sample):
-        found.append(_best(plain, rich, aim, judge))
-        if sample.weigh(sample.outside(found[-1]))[0] <= _MOST_MISSED * sample.hits.sum():
-            break
-    return max(found, key=partial(_f1, sample))
+    sample = plain.sample
+    aim, weaker_aim = _aims(sample)
+    rules = _best(plain, rich, aim, judge)
+    if weaker_aim is None or sample.weigh(sample.outside(rules))[0] <= _MOST_MISSED * sample.hits.sum():
+        return rules
+    leans = _best(plain, rich, weaker_aim, judge)
+    # A lean may be the rough outline of a small region in which the target is common.
+    sharpened = _Cover(plain, aim).believed(judge, leans) if leans else []
+    return max(rules, leans, sharpened, key=partial(_f1, sample))
 
 
 def _best(plain: Search, rich: Search | None, aim: Aim, judge: Judge) -> list[Conjunction]:
@@ -46,13 +50,14 @@ def _f1(sample: Sample, rules: list[Conjunction]) -> float:
     return float(2 * hits / (hits + misses + sample.hits.sum()))
 
 
-def _aims(sample: Sample) -> list[Aim]:
+def _aims(sample: Sample) -> tuple[Aim, Aim | None]:
     """A rule should be right well more often than the base rate. Failing that, a weaker lean is still news."""
     hits, misses = sample.weigh(sample.everywhere).tolist()
     base = hits / (hits + misses)
     precision = _LEAST_PRECISION + (1 - 2 * _LEAST_PRECISION) * base
-    precisions = [precision, base] if precision > base + 0.02 else [base]
-    return [Aim(least / (1 - least), price_for(sample, hits), MOST_LITERALS) for least in precisions]
+    aim = Aim(precision / (1 - precision), price_for(sample, hits), MOST_LITERALS)
+    lean = aim._replace(harm=hits / misses)
+    return (aim, lean) if precision > base + _DISTINCT_PRECISION else (lean, None)
 
 
 def _loss(sample: Sample, rules: list[Conjunction], aim: Aim) -> float:

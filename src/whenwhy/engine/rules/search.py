@@ -16,6 +16,7 @@ from .candidates.sets import acts_as_code, best_sets
 from .literals import (
     VALUE_LENGTH,
     Conjunction,
+    conditions,
     is_cut,
     is_difference,
     is_set,
@@ -26,7 +27,7 @@ from .literals import (
     without,
 )
 
-_REFINEMENTS, _STRICT_REFINEMENTS = 2, 5
+_REFINEMENTS, _STRICT_REFINEMENTS = 3, 6
 _SET_TERMS = 12
 _COVERED_WEIGHT = 1e-4  # of a row that another rule has, so that a rule is as wide as it can be
 
@@ -69,9 +70,8 @@ class Search:
             before = self.sample.inside(rule)
             for literal in rule:
                 rule = self._best_of(rule, self._replacing(rule, literal, open_rows, aim), open_rows, aim)
-            if rule and len(rule) < aim.longest:
-                longer = [(*rule, literal) for literal in self._additions(rule, open_rows, aim)]
-                rule = self._best_of(rule, longer, open_rows, aim)
+            longer = [(*rule, literal) for literal in self._additions(rule, open_rows, aim)]
+            rule = self._best_of(rule, longer, open_rows, aim)
             if np.array_equal(before, self.sample.inside(rule)):
                 break
         return rule
@@ -110,7 +110,8 @@ class Search:
 
     def _best_of(self, rule: Conjunction, others: list[Conjunction], open_rows: Array, aim: Aim) -> Conjunction:
         """A tie goes to the earliest of the others."""
-        return max([*others, rule], key=lambda other: self.worth(other, open_rows, aim)) if others else rule
+        fitting = [other for other in others if conditions(other) <= aim.longest]
+        return max([*fitting, rule], key=lambda other: self.worth(other, open_rows, aim)) if fitting else rule
 
     def _replacing(self, rule: Conjunction, literal: Formula, open_rows: Array, aim: Aim) -> list[Conjunction]:
         others = without(rule, literal)
@@ -131,14 +132,18 @@ class Search:
     def _additions(self, rule: Conjunction, open_rows: Array, aim: Aim) -> list[Formula]:
         whole = self.sample.inside(rule)
         inside = whole & open_rows
-        if not self.sample.weigh(inside)[1]:
+        if not rule or not self.sample.weigh(inside)[1]:
             return []
-        literals, sets = self.pool.shortlist
-        found = self._sets(self._set_terms, inside, aim)
-        if literals:
-            found.append(literals[int((self.sample.weigh(inside & sets) @ (1, -aim.harm)).argmax())])
-        # The pool's cuts may all miss a narrow region.
-        found += self._cuts([*self._cut_terms, *filter(None, [self._sum(inside, aim)])], whole, open_rows, aim)
+        terms = [term for literal in rule if is_cut(literal) and (term := term_of(literal))]
+        found: list[Formula] = []
+        if conditions(rule) < aim.longest:
+            literals, sets = self.pool.shortlist
+            found += self._sets(self._set_terms, inside, aim)
+            if literals:
+                found.append(literals[int((self.sample.weigh(inside & sets) @ (1, -aim.harm)).argmax())])
+            # The pool's cuts may all miss a narrow region.
+            terms += [*self._cut_terms, *filter(None, [self._sum(inside, aim)])]
+        found += self._cuts(list(dict.fromkeys(terms)), whole, open_rows, aim)
         return [literal for literal in found if literal not in rule]
 
     @cached_property
