@@ -36,7 +36,7 @@ class Theory:
     def __init__(self, compiled: Compiled, phrasing: Phrasing, condition: Formula | list[int]) -> None:
         """A condition that is already a list of the circuit's literals is counted with no further ado."""
         self._compiled, self.phrasing, self._condition = compiled, phrasing, condition
-        self.names = compiled.names
+        self.names = compiled.log.cases.names
         self._counted: tuple[int, Array] | None = None
 
     @property

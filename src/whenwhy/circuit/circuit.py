@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,10 +11,12 @@ from .. import bits
 from ..bits import Array
 from ..logic import literals
 
+Condition = dict[tuple[int, bool], int]  # for a byte of variables and a truth value, those that are given that value
+
 FALSE, TRUE = 0, 1
-EXACT_FLOATS = 2**53
-_EXACT_SHORT_FLOATS = 2**24
+_EXACT_FLOATS, _EXACT_SHORT_FLOATS = 2**53, 2**24
 _MATRIX_CELLS = 2**17  # up to which one product sums the arcs by variable sooner than a histogram does
+_DENSE_BYTES = 3  # in a wider layer, it pays to skip the bytes with no true variable
 _BYTE = [np.array(value, np.uint8) for value in range(256)]  # quicker operands than Python's integers
 
 
@@ -32,21 +34,13 @@ class Size(NamedTuple):
     edges: int
 
 
-class Condition(NamedTuple):
-    """A conjunction of literals: for each byte of variables, those that it sets true and those that it sets false."""
-
-    true: dict[int, int]
-    false: dict[int, int]
-
-    @classmethod
-    def of(cls, codes: Iterable[int]) -> "Condition":
-        true: dict[int, int] = {}
-        false: dict[int, int] = {}
-        for code in codes:
-            side = true if literals.is_positive(code) else false
-            byte, bit = divmod(literals.variable(code), 8)
-            side[byte] = side.get(byte, 0) | 1 << bit
-        return cls(true, false)
+def condition_of(cube: Iterable[int]) -> Condition:
+    condition: Condition = {}
+    for literal in cube:
+        byte, bit = divmod(literals.variable(literal), 8)
+        key = byte, literals.is_positive(literal)
+        condition[key] = condition.get(key, 0) | 1 << bit
+    return condition
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,22 +64,20 @@ class Layer:
     def leads_to_true(self) -> bool:
         return bool((self.child == TRUE).all())
 
-    def factors(self, condition: Condition, in_steps: bool) -> Array | None:
-        """What each arc multiplies its child's count by. None if that is 1 for all."""
-        is_open = self.open_arcs(condition)
-        if not in_steps or self.steps is None:
-            return is_open
-        return self.steps if is_open is None else self.steps * is_open
-
     def open_arcs(self, condition: Condition) -> Array | None:
         """The arcs that contradict no literal of the condition. None if it is not about this layer."""
         clash = None
-        for assumed, denied in ((condition.true, self.negative), (condition.false, self.positive)):
-            for byte, variables in assumed.items():
-                if 0 <= byte - self.first_byte < len(denied):
-                    here = denied[byte - self.first_byte] & _BYTE[variables]
-                    clash = here if clash is None else clash | here
+        for key, variables in condition.items():
+            if (denied := self._denying.get(key)) is not None:
+                here = denied & _BYTE[variables]
+                clash = here if clash is None else clash | here
         return None if clash is None else np.logical_not(clash)
+
+    @cached_property
+    def _denying(self) -> dict[tuple[int, bool], Array]:
+        """For each key of a condition, the variables to which each arc gives the other value."""
+        sides = ((True, self.negative), (False, self.positive))
+        return {(byte, value): row for value, rows in sides for byte, row in enumerate(rows, self.first_byte)}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -97,7 +89,7 @@ class Circuit:
 
     variables: int
     layers: tuple[Layer, ...]
-    is_huge: bool = False  # whether a count may be past EXACT_FLOATS
+    models: int  # which says what type of number keeps a count exact
 
     @cached_property
     def size(self) -> Size:
@@ -113,28 +105,32 @@ class Circuit:
 
         It is linear in the circuit's size.
         """
-        condition = Condition.of(cube)
-        value = self._constants.copy()
-        flow = np.empty(self.size.edges, value.dtype)
+        condition = condition_of(cube)
+        kind: type[Any] = np.float64 if in_steps else self._exact_type  # steps are limited to what stays exact
+        value, flow = np.zeros(self.size.nodes, kind), np.empty(self.size.edges, kind)
+        value[TRUE] = 1
 
-        # Upwards: the value of each node, and the flow of each arc, is its count.
+        # Upwards: the value of each node, and the flow of each arc, is its count. A factor of None is 1.
         visited = []
         for layer, nodes, arcs in self._placed:
-            factor, through = layer.factors(condition, in_steps), flow[arcs]
+            factor, through = layer.open_arcs(condition), flow[arcs]
+            if in_steps and layer.steps is not None:
+                factor = layer.steps if factor is None else layer.steps * factor
             if factor is None:
                 value.take(layer.child, out=through, mode="clip")
             elif layer.leads_to_true:
                 through[:] = factor
             else:
-                factor = factor.astype(value.dtype)
+                factor = factor.astype(kind)
                 np.multiply(value.take(layer.child), factor, out=through)
             (np.multiply if layer.is_and else np.add).reduceat(through, layer.starts, out=value[nodes])
             visited.append((layer, nodes, through, factor))
 
         # Downwards: the root's derivative by an arc, times the arc's own count, is the count that passes through it.
         root, _, _, factor = visited.pop()
-        derivative = np.zeros(len(value), value.dtype)
-        np.add.at(derivative, root.child, value[TRUE] if factor is None else factor.astype(value.dtype, copy=False))
+        derivative = np.zeros(len(value), kind)
+        if not root.leads_to_true:
+            np.add.at(derivative, root.child, value[TRUE] if factor is None else factor)
         for layer, nodes, through, factor in reversed(visited):
             slope = derivative[nodes].take(layer.parent)
             if layer.is_and:  # the product of the other arcs
@@ -143,20 +139,19 @@ class Circuit:
             if not layer.leads_to_true:
                 np.add.at(derivative, layer.child, slope if factor is None else slope * factor)
 
-        total = int(value[-1])
-        return total, self._sum_by_variable(flow, total)
+        return int(value[-1]), self._sum_by_variable(flow)
 
-    def _sum_by_variable(self, flow: Array, total: int) -> Array:
+    def _sum_by_variable(self, flow: Array) -> Array:
         """The flow through the arcs that set each variable true."""
         sums: Array
-        if total < _EXACT_SHORT_FLOATS and len(flow) * self.variables < _MATRIX_CELLS:
-            sums = self._positive_matrix.dot(flow.astype(np.float32))
+        if self._is_small:
+            sums = self._positive_matrix.dot(flow)
         else:  # summing by the value of a byte takes an eighth of the additions
             histogram = np.zeros(((self.variables + 7) // 8, 256), flow.dtype)
             for arcs, cells in self._positive_bytes:
                 np.add.at(histogram.ravel(), cells, flow[arcs])
             sums = (histogram @ bits.OF_BYTE).ravel()[: self.variables]
-        return sums if self.is_huge else sums.astype(np.int64)
+        return sums if self._exact_type is object else sums.astype(np.int64)
 
     @cached_property
     def _placed(self) -> list[tuple[Layer, slice, slice]]:
@@ -168,10 +163,15 @@ class Circuit:
         return placed
 
     @cached_property
-    def _constants(self) -> Array:
-        value = np.zeros(self.size.nodes, object if self.is_huge else np.float64)
-        value[TRUE] = 1
-        return value
+    def _exact_type(self) -> type:
+        """The quickest that counts the models exactly."""
+        if self.models < _EXACT_SHORT_FLOATS:
+            return np.float32
+        return np.float64 if self.models < _EXACT_FLOATS else object
+
+    @cached_property
+    def _is_small(self) -> bool:
+        return self.size.edges * self.variables < _MATRIX_CELLS and self._exact_type is not object
 
     @cached_property
     def _positive_matrix(self) -> Array:
@@ -182,11 +182,12 @@ class Circuit:
 
     @cached_property
     def _positive_bytes(self) -> list[tuple[slice | Array, Array]]:
-        """For each layer, the arc of each byte of true variables, and that byte's cell in the histogram."""
+        """The arc of each byte of true variables, and that byte's cell in the histogram, in batches."""
         found: list[tuple[slice | Array, Array]] = []
         for layer, _, arcs in self._placed:
-            if len(layer.positive) == 1:
-                found.append((arcs, np.add(layer.positive[0], 256 * layer.first_byte, dtype=np.intp)))
+            if len(layer.positive) <= _DENSE_BYTES:
+                rows = enumerate(layer.positive, layer.first_byte)
+                found += [(arcs, np.add(row, 256 * byte, dtype=np.intp)) for byte, row in rows]
             else:
                 byte, arc = np.nonzero(layer.positive)
                 found.append((arcs.start + arc, 256 * (layer.first_byte + byte) + layer.positive[byte, arc]))

@@ -58,11 +58,13 @@ class Compiled:
 
     def literals_of(self, true: Iterable[str], false: Iterable[str]) -> Cube | None:
         """Variables by name. None unless each is one that is never unknown, so that "false" is a single literal."""
-        certain = self._certain_variables
-        try:
-            return [literals.of(certain[name]) for name in true] + [literals.of(certain[name], False) for name in false]
-        except KeyError:
-            return None
+        certain, cube = self._certain_variables, []
+        for names, value in ((true, True), (false, False)):
+            for name in names:
+                if name not in certain:
+                    return None
+                cube.append(literals.of(certain[name], value))
+        return cube
 
     def including(self, *formulas: Formula) -> "Compiled":
         """The same log with these formulas' atoms among the fluents. It is always compiled natively."""

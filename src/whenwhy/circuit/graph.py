@@ -9,7 +9,7 @@ import numpy as np
 from .. import bits
 from ..bits import Array
 from ..logic import literals
-from .circuit import EXACT_FLOATS, FALSE, TRUE, Circuit, Condition, Layer
+from .circuit import FALSE, TRUE, Circuit, Layer, condition_of
 
 
 class Arc(NamedTuple):
@@ -103,7 +103,7 @@ class Graph:
 
     def absorb(self, circuit: Circuit, cube: Sequence[int] = ()) -> Arc:
         """Copy in the part of a circuit that agrees with some literals."""
-        condition, made = Condition.of(cube), [NEVER, ALWAYS]
+        condition, made = condition_of(cube), [NEVER, ALWAYS]
         for layer in circuit.layers:
             parts = [made[arc.child].requiring(arc.positive, arc.negative) for arc in arcs_of(layer)]
             if (is_open := layer.open_arcs(condition)) is not None:
@@ -134,7 +134,7 @@ class Graph:
         number = {node: index for index, node in enumerate([FALSE, TRUE, *inner])}
         groups = [[self.nodes[node] for node in nodes] for _, nodes in groupby(inner, layer_of)]
         layers = (_layer(nodes, number, variables, steps) for nodes in [*groups, [Node(False, (root,))]])
-        return Circuit(variables, tuple(layers), is_huge=self.counts[root.child] >= EXACT_FLOATS)
+        return Circuit(variables, tuple(layers), self.counts[root.child])
 
     def _add(self, node: Node, scope: int, count: int) -> int:
         number = self._known.setdefault(node, len(self.nodes))

@@ -17,7 +17,7 @@ from .circuit import TRUE, Circuit, Layer, owners
 
 # Uneven steps keep nodes apart, up to an arc for each model. Past this many, they stay off the circuit.
 MOST_WEIGHTED_MODELS = 20_000
-_MOST_LEVELS = 5  # each costs a few dozen NumPy calls
+_MOST_LEVELS = 4  # each costs a few dozen NumPy calls
 _BYTES_AS_A_NUMBER = 3
 _MIXER, _HALF_WORD = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
 
@@ -46,7 +46,7 @@ def compile_cases(cases: Cases) -> Circuit:
         negative = positive ^ every_variable[span]
         layers.append(Layer(False, starts, child.take(kept) + first_below, span.start, positive, negative))
         child, first_below = node_of, first_below + nodes_below
-    return Circuit(cases.variables, tuple(layers))
+    return Circuit(cases.variables, tuple(layers), len(cases.steps))
 
 
 def _last_layer(cases: Cases, level: _Level, every_variable: Array) -> tuple[Layer, Array]:

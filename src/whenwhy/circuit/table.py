@@ -1,6 +1,7 @@
 """Counts from the table of cases, for what the circuit does not carry."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,23 +10,38 @@ from ..bits import Array
 from ..log.cases import Cases
 from ..logic import literals
 
+_WORD = 64
 _WORDS_AT_ONCE = 1 << 16  # which stay in the processor's cache
+
+
+class _Part(NamedTuple):
+    """Some models, in some of the table's words, that each count for their word's weight."""
+
+    words: Array | slice
+    models: Array
+    weights: Array
 
 
 class Table:
     """Sets of models, as rows of words. A count costs a word for every 64 models, for each variable."""
 
     def __init__(self, cases: Cases) -> None:
-        self._having = bits.transpose(cases.assignments(), cases.variables)
-        self._everything = self.chosen(np.ones(len(cases.steps), bool))
-        # Steps are summed a binary digit at a time.
-        places = range(int(cases.steps.max()).bit_length())
-        self._with_digit = [self.chosen(cases.steps & (1 << place) != 0) for place in places]
+        # In order of their steps, most words hold models with the same steps. The excess is summed bit by bit.
+        self._order = np.argsort(bits.narrowed(cases.steps), kind="stable")
+        self._having = bits.transpose(cases.assignments(self._order), cases.variables)
+        steps = cases.steps[self._order]
+        least = steps[::_WORD]
+        excess = steps - least.repeat(_WORD)[: len(steps)]
+        self._everything = _as_set(steps > 0)
+        self._model_parts = [_Part(slice(None), self._everything, np.ones_like(least))]
+        self._step_parts = [_Part(slice(None), self._everything, least)]
+        for place in range(int(excess.max()).bit_length()):
+            models = _as_set(excess & (1 << place) != 0)
+            words = np.flatnonzero(models) if np.count_nonzero(models) < len(models) / 4 else slice(None)
+            self._step_parts.append(_Part(words, models[words], np.full(len(models), 1 << place)[words]))
 
-    @staticmethod
-    def chosen(mask: Array) -> Array:
-        words: Array = bits.as_words(bits.pack(mask[None]))[0]
-        return words
+    def chosen(self, mask: Array) -> Array:
+        return _as_set(mask[self._order])
 
     def satisfying(self, cube: Iterable[int]) -> Array:
         models = self._everything.copy()
@@ -37,10 +53,16 @@ class Table:
     def count(self, models: Array, in_steps: bool = False) -> tuple[int, Array]:
         """As `Circuit.count`."""
         total, by_variable = 0, np.zeros(len(self._having), np.int64)
-        rows = max(1, _WORDS_AT_ONCE // len(models))
-        for place, having_digit in enumerate(self._with_digit if in_steps else [self._everything]):
-            counted = models & having_digit
-            total += int(bits.count(counted)) << place
-            for first in range(0, len(by_variable), rows):
-                by_variable[first : first + rows] += bits.count(self._having[first : first + rows] & counted) << place
+        block = max(1, _WORDS_AT_ONCE // len(models))
+        for words, part, weights in self._step_parts if in_steps else self._model_parts:
+            counted = models[words] & part
+            total += int(np.bitwise_count(counted) @ weights)
+            for first in range(0, len(by_variable), block):
+                rows = slice(first, first + block)
+                by_variable[rows] += np.bitwise_count(self._having[rows, words] & counted) @ weights
         return total, by_variable
+
+
+def _as_set(mask: Array) -> Array:
+    words: Array = bits.as_words(bits.pack(mask[None]))[0]
+    return words

@@ -48,7 +48,7 @@ def restore(saved: Mapping[str, Any], data: Array, path: Path) -> tuple[Compiled
     total = Counts(len(cases.steps), len(steps) if steps.weights is None else int(steps.weights.sum()))
     by_action = np.bincount(cases.action_of, cases.steps, len(cases.actions))
     agrees = compiled.whole.total == total and np.array_equal(compiled.whole.steps[len(cases.fluents) :], by_action)
-    require(agrees, "its circuit does not count its steps")
+    require(agrees and observed.models == total.models, "its circuit does not count its steps")
     return compiled, typed(saved["glossary"], Glossary)
 
 
@@ -147,7 +147,7 @@ def _describe_circuit(circuit: Circuit, store: Store) -> dict[str, Any]:
         }
         for layer in circuit.layers
     ]
-    return {"is_huge": circuit.is_huge, "layers": layers}
+    return {"models": hex(circuit.models), "layers": layers}
 
 
 def _restore_circuit(saved: Mapping[str, Any], block: Block, variables: int) -> Circuit:
@@ -175,4 +175,4 @@ def _restore_circuit(saved: Mapping[str, Any], block: Block, variables: int) -> 
         layers.append(layer)
         nodes += len(layer.starts)
     require(len(layers[-1].starts) == 1 and not layers[-1].is_and, "a circuit has no root")
-    return Circuit(variables, tuple(layers), typed(saved["is_huge"], bool))
+    return Circuit(variables, tuple(layers), int(saved["models"], 16))
