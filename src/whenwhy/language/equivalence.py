@@ -7,9 +7,11 @@ import numpy as np
 
 from ..errors import QuestionError
 from ..log import evaluation, groups
+from ..log.columns import Labels
 from ..log.steps import Steps
 from ..logic import formulas as f
 from ..logic import queries as q
+from ..logic import terms as t
 
 
 def are_equivalent(steps: Steps, one: Any, other: Any) -> bool:
@@ -31,13 +33,8 @@ def _outcome(steps: Steps, value: Any) -> Any:
         case q.Count(subject, scope, unit, is_share, None):
             matches, size = _tally(steps, subject, scope, unit)
             return "count", matches / max(size, 1) if is_share else matches
-        case q.Rank(q.Statistic(function, term, scope, "steps", by), is_lowest, None) if by is not None:
-            numbers = evaluation.countable(evaluation.values(steps, term), function)
-            labels = evaluation.values(steps, by).as_labels()
-            rows = np.flatnonzero(evaluation.holds(steps, scope) & ~np.isnan(numbers) & (labels.codes >= 0))
-            figures = groups.aggregate(function, numbers[rows], labels.take(rows))
-            best = (np.fmin if is_lowest else np.fmax).reduce(figures[np.unique(labels.codes[rows])], initial=np.nan)
-            return by, np.flatnonzero(figures == best).tolist()
+        case q.Rank(measure, is_lowest, None) if measure.by is not None and measure.unit == "steps":
+            return measure.by, _best(steps, measure, evaluation.values(steps, measure.by).as_labels(), is_lowest)
         case _ if isinstance(value, f.Formula):
             return evaluation.holds(steps, value).tobytes()
         case _ if is_dataclass(value):
@@ -52,3 +49,18 @@ def _tally(steps: Steps, subject: f.Formula, scope: f.Formula, unit: q.Unit) -> 
     if unit == "episodes":
         return int(steps.episodes.having(matching).sum()), int(steps.episodes.having(within).sum())
     return steps.total(matching), steps.total(within)
+
+
+def _best(steps: Steps, measure: q.Measure, labels: Labels, is_lowest: bool) -> list[int]:
+    function: t.Function
+    if isinstance(measure, q.Count):
+        function, numbers = "mean" if measure.is_share else "total", evaluation.holds(steps, measure.subject) * 1.0
+    else:
+        function, numbers = (
+            measure.function,
+            evaluation.countable(evaluation.values(steps, measure.term), measure.function),
+        )
+    rows = np.flatnonzero(evaluation.holds(steps, measure.scope) & ~np.isnan(numbers) & (labels.codes >= 0))
+    figures = groups.aggregate(function, numbers[rows], labels.take(rows))
+    best = (np.fmin if is_lowest else np.fmax).reduce(figures[np.unique(labels.codes[rows])], initial=np.nan)
+    return np.flatnonzero(figures == best).tolist()

@@ -9,7 +9,7 @@ from ..errors import QuestionError
 from .earley import Chart, Use
 
 _KEPT = 10  # of the meanings of one stretch of words
-_GUESSING = 40  # the cost of a guess: more than any reading without one
+_GUESSING = 100  # the cost of a guess: more than any reading without one
 
 
 class Meaning(NamedTuple):

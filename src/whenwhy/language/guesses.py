@@ -17,7 +17,12 @@ _NAMES = ("ACTION", "FLAG", "VALUE", "COLUMN", "NUMBER")
 _TELLING = frozenset(
     "not no never only always ever every all without unless after before than more less most least".split()
 )
-_THESAURUS = [[root(word) for word in group.split()] for group in ENGLISH["thesaurus"]["groups"]]
+_PAUSES = frozenset(",.:;!?-")
+_OPENERS = frozenset("what how why when which do does did is are can could show give tell".split())
+_INFLECTED = ("does", "did", "are", "is", "was", "episodes", "steps", "times", "happens", "actions")
+_THESAURUS = [
+    [" ".join(map(root, word.split("_"))) for word in group.split()] for group in ENGLISH["thesaurus"]["groups"]
+]
 
 
 class Edit(NamedTuple):
@@ -32,6 +37,27 @@ class Edit(NamedTuple):
 class Guesser:
     def __init__(self, lattice: Lattice) -> None:
         self.lattice, self.tokens, self.vocabulary = lattice, lattice.tokens, lattice.vocabulary
+        self._having = lattice.vocabulary.names.having
+        self._named = {i for edge in lattice.edges if edge.symbol in _NAMES for i in range(edge.start, edge.end)}
+
+    def asides(self) -> list[tuple[Edit, ...]]:
+        """What may be talk around the question: nothing, the words up to a pause, those after one, or both."""
+        words, size = [token.word for token in self.tokens], len(self.tokens)
+        pauses = [
+            at
+            for at, word in enumerate(words[:-1])
+            if word in _PAUSES and self.lattice.text[self.tokens[at].end] == " "
+        ]
+        starts = {at + 1 for at in pauses} | {at for at, word in enumerate(words) if at > 1 and word in _OPENERS}
+        fronts = [self._omission(0, start) for start in sorted(starts)[:6]]
+        backs = [self._omission(at + (words[at] in "?."), size - (words[-1] == "?")) for at in pauses[-3:]]
+        both = [(front, back) for front in fronts for back in backs if front.last < back.first]
+        return [(), *((edit,) for edit in fronts + backs if edit.first < edit.last), *both]
+
+    def _omission(self, first: int, last: int) -> Edit:
+        """Names, numbers and words such as "never" are dear."""
+        loss = sum(4 if i in self._named else 2 if self.tokens[i].word in _TELLING else 0.1 for i in range(first, last))
+        return Edit(first, last, self._typed(first, last), "", _OMISSION + loss)
 
     def unknown_stretches(self) -> list[tuple[int, int]]:
         """Each unknown word, with whatever is joined to it: all of `on(b3 b7)` is one."""
@@ -44,6 +70,11 @@ class Guesser:
     def for_unknown(self, first: int, last: int) -> list[Edit]:
         typed = self._typed(first, last)
         edits = [*self._synonyms(first, last), *self._spellings(first, last), Edit(first, last, typed, "", _OMISSION)]
+        for start, end in ((first - 1, last), (first, last + 1)):  # "hand over"
+            edits += self._synonyms(start, end) if start >= 0 and end <= len(self.tokens) else ()
+        for cut in range(2, len(typed) - 2):  # "uptrend"
+            if root(typed[:cut].lower()) in self._having and root(typed[cut:].lower()) in self._having:
+                edits.append(Edit(first, last, typed, f"{typed[:cut]} {typed[cut:]}", _SYNONYM))
         before = self.tokens[first - 1].word if first else ""
         if typed.isalpha() and before in ("the", "this", "your"):
             edits.append(Edit(first, last, typed, "agent", _OMISSION + 0.2))
@@ -58,42 +89,31 @@ class Guesser:
 
     def for_known(self, stuck: int) -> list[Edit]:
         """Changes to words that mean something, though perhaps not here. The nearer the fault, the likelier."""
-        named = {i for edge in self.lattice.edges if edge.symbol in _NAMES for i in range(edge.start, edge.end)}
         edits = []
         for first, token in enumerate(self.tokens):
             distance = 0.15 * abs(first - stuck)
             if token.word not in COMMON and token.word.isalpha():
                 edits += [edit._replace(cost=edit.cost + _KNOWN) for edit in self._synonyms(first, first + 1)]
+                edits += self._synonyms(first, first + 2) if first + 2 <= len(self.tokens) else ()
             for last in range(first + 1, min(first + 4, len(self.tokens) + 1)):
-                words = [token.word for token in self.tokens[first:last]]
-                loss = sum(
-                    4 if i in named else 3 if self.tokens[i].word in _TELLING else 0.5 for i in range(first, last)
-                )
-                if (
-                    first
-                    and words[-1] not in "?.!"
-                    and self._chunk(first)[0] == first
-                    and self._chunk(last - 1)[1] == last
-                ):
-                    edits.append(Edit(first, last, self._typed(first, last), "", _OMISSION + loss + distance))
+                is_whole = self._chunk(first)[0] == first and self._chunk(last - 1)[1] == last
+                if first and is_whole and self.tokens[last - 1].word not in "?.!":
+                    omission = self._omission(first, last)
+                    edits.append(omission._replace(cost=omission.cost + 0.4 * (last - first) + distance))
         return edits
 
     def _synonyms(self, first: int, last: int) -> Iterator[Edit]:
         typed = self._typed(first, last)
-        own = root(typed.lower())
+        own = " ".join(root(token.word) for token in self.tokens[first:last])
         related = {
             other: _SYNONYM + 0.01 * rank for group in _THESAURUS if own in group for rank, other in enumerate(group)
         }
-        if len(own) > 3:  # "temp" and "temperature", "heater" and "heat"
-            kin = (
-                one
-                for one in self.vocabulary.names.having
-                if len(one) > 2 and (own.startswith(one) or one.startswith(own))
-            )
+        if len(own) > 3 and last == first + 1:  # "temp" and "temperature", "heater" and "heat"
+            kin = (one for one in self._having if len(one) > 2 and (own.startswith(one) or one.startswith(own)))
             related |= dict.fromkeys(kin, _KIN)
         related.pop(own, None)
         found: dict[str, float] = {}
-        for entry in self.vocabulary.entries if related.keys() & self.vocabulary.names.having.keys() else ():
+        for entry in self.vocabulary.entries if related.keys() & self._having.keys() else ():
             words = subwords(entry.text)
             for word in words:
                 if (cost := related.get(root(word))) is not None:
@@ -108,11 +128,8 @@ class Guesser:
             general = [
                 *grammar().words,
                 *" ".join(ENGLISH["nouns"].values()).split(),
-                "does",
-                "did",
-                "are",
-                "is",
-                "was",
+                *ENGLISH["spellings"],
+                *_INFLECTED,
             ]
             names |= {word: word for word in [*sorted(general), *self.vocabulary.file_nouns] if word not in names}
         most = 1 if len(typed) < 6 else 2 + len(typed) // 12
@@ -122,7 +139,7 @@ class Guesser:
             # People drop and swap letters more often than they write a wrong one, and seldom miss the first.
             is_slip = set(typed.lower()) <= set(word) or set(word) <= set(typed.lower())
             cost = _SLIP + 0.8 * (distance - 1) + (0 if is_slip else 1.7) + (0 if word[0] == typed[0].lower() else 1)
-            is_familiar = word in COMMON or root(word) in self.vocabulary.names.having
+            is_familiar = word in COMMON or root(word) in self._having
             edits.append(
                 Edit(
                     first, last, typed, names[word], cost + (0 if is_familiar else 0.3) if typed.isalpha() else distance

@@ -28,7 +28,7 @@ _ADJECTIVES = {
     for is_high, side in zip((True, False), words.split("/"), strict=True)
     for degree, word in enumerate(side.split())
 }
-_SLIGHT = 6  # what a name costs besides, where its form does not suit its place
+_SLIGHT = 12  # what a name costs besides, where its form does not suit its place
 
 
 class Scale(NamedTuple):
@@ -70,9 +70,29 @@ class Lattice:
                 return  # "none" or "A" says nothing without its column
         if edge.symbol == "FLAG" and isinstance(edge.value, f.Flag):
             yield edge._replace(symbol="COLUMN", value=t.Column(edge.value.column), cost=edge.cost + 2)
-        if edge.symbol == "ACTION":
-            yield edge._replace(symbol="DONE", cost=edge.cost + (-1 if any(map(is_inflected, words)) else _SLIGHT))
+        if edge.symbol == "ACTION" and any(map(is_inflected, words)):
+            yield edge._replace(symbol="DONE", cost=edge.cost - 1)
+        elif edge.symbol == "ACTION" and self._follows_copula(edge.start):
+            yield edge._replace(symbol="DONE", cost=edge.cost + _SLIGHT)
+        if edge.symbol == "COLUMN" and self._counts_steps(edge):
+            return
+        if isinstance(edge.value, t.Column) and words[-1][-1] == "s" and words[-1] not in edge.value.name.lower():
+            yield edge._replace(symbol="PLURAL")
         yield edge
+
+    def _counts_steps(self, edge: Edge) -> bool:
+        """Where `turn` numbers the steps, "turns" are steps, unless their numbers follow."""
+        word, after = self.tokens[edge.start].word, self.tokens[edge.end : edge.end + 1]
+        is_counter = edge.value == t.STEP or getattr(edge.value, "name", None) in self.vocabulary.calendar
+        is_plural = word.endswith("s") and self.vocabulary.nouns.get(root(word)) == "steps"
+        return is_counter and is_plural and not (after and after[0].word[0].isdigit())
+
+    def _follows_copula(self, index: int) -> bool:
+        return any(
+            form in ("be", "get")
+            for token in self.tokens[max(0, index - 2) : index]
+            for form in plain_forms(token.word)
+        )
 
     def _grammar_words(self, token: Token) -> Iterator[tuple[str, object, int]]:
         for form in dict.fromkeys(plain_forms(token.word)):
@@ -106,13 +126,10 @@ class Lattice:
             yield "NOUN", vocabulary.nouns[stem], WORD
         if stem in vocabulary.agents:
             yield "_AGENT", (), WORD - 1
+        if stem in map(root, vocabulary.file_nouns):
+            yield "_DOMAIN", (), WORD + 2
         if stem in vocabulary.names.having and word not in COMMON and word.isalpha():
             yield "TOPIC", stem, PART
-        if stem not in vocabulary.names.having and (prefix := re.match("un|non|in|dis", word)):
-            rest = word[prefix.end() :]
-            for edge in vocabulary.names.edges(rest, tokenise(rest)):
-                if edge.symbol == "FLAG" and len(rest) > 3:
-                    yield "FLAG", f.Not(edge.value), edge.cost + 1
 
     def _spanning(self) -> Iterator[Edge]:
         """Quotations, and units or ordinals that are written as several tokens."""

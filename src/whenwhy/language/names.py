@@ -6,17 +6,24 @@ from collections.abc import Collection, Iterator, Sequence
 from os.path import commonprefix
 from typing import Any, NamedTuple
 
-from ..logic.formulas import Do, Not
+from ..logic.formulas import And, Do, Formula, Not
 from .earley import Edge
-from .words import COMMON, GLUE, NEGATIONS, NUMBER, Token, normalise, root, subwords
+from .words import COMMON, ENGLISH, GLUE, NEGATIONS, NUMBER, Token, normalise, root, subwords
 
 # Beside the cost of a word of the grammar, these decide what words are when they could be several things.
-WORD, EXACT, INFLECTED, COMMON_WORD, PART = 10, 9, 11, 12, 14
+WORD, EXACT, INFLECTED, COMMON_WORD, PART = 20, 12, 17, 23, 27
 
 _LOOK_ALIKES = str.maketrans("lio", "110")
 _SEPARATORS = frozenset("-_.:/,")
+_RELUCTANCE = {"FLAG": 4, "VALUE": 1, "COLUMN": 1}
 _MOST_CANDIDATES = 6
 _MOST_TOKENS = 40
+_OPPOSITE = "un"  # stands for the denial in a word such as "inactive" or "closed"
+_OPPOSITES: dict[str, list[str]] = defaultdict(list)
+for _word, _others in ENGLISH["opposites"].items():
+    for _other in _others.split():
+        _OPPOSITES[_word].append(_other)
+        _OPPOSITES[_other].append(_word)
 _COMMON_ROOTS = frozenset(map(root, COMMON))
 
 
@@ -26,6 +33,7 @@ class Name(NamedTuple):
     value: Any
     surcharge: int = 0
     is_phrase: bool = False
+    has_parts: bool = True  # False where a part would mean something else, as "claim" of `claim_id`
 
 
 class Names:
@@ -50,8 +58,7 @@ class Names:
                     self.having[one].add(roots)
 
     def edges(self, text: str, tokens: Sequence[Token]) -> Iterator[Edge]:
-        pieces = [subwords(text[token.start : token.end]) if token.word != "not" else ["not"] for token in tokens]
-        pieces = [["is"] if token.word[0] == "'" else words for token, words in zip(tokens, pieces, strict=True)]
+        pieces = [self._pieces(token, text[token.start : token.end]) for token in tokens]
         for start in range(len(tokens)):
             words: list[str] = []
             depth, is_whole = 0, bool(pieces[start])
@@ -66,8 +73,22 @@ class Names:
                     taken = {name.symbol for name, _, _ in found}
                     found += [match for match in self._loosely(typed, words) if match[0].symbol not in taken]
                 for name, cost, remark in found:
-                    cost = max(cost, COMMON_WORD) if typed.lower() in COMMON else cost
+                    cost = (
+                        max(cost, COMMON_WORD)
+                        if typed.lower().removesuffix("s") in COMMON or typed.lower() in COMMON
+                        else cost
+                    )
                     yield Edge(name.symbol, start, end, name.value, cost + name.surcharge, remark)
+
+    def _pieces(self, token: Token, typed: str) -> list[str]:
+        """A token's words as names have them: "PnL" is one, "'s" is "is", and "inactive" is "not active"."""
+        if token.word[0] == "'" or token.word == "not":
+            return ["is" if token.word[0] == "'" else "not"]
+        words = subwords(token.word)
+        if all(root(word) in self.having for word in words):
+            return words
+        denied = [*_OPPOSITES.get(token.word, ()), re.sub(r"^(un|non|in|im|dis)(?=\w{4})", "", token.word)]
+        return next(([_OPPOSITE, word] for word in denied if root(word) in self.having), subwords(typed))
 
     def _exactly(self, typed: str) -> Iterator[tuple[Name, int, str]]:
         if typed not in self._exact and re.fullmatch(r"-?\d+\.0*", typed):
@@ -94,17 +115,17 @@ class Names:
         if words[0] in GLUE or words[-1] in GLUE or re.search(r"\w\(", typed):
             return
         roots = roots_of(words)
-        if len(roots) > 2:
-            roots = (roots[0], *(one for one in roots[1:-1] if one in self.having or one not in self._nouns), roots[-1])
-        yield self._by_gist(roots, words), INFLECTED
-        if (
-            len(roots) > 2
-            and len(positive := tuple(one for one in roots[1:] if one not in NEGATIONS)) == len(roots) - 2
-        ):
-            flags = [name for name in self._by_gist((roots[0], *positive), words) if name.symbol == "FLAG"]
-            yield [name._replace(value=Not(name.value)) for name in flags], INFLECTED
-        if "_" not in typed and any(len(one) > 1 and one.isalpha() and one not in _COMMON_ROOTS for one in roots):
+        bare = tuple(one for one in roots if one not in self._nouns or one in (roots[0], roots[-1]))
+        denials = [one for one in roots if one in NEGATIONS or one == _OPPOSITE]
+        is_denied = len(denials) == 1 and roots[0] not in NEGATIONS and roots[-1] not in NEGATIONS
+        positive = tuple(one for one in roots if one not in denials)
+        yield self._by_gist(roots, words) or self._by_gist(bare, words), INFLECTED
+        if is_denied:
+            yield _denied(self._by_gist(positive, words), denials[0]), INFLECTED
+        if "_" not in typed:
             yield self._by_part(roots), PART
+        if "_" not in typed and is_denied:
+            yield _denied(self._by_part(positive), denials[0]), PART
 
     def _by_gist(self, roots: tuple[str, ...], words: list[str]) -> list[Name]:
         """The same words in any form and, unless there are arguments among them, in any order."""
@@ -114,17 +135,19 @@ class Names:
         if not names and len(words) > 1 and words[0].endswith(("ing", "ed", "s")):  # "picking up" for `pickup`
             names = self._spelled.get(_spelling([roots[0], *words[1:]]).translate(_LOOK_ALIKES), [])
         # A verb's forms name the action sooner than the flag that it sets.
-        return [name if name.symbol == "ACTION" else name._replace(surcharge=name.surcharge + 1) for name in names]
+        return [name._replace(surcharge=name.surcharge + _RELUCTANCE.get(name.symbol, 0)) for name in names]
 
     def _by_part(self, roots: tuple[str, ...]) -> list[Name]:
         """Where a part fits several names, each is a meaning, and so none is answered. Actions may be a family."""
         keys = [key for key in self._containing(roots) if NEGATIONS.intersection(key) <= set(roots)]
         if _has_arguments(roots):
-            keys = [key for key in keys if " ".join(roots) in " ".join(key)]
+            keys = [key for key in keys if f" {' '.join(roots)} " in f" {' '.join(key)} "]
+        is_telling = any(len(one) > 1 and one.isalpha() and one not in _COMMON_ROOTS for one in roots)
         by_symbol: dict[str, list[Name]] = defaultdict(list)
         for key in keys:
             for name in self._by_roots[key]:
-                by_symbol[name.symbol].append(name)
+                if name.has_parts and (is_telling or (name.is_phrase and len(roots) > 2)):
+                    by_symbol[name.symbol].append(name)
         if family := _family(by_symbol["ACTION"], roots):
             by_symbol["ACTION"] = [family]
         return [name for names in by_symbol.values() for name in names[:_MOST_CANDIDATES]]
@@ -155,12 +178,24 @@ def _has_arguments(roots: Sequence[str]) -> bool:
     return any(one.isdigit() for one in roots)
 
 
+def _denied(names: list[Name], denial: str) -> list[Name]:
+    flags = [name for name in names if name.symbol == "FLAG"]
+    return [name._replace(value=opposite(name.value) if denial == _OPPOSITE else Not(name.value)) for name in flags]
+
+
+def opposite(formula: Formula) -> Formula:
+    """A negation that the asker did not say. "Episodes with a flat tyre" have one at some step, not at all of them."""
+    return And((Not(formula),))
+
+
 def _family(actions: list[Name], roots: tuple[str, ...]) -> Name | None:
-    """`turn_left` and `turn_right` are both "turn". Names with arguments are too unlike to be pooled unasked."""
-    named = [name for name in actions if not name.is_phrase]
-    keys = [roots_of(subwords(name.text)) for name in named]
-    if len(named) < 2 or any(key[: len(roots)] != roots or _has_arguments(key) for key in keys):
+    """`turn_left` and `turn_right` are both "turn". Bare names with arguments are too unlike to be pooled unasked."""
+    members = sorted({member for action in actions for member in action.value.names})
+    for action in actions:
+        own = roots_of(subwords(action.text))
+        if own[: len(roots)] != roots or (_has_arguments(own) and not action.is_phrase):
+            return None
+    prefix = re.match(r".*?[_( ]|.*[\W_]|", commonprefix(members))
+    if len(actions) < 2 or not prefix or not prefix[0]:
         return None
-    prefix = commonprefix([name.text for name in named])
-    label = re.sub(r"(?<=[\W_])[^\W_]+$", "", prefix) + "*"
-    return Name(label, "ACTION", Do(label, tuple(sorted(name.text for name in named))))
+    return Name(f"{prefix[0]}*", "ACTION", Do(f"{prefix[0]}*", tuple(members)))

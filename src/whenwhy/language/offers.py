@@ -17,8 +17,9 @@ if TYPE_CHECKING:
     from .parser import Attempt, Parser
 
 _OFFERS = 3
-_TRIES = 40
-_MOST_UNKNOWN = 5
+_TRIES = 60
+_MOST_UNKNOWN = 4
+_MOST_STRETCHES = 12
 _MOST_TOKENS = 60
 
 
@@ -34,11 +35,12 @@ def refusal(parser: "Parser", attempt: "Attempt", start: str, budget: Budget) ->
     offers = [Offer(_written(parser, meaning.value, start)) for meaning in attempt.meanings[:_OFFERS]]
     if attempt.meanings:
         reason = " ".join(dict.fromkeys(attempt.meanings[0].doubts)) or "That has more than one meaning. Say which."
-    elif attempt.refusals:
-        index, reason = attempt.refusals[0]
-        position = lattice.tokens[index].start
     else:
-        reason, position, stuck = _fault(parser, lattice, start, budget)
+        if attempt.refusals:
+            stuck, reason = attempt.refusals[0]
+            position = lattice.tokens[stuck].start
+        else:
+            reason, position, stuck = _fault(parser, lattice, start, budget)
         with suppress(QuestionError):  # out of work
             for offer in _repairs(parser, lattice, stuck, start, budget):
                 offers.append(offer)
@@ -94,13 +96,15 @@ def _repairs(parser: "Parser", lattice: Lattice, stuck: int, start: str, budget:
 def _edits(lattice: Lattice, stuck: int) -> Iterator[tuple[Edit, ...]]:
     """The likeliest first: each unknown word is changed or left out, and then one known word too."""
     guesser = Guesser(lattice)
-    unknown = guesser.unknown_stretches()
-    if len(unknown) > _MOST_UNKNOWN:
-        return
-    choices = [guesser.for_unknown(first, last) for first, last in unknown]
-    bases = sorted(product(*choices), key=_cost)[:_TRIES]
+    unknown = {stretch: guesser.for_unknown(*stretch) for stretch in guesser.unknown_stretches()[:_MOST_STRETCHES]}
     others = guesser.for_known(stuck)
-    candidates = [base for base in bases if base] + [(*base, other) for base in bases[:3] for other in others]
+    candidates: list[tuple[Edit, ...]] = []
+    for asides in guesser.asides():
+        choices = [edits for (first, _), edits in unknown.items() if not any(a.first <= first < a.last for a in asides)]
+        if len(choices) <= _MOST_UNKNOWN:
+            bases = [(*asides, *base) for base in sorted(product(*choices), key=_cost)[:_TRIES]]
+            candidates += [base for base in bases if base]
+            candidates += [(*base, other) for base in bases[:3] for other in others if not asides]
     for edits in sorted(candidates, key=_cost):
         ordered = sorted(edits)
         if all(one.last <= other.first for one, other in zip(ordered, ordered[1:], strict=False)):
@@ -116,7 +120,7 @@ def _edited(lattice: Lattice, edits: tuple[Edit, ...]) -> str:
     for edit in reversed(edits):
         before, after = text[: lattice.tokens[edit.first].start], text[lattice.tokens[edit.last - 1].end :]
         text = before + edit.text + after if edit.text else before.rstrip() + after
-    return " ".join(text.split())
+    return " ".join(text.split()).lstrip(",:;- ")
 
 
 def _note(edits: tuple[Edit, ...]) -> str:

@@ -15,15 +15,16 @@ from ..log.steps import Role, Steps
 from ..logic import formulas as f
 from ..logic import terms as t
 from ..logic.glossary import Glossary, Phrase
-from .names import Name, Names, roots_of
-from .units import UNITS
+from ..readers.history import ALREADY_DID, LOGGED, PREVIOUS_ACTION
+from .names import Name, Names, opposite, roots_of
+from .units import UNITS, unit_of
 from .words import ENGLISH, root, subwords
 
 MOST_VALUES = 1_000  # past this, a category's values are found only in a question that names their column
+_BUILT_IN = 10  # what a column costs besides, if the grammar has its own word for it
 _FEW_VALUES = 12
 _TEST = re.compile(r"(.+?) (?:(<|<=|=) (.+)|is missing)")
 _SIDELINED = (Role.NEXT, Role.MASK, Role.ESTIMATE, Role.BOOKKEEPING, Role.DETAIL)
-_HISTORY = re.compile("previous action$|already did ")  # the grammar says these by itself
 
 
 class Vocabulary:
@@ -45,12 +46,16 @@ class Vocabulary:
     def nouns(self) -> dict[str, str]:
         """For the root of each noun that cannot restrict, whether it stands for "steps", "episodes" or "cases"."""
         steps, general = self.steps, ENGLISH["nouns"]
-        nouns = dict.fromkeys([*map(root, self.file_nouns), *self.glossary_nouns("case")], "cases")
+        nouns = dict.fromkeys(
+            [*(root(word) for word in self.file_nouns if not word.endswith("ing")), *self.glossary_nouns("case")],
+            "cases",
+        )
         nouns |= {root(noun): "cases" for noun in general["cases"].split()}
         nouns |= {one: "cases" for column in self.identifiers for one in _head(column)}
         nouns |= {root(noun): "steps" for noun in [*general["steps"].split(), "case"]}
         nouns |= {root(noun): "episodes" for noun in general["episodes"].split()}
         nouns |= {one: "steps" for column in steps.having_role(Role.STEP) for one in _head(column)}
+        nouns |= {_head(column)[0]: "steps" for column in self.calendar if self._counts_steps(column)}
         nouns |= {one: "episodes" for column in steps.having_role(Role.EPISODE) for one in _head(column)}
         nouns |= dict.fromkeys(self.glossary_nouns("episode"), "episodes")
         if not self.has_episodes:
@@ -74,7 +79,7 @@ class Vocabulary:
     @cached_property
     def identifiers(self) -> list[str]:
         """The columns outside the state that name a row, such as `claim_id`."""
-        outside = [name for name, role in self.steps.roles.items() if role not in (Role.STATE, Role.EPISODE)]
+        outside = [name for name, role in self.steps.roles.items() if role not in (Role.STATE, Role.EPISODE, Role.TASK)]
         return [name for name in outside if subwords(name)[-1:] == ["id"]]
 
     @cached_property
@@ -170,6 +175,21 @@ class Vocabulary:
         ]
         return all(self.steps.roles.get(name) is not Role.STATE for name in names)
 
+    @cached_property
+    def calendar(self) -> list[str]:
+        """The columns such as `hour` and `day`, of which "after 6" means more than 6."""
+        words = ENGLISH["columns"]["calendar"].split()
+        return [
+            name
+            for name in self.numeric
+            if (subwords(name) or [""])[0] in words and "since" not in name and not unit_of(name[1:])
+        ]
+
+    def _counts_steps(self, column: str) -> bool:
+        return bool(
+            np.count_nonzero(np.diff(self.steps.columns[column].as_numbers().values) == 1) > len(self.steps) / 2
+        )
+
     def is_count(self, term: t.Term) -> bool:
         """Whether a column holds how many of something there are, so that there may be "some" or "none"."""
         if not isinstance(term, t.Column) or self.kind_of(term) is not Numbers:
@@ -209,25 +229,29 @@ class Vocabulary:
         for name in self.steps.action.names:
             yield Name(name, "ACTION", f.Do.one(name))
         if len(logs := self.steps.episodes.log.names) > 1:
-            yield from (Name(name, "VALUE", f.Is(t.LOG, name), surcharge=-3) for name in logs)
+            yield from (Name(name, "VALUE", f.Is(t.LOG, name), surcharge=-6) for name in logs)
 
     def _columns(self) -> Iterator[Name]:
         for column, cells in self.steps.columns.items():
             role = self.steps.roles[column]
             surcharge = 2 if role in _SIDELINED else 0
-            if _HISTORY.match(column):
+            if column == PREVIOUS_ACTION or column.startswith(
+                (ALREADY_DID, LOGGED)
+            ):  # the grammar says these by itself
                 continue
             if role is Role.ACTION and not isinstance(cells, Numbers):
-                yield Name(column, "COLUMN", t.ACTION, surcharge=2)
+                yield Name(column, "COLUMN", t.ACTION, _BUILT_IN)
             elif role is Role.EPISODE:
-                yield Name(column, "COLUMN", t.EPISODE, surcharge=2)
+                yield Name(column, "COLUMN", t.EPISODE, _BUILT_IN, has_parts=False)
             elif role is Role.STEP and not isinstance(cells, Labels):
-                yield Name(column, "COLUMN", t.STEP, surcharge=2)
+                yield Name(column, "COLUMN", t.STEP, _BUILT_IN)
             elif isinstance(cells, Flags):
                 is_success = role is Role.SUCCESS and self.has_episodes and self._is_constant(column)
                 yield Name(column, "FLAG", f.Succeeded() if is_success else f.Flag(column), surcharge)
             else:
-                yield Name(column, "COLUMN", t.Column(column), surcharge)
+                yield Name(column, "COLUMN", t.Column(column), surcharge, has_parts=column not in self.identifiers)
+                if (short := re.split("[:.]", column)[-1]) != column and short not in self.steps.columns:
+                    yield Name(short, "COLUMN", t.Column(column), surcharge + 1)
                 if isinstance(cells, Labels) and role is not Role.TEXT and len(cells.names) <= MOST_VALUES:
                     values = [value for value in cells.names if not value.lstrip("-").replace(".", "").isdigit()]
                     yield from (Name(value, "VALUE", f.Is(t.Column(column), value), surcharge + 1) for value in values)
@@ -265,11 +289,6 @@ class Vocabulary:
     def flags_like(self, pattern: str) -> tuple[f.Formula, ...]:
         flags = [name for name, cells in self.steps.columns.items() if isinstance(cells, Flags)]
         return tuple(map(f.Flag, _fitting(pattern, flags)))
-
-
-def opposite(formula: f.Formula) -> f.Formula:
-    """A negation that the asker did not say. "Episodes with a flat tyre" have one at some step, not at all of them."""
-    return f.And((f.Not(formula),))
 
 
 def _named(phrase: Phrase, symbol: str, value: object) -> Iterator[Name]:

@@ -18,6 +18,7 @@ _STEPS = {
     "later": "at {} later step",
     "sometime": "at {} step of the episode",
 }
+_ALREADY_DID = "already did "  # how the flags of a conversation's or a process's history begin
 _AS_YOU = {"I am": "you are", "I was": "you were", "I'm": "you are", "I": "you", "my": "your", "me": "you"}
 
 # An action whose name begins with one of these needs no "do" before it. The list changes only how answers sound.
@@ -103,6 +104,8 @@ class Phrasing:
             case t.Linear(parts):
                 products = (f"{number_text(weight)}*{self.column(name)}" for weight, name in parts)
                 return re.sub(r"(?<![\w.])1\*", "", " + ".join(products)).replace("+ -", "- ")
+            case t.Times(f.And(()), True):
+                return "the number of steps so far"
             case t.Times(formula, so_far):
                 return f"the number of times {'so far ' if so_far else ''}{self._event(formula)}"
             case t.Since(formula, clock):
@@ -147,7 +150,10 @@ class Phrasing:
         match atom:
             case f.Do(label):
                 return f"{self.person} {'' if is_true else 'do not '}{self.deed(label)}"
-            case f.Flag(column) if not is_true and re.match(r"not?[\W_]|already did ", column):
+            case f.Flag(column) if column.startswith(_ALREADY_DID) and self is not _PLAIN:
+                action = self.action(column.removeprefix(_ALREADY_DID))
+                return f"{self.person} have {'already' if is_true else 'not yet'} done {action}"
+            case f.Flag(column) if not is_true and re.match(r"not?[\W_]", column):
                 return f"{self.mark(column)} is false"
             case f.Flag(column):
                 return denial + self.mark(column)
@@ -181,6 +187,8 @@ class Phrasing:
                 return f"the {atom.when} action is {'' if is_true else 'not '}{action}"
             if atom.when == "sometime":
                 return f"the episode has {'some' if is_true else 'no'} {action}"
+            if atom.when == "earlier" and atom.formula.label not in self.glossary.actions:
+                return f"{self.person} have {'already' if is_true else 'not yet'} done {action}"
             return f"there is {'some' if is_true else 'no'} {atom.when} {action}"
         inner = self.formula(atom.formula)
         if not f.is_literal(atom.formula) or isinstance(f.unsigned(atom.formula), f.Timed | f.Edge):

@@ -10,12 +10,12 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...logic.phrasing import is_adverbial, name_of
 from ...logic.queries import Order, Unit
+from ...readers.history import CALL_FAILED
 from ..names import roots_of
 from ..vocabulary import Vocabulary
 from ..words import subwords
-from .clause import EMPTY, Clause, flat, is_deed, together
+from .clause import EMPTY, Clause, flat, is_deed, is_impossible, together
 
-CALL_FAILED = "call failed"  # the column of a conversation's log
 NEGATIVE = ("denied", "avoided", "failed_to")
 _OUTCOMES = (Role.REWARD, Role.OUTCOME, Role.DONE, Role.TERMINATED, Role.TRUNCATED, Role.SUCCESS, Role.FAILURE)
 
@@ -63,16 +63,26 @@ class Builder:
     def resolve(self, clause: Clause) -> Clause | None:
         """Applies the words that only change the verb, and checks that the subject and the verb suit each other."""
         main = clause.main
+        clause = clause._replace(given=together(clause.setting, clause.given), setting=TRUE)
         if clause.has("described") and clause.has("agent") and not clause.has("copula", "possession"):
             return None  # "Do you phone?" names no channel
-        if clause.has("fails") and self._is_about_calls(clause):
-            main = f.Flag(CALL_FAILED)
-        elif clause.has("fails"):
-            main = f.Not(self.success())
-        clause = clause.without("fails")._replace(main=main)
+        if clause.has("active") and clause.has("object") and clause.has("copula") and not clause.has("agent"):
+            return None  # in "Are refunds approved?", "refunds" is no verb
+        if clause.has("fails", "succeeds"):
+            success = f.Not(f.Flag(CALL_FAILED)) if self._is_about_calls(clause) else self.success()
+            main = f.negate(success) if clause.has("fails") else success
+        clause = clause.without("fails", "succeeds")._replace(main=main)
+        if (
+            clause.has("at_once")
+            and self.split(together(clause.given, clause.group))[1] == TRUE
+            and self.log.has_episodes
+        ):
+            clause = clause._replace(given=together(clause.given, f.FIRST))
+        if main == f.LAST and isinstance(clause.given, f.Timed) and clause.given.when == "previous":
+            clause = clause._replace(given=clause.given.formula)  # to stop after an action is to stop at it
         if not self._has_its_topics(clause):
             return None
-        clause = clause._replace(topics=EMPTY.topics)
+        clause = clause.without("at_once")._replace(topics=EMPTY.topics)
         if main is None and (
             clause.streak or clause.has("again", "first_time", "already", "eventually", "later", "twice", "delay")
         ):
@@ -100,10 +110,8 @@ class Builder:
             clause, main = self._some_time_later(clause, main)
         if clause.has("throughout"):
             main = f.Not(sometime(f.Not(main)))
-        if clause.has("still") and is_deed(main) and together(clause.given, clause.group) == TRUE:
-            history.append(previous(main))
         rest = clause.without(
-            "again", "first_time", "becomes", "already", "eventually", "later", "throughout", "still", "twice", "delay"
+            "again", "first_time", "becomes", "already", "eventually", "later", "throughout", "twice", "delay"
         )
         return rest._replace(main=main, history=together(*history))
 
@@ -118,7 +126,12 @@ class Builder:
         clause = resolved if resolved.main is not None else self._with_verb(resolved)
         if (main := clause.main) is None:
             return together(clause.group, clause.given) if clause.is_only() else None
-        if clause.has("possession") and clause.has("active", "passive") and self.log.has_episodes:
+        if (
+            clause.has("possession")
+            and isinstance(main, f.Do)
+            and clause.has("active", "passive")
+            and self.log.has_episodes
+        ):
             main = f.Timed("earlier", main)  # "when you have verified"
         if clause.before:
             main = one_step(f.Timed(_REVERSE[clause.before.when], main), clause.before.formula)
@@ -142,7 +155,9 @@ class Builder:
         clause = resolved if resolved.main is not None else self._with_verb(resolved)
         subject = TRUE if clause.main is None else clause.main
         given, history, also = clause.given, clause.history, clause.also
-        if clause.before and asks == "rule":
+        if clause.before and clause.before.when == "next" and not clause.has("always", "every"):
+            given = together(given, clause.before)
+        elif clause.before and (asks == "rule" or (asks == "count" and clause.noun in (None, "steps"))):
             given = together(given, f.Not(f.Timed("earlier", clause.before.formula)))
         elif clause.before:
             subject, given = f.Timed(_REVERSE[clause.before.when], subject), together(given, clause.before.formula)
@@ -162,13 +177,19 @@ class Builder:
                 subject = self._over_episode(clause, subject, stepwise)
                 rest = rest._replace(times=None) if asks == "claim" else rest._replace(times=None).without("always")
             else:
-                subject = together(subject, stepwise)
+                subject = (
+                    self.lift(subject)
+                    if together(stepwise, self.split(clause.group)[1]) == TRUE
+                    else together(subject, stepwise)
+                )
         if asks != "claim" or is_by_episode:
             denials = set(NEGATIVE) if asks == "claim" and not clause.has("ever") else {*NEGATIVE, "never"}
             for _ in clause.marks & denials:
                 subject = f.Not(subject)
             rest = rest.without(*denials)
         scope = together(clause.group, given)
+        if not is_by_episode and is_impossible([subject, clause.group]) and not is_impossible([subject]):
+            return None
         if is_by_episode and self.split(scope)[1] == TRUE:
             subject = tidy(subject)  # an episode matches if some step does, so that need not be said
             subject = subject.formula if isinstance(subject, f.Timed) and subject.when == "sometime" else subject
@@ -226,7 +247,7 @@ class Builder:
         return clause._replace(given=given), f.Timed("later", main)
 
     def _is_about_calls(self, clause: Clause) -> bool:
-        has_call = clause.noun == "steps" or is_deed(clause.group)
+        has_call = clause.noun == "steps" or is_deed(clause.group) or clause.by == t.ACTION
         return CALL_FAILED in self.steps.columns and clause.noun != "episodes" and has_call
 
     def _has_its_topics(self, clause: Clause) -> bool:

@@ -26,6 +26,17 @@ class Claims(Builder):
         clause = merge(*clauses)
         return clause and self._judged(clause, None)
 
+    def premised_yes_or_no(self, premise: Clause, helpers: Clause, clause: Clause) -> list[Meaning]:
+        """A condition in front is always where to look, even beside "only"."""
+        return unlikely_all(self.yes_or_no(as_setting(premise), helpers, clause), -2)
+
+    def run_on_yes_or_no(self, premise: Clause, helpers: Clause, clause: Clause) -> list[Meaning]:
+        return unlikely_all(self.premised_yes_or_no(premise, helpers, clause), 6)
+
+    def premised_claim(self, premise: Clause, clause: Clause) -> list[Meaning]:
+        merged = merge(as_setting(premise), clause)
+        return unlikely_all(merged and self.claim(merged), -2)
+
     def there_is(self, clause: Clause) -> Any:
         return self._judged(clause if clause.has("none", "often") else clause.marked("ever", "counted"), "ever")
 
@@ -38,7 +49,9 @@ class Claims(Builder):
 
     def claim(self, clause: Clause) -> Any:
         """Stated, "You deliver when loaded" is a rule. Without a condition it says only that you do."""
-        is_conditional = together(clause.given, clause.group) != TRUE and not clause.has("can", "verbless")
+        is_conditional = together(clause.given, clause.group, clause.setting) != TRUE and not clause.has(
+            "can", "verbless"
+        )
         return self._judged(clause, "always" if is_conditional or clause.before else "ever")
 
     def required(self, condition: Formula, event: Formula, modifiers: Clause | None) -> Any:
@@ -82,15 +95,15 @@ class Claims(Builder):
         if clause.has("denied") and clause.has("always", "every") and clause.noun != "episodes":
             doubt = "I cannot tell whether that means never, or not always."
             return guessed(doubt, *(self._claim(clause.without(*marks), default) for marks in (["denied"], [])))
-        if (
-            clause.before
-            and clause.before.when == "later"
-            and not clause.has("always", "every")
-            and default != "always"
-        ):
+        if clause.has("outcome") and not clause.has(*_EXTENTS) and clause.is_only():
+            return q.Matters(t.Whether(clause.group), clause.main, clause.given)  # "Does X lead to success?"
+        is_a_habit = clause.has("always", "every") or (default == "always" and not clause.has("never", *NEGATIVE))
+        if clause.before and clause.before.when == "later" and not is_a_habit:
             ahead = Clause(given=f.Not(f.Timed("earlier", clause.before.formula)))
             first = merge(clause._replace(before=None), ahead)
-            return either(first and self._claim(first, default), self._claim(clause, default))
+            if first and (default or not self._is_ever(first)):
+                return self._claim(first, default)
+            return either(first and self._claim(first, default), self._claim(clause, default))  # must Y then come?
         return self._claim(clause, default)
 
     def _claim(self, clause: Clause, default: str | None) -> q.Query | None:
@@ -117,6 +130,12 @@ class Claims(Builder):
         if extent == "always" and not denials and clause.noun is None and self._is_a_result(subject, scope):
             unit = "episodes"
         return q.Claim(_DENIED[extent] if denials else extent, subject, scope, unit)  # type: ignore[arg-type]
+
+    def _is_ever(self, clause: Clause) -> bool:
+        settled = self.settle(clause, "claim")
+        return settled is not None and bool(
+            evaluation.holds(self.steps, together(settled.subject, settled.scope)).any()
+        )
 
     def _unsaid_extent(self, settled: Settled) -> str:
         """ "Do you refund when ...?" asks whether you ever do. "Is it wet when ...?" asks whether it always is."""
@@ -164,6 +183,10 @@ class Claims(Builder):
             return q.Claim("always" if share else "never", count.subject, count.scope, count.unit)
         query = q.Comparison(count, order, share)
         return guessed("The log does not say what is rare, so I tried 10%.", query) if clause.has("rarely") else query
+
+
+def as_setting(premise: Clause) -> Clause:
+    return premise._replace(given=TRUE, setting=premise.given)
 
 
 def unlikely_all(result: Any, cost: int) -> list[Meaning]:

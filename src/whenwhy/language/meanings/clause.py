@@ -14,20 +14,37 @@ from ...logic.queries import Order
 
 # Marks of how a thing was said, which ask for nothing.
 _GRAMMATICAL = frozenset(
-    {"copula", "possession", "can", "agent", "active", "passive", "object", "described", "happens", "verbless", "named"}
+    {
+        "copula",
+        "possession",
+        "can",
+        "agent",
+        "active",
+        "passive",
+        "object",
+        "described",
+        "happens",
+        "verbless",
+        "named",
+        "outcome",
+        "per",
+        "nominal",
+    }
 )
-_CONJOINED = ("group", "given", "history", "also")
+_CONJOINED = ("group", "given", "setting", "history", "also")
 
 
 class Clause(NamedTuple):
     main: Formula | None = None  # what the verb says
     group: Formula = TRUE  # what the nouns say: "Are STUDENTS declined?"
     given: Formula = TRUE  # the conditions
+    setting: Formula = TRUE  # those in front of the question, which "only" and "than" leave alone
     history: Formula = TRUE  # what the verb implies of earlier steps, as in "switch to X"
     also: Formula = TRUE  # "... AND the way is open"
     only_if: Formula | None = None
     before: f.Timed | None = None  # "X before Y" holds Y, and whether it is "next" or only "later"
     noun: str | None = None  # "steps", "episodes", or "cases", which are episodes where there are any
+    among: str | None = None  # the noun of a phrase such as "among failed episodes"
     marks: frozenset[str] = frozenset()  # what small words add: "never", "every", "most", ...
     topics: frozenset[str] = frozenset()  # roots of nouns that must belong to a name in the clause
     by: t.Term | None = None
@@ -54,7 +71,9 @@ class Clause(NamedTuple):
 
 
 EMPTY = Clause()
-_OPTIONAL = [name for name in Clause._fields if name not in ("main", "group", "given", "noun", "marks")]
+_OPTIONAL = [
+    name for name in Clause._fields if name not in ("main", "group", "given", "setting", "noun", "among", "marks")
+]
 
 
 def marked(*marks: str) -> Clause:
@@ -74,10 +93,10 @@ def merge(*clauses: Clause | None) -> Clause | None:
             elif name in _CONJOINED:
                 merged[index] = together(known, value)
             elif name in ("marks", "topics"):
-                if (known & value) - _GRAMMATICAL - {"ever", "always"}:
+                if (known & value) - _GRAMMATICAL - {"ever", "always", "summed", "counted", "averaged"}:
                     return None
                 merged[index] = known | value
-            elif name == "noun":
+            elif name in ("noun", "among"):
                 merged[index] = value if known == "cases" or value == "episodes" else known
             else:
                 return None
@@ -100,6 +119,14 @@ def flat(formula: Formula) -> tuple[Formula, ...]:
 def is_deed(formula: Formula | None) -> bool:
     """Whether it says what the action is at this step."""
     return formula is not None and any(isinstance(atom, f.Do) for atom in f.atoms(formula))
+
+
+def is_impossible(facts: Iterable[Formula]) -> bool:
+    """Whether they give one step two actions, or a category two values: "students and retirees" are not one person."""
+    parts = {part for fact in facts for part in flat(fact)}
+    values = [part.term for part in parts if isinstance(part, f.Is)]
+    deeds = [set(part.names) for part in parts if isinstance(part, f.Do)]
+    return len(set(values)) < len(values) or (len(deeds) > 1 and not set.intersection(*deeds))
 
 
 def columns_of(values: Iterable[object]) -> set[str]:

@@ -9,7 +9,8 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..forest import Meaning, guessed, unlikely
 from .builder import Builder, tidy
-from .clause import Clause, is_deed
+from .clause import Clause, is_deed, marked
+from .comparisons import Comparisons
 
 Outcome = Formula | t.Builtin | None  # a formula, or else the action
 
@@ -25,7 +26,7 @@ class ColumnQuestions(Builder):
         return rated
 
     def matters(self, term: t.Term | None, outcome: Outcome, modifiers: Clause | None, expects: bool = True) -> Any:
-        scope = self.scope(modifiers)
+        scope = self.scope(modifiers and modifiers.without("ever"))
         subject = None if isinstance(outcome, t.Builtin) else outcome
         if scope is None or term == t.ACTION or (subject is None and is_deed(getattr(term, "formula", None))):
             return None
@@ -54,8 +55,22 @@ class ColumnQuestions(Builder):
         return self.is_ignored(None, outcome, modifiers)
 
     def helps(self, term: t.Term, modifiers: Clause | None) -> list[Meaning]:
+        if isinstance(term, t.Whether) and is_deed(term.formula):
+            return unlikely(self.matters(t.Whether(self.lift(term.formula)), self.success(), modifiers), 0)
         query = self.matters(term, None, modifiers)
         return guessed("The log does not say which action is the good one.", query)
+
+    def helps_to(self, term: t.Term, event: Formula, modifiers: Clause | None) -> Any:
+        return Comparisons(self.log).makes_likelier_if(term, event, marked("more"), modifiers)
+
+    def top_features(self, size: float | None, other: float | None, outcome: Outcome, modifiers: Clause | None) -> Any:
+        return self.what_matters(outcome, modifiers)
+
+    def which_matters(self, outcome: Outcome, one: t.Term, other: t.Term) -> list[Meaning]:
+        return guessed("I can rank all the columns, those two among them.", self.what_matters(outcome, None))
+
+    def biased(self, term: t.Term, modifiers: Clause | None) -> list[Meaning]:
+        return guessed("The log cannot show a motive, only what matters.", self.matters(term, None, modifiers))
 
     def cutoff(self, term: t.Term, subject: Formula | None, modifiers: Clause | None) -> q.Query | None:
         scope = self.scope(modifiers)

@@ -14,6 +14,7 @@ from .clause import EMPTY, Clause, columns_of, flat, is_deed, marked, merge, tog
 from .figures import Figure, Figures, figure
 from .tests import Bound, Quantity, Test, Tests
 
+_DEGREES = ("more", "less", "most", "least", "most_often", "least_often")
 Along = tuple[t.Term | None, bool]  # the term, or None for time, and whether it falls
 
 
@@ -88,11 +89,11 @@ class Comparisons(Builder):
 
     def which_of_two(self, clause: Clause, rivals: tuple[Formula, Formula], modifiers: Clause | None = None) -> Any:
         merged = merge(clause, modifiers)
-        if merged is None or not merged.has("more", "less", "most", "least"):
+        if merged is None or not merged.has(*_DEGREES):
             return None
         function = "count" if merged.main is None else "share"
-        measure = self.figures_of(Figure(function, merged.without("more", "less", "most", "least")), rivals)
-        return measure and q.Rank(measure, is_lowest=merged.has("less", "least"))
+        measure = self.figures_of(Figure(function, merged.without(*_DEGREES)), rivals)
+        return measure and q.Rank(measure, is_lowest=merged.has("less", "least", "least_often"))
 
     def mean_of(self, term: t.Term) -> list[Meaning]:
         return unlikely(Figure("mean", EMPTY, term), 1) if self.log.kind_of(term) is Numbers else []
@@ -120,6 +121,28 @@ class Comparisons(Builder):
 
     def varies(self, asked: Figure, modifiers: Clause) -> q.Measure | None:
         return self._measure(asked.extended(modifiers)) if modifiers.by else None
+
+    def varies_with(self, asked: Figure, term: t.Term) -> list[Meaning]:
+        """A few values are listed. Many make a trend."""
+        if isinstance(term, t.Column) and self.log.is_continuous(term):
+            return unlikely(self.any_trend(asked, (term, False)), -6)
+        return unlikely(self._measure(asked.extended(Clause(by=term))), -6)
+
+    def figure_versus(self, asked: Figure, other: Formula) -> list[Meaning]:
+        """ "How often do you refund on chat versus email?" """
+        clause = asked.clause
+        for field in ("given", "group", "main"):
+            parts = flat(getattr(clause, field) or TRUE)
+            if own := [part for part in parts if _is_like(part, other)]:
+                rest = together(*(part for part in parts if part not in own))
+                others = (
+                    clause._replace(main=None) if field == "main" and rest == TRUE else clause._replace(**{field: rest})
+                )
+                return either(self.figures_of(asked._replace(clause=others), (together(*own), other)))
+        return []
+
+    def plotted(self, term: t.Term) -> Any:
+        return self.trend(Figure("mean", EMPTY, term), None, "any", (None, False), None)
 
     def varies_by(self, asked: Figure, helpers: Clause | None, term: t.Term) -> Any:
         measure = self._measure(asked.extended(helpers))
@@ -181,6 +204,8 @@ class Comparisons(Builder):
         said = f.Not(said) if rival.has("denied") and said != TRUE else said
         if is_deed(said) and is_deed(clause.main):
             return clause._replace(main=said)
+        if together(clause.group, clause.given) == TRUE:
+            clause = clause._replace(given=clause.setting, setting=TRUE)
         conditions = [(field, part) for field in ("group", "given") for part in flat(getattr(clause, field))]
         if said == TRUE:
             last = conditions[-1:]

@@ -8,7 +8,7 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..forest import Meaning, either, unlikely
 from .builder import Builder
-from .clause import Clause, flat, merge, together
+from .clause import Clause, is_deed, is_impossible, merge, together
 
 Chain = tuple[tuple[str, Formula], ...]  # each fact, after the connective before it
 Formulas = tuple[Formula, ...]
@@ -47,7 +47,7 @@ class Conditions(Builder):
             elif connective == "disjunction":
                 alternatives.append([fact])
             else:
-                if any(map(_excludes_itself, alternatives)):
+                if any(is_impossible(fact for fact in facts if not is_deed(fact)) for facts in alternatives):
                     return None
                 parts = [together(*conjuncts) for conjuncts in alternatives]
                 part = parts[0] if len(parts) == 1 else f.Or(tuple(parts))
@@ -58,13 +58,15 @@ class Conditions(Builder):
 
     def fact_of(self, clause: Clause) -> list[Meaning]:
         formula = self.formula(clause)
-        return [] if formula == TRUE else unlikely(formula, 0)
+        return (
+            [] if formula == TRUE else unlikely(formula, 2 if is_deed(clause.main) and not clause.has("agent") else 0)
+        )
 
     def event_when(self, clause: Clause, modifiers: Clause) -> list[Meaning]:
         """In "episodes where you go east when loaded", both hold at one step."""
         merged = merge(clause, modifiers)
-        formula = merged and self.formula(merged._replace(noun=merged.noun or "episodes"))
-        return unlikely(formula, -1) if self.log.has_episodes and formula != TRUE else []
+        formula = merged and self.formula(merged)
+        return unlikely(formula, 1) if formula != TRUE else []
 
     def trait_of(self, clause: Clause) -> Formula | None:
         if clause.group == TRUE or not clause.is_only("ever", "none") or clause.noun == "steps":
@@ -93,7 +95,7 @@ class Conditions(Builder):
         return unlikely(f.negate(fact) if is_double else f.Not(fact), 1 if isinstance(fact, f.Timed) else 0)
 
     def both(self, one: Formula, other: Formula) -> Formula | None:
-        return None if _excludes_itself([one, other]) else together(one, other)
+        return None if is_impossible([one, other]) else together(one, other)
 
     def either(self, one: Formula, other: Formula) -> Formula:
         return f.any_of((one, other))
@@ -161,7 +163,9 @@ class Conditions(Builder):
         return f.Not(f.Recurs(term))
 
     def flag_missing(self, flag: Formula, helpers: Clause | None) -> Clause | None:
-        return merge(Clause(f.Missing(flag.column)), helpers) if isinstance(flag, f.Flag) else None
+        """ "The receipts are missing" says that there are none, unless the column has gaps."""
+        has_gaps = isinstance(flag, f.Flag) and self.steps.columns[flag.column].missing is not None
+        return merge(Clause(f.Missing(flag.column) if isinstance(flag, f.Flag) and has_gaps else f.Not(flag)), helpers)
 
     def first_operand(self, fact: Formula) -> Formulas:
         return (fact,)
@@ -197,9 +201,3 @@ def _without_commas(links: Chain) -> list[tuple[str, Formula]]:
         resolved.append((listed if pending and connective.startswith("comma") else connective, fact))
         pending = []
     return resolved + [("conjunction", fact) for fact in pending]
-
-
-def _excludes_itself(facts: list[Formula]) -> bool:
-    """ "Students and retirees" are not one person."""
-    values = {part for fact in facts for part in flat(fact) if isinstance(part, f.Is)}
-    return len({value.term for value in values}) < len(values)

@@ -9,8 +9,8 @@ from .tests import Bound, Quantity
 
 _FOLLOW_UPS = "why why_not how_often how_many when when_not ever always examples more"
 _MARKS = """again agent already always averaged avoided can copula denied eventually ever first_time happens later least
-least_likely less more most most_likely most_of never next none not_always only only_these possession rarely still summed
-throughout usually every fails"""
+least_likely less more most most_likely most_of never next none not_always only only_these possession rarely at_once most_often least_often summed
+throughout usually every"""
 _WORDS = """but but_not comma comma_and comma_or conjunction disjunction deviation highest lowest mean median range total up
 down"""
 
@@ -18,6 +18,10 @@ CONSTANTS: dict[str, object] = {
     **{mark: marked(mark) for mark in _MARKS.split()},
     **{word: word for word in _WORDS.split()},
     **{f"again_{kind}": kind for kind in _FOLLOW_UPS.split()},
+    "not_yet": marked("denied", "already"),
+    "fails": marked("fails")._replace(main=f.Not(f.Succeeded())),
+    "succeeds": marked("succeeds")._replace(main=f.Succeeded()),
+    "at_start": f.FIRST,
     "nothing": EMPTY,
     "anyone": Clause(noun="cases"),
     "everyone": marked("every")._replace(noun="cases"),

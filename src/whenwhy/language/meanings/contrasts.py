@@ -8,6 +8,7 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic.formulas import TRUE, Formula
 from ...logic.terms import LOG
+from ..forest import Meaning, unlikely
 from .builder import Builder, tidy
 from .clause import Clause
 
@@ -38,11 +39,11 @@ class Contrasts(Builder):
             is_whole = modifiers.noun == "episodes"
         return q.Contrast(one, other, scope, "episodes" if is_whole else "steps", expects)
 
-    def contrast_of(self, one: Formula, other: Formula | None, modifiers: Clause | None) -> q.Query | None:
-        return self.contrast((one, other or f.Not(one)), modifiers)
+    def contrast_of(self, one: Formula, other: Formula | None, modifiers: Clause | None) -> list[Meaning]:
+        return unlikely(self.contrast((one, other or f.Not(one)), modifiers), 0 if other else 3)
 
-    def differs(self, one: Formula, other: Formula | None, modifiers: Clause | None) -> q.Query | None:
-        return self.contrast((one, other or f.Not(one)), modifiers, expects=True)
+    def differs(self, one: Formula, other: Formula | None, modifiers: Clause | None) -> list[Meaning]:
+        return unlikely(self.contrast((one, other or f.Not(one)), modifiers, expects=True), 0 if other else 3)
 
     def both_differ(self, rivals: Rivals, modifiers: Clause | None) -> q.Query | None:
         return self.contrast(rivals, modifiers, expects=True)

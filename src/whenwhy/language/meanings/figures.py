@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from ...errors import QuestionError
 from ...log.columns import Labels, Numbers
 from ...log.evaluation import is_about_episodes
 from ...log.steps import Role
@@ -9,9 +10,12 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ..forest import Meaning, either, unlikely
+from ...readers.history import LOGGED
+from ..forest import Meaning, either, guessed, unlikely
 from ..lattice import Scale
+from ..names import roots_of
 from ..units import Unit, unit_of
+from ..words import ENGLISH, subwords
 from .builder import Builder
 from .clause import EMPTY, Clause, columns_of, is_deed, marked, merge, together
 
@@ -71,6 +75,10 @@ class Figures(Builder):
         rate = Clause(rated, noun="episodes" if is_outcome and self.log.has_episodes else None)
         return figure("share", None, rate, tail and self._as_scope(tail))
 
+    def rate_of(self, noun: str | None, rated: Formula, tail: Clause | None) -> Figure | None:
+        rate = self.rate(rated, tail)
+        return rate and rate.extended(marked("counted")._replace(noun=noun) if noun else None)
+
     def mean_rate(self, function: t.Function, rated: Formula, tail: Clause | None) -> Figure | None:
         return self.rate(rated, tail) if function == "mean" else None
 
@@ -112,6 +120,62 @@ class Figures(Builder):
 
     def distinct(self, term: t.Term, tail: Clause | None) -> Figure | None:
         return figure("distinct", term, tail)
+
+    def distinct_seen(self, term: t.Term, *clauses: Clause | None) -> Figure | None:
+        return figure("distinct", term, *clauses)
+
+    def plural(self, column: t.Column, tail: Clause | None) -> list[Meaning]:
+        """ "On how many days did you cool?" counts the values of `day`."""
+        return unlikely(self.distinct(column, tail and tail.without("ever")), -2)
+
+    def each_count(self, term: t.Term, tail: Clause | None) -> Figure | None:
+        return figure("count", None, Clause(by=term), tail)
+
+    def each_taken(self, helpers: Clause, term: t.Term, modifiers: Clause | None) -> list[Meaning]:
+        return unlikely(self.each_count(term, merge(helpers, modifiers)), -4)
+
+    def that_led_to(self, event: Formula, modifiers: Clause | None) -> Clause | None:
+        return merge(Clause(event), modifiers)
+
+    def most_of_term(self, term: t.Term, tail: Clause) -> list[Meaning]:
+        return unlikely(figure("highest", term, tail.without("summed")), 2) if self.log.kind_of(term) is Numbers else []
+
+    def extreme_term(self, scale: Scale, term: t.Term, tail: Clause | None) -> Figure | None:
+        """ "The longest wait", "the fastest speed"."""
+        fits = scale.term == term or (isinstance(term, t.Column) and isinstance(scale.term, t.Length))
+        return figure("highest" if scale.is_high else "lowest", term, tail) if fits else None
+
+    def extreme_weather(self, scale: Scale, topic: str | None, modifiers: Clause | None) -> Figure | None:
+        """ "The coldest it got outside"."""
+        words = [word for name in columns_of([scale.term]) for word in roots_of(subwords(name))]
+        return self.extreme_term(scale, scale.term, modifiers) if topic is None or topic in words else None
+
+    def best_term(self, top: Any, term: t.Term, tail: Clause | None) -> Any:
+        """More of a reward is better. Of anything else, I cannot know."""
+        names = columns_of([term])
+        functions = ["highest", "lowest"] if top.is_high else ["lowest", "highest"]
+        if term == t.RETURN or self.log.about(ENGLISH["columns"]["merit"], list(names)):
+            return figure(functions[0], term, tail)
+        return guessed("I cannot tell whether more is better.", *(figure(one, term, tail) for one in functions))
+
+    def how_extreme(self, asked: Scale, scale: Scale, kind: Clause, tail: Clause | None) -> list[Meaning]:
+        """ "How old is the youngest customer?" """
+        extreme = figure("highest" if scale.is_high else "lowest", scale.term, kind._replace(noun=None), tail)
+        return unlikely(extreme, -2) if asked.term == scale.term else []
+
+    def longest_in(self, clock: t.Clock, helpers: Clause, scale: Scale, kind: Clause) -> list[Meaning]:
+        longest = scale._replace(term=t.Length(clock))
+        return self.how_extreme(longest, longest, kind, None) if isinstance(scale.term, t.Length) else []
+
+    def of_extreme(self, term: t.Term, scale: Scale, kind: Clause) -> list[Meaning]:
+        return self.how_extreme(Scale(term, True), scale, kind, None)
+
+    def of_best(self, term: t.Term, top: Any, kind: Clause) -> list[Meaning]:
+        """ "The return of the best episode"."""
+        is_merit = kind.noun == "episodes" and (
+            term == t.RETURN or self.steps.roles.get(getattr(term, "name", "")) is Role.REWARD
+        )
+        return self.of_extreme(t.RETURN, Scale(t.RETURN, top.is_high), kind) if is_merit else []
 
     def kinds_of(self, term: t.Term, tail: Clause | None) -> list[Meaning]:
         """ "How many regions are there?" """
@@ -190,6 +254,8 @@ class Figures(Builder):
 
     def _count(self, asked: Figure) -> q.Measure | None:
         clause = asked.clause.without("summed", "ever", "per_step")
+        if together(clause.group, clause.given) == TRUE:
+            clause = clause.without("only")  # a step has just one action
         is_each = clause.has("per_episode") or (clause.noun == "episodes" and clause.has("every"))
         function = asked.of_count or (
             "mean" if asked.function == "count" and (is_each or clause.has("averaged")) else None
@@ -221,12 +287,19 @@ class Figures(Builder):
         if isinstance(term, t.Length) and clause.clock:
             term, clause = t.Length(clause.clock), clause._replace(clock=None)
         rest = clause.without("averaged", "usually", "summed", "per_episode", "per_step", "every", "ever", "literal")
-        scope = self.formula(
-            rest._replace(by=None, noun=None if rest.noun != "episodes" or rest.main is None else rest.noun)
-        )
+        scope = self.formula(rest.without("possession")._replace(by=None, noun=None))
         if scope is None or (function not in ("distinct", "values") and self.log.kind_of(term) is Labels):
             return None
         by = clause.by
+        if isinstance(term, t.Column) and LOGGED + term.name in self.steps.columns and self.split(scope)[1] == TRUE:
+            term = t.Column(LOGGED + term.name) if function != "values" else term  # once, not at each later event
+        if (
+            isinstance(by, t.Column)
+            and by.name in self.log.calendar
+            and clause.has("per")
+            and self.log.is_continuous(by)
+        ):
+            raise QuestionError(f"To ask about each {by.name} as a whole, load the log with --episode {by.name}.")
         if (is_each or by == t.EPISODE) and not self.log.is_about_episodes(term):
             if function == "total" or (by == t.EPISODE and not is_each):
                 by = t.EPISODE

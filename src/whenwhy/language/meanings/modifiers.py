@@ -4,8 +4,9 @@ from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...logic.queries import Order
+from ...readers.history import CALL_FAILED, LAST_CALL_FAILED
 from ..forest import Meaning, either, unlikely
-from .builder import Builder, compare, previous
+from .builder import Builder, compare, previous, tidy
 from .clause import Clause, flat, is_deed, marked, merge, together
 from .nouns import Nouns
 from .tests import Bound, Test, Tests
@@ -28,11 +29,43 @@ class Modifiers(Builder):
 
     def within(self, group: Clause) -> list[Meaning]:
         """ "In most episodes" says what is counted. "In failed episodes" only says where to look."""
-        if group.size is not None:
+        if group.size is not None or (group.noun == "steps" and group.group == TRUE and group.is_only()):
             return []
         is_counted = group.group == TRUE or not group.is_only()
         noun = group.noun if is_counted else None
-        return unlikely(group._replace(group=TRUE, given=group.group, noun=noun).without("named", "part_of"), 1)
+        return unlikely(
+            group._replace(group=TRUE, given=group.group, noun=noun, among=group.noun).without("named", "part_of"), 1
+        )
+
+    def under(self, condition: Formula) -> list[Meaning]:
+        """ "Under age 25" is a comparison."""
+        return (
+            []
+            if any(isinstance(atom, f.Compare) for atom in f.atoms(condition))
+            else unlikely(Clause(given=condition), 3)
+        )
+
+    def given_test(self, test: Formula) -> list[Meaning]:
+        return [] if is_deed(test) else unlikely(Clause(given=test), 6)
+
+    def apart_from(self, group: Clause) -> Clause | None:
+        return Clause(given=f.Not(group.group)) if group.group != TRUE and group.is_only() else None
+
+    def without_being(self, fact: Formula) -> Clause:
+        return Clause(given=f.Not(f.Timed("earlier", fact) if is_deed(fact) else fact))
+
+    def without_clause(self, subject: Clause, verbal: Clause) -> list[Meaning]:
+        fact = self.formula(merge(subject, verbal) or Clause())
+        return unlikely(self.without_being(fact), 3) if fact and fact != TRUE else []
+
+    def later_than(self, term: t.Term, number: float) -> list[Meaning]:
+        return unlikely(Clause(given=compare(term, ">", number)), -6) if self._tells_time(term) else []
+
+    def earlier_than(self, term: t.Term, number: float) -> list[Meaning]:
+        return unlikely(Clause(given=compare(term, "<", number)), -6) if self._tells_time(term) else []
+
+    def _tells_time(self, term: t.Term) -> bool:
+        return term in (t.STEP, t.EPISODE) or (isinstance(term, t.Column) and term.name in self.log.calendar)
 
     def given_traits(self, traits: Formula) -> list[Meaning]:
         return unlikely(Clause(given=traits), 1)
@@ -60,6 +93,9 @@ class Modifiers(Builder):
 
     def by(self, term: t.Term) -> Clause:
         return Clause(by=term)
+
+    def per_term(self, term: t.Term) -> Clause:
+        return marked("per")._replace(by=term)
 
     def by_flag(self, flag: Formula) -> list[Meaning]:
         return unlikely(Clause(by=self.log.term_of(flag)), -1)
@@ -104,6 +140,8 @@ class Modifiers(Builder):
         return Clause(rival=rival)
 
     def after(self, event: Formula) -> Clause:
+        if tidy(event) == f.Flag(CALL_FAILED):  # which knows of calls that were made together
+            return Clause(given=f.Flag(LAST_CALL_FAILED))
         is_perfect = isinstance(event, f.Timed) and event.when == "earlier"  # "after you have verified"
         return Clause(given=event if is_perfect else previous(event))
 

@@ -6,10 +6,11 @@ from ...errors import QuestionError
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
+from ...readers.history import CALL_FAILED, REPLY
 from ..forest import Meaning, either, guessed, unlikely
 from ..names import roots_of
 from ..words import subwords
-from .builder import CALL_FAILED, Builder, compare
+from .builder import Builder, compare
 from .clause import Clause, columns_of, flat, is_deed, marked, merge, together
 from .tests import Bound
 
@@ -33,7 +34,7 @@ class Nouns(Builder):
         if CALL_FAILED in self.steps.columns:
             parts = [f.Flag(CALL_FAILED) if part == f.Not(f.Succeeded()) else part for part in parts]
             if not is_deed(qualities):
-                parts.append(f.Not(f.Missing(CALL_FAILED)))
+                parts.append(f.Not(f.Do.one(REPLY)))
         return unlikely(Clause(group=together(*parts), noun="steps"), 1)
 
     def restricted(self, phrase: Clause, restriction: Formula) -> list[Meaning]:
@@ -41,7 +42,7 @@ class Nouns(Builder):
         if phrase.has("named"):
             return []
         clause = phrase._replace(group=together(phrase.group, self._said_of(phrase.noun, restriction)))
-        return unlikely(clause, -2 if phrase.noun == "episodes" else 0)
+        return unlikely(clause, -5 if phrase.noun == "episodes" else 0)
 
     def without(self, traits: Formula) -> Formula:
         """ "Without a or b" and "without a and b" both lack each."""
@@ -80,7 +81,13 @@ class Nouns(Builder):
     def column_value(self, column: t.Term, value: f.Is) -> Formula | None:
         return self.value_of(value, column)
 
-    def value_about(self, value: f.Is, root: str) -> Formula | None:
+    def topic_first(self, root: str, value: Formula) -> Formula | None:
+        return self.about_topic(value, root)
+
+    def on_such_days(self, qualities: Formula, column: t.Column) -> Clause | None:
+        return Clause(group=qualities) if column.name in self.log.calendar else None
+
+    def about_topic(self, value: Formula, root: str) -> Formula | None:
         """ "A troll enemy", where the column is `enemy_type`."""
         return value if any(root in roots_of(subwords(name)) for name in columns_of([value])) else None
 
@@ -96,7 +103,7 @@ class Nouns(Builder):
         return f.Not(self.success())
 
     def error(self) -> list[Meaning]:
-        return unlikely(f.Flag(CALL_FAILED), -1) if CALL_FAILED in self.steps.columns else []
+        return unlikely(f.Flag(CALL_FAILED), -4) if CALL_FAILED in self.steps.columns else []
 
     def penalty(self) -> Formula:
         return f.Compare(t.Column(self.steps.require_reward()), "<", 0.0)
@@ -116,8 +123,10 @@ class Nouns(Builder):
     def named_alone(self, name: str) -> list[Meaning]:
         return [] if name.isdigit() else self.named("cases", name)
 
-    def numbered(self, noun: str, first: float, last: float) -> Clause:
-        term = t.EPISODE if noun != "steps" and self.log.has_episodes else t.STEP
+    def numbered(self, noun: str, first: float, last: float) -> Clause | None:
+        if noun == "steps" and self.log.has_episodes:
+            return None
+        term = t.EPISODE if self.log.has_episodes else t.STEP
         return Clause(group=together(compare(term, ">=", first), compare(term, "<=", last)))
 
     def outermost(self, edge: Clause, size: float | None, noun: str) -> Clause | None:
@@ -150,6 +159,10 @@ class Nouns(Builder):
         at = together(episode.group if episode else TRUE, f.Compare(t.STEP, "=", step))
         self.log.require_step(at)
         return Clause(given=at)
+
+    def stretch(self, first: float, last: float, episode: Clause | None) -> Clause:
+        steps = together(compare(t.STEP, ">=", first), compare(t.STEP, "<=", last))
+        return Clause(given=together(episode.group if episode else TRUE, steps))
 
     def moment_in(self, episode: Clause, step: float) -> Clause | None:
         return self.moment(step, episode)

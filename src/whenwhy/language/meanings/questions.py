@@ -3,11 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
+from ...errors import QuestionError
 from ...log import evaluation
 from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
+from ...readers.history import LAST_CALL_FAILED
 from ..forest import Meaning, guessed, unlikely
 from .builder import NEGATIVE, Builder, previous, tidy
 from .claims import Claims, unlikely_all
@@ -29,6 +31,18 @@ class Questions(Builder):
             return None
         return q.narrowed(query, scope)
 
+    def premised_figure(self, premise: Clause, asked: Figure) -> list[Meaning]:
+        """In "Of the failed episodes, how many had a refund?", the premise says what is counted."""
+        clause = asked.clause
+        if clause.has("counted") and clause.noun is None and clause.group == TRUE and clause.main is not None:
+            premise = premise._replace(noun=premise.noun or premise.among)
+        return unlikely_all(
+            Figures(self.log).measure(asked.extended(premise._replace(given=TRUE, group=premise.given))), -2
+        )
+
+    def premised_choices(self, premise: Clause, choice: Clause) -> list[Meaning]:
+        return unlikely_all(self.choices(premise, choice), -2)
+
     def lone_scope(self, modifiers: Clause) -> list[Meaning]:
         return unlikely(self.scope(modifiers), 2)
 
@@ -48,7 +62,7 @@ class Questions(Builder):
 
     def terse(self, clause: Clause) -> Any:
         if clause.by:
-            return Figures(self.log).measure(Figure("count", clause.marked("counted")))
+            return unlikely(Figures(self.log).measure(Figure("count", clause.marked("counted"))), 3)
         if (
             clause.has("ever", "never", "always", "only", "usually", "more", "less")
             or clause.has("agent")
@@ -115,6 +129,8 @@ class Questions(Builder):
         clause = merge(*clauses)
         if clause is None or clause.main is not None:
             return None
+        for mark in ("most", "least"):
+            clause = clause.without(f"{mark}_often").marked(mark) if clause.has(f"{mark}_often") else clause
         if clause.before:  # "What do you do before X?"
             clause = clause._replace(before=None, given=together(clause.given, f.Timed("next", clause.before.formula)))
         is_never = clause.has("never", "denied", "avoided")
@@ -122,7 +138,9 @@ class Questions(Builder):
         scope = self.formula(rest.without("every" if rest.noun == "episodes" else "")._replace(by=None, noun=None))
         if scope is None or any(isinstance(part, f.Do) for part in flat(scope)):
             return None
-        if clause.has("next") and not any(isinstance(part, f.Timed) for part in flat(scope)):
+        if clause.has("next") and not any(
+            isinstance(part, f.Timed) or part == f.Flag(LAST_CALL_FAILED) for part in flat(scope)
+        ):
             return (
                 None if self._is_one_step(tidy(scope)) else guessed(_NEXT, q.Choices(scope), q.Choices(previous(scope)))
             )
@@ -134,13 +152,15 @@ class Questions(Builder):
             return q.Trace(scope)
         return q.Choices(scope, is_never, clause.by)
 
-    def what_if(self, modifiers: Clause) -> list[Meaning]:
+    def what_if(self, modifiers: Clause | None) -> list[Meaning]:
         return unlikely_all(self.choices(modifiers), 2)
 
     def what_happens(self, helpers: Clause | None, modifiers: Clause | None) -> Any:
         """ "What happens when you load?" can only be about the step after."""
         clause = merge(helpers, modifiers) or EMPTY
         deeds = [part for part in flat(clause.given) if isinstance(part, f.Do)]
+        if any(isinstance(part, f.Not) and isinstance(part.part, f.Timed) for part in flat(clause.given)):
+            raise QuestionError("The log shows what was done, and not what would happen otherwise.")
         if deeds:
             others = (part for part in flat(clause.given) if part not in deeds)
             after = self.choices(clause._replace(given=previous(together(*deeds, *others))))
@@ -164,6 +184,8 @@ class Questions(Builder):
         settled = self.settle(clause.marked("counted"), "count")
         if settled is None or not settled.rest.is_only("size"):
             return None
+        if settled.scope == TRUE and _is_a_place(one := tidy(settled.subject)) and isinstance(one, f.Is):
+            return q.Trace(one)
         return q.Examples(settled.subject, settled.scope, settled.unit, settled.rest.size)
 
     def recourse(self, event: Formula, modifiers: Clause | None) -> Any:

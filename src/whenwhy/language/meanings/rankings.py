@@ -2,6 +2,9 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from ...log import evaluation
 from ...log.columns import Flags, Numbers
 from ...log.evaluation import is_about_episodes
 from ...log.steps import Role
@@ -11,12 +14,13 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..forest import Meaning, either, unlikely
 from ..lattice import Scale
-from .builder import Builder, previous
+from .builder import Builder, previous, tidy
+from .claims import unlikely_all
 from .clause import EMPTY, Clause, is_deed, marked, merge
 from .figures import Figure, Figures, figure
 from .questions import Questions
 
-_SUPERLATIVES = ("most", "least", "most_likely", "least_likely", "usually")
+_SUPERLATIVES = ("most", "least", "most_likely", "least_likely", "most_often", "least_often", "usually")
 
 
 class Top(NamedTuple):
@@ -48,9 +52,16 @@ class Rankings(Builder):
         if clause is None or term == t.EPISODE and not clause.has(*_SUPERLATIVES):
             return None
         if clause.has(*_SUPERLATIVES):
-            is_share = clause.has("most_likely", "least_likely") and clause.main is not None
-            counted = Figure("share" if is_share else "count", clause.without(*_SUPERLATIVES))
-            return self._rank(Ranked(term), counted, Top(not clause.has("least", "least_likely")))
+            functions = ["count"]
+            if clause.main is not None and not isinstance(term, t.Argument) and term != t.STATE:
+                if clause.has("most_likely", "least_likely"):
+                    functions = ["share"]
+                elif clause.has("most_often", "least_often"):
+                    functions = ["share", "count"]
+            top = Top(not clause.has("least", "least_likely", "least_often"))
+            return either(
+                *(self._rank(Ranked(term), Figure(one, clause.without(*_SUPERLATIVES)), top) for one in functions)
+            )
         if term == t.ACTION:
             return Questions(self.log).choices(clause) if clause.main is None else self._values(term, clause)
         return self._values(term, clause) if term != t.STATE else None
@@ -75,7 +86,7 @@ class Rankings(Builder):
             return None
         if kind.noun == "steps" or not self.log.has_episodes:
             return unlikely(Questions(self.log).examples(merged), 3)
-        if merged.has("most", "least"):
+        if merged.has(*_SUPERLATIVES):
             return self.which_values(t.EPISODE, merged._replace(noun=None))
         return Questions(self.log).examples(merged._replace(noun="episodes"))
 
@@ -86,13 +97,13 @@ class Rankings(Builder):
         clause = merge(helpers, Clause(self.next_step(result)), modifiers)
         if clause and clause.has(*_SUPERLATIVES):
             return self.which_values(term, clause)
-        return clause and unlikely(self._values(term, clause), -2)
+        return clause and unlikely_all(self._values(term, clause), -2)
 
     def where(self, clause: Clause) -> Any:
         """Where it happens most is a place. Where it happens at all is a rule."""
         if not clause.has(*_SUPERLATIVES) and not isinstance(clause.main, f.Edge):
             return Questions(self.log).explain(clause)
-        return either(*(self.which_values(place, clause) for place in self.log.places))
+        return [found for place in self.log.places for found in unlikely_all(self.which_values(place, clause), 0)]
 
     def where_most(self, helpers: Clause, modifiers: Clause | None) -> Any:
         return self.where(merge(helpers, marked("most"), modifiers) or EMPTY)
@@ -135,6 +146,51 @@ class Rankings(Builder):
         is_whole = tail and tail.noun in ("episodes", "cases") and self.log.is_about_episodes(ranked.term)
         counted = Figure("count", Clause(given=scope, noun="episodes" if is_whole else None))
         return self._rank(_sized(ranked, size), counted, top)
+
+    def commonest_at_edge(self, size: float | None, top: Top, edge: Clause, ranked: Ranked, tail: Clause | None) -> Any:
+        return unlikely(self.commonest(size, top, ranked, merge(edge, tail)), -2)
+
+    def commonest_where(self, top: Top, ranked: Ranked, clause: Clause) -> Any:
+        return self.commonest(None, top, ranked, clause)
+
+    def is_top(self, ranking: q.Query, core: Clause) -> q.Query | None:
+        """ "Is X the most common action?" sets X against the best of the others."""
+        claimed = tidy(self.formula(core))
+        if not isinstance(ranking, q.Rank) or not isinstance(measure := ranking.measure, q.Count) or not measure.by:
+            return None
+        labels = evaluation.values(self.steps, measure.by).as_labels()
+        members = [f.Do.one(name) if measure.by == t.ACTION else f.Is(measure.by, name) for name in labels.names]
+        if (
+            claimed not in members
+            or len(members) < 2
+            or measure != q.Count(TRUE, measure.scope, "steps", False, measure.by)
+        ):
+            return None
+        within = labels.codes[evaluation.holds(self.steps, measure.scope)]
+        sizes = dict(zip(members, np.bincount(within[within >= 0], minlength=len(members)), strict=True))
+        rival = (min if ranking.is_lowest else max)((one for one in members if one != claimed), key=sizes.__getitem__)
+        return q.Comparison(
+            q.Count(claimed, measure.scope), "<" if ranking.is_lowest else ">", q.Count(rival, measure.scope)
+        )
+
+    def top_is(self, core: Clause, ranking: q.Query) -> q.Query | None:
+        return self.is_top(ranking, core)
+
+    def which_reached(self, term: t.Term, *clauses: Clause | None) -> Any:
+        """ "Which state do you end up in after X?" """
+        clause = merge(*clauses) or EMPTY
+        if not isinstance(clause.given, f.Timed) or clause.given.when != "previous":
+            return None
+        column = "state" if term == t.STATE else getattr(term, "name", "")
+        if column in self.steps.next_columns:
+            term, clause = t.Column(self.steps.next_columns[column]), clause._replace(given=clause.given.formula)
+        return unlikely_all(self.which_values(term, clause), -4)
+
+    def mean_where(self, term: t.Term, clause: Clause) -> list[Meaning]:
+        return unlikely(Figures(self.log).measure(Figure("mean", clause, term)), -4)
+
+    def distribution_by(self, term: t.Term, by: t.Term) -> Any:
+        return self.distribution(term, Clause(by=by))
 
     def top_few(self, size: float, ranked: Ranked, tail: Clause | None) -> list[Meaning]:
         if ranked.term == t.EPISODE:

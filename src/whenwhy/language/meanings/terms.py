@@ -45,15 +45,15 @@ class Terms(Builder):
         return t.Length(clock or "steps") if self.log.has_episodes and noun != "steps" else None
 
     def duration_of(self, noun: str | None, clock: t.Clock | None) -> list[Meaning]:
-        return unlikely(self.length(noun, clock or self.log.clock), 5)  # after any column with the word
+        return unlikely(self.length(noun, clock or self.log.clock), 9)  # after any column with the word
 
     def next_term(self, term: t.Term) -> t.Term | None:
         if isinstance(term, t.Column) and term.name in self.steps.next_columns:
             return t.Column(self.steps.next_columns[term.name])
         return t.Shifted(term, 1) if self._may_shift(term) else None
 
-    def previous_term(self, term: t.Term) -> list[Meaning]:
-        return unlikely(t.Shifted(term, -1), 2) if self._may_shift(term) else []  # "the last action" ends an episode
+    def previous_term(self, term: t.Term) -> t.Term | None:
+        return t.Shifted(term, -1) if self._may_shift(term) else None
 
     def over(self, noun: str, function: t.Function, term: t.Term) -> t.Term | None:
         if noun == "steps" or not self.log.has_episodes or self.log.is_about_episodes(term):

@@ -70,6 +70,10 @@ class Tests(Builder):
     def equal_to(self, operand: object) -> Bound:
         return Bound("=", operand)
 
+    def moves_to(self, quantity: Quantity) -> list[Meaning]:
+        """ "Goes up to 700" is not "up to 700"."""
+        return unlikely(Bound("=", quantity), -1)
+
     def not_equal_to(self, operand: object) -> Bound:
         return Bound("!=", operand)
 
@@ -118,13 +122,20 @@ class Tests(Builder):
         """ "From age 60" is 60 or more, and "from state 3" is that state."""
         if self.log.kind_of(term) is Labels or self.log.has_episodes:
             return []
-        return unlikely(self._apply(term, Bound(">=", quantity)), -2)
+        return unlikely(self._apply(term, Bound(">=", quantity)), -4)
 
     def reversed_test(self, quantity: Quantity, order: Order, term: t.Term) -> Formula | None:
         return self._apply(term, Bound(_REVERSED[order], quantity))
 
     def between_bounds(self, low: Quantity, first: Order, term: t.Term, second: Order, high: Quantity) -> Any:
         return self._apply(term, Bounds("and", (Bound(_REVERSED[first], low), Bound(second, high))))
+
+    def stretch_of(self, term: t.Term, low: Quantity, again: t.Term | None, high: Quantity) -> list[Meaning]:
+        return unlikely(self._apply(term, self.between(low, high)), -2) if again in (None, term) else []
+
+    def counted_test(self, term: t.Term, test: Test) -> list[Meaning]:
+        """ "Reported at least 3 times"."""
+        return unlikely(self._apply(term, test), 1) if self.log.is_count(term) else []
 
     def lasts(self, test: Test, clock: t.Clock) -> Formula | None:
         return self._apply(t.Length(clock), test) if self.log.has_episodes else None
@@ -156,7 +167,7 @@ class Tests(Builder):
         if unit is None:
             fitting = [name for name in numeric[:50] if _within(number, self.log.range_of(t.Column(name)))]
             ages = self.log.about("age", [name for name in fitting if unit_of(name) in (None, UNITS["years"])])
-            columns, is_sure = ages or fitting, bool(ages) and first.order != "="
+            columns, is_sure = ages or fitting, (bool(ages) or len(fitting) == 1) and first.order != "="
         else:
             columns = [name for name in numeric if (own := unit_of(name)) and own.dimension == unit.dimension]
             if unit.dimension == "money":
@@ -173,7 +184,8 @@ class Tests(Builder):
         return self._apply(term, Bound("=", "missing"))
 
     def has_some(self, term: t.Term) -> list[Meaning]:
-        return unlikely(compare(term, ">", 0.0), 6) if self.log.is_count(term) else []
+        is_measured = isinstance(term, t.Column) and unit_of(term.name)
+        return unlikely(compare(term, ">", 0.0), 6) if self.log.is_count(term) and not is_measured else []
 
     def has_none(self, term: t.Term) -> Formula | None:
         return f.Compare(term, "=", 0.0) if self.log.is_count(term) else None

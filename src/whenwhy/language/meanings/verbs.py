@@ -3,9 +3,11 @@
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
+from ...readers.history import CALL_REPEATED
 from ..forest import Meaning, either, guessed, unlikely
 from .builder import Builder, one_step, previous, sometime
-from .clause import Clause, flat, is_deed, marked, merge, together
+from .clause import Clause, flat, is_deed, is_impossible, marked, merge, together
+from .modifiers import Modifiers
 from .tests import Bounds, Test, Tests
 
 
@@ -13,6 +15,8 @@ class Verbs(Builder):
     def said_of(self, subject: Clause, verbal: Clause) -> Clause | list[Meaning] | None:
         """The agent acts. A customer who "apologizes" is not in the log, though one who "is escalated" is."""
         clause = merge(subject, verbal)
+        if verbal.has("nominal") and subject.noun in ("cases", "episodes"):
+            return None  # a step can be a refund, but a customer cannot
         if verbal.has("active") and not subject.has("agent") and is_deed(subject.group):
             return None
         if verbal.has("active") and not verbal.has("copula") and subject.noun == "cases" and self.log.has_episodes:
@@ -40,11 +44,13 @@ class Verbs(Builder):
         return merge(Clause(f.And((fact,))), helpers)
 
     def has_trait(self, trait: Formula) -> list[Meaning]:
+        if is_deed(trait):
+            return unlikely(marked("nominal")._replace(main=trait), 3)
         is_category = any(isinstance(part, f.Is) for part in flat(trait))
         return unlikely(marked("described")._replace(main=trait) if is_category else Clause(trait), 1)
 
     def gets_trait(self, trait: Formula) -> list[Meaning]:
-        return unlikely(Clause(trait), 1)
+        return [] if is_deed(trait) else unlikely(Clause(trait), 1)
 
     def act(self, deed: Formula) -> Clause:
         return marked("active")._replace(main=deed)
@@ -55,6 +61,9 @@ class Verbs(Builder):
     def acts_on(self, target: Clause, deed: Formula) -> list[Meaning]:
         """ "Give students a refund"."""
         return unlikely(self.acts(deed, target.marked("object")), 3)
+
+    def acts_first(self, deed: Formula) -> Clause:
+        return self.act(deed).marked("first_time")
 
     def acts_both(self, one: Formula, other: Formula) -> Clause | None:
         """One step has one action, so two are in one episode."""
@@ -132,14 +141,14 @@ class Verbs(Builder):
     def ends_without(self, event: Formula) -> list[Meaning]:
         return unlikely(Clause(f.Not(self.lift(event))), -4)
 
-    def succeeds(self) -> Clause:
-        return Clause(self.success())
+    def repeats_call(self) -> list[Meaning]:
+        return unlikely(Clause(f.Flag(CALL_REPEATED)), -3) if CALL_REPEATED in self.steps.columns else []
 
     def goes_to(self, group: Clause) -> Clause | None:
         return marked("happens")._replace(given=group.group) if group.is_only() else None
 
     def also(self, core: Clause, condition: Formula, modifiers: Clause | None) -> list[Meaning]:
-        if core.main is None or (is_deed(core.main) and isinstance(condition, f.Do)):
+        if core.main is None or is_impossible([core.main, core.group, condition]):
             return []
         if is_deed(core.main) and isinstance(condition, f.Not) and is_deed(condition):
             return []  # "north and not south" is a contrast
@@ -167,7 +176,11 @@ class Verbs(Builder):
         return unlikely(merge(subject, Clause(group=group), verbal, more), 4)
 
     def follows_event(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
-        return merge(group._replace(group=TRUE, main=group.group, given=previous(event)), helpers)
+        return merge(
+            group._replace(group=TRUE, main=group.group if group.group != TRUE else None),
+            Modifiers(self.log).after(event),
+            helpers,
+        )
 
     def followed_by(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
         return merge(group._replace(group=TRUE, main=event, given=previous(group.group)), helpers)
@@ -187,6 +200,8 @@ class Verbs(Builder):
         before = together(cause.group, cause.main or TRUE)
         result = self.next_step(event) if is_deed(before) else event
         effect = Clause(event, given=previous(before)) if result == f.Timed("next", event) else Clause(result, before)
+        if self.log.is_about_episodes(event):
+            effect = marked("outcome")._replace(main=event, group=self.lift(before), noun="episodes")
         return merge(cause._replace(main=None, group=TRUE).without("active"), helpers, effect)
 
     def makes(self, cause: Clause, helpers: Clause | None, effect: Clause) -> Clause | None:
