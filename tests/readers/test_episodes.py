@@ -80,6 +80,10 @@ def test_order_follows_the_step_else_the_time_else_the_file(seed):
         ("episode,step\n1,0\n1,1\n2,0\n1,0\n1,1", [("1", 0), ("1", 1), ("2", 0), ("1.2", 0), ("1.2", 1)]),
         ("seed,episode,step\n8,1,0\n8,1,1\n9,1,0\n9,1,1", [("8-1", 0), ("8-1", 1), ("9-1", 0), ("9-1", 1)]),
         ("env_id,episode\n0,1\n1,1\n0,1\n1,1", [("0-1", 0), ("0-1", 1), ("1-1", 0), ("1-1", 1)]),
+        ("ticket_id,step\nt7,1\nt9,1\nt7,2", [("t7", 1), ("t7", 2), ("t9", 1)]),
+        ("task_id,step\n7,1\n7,2\n7,1\n8,1", [("0", 1), ("0", 2), ("1", 1), ("2", 1)]),
+        ("order_id,done\n7,0\n7,1\n9,1", [("7", 0), ("7", 1), ("9", 0)]),
+        ("episode,turn\n7,1\n9,1\n7,2", [("7", 1), ("7", 2), ("9", 1)]),
         ("worker,episode,step\n1,5,0\n2,5,1\n1,5,2\n2,5,3", [("5", 0), ("5", 1), ("5", 2), ("5", 3)]),
     ],
 )
@@ -102,6 +106,19 @@ def test_episodes_across_files(files, names, tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(table([{"episode": number, "action": "a"} for number in numbers]))
     assert read_steps([tmp_path / name for name in files]).episodes.names == names
+
+
+def test_a_counter_that_restarts_marks_episodes_and_stays_state():
+    rows = [{"day": day, "hour": hour, "action": "a"} for day in range(1, 7) for hour in range(8, 11)]
+    steps = read_steps(rows)
+    assert (steps.state, places(steps)) == (["hour"], [(str(row["day"]), row["hour"]) for row in rows])
+    grid = read_steps([{"row": row["day"], "col": row["hour"], "action": "a"} for row in rows])
+    assert (grid.state, grid.episodes.are_marked) == (["row", "col"], False)
+
+
+def test_success_in_each_row_is_no_episodes_success():
+    steps = read_steps([{"x": 1, "action": "a", "success": row % 2} for row in range(4)])
+    assert (steps.state, steps.episodes.success) == (["x"], None)
 
 
 def test_a_log_may_mark_no_episodes(write):

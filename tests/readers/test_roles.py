@@ -62,6 +62,9 @@ def log(**columns):
         ("success", THROUGHOUT, Role.SUCCESS),
         ("info.is_success", AT_THE_END, Role.SUCCESS),
         ("success", COIN, Role.OUTCOME),
+        ("success", [step == 2 for step in STEP], Role.SUCCESS),
+        ("success", [step != 2 for step in STEP], Role.OUTCOME),
+        ("failed", [step == 2 for step in STEP], Role.OUTCOME),
         ("passed", COIN, Role.STATE),
         ("failed", THROUGHOUT, Role.FAILURE),
         ("died", AT_THE_END, Role.OUTCOME),
@@ -91,7 +94,7 @@ def test_roles(name, cells, role):
     assert (name in dict(steps.origin.left_out)) == (role is not Role.STATE)
 
 
-@pytest.mark.parametrize("name", ["action:0", "acs", "Action Taken", "action_id", "actions[0]"])
+@pytest.mark.parametrize("name", ["action:0", "acs", "Action Taken", "action_id", "tool", "actions[0]"])
 @pytest.mark.parametrize("episode", ["plan_id", "eps_id", "Trial", "traj_idx"])
 def test_spellings(name, episode):
     steps = read_steps(log().rename(columns={"action": name, "episode": episode}))

@@ -25,6 +25,7 @@ _UNNAMED = (ACTION, EPISODE, STREAM)
 _COUNT_NAMES = ("count", "counts", "steps", "n", "freq", "frequency", "weight")
 
 
+@np.errstate(over="ignore", invalid="ignore")  # a cell may be infinite
 def assemble(tables: Sequence[tuple[str, Table]], choices: Choices, origin: Origin, derived: Predicates) -> Steps:
     """Each table comes with the name of its file."""
     progress.report("parsing")

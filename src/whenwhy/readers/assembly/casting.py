@@ -40,6 +40,8 @@ class Casting:
         self._ignored = self._matching(choices.ignore)
         given |= {name: Role.IGNORED for name in self._ignored if given.get(name) not in FRAME}
         self.roles = roles.find_marks(self.cells, given, columns.times)
+        for name in self.having(Role.EPISODE):
+            self.cells[name] = self.cells[name].as_labels()
         for name in self.having(Role.TIME):
             if name not in columns.times and name not in settled:
                 self.cells[name] = _in_seconds(name, self.cells[name].as_numbers(), notes)
@@ -52,6 +54,8 @@ class Casting:
 
     def find_the_rest(self, action: Labels, starts: Array, has_episodes: bool) -> None:
         """Once the cells are in the order of the steps."""
+        counters = [name for name in self.having(Role.STEP) if name not in self._settled and roles.is_counter(name)]
+        self.roles |= dict.fromkeys(counters, Role.STATE)
         self.roles |= roles.find_others(self._undecided(), starts if has_episodes else None)
         following = successors.find(self.cells, list(self._undecided()), starts)
         self.roles |= dict.fromkeys(following, Role.NEXT)

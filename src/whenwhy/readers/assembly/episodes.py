@@ -64,9 +64,12 @@ def _by_name(signals: Signals, episode: Labels) -> Arrangement:
     names = [episode.names[code] for code in episode.codes[first].tolist()]
     for outer in reversed(prefixes):
         owners = [outer.names[code] if code >= 0 else "?" for code in outer.codes[first].tolist()]
-        sizes = Counter(owners)
-        is_alone = outer is signals.file and max(sizes.values()) == 1 and len(set(names)) == 1
-        names = owners if is_alone else [f"{owner}-{name}" for owner, name in zip(owners, names, strict=True)]
+        # Files that each hold one episode, named alike or after the file, need no more than their own names.
+        adds_nothing = len(set(names)) == 1 or all(map(str.endswith, owners, names))
+        if outer is signals.file and len(set(owners)) == len(owners) and adds_nothing:
+            names = owners
+        else:
+            names = [f"{owner}-{name}" for owner, name in zip(owners, names, strict=True)]
     notes = [f"some episodes share a name, so they are called {names[0]} and so on"] if prefixes else []
     if rounds is not None:
         notes.append("some episodes' steps start again, so each later round is an episode of its own, such as 1.2")

@@ -54,10 +54,7 @@ class Outcomes:
         """The sum of the rewards, or else the log's own total."""
         for name in self._having(Role.REWARD):
             rewards = self._columns[name].as_numbers().values
-            with np.errstate(over="ignore", invalid="ignore"):
-                totals = np.add.reduceat(
-                    np.nan_to_num(rewards, posinf=np.inf, neginf=-np.inf), self._starts[:-1], dtype=float
-                )
+            totals = np.add.reduceat(np.where(np.isnan(rewards), 0, rewards), self._starts[:-1], dtype=np.float64)
             return np.where(np.isnan(self._highest(rewards)), np.nan, totals)
         for name in self._having(Role.OUTCOME):
             if re.fullmatch("((episode|ep|total|final)_)?returns?|(episode|ep|total|final)_rewards?", plain(name)):

@@ -16,8 +16,8 @@ from ..tables import joining, parsed
 
 class Rows:
     def __init__(self, tables: Sequence[tuple[str, Table]], choices: Choices) -> None:
-        shaped = [(file, _prepared(table, choices)) for file, table in tables if table.size]
-        shaped = [(file, table) for file, table in shaped if table.size]
+        tables = [(file, _prepared(table, choices) if table.size else table) for file, table in tables]
+        shaped = [(file, table) for file, table in tables if table.size]
         if not shaped:
             raise LogError("there are no steps in this log")
         _check_columns(shaped)
@@ -25,7 +25,9 @@ class Rows:
         self._starts = np.cumsum([0, *(table.size for _, table in shaped)])
         self.table = (shaped[0][1].join or joining.join)([table for _, table in shaped])
         self.notes = list(self.table.notes)
-        self.dropped = Counter(self.table.dropped)
+        self.dropped = sum(
+            (Counter(table.dropped) for _, table in tables if not table.size), Counter(self.table.dropped)
+        )
         self.context = Context(self._locate, self.notes, parsed.has_decimal_commas(self.table.columns))
         self.is_partitioned = any(table.is_partition for _, table in shaped)
 

@@ -5,138 +5,61 @@ and the order are found first, since the content of the others is judged along t
 """
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice
+
+import numpy as np
 
 from ...bits import Array
 from ...errors import LogError
 from ...log.columns import Cells, Numbers
 from ...log.steps import Role
 from ..naming import STATE_WORD, Choices, find, listing, plain, whole_of
-from . import content, successors
+from . import content, signs, successors
+from .signs import signs_of
 
 END_FLAGS = (Role.DONE, Role.TERMINATED, Role.TRUNCATED)
 
-_ID = "(_?(id|no|nr|num|number|index|idx))"
-_ACTION_NAMES = (
-    "(actions?|acts?|acs?)(_0)?|decision|activity|concept_name",
-    rf"(chosen|selected|agent|taken)_action|action_(taken|name|label|type)|action{_ID}",
-    "choice|move|command",
-)
 _ONE_HOT = re.compile(r"(?:actions?|act|do)[_ .:=-]+(.+)", re.IGNORECASE)
-_EPISODE_WORD = "(episode|ep|eps|trace|trajectory|traj|rollout|run|case|game|session|trial|conversation)"
-_BARE_EPISODE = "runs?|cases?|games?|sessions?|trials?|conversation"
-_EPISODE = rf"(case_)?{_EPISODE_WORD}s?{_ID}?|(plan|match){_ID}|case_concept_name"
-_OF_EPISODE = "(infos?_|episode_|ep_|final_|next_)?(is_|has_|was_)?"
-
-
-class _Sign(NamedTuple):
-    """A name that suggests a role, and the content that bears it out."""
-
-    role: Role
-    name: str
-    fits: Callable[[Cells, content.Layout], bool]
-
-
-# In each list the first sign that fits decides.
-_MARKS = [
-    _Sign(Role.EPISODE, _BARE_EPISODE, content.names_stretches),
-    _Sign(Role.EPISODE, f"(?!({_BARE_EPISODE})$)({_EPISODE})", content.anything),
-    _Sign(Role.STEP, rf"(time_?|episode_|ep_)?step{_ID}?|frame{_ID}|turn{_ID}", content.is_whole),
-    _Sign(Role.STEP, "t|frame|tick", content.numbers_steps),
-    _Sign(Role.TIME, "(.+_)?time_?stamps?(_.+)?|date_?time|wall_?time|created_at", content.is_moments),
-    _Sign(Role.TIME, "t|ts|time(_s|_secs?|_seconds)?|date", content.advances),
-    _Sign(Role.DONE, f"{_OF_EPISODE}dones?|is_last|(episode|ep)_(ends?|ended|over|terminals?)", content.is_flags),
-    _Sign(Role.TERMINATED, "terminal", content.is_set_once),
-    _Sign(Role.TRUNCATED, "time_?out", content.is_set_once),
-    _Sign(Role.TERMINATED, f"(?!terminal$){_OF_EPISODE}(terminals?|terminateds?|terminations?)", content.is_flags),
-    _Sign(
-        Role.TRUNCATED,
-        f"(?!time_?out$){_OF_EPISODE}(time_limit_)?(truncateds?|truncations?|time_?outs?)",
-        content.is_flags,
-    ),
-    _Sign(Role.FIRST, "episode_starts?|is_first|new_episode", content.is_flags),
-    _Sign(Role.STREAM, rf"env(ironment)?{_ID}|worker{_ID}|agent_index", content.anything),
-    _Sign(Role.STREAM, "env|worker|seed", content.names_streams),
-    _Sign(Role.REWARD, "(step_|next_)?(rewards?|rews?)", content.is_numeric),
-]
-_SUCCESS = "success(es|ful)?|succeeded|won|win"
-_OTHERS = [
-    _Sign(Role.SUCCESS, f"{_OF_EPISODE}(task_)?({_SUCCESS})", content.is_verdict),
-    _Sign(Role.SUCCESS, f"{_OF_EPISODE}(solved|passed|resolved|goal_reached|reached_goal)", content.tells_the_end),
-    _Sign(Role.FAILURE, f"{_OF_EPISODE}(failed|failure|fail)", content.is_verdict),
-    _Sign(Role.OUTCOME, f"{_OF_EPISODE}({_SUCCESS}|failed|failure|died|crashed)", content.is_numeric),
-    _Sign(
-        Role.OUTCOME,
-        f"{_OF_EPISODE}(dead|death|crash|collision|collided|lost|loss|fell|terminal|time_?out)",
-        content.tells_the_end,
-    ),
-    _Sign(
-        Role.OUTCOME,
-        f"{_OF_EPISODE}(outcome|result)|(final|episode|ep)_(score|status|len|length)|(end|done)_reason",
-        content.tells_the_end,
-    ),
-    _Sign(Role.OUTCOME, f"{_OF_EPISODE}outcome|discounts?", content.anything),
-    _Sign(Role.OUTCOME, "(?!(prev|previous|last)_)(.+_)?(rewards?|rews?)(_.+)?", content.is_numeric),
-    _Sign(Role.OUTCOME, "(.+_)?returns?(_to_go)?|rtg", content.is_numbers),
-    _Sign(Role.OUTCOME, "(episode_|ep_)?returns?", content.tells_the_end),
-    _Sign(Role.TASK, f"task{_ID}", content.is_constant_in_episodes),
-    _Sign(
-        Role.MASK,
-        rf"((infos?|{STATE_WORD})_)?(actions?_masks?(_.+)?|(legal|valid|avail|available)_(actions|moves)(_.+)?)",
-        content.anything,
-    ),
-    _Sign(
-        Role.ESTIMATE,
-        r"q_?(values?|vals?)(_.+)?|(action_)?(log_?probs?|logp|logits?|probs)(_.+)?|action_prob"
-        r"|action_dist_inputs|vf_preds|value_targets",
-        content.is_numeric,
-    ),
-    _Sign(Role.ESTIMATE, "advantages?", content.is_numbers),
-    _Sign(Role.DETAIL, "infos?(_.+)?", content.anything),
-    _Sign(Role.BOOKKEEPING, rf"{_ACTION_NAMES[1]}|seed|unroll_id|index_level_\d+", content.anything),
-    _Sign(
-        Role.BOOKKEEPING,
-        r"unnamed_\d+|level_0|(global_|total_|time_?)steps?|id|ts|time(_ms)?|date|(.+_)?time_?stamp|date_?time",
-        content.is_counter,
-    ),
-    _Sign(Role.BOOKKEEPING, f"row|(row)?{_ID}", content.is_index),
-]
 
 
 def suggests(name: str, *roles: Role) -> bool:
     """By the name alone."""
-    return any(sign.role in roles for sign in _signs(name, are_marks=True))
+    return any(sign.role in roles for sign in signs_of(name, are_marks=True))
 
 
 def is_mark(name: str) -> bool:
-    return bool(_signs(name, are_marks=True))
+    return bool(signs_of(name, are_marks=True))
+
+
+def is_counter(name: str) -> bool:
+    """Whether it stays in the state even if it numbers the steps, as an hour or a turn does."""
+    return bool(re.fullmatch(f"({signs.COUNTER}){signs.ID}?", plain(name)))
 
 
 def is_episode(name: str) -> bool:
     """Whether the name alone leaves no doubt."""
-    return suggests(name, Role.EPISODE) and not re.fullmatch(_BARE_EPISODE, plain(name))
+    return suggests(name, Role.EPISODE) and not re.fullmatch(signs.BARE_EPISODE, plain(name))
 
 
 def of_set(name: str) -> Role | None:
     """The role of a column of sets of names, whose content cannot show more than its name."""
     if successors.is_next_state(name):
         return Role.NEXT
-    return next((sign.role for sign in _signs(name, are_marks=False) if sign.fits is content.anything), None)
+    return next((sign.role for sign in signs_of(name, are_marks=False) if sign.fits is content.anything), None)
 
 
 def is_no_state(name: str) -> bool:
     """By the name alone, for a column whose content cannot be read."""
-    return is_mark(name) or bool(_signs(name, are_marks=False)) or successors.is_next_state(name)
+    return is_mark(name) or bool(signs_of(name, are_marks=False)) or successors.is_next_state(name)
 
 
 def is_whole_state(name: str) -> bool:
-    return bool(re.fullmatch(rf"{STATE_WORD}{_ID}?", plain(name)))
+    return bool(re.fullmatch(rf"{STATE_WORD}{signs.ID}?", plain(name)))
 
 
 def names_the_action(name: str) -> bool:
-    return bool(re.fullmatch(_ACTION_NAMES[0], plain(name)))
+    return bool(re.fullmatch(signs.ACTION, plain(name)))
 
 
 def one_hot_name(column: str) -> str:
@@ -151,17 +74,18 @@ def action_columns(names: Sequence[str], settled: Mapping[str, Role], choices: C
     if found := [name for name in names if settled.get(name) is Role.ACTION]:
         return found
     free = [name for name in names if name not in settled and name not in (*choices.ignore, *choices.state)]
-    parts = [name for name in free if _ONE_HOT.fullmatch(name) and not _signs(name, are_marks=False)]
+    parts = [name for name in free if _ONE_HOT.fullmatch(name) and not signs_of(name, are_marks=False)]
     if fields := [name for name in free if re.match(r"actions?\.", name, re.IGNORECASE)]:
         return fields
-    for pattern in _ACTION_NAMES:
+    is_one_hot = len(parts) > 1
+    for pattern in (signs.ACTION, signs.OTHER_ACTION, *([] if is_one_hot else [signs.POSSIBLE_ACTION])):
         found = [name for name in free if re.fullmatch(pattern, plain(name))]
-        found = [name for name in found if name not in parts or len(parts) == 1]
+        found = [name for name in found if not (is_one_hot and name in parts)]
         if len(found) > 1:
             raise LogError(f"the action could be any of {listing(found)}: choose with --action")
         if found:
             return found
-    return parts if len(parts) > 1 else []
+    return parts if is_one_hot else []
 
 
 def find_marks(columns: Mapping[str, Cells], given: Mapping[str, Role], times: Collection[str]) -> dict[str, Role]:
@@ -185,7 +109,28 @@ def find_marks(columns: Mapping[str, Cells], given: Mapping[str, Role], times: C
         elif role in (Role.STEP, Role.TIME, Role.REWARD) and role in marks.values():
             role = Role.OUTCOME if role is Role.REWARD else Role.BOOKKEEPING
         marks[name] = role
+    free = {name: column for name, column in free.items() if name not in marks}
+    if Role.STEP not in marks.values():
+        counters = (name for name in free if is_counter(name) and content.restarts(free[name], layout))
+        marks |= dict.fromkeys(islice(counters, 1), Role.STEP)
+    if not episodes:
+        marks |= dict.fromkeys(islice(_keys(columns, marks), 1), Role.EPISODE)
     return marks
+
+
+def _keys(columns: Mapping[str, Cells], marks: Mapping[str, Role]) -> Iterator[str]:
+    """A `ticket_id`, or the first column, names the episodes if each of its values has one first or last step."""
+    bounds = [name for name, role in marks.items() if role is Role.STEP] or [
+        name for name, role in marks.items() if role is Role.DONE
+    ]
+    for position, (name, column) in enumerate(columns.items() if bounds else ()):
+        is_named = bool(re.fullmatch(rf"(?!{STATE_WORD}_).+(?=_){signs.ID}", plain(name))) and whole_of(name) == name
+        if name in marks or not (is_named or position == 0) or is_whole_state(whole_of(name)):
+            continue
+        values = columns[bounds[0]].as_numbers().values
+        is_bound = values == (np.nanmin(values) if marks[bounds[0]] is Role.STEP else 1)
+        if content.is_key(column, is_bound, is_named):
+            yield name
 
 
 def find_others(columns: Mapping[str, Cells], starts: Array | None) -> dict[str, Role]:
@@ -206,15 +151,6 @@ def _fitting(columns: Mapping[str, Cells], layout: content.Layout, are_marks: bo
     for name, column in columns.items():
         if are_marks and whole_of(name) != name:
             continue
-        if sign := next((sign for sign in _signs(name, are_marks) if sign.fits(column, layout)), None):
+        if sign := next((sign for sign in signs_of(name, are_marks) if sign.fits(column, layout)), None):
             found[name] = sign.role
     return found
-
-
-@lru_cache(maxsize=1 << 15)
-def _signs(name: str, are_marks: bool) -> list[_Sign]:
-    # A planning fluent such as done(a), or a field of the state such as state.time, is never anything else.
-    if re.search(rf"\w\(|^{STATE_WORD}\.(?!action_mask)", name):
-        return []
-    word = plain(whole_of(name))
-    return [sign for sign in (_MARKS if are_marks else _OTHERS) if re.fullmatch(sign.name, word)]

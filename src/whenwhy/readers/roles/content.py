@@ -11,6 +11,7 @@ _SAMPLE = 100_000  # the first rows, which show a counter as well as all of them
 EARLIEST_DATE = 1e8  # in seconds since 1970. A smaller time may be that since the episode began.
 _MOSTLY = 0.6
 _IDENTIFIER_ROWS = 100
+_MANY_EPISODES = 5
 
 
 class Layout(NamedTuple):
@@ -120,14 +121,44 @@ def tells_the_end(column: Cells, layout: Layout) -> bool:
 
 
 def is_verdict(column: Cells, layout: Layout) -> bool:
-    """True or false of a whole episode. A flag that keeps going on and off is about single steps."""
-    if not isinstance(column, Flags):
+    """True or false of a whole episode: the same throughout, or set only at its last step."""
+    if not isinstance(column, Flags) or layout.starts is None:
         return False
-    if layout.starts is None:
-        return True
-    true = column.true
-    falls = np.setdiff1d(np.flatnonzero(true[:-1] & ~true[1:]) + 1, layout.starts, assume_unique=True)
-    return bool(len(falls) <= np.logical_or.reduceat(true, layout.starts[:-1]).sum())
+    return len(layout.starts) > layout.starts[-1] or tells_the_end(column, layout)
+
+
+def is_reached_once(column: Cells, layout: Layout) -> bool:
+    """A verdict, or a flag that goes on once in an episode. One that goes on and off is about single steps."""
+    if not isinstance(column, Flags) or layout.starts is None:
+        return False
+    true, firsts = column.true, layout.starts[:-1]
+    rises = np.append(False, true[1:] & ~true[:-1])
+    return is_verdict(column, layout) or not (
+        true[firsts].any() or (np.add.reduceat(rises, firsts, dtype=int) > 1).any()
+    )
+
+
+def restarts(column: Cells, layout: Layout) -> bool:
+    """It counts up by one from the same number in each episode, of which there are several."""
+    if not isinstance(column, Numbers) or column.missing is not None:
+        return False
+    values = column.values[:_SAMPLE]
+    if layout.episode is not None:
+        order = np.argsort(layout.episode[:_SAMPLE], kind="stable")
+        values, begins = values[order], np.diff(layout.episode[order]) != 0
+    else:
+        begins = values[1:] == values[0]
+    return bool(begins.any() and np.where(begins, values[1:] == values[0], np.diff(values) == 1).all())
+
+
+def is_key(column: Cells, is_bound: Array, is_named: bool) -> bool:
+    """Each of its values has exactly one of these rows. Unless its name says so too, they must be many, and in turn."""
+    if column.missing is not None or not (isinstance(column, Labels) or is_whole(column, Layout())):
+        return False
+    key = column.as_labels()
+    if len(key.names) < 2 or (np.bincount(key.codes[is_bound], minlength=len(key.names)) != 1).any():
+        return False
+    return is_named or (len(key.names) >= _MANY_EPISODES and bool((np.diff(key.codes) >= 0).all()))
 
 
 def is_identifier(column: Cells, actions: Array) -> bool:

@@ -1,0 +1,84 @@
+"""The names that suggest each role, and the content that bears each out. Names are matched in their `plain` form."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from ...log.columns import Cells
+from ...log.steps import Role
+from ..naming import STATE_WORD, plain, whole_of
+from . import content
+
+ID = "(_?(id|no|nr|num|number|index|idx))"
+ACTION = "(actions?|acts?|acs?)(_0)?|decision|activity|concept_name"
+OTHER_ACTION = f"(chosen|selected|agent|taken)_action|action_(taken|name|label|type)|action{ID}"
+POSSIBLE_ACTION = "choice|move|command|tool(_name|_call)?"
+BARE_EPISODE = "runs?|cases?|games?|sessions?|trials?|conversation"
+COUNTER = "turn|round|move|minute|hour|day|week|month|period"  # which number the steps, and which an agent may well see
+
+_EPISODE_WORD = "(episode|ep|eps|trace|trajectory|traj|rollout|run|case|game|session|trial|conversation)"
+_TIMESTAMP = "(.+_)?time_?stamps?(_.+)?|date_?time|wall_?time|created_at"
+_OF = "(infos?_|episode_|ep_|final_|next_)?(is_|has_|was_)?"
+_SUCCESS = "success(es|ful)?|succeeded|won|win"
+_MASK = "actions?_masks?|(legal|valid|avail|available)_(actions|moves)"
+_ESTIMATE = "q_?(values?|vals?)|(action_)?(log_?probs?|logp|logits?|probs)"
+
+
+class Sign(NamedTuple):
+    role: Role
+    name: str
+    fits: Callable[[Cells, content.Layout], bool]
+
+
+# In each list the first sign that fits decides. Marks say where a row belongs.
+_MARKS = [
+    Sign(Role.EPISODE, BARE_EPISODE, content.names_stretches),
+    Sign(Role.EPISODE, f"(?!({BARE_EPISODE})$)(case_)?{_EPISODE_WORD}s?{ID}?", content.anything),
+    Sign(Role.EPISODE, f"(plan|match){ID}|case_concept_name", content.anything),
+    Sign(Role.STEP, f"(time_?|episode_|ep_)?step{ID}?|frame{ID}", content.is_whole),
+    Sign(Role.STEP, "t|frame|tick", content.numbers_steps),
+    Sign(Role.TIME, _TIMESTAMP, content.is_moments),
+    Sign(Role.TIME, "t|ts|time(_s|_secs?|_seconds)?|date", content.advances),
+    Sign(Role.DONE, f"{_OF}dones?|is_last|(episode|ep)_(ends?|ended|over|terminals?)", content.is_flags),
+    Sign(Role.TERMINATED, "terminal", content.is_set_once),
+    Sign(Role.TERMINATED, f"(?!terminal$){_OF}(terminals?|terminateds?|terminations?)", content.is_flags),
+    Sign(Role.TRUNCATED, "time_?out", content.is_set_once),
+    Sign(Role.TRUNCATED, f"(?!time_?out$){_OF}(time_limit_)?(truncat(ed|ion)s?|time_?outs?)", content.is_flags),
+    Sign(Role.FIRST, "episode_starts?|is_first|new_episode", content.is_flags),
+    Sign(Role.STREAM, f"env(ironment)?{ID}|worker{ID}|agent_index", content.anything),
+    Sign(Role.STREAM, "env|worker|seed", content.names_streams),
+    Sign(Role.REWARD, "(step_|next_)?(rewards?|rews?)", content.is_numeric),
+]
+_OTHERS = [
+    Sign(Role.SUCCESS, f"{_OF}(task_)?({_SUCCESS})", content.is_reached_once),
+    Sign(Role.SUCCESS, f"{_OF}(solved|passed|resolved|goal_reached|reached_goal)", content.is_verdict),
+    Sign(Role.FAILURE, f"{_OF}(failed|failure|fail)", content.is_verdict),
+    Sign(Role.OUTCOME, f"{_OF}(task_)?({_SUCCESS}|failed|failure|died|crashed)|discounts?", content.is_numeric),
+    Sign(
+        Role.OUTCOME, f"{_OF}(dead|death|crash|collision|collided|lost|fell|terminal|time_?out)", content.tells_the_end
+    ),
+    Sign(Role.OUTCOME, f"{_OF}(results?|returns?)|(end|done)_reason", content.tells_the_end),
+    Sign(Role.OUTCOME, "(final|episode|ep)_(score|status|len|length)", content.tells_the_end),
+    Sign(Role.OUTCOME, f"{_OF}outcome", content.anything),
+    Sign(Role.OUTCOME, "(?!(prev|previous|last)_)(.+_)?(rewards?|rews?)(_.+)?", content.is_numeric),
+    Sign(Role.OUTCOME, "(.+_)?returns?(_to_go)?|rtg", content.is_numbers),
+    Sign(Role.TASK, f"task{ID}", content.is_constant_in_episodes),
+    Sign(Role.MASK, f"((infos?|{STATE_WORD})_)?({_MASK})(_.+)?", content.anything),
+    Sign(Role.ESTIMATE, f"({_ESTIMATE})(_.+)?|action_(prob|dist_inputs)|vf_preds|value_targets", content.is_numeric),
+    Sign(Role.ESTIMATE, "advantages?", content.is_numbers),
+    Sign(Role.DETAIL, "infos?(_.+)?", content.anything),
+    Sign(Role.BOOKKEEPING, rf"{OTHER_ACTION}|seed|unroll_id|index_level_\d+", content.anything),
+    Sign(Role.BOOKKEEPING, r"unnamed_\d+|level_0|(global_|total_|time_?)steps?|id", content.is_counter),
+    Sign(Role.BOOKKEEPING, f"{_TIMESTAMP}|ts|time(_ms)?|date", content.is_counter),
+    Sign(Role.BOOKKEEPING, f"row|(row)?{ID}", content.is_index),
+]
+
+
+@lru_cache(maxsize=1 << 15)
+def signs_of(name: str, are_marks: bool) -> list[Sign]:
+    # A planning fluent such as done(a), or a field of the state such as state.time, is never anything else.
+    if re.search(rf"\w\(|^{STATE_WORD}\.(?!action_mask)", name):
+        return []
+    word = plain(whole_of(name))
+    return [sign for sign in (_MARKS if are_marks else _OTHERS) if re.fullmatch(sign.name, word)]
