@@ -147,10 +147,10 @@ class Circuit:
         if self._is_small:
             sums = self._positive_matrix.dot(flow)
         else:  # summing by the value of a byte takes an eighth of the additions
-            histogram = np.zeros(((self.variables + 7) // 8, 256), flow.dtype)
+            histogram = np.zeros((self.variables + 7) // 8 * 256, flow.dtype)
             for arcs, cells in self._positive_bytes:
-                np.add.at(histogram.ravel(), cells, flow[arcs])
-            sums = (histogram @ bits.OF_BYTE).ravel()[: self.variables]
+                np.add.at(histogram, cells, flow[arcs])
+            sums = histogram.reshape(-1, 256).dot(bits.OF_BYTE.astype(flow.dtype)).ravel()[: self.variables]
         return sums if self._exact_type is object else sums.astype(np.int64)
 
     @cached_property

@@ -83,11 +83,10 @@ def _labels(rows: Array) -> Array:
     """A number below 2^25 for each row of bytes."""
     if rows.shape[1] > _BYTES_AS_A_NUMBER:
         return bits.distinct_rows(rows)[1]
-    labels = np.zeros(len(rows), np.intp)
-    for byte in rows.T:
-        labels *= 256
-        labels += byte
-    return labels
+    word = np.zeros((len(rows), 8), np.uint8)
+    for place, byte in enumerate(rows.T):
+        word[:, place] = byte
+    return word.view("<i8")[:, 0]
 
 
 def _shared(starts: Array, keys: Array) -> tuple[Array, Array, Array]:
@@ -107,13 +106,15 @@ def _shared(starts: Array, keys: Array) -> tuple[Array, Array, Array]:
     twin = bits.representatives(guess, len(distinct)).take(guess)
 
     # The sums only propose twins. A node that differs from its twin after all stays apart.
-    sizes = np.append(starts[1:], len(keys)) - starts
-    nodes, node_of_arc = np.arange(len(starts)), owners(starts, len(keys))
+    node_of_arc = owners(starts, len(keys))
+    sizes = np.bincount(node_of_arc)
     twin_arcs = (starts.take(twin) - starts).take(node_of_arc) + np.arange(len(keys))
-    is_kept = (twin == nodes) | (sizes != sizes.take(twin))
+    is_kept = (twin == np.arange(len(starts))) | (sizes != sizes.take(twin))
     is_kept[node_of_arc[keys != keys.take(twin_arcs, mode="clip")]] = True
 
-    number = np.cumsum(is_kept) - 1
-    sizes = sizes[is_kept]
-    kept_arcs = np.flatnonzero(is_kept.take(node_of_arc))
-    return number.take(np.where(is_kept, nodes, twin)), np.cumsum(sizes) - sizes, kept_arcs
+    kept = is_kept.nonzero()[0]
+    twin[kept] = kept
+    number = np.empty(len(starts), np.intp)
+    number[kept] = np.arange(len(kept))
+    sizes = sizes.take(kept)
+    return number.take(twin), sizes.cumsum() - sizes, is_kept.take(node_of_arc).nonzero()[0]
