@@ -73,7 +73,7 @@ def evaluate(compiled: Compiled, query: Diff, in_full: bool) -> Differences:
     if not all(sizes):
         return Differences(inquiry.extent, names, sizes, (), (), (), ())
     territories = (*_territories(log, names[0], old, new), *_territories(log, names[1], new, old))
-    found = changes(log, old, new)
+    found = changes(log, old, new, is_thorough=True)
     return Differences(
         inquiry.extent,
         names,

@@ -12,6 +12,7 @@ from ...log.log import Log
 from ...log.steps import Steps
 from ...logic.formulas import Formula, all_of, any_of, atoms
 from ..statistics.tables import Tables
+from ..witnesses import witnesses
 from .rates import Ratio, by_action, chance_across_time
 from .regions import Literals, regions
 from .traps import going_round
@@ -19,12 +20,13 @@ from .usual import UNKNOWN, Usual
 
 _SLIVER = 0.06
 _PAIRS = 12
+_STATES = 20
 _HINT = 2.0  # the surprise at which a pair of actions is worth a search
 _OPTIMISM = 0.15
 _USUAL = 0.5
 _SHIFT = 0.3
 _APART = 0.75
-_CHOICES = 100  # about as many as each literal of a rule was picked from
+_CHOICES, _STATE_CHOICES = 20, 300  # for each literal: what its search left to chance; more where it can name a state
 
 
 class Change(NamedTuple):
@@ -43,11 +45,13 @@ class Change(NamedTuple):
         return self.before.whole + self.after.whole
 
 
-def changes(log: Log, old: Array, new: Array) -> list[Change]:
+def changes(log: Log, old: Array, new: Array, is_thorough: bool) -> list[Change]:
     """The largest first. Each part is held against what the other would have done, and each rule is then tested."""
     steps, names = log.steps, log.steps.action.names
     is_decision = ~going_round(steps)
     usual, chance = Usual(steps, (old & is_decision, new & is_decision)), chance_across_time(steps)
+    if is_thorough and not usual.is_by_state:
+        usual.sharpen(log)
     found, unclaimed = [], np.ones(len(steps), bool)
     for literals in chain(*(_proposals(log, usual, side, unclaimed) for side in (0, 1))):
         inside = holds(steps, all_of(literals))
@@ -55,7 +59,8 @@ def changes(log: Log, old: Array, new: Array) -> list[Change]:
         if Ratio.of(steps, unclaimed, before | after).share <= 1 / 2 or not (turn := _turn(steps, before, after)):
             continue
         did, does = (steps.action.codes == action for action in turn)
-        tried = _CHOICES ** len(list(atoms(all_of(literals))))
+        novel = set(atoms(all_of(literals))).difference(*(atoms(change.formula) for change in found))
+        tried = (_STATE_CHOICES if usual.is_by_state else _CHOICES) ** max(len(novel), 1)
         is_real = usual.is_certain or chance.test(new, does, before | after).raises(tried)
         if is_real and (usual.is_by_state or not are_apart(log, after, before)):
             counts = Ratio.of(steps, did, old & inside), Ratio.of(steps, does, new & inside)
@@ -84,6 +89,8 @@ def _proposals(log: Log, usual: Usual, side: int, unclaimed: Array) -> Iterator[
                 yield from _narrowed(log, literals, inside & part, inside & ~part)
     for part in _departures(usual, side, unclaimed):
         yield from regions(log, part, judged & ~part) or [()]
+        if usual.is_by_state:  # what no rule takes in may still be a change in single states
+            yield from (case.facts for case in witnesses(log, part & unclaimed, _STATES))
 
 
 def _narrowed(log: Log, literals: Literals, part: Array, others: Array) -> list[Literals]:

@@ -34,7 +34,10 @@ def find(survey: Survey) -> Iterator[Suspect]:
     if len(steps) < _LEAST_STEPS or 1 < len(steps.episodes) < _ENDS:
         return
     rows, part = np.arange(len(steps)), len(steps) // _ENDS
-    regions = [(change.formula, change.new) for change in changes(survey.log, rows < part, rows >= len(steps) - part)]
+    regions = [
+        (change.formula, change.new)
+        for change in changes(survey.log, rows < part, rows >= len(steps) - part, is_thorough=False)
+    ]
     # What began late fills only part of its region, and stands out better in the last part alone.
     late = pockets(survey.log, book.within(rows >= len(steps) * _LATE))
     for rule, literals, inside in (*survey.pockets, *late):

@@ -10,6 +10,7 @@ from ...log import groups, order
 from ...log.evaluation import holds
 from ...log.steps import Steps
 from ...logic.formulas import FALSE, Do, Formula, Not, Timed
+from ...readers.history import PREVIOUS_ACTION
 from .findings import Habit, Lapses, Suspect
 from .pockets import LEAST_STEPS
 from .rates import Ratio, by_action, commonest
@@ -47,26 +48,38 @@ def kept_at(habit: Habit) -> Formula:
 def find(survey: Survey) -> Iterator[Suspect]:
     steps = survey.steps
     for habit in habits(steps):
-        if habit.kept.part == habit.kept.whole:
-            continue
-        action, is_kept = Do.one(habit.action), holds(steps, kept_at(habit))
-        does = holds(steps, action)
-        if habit.side == "later":
-            is_kept = is_kept | _is_cut_short(steps)
-        happens = does & ~is_kept
-        if not happens.any() or _is_a_branch(steps, habit, happens, does):
-            continue
-        episodes = steps.episodes
-        chances = ~is_kept if habit.side == "earlier" else holds(steps, Timed("earlier", action))
-        lapses = int(episodes.having(happens).sum())
-        if not survey.is_beyond_noise(lapses, steps.total(chances & order.sometime(steps, does))):
-            happens &= ~order.sometime(steps, survey.maybe_random)
-            if episodes.having(happens).sum() < max(LEAST_STEPS, _DELIBERATE * lapses):
-                continue
-        # Only how an episode began can say where it happens: later states merely show that it did.
-        is_first, is_lapsed = order.edge(steps, is_first=True), order.sometime(steps, happens)
-        where = survey.locate(is_first & is_lapsed, is_first & ~is_lapsed)
-        yield Suspect("order", Lapses(habit, where), action, Not(kept_at(habit)), happens)
+        if habit.kept.part < habit.kept.whole and (happens := _lapses(survey, habit)).any():
+            # Only how an episode began can say where it happens: later states merely show that it did.
+            is_first, is_lapsed = order.edge(steps, is_first=True), order.sometime(steps, happens)
+            where = survey.locate(is_first & is_lapsed, is_first & ~is_lapsed)
+            yield Suspect("order", Lapses(habit, where), Do.one(habit.action), Not(kept_at(habit)), happens)
+
+
+def _lapses(survey: Survey, habit: Habit) -> Array:
+    """The steps that break a habit, but for those that the state, another path or a random move accounts for."""
+    steps, having = survey.steps, survey.steps.episodes.having
+    does, is_kept = holds(steps, Do.one(habit.action)), holds(steps, kept_at(habit))
+    happens: Array = does & ~is_kept & _is_out_of_line(survey)
+    if habit.side == "later":
+        happens &= ~_is_cut_short(steps)
+    if not happens.any() or _is_a_branch(steps, habit, happens, does):
+        return np.zeros_like(happens)
+    lapses = int(having(happens).sum())
+    chances = ~is_kept if habit.side == "earlier" else order.earlier(steps, does)
+    if survey.is_beyond_noise(lapses, steps.total(chances & order.sometime(steps, does))):
+        return happens
+    happens &= ~order.sometime(steps, survey.maybe_random)
+    return happens if having(happens).sum() >= max(LEAST_STEPS, _DELIBERATE * lapses) else np.zeros_like(happens)
+
+
+def _is_out_of_line(survey: Survey) -> Array:
+    """The steps of episodes that leave the firm rules or end oddly. In the others, the state called for each action."""
+    steps, book = survey.steps, survey.rulebook
+    if PREVIOUS_ACTION in steps.state:  # such rules are themselves only the order
+        return np.ones(len(steps), bool)
+    is_last = order.edge(steps, is_first=False)
+    seldom_ends = by_action(steps, is_last) <= (1 - _FIRM) * groups.sums(steps.action)
+    return order.sometime(steps, book.deviates | ~book.covered | (is_last & seldom_ends[steps.action.codes]))
 
 
 def _is_cut_short(steps: Steps) -> Array:

@@ -1,6 +1,7 @@
 """What several detectors need to know about a log, worked out once."""
 
 from functools import cached_property
+from itertools import accumulate
 
 from ...bits import Array
 from ...log.evaluation import holds
@@ -55,7 +56,9 @@ class Survey:
             return TRUE
         rules = [all_of(literals) for literals in regions(self.log, target, rest)[:_RULES]]
         if len(steps.state) > 1:  # a long list of values is a place only if they are whole states
-            rules = [rule for rule in rules if len(list(atoms(rule))) <= _MOST_ATOMS]
+            lengths = accumulate(len(list(atoms(rule))) for rule in rules)
+            most = min(_MOST_ATOMS, steps.total(target) // 2)
+            rules = [rule for rule, length in zip(rules, lengths, strict=True) if length <= most]
         where = any_of(
             rule for rule in rules if Ratio.of(steps, target, either & holds(steps, rule)).share >= _LEAST_RATE
         )

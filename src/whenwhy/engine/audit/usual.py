@@ -8,16 +8,20 @@ import numpy as np
 from ... import bits
 from ...bits import Array
 from ...log.columns import Labels, Numbers
-from ...log.evaluation import values
+from ...log.evaluation import holds, values
+from ...log.log import Log
 from ...log.steps import Steps
 from ...logic.terms import STATE, Column, Linear, Term
 from ..statistics.sample import Sample
 from ..statistics.tree import Grower
+from .firm_rules import Rulebook
 
 UNKNOWN = -1
 _SHARED = 0.5  # of the steps, at least so many are in states that both parts have
 _VISITS = 8
 _BLOCK, _FOLDS = 16, 3
+_TABLE, _RETURNS = 2_000, 100
+_AS_WELL = 0.995
 _RELATED = 6
 _WEIGHTLESS = 1e-9
 
@@ -37,6 +41,19 @@ class Usual:
         self.is_unseen = np.ones(len(steps), bool) if by_state else np.arange(len(steps)) // _BLOCK % _FOLDS == 0
         self.actions = by_state or self._by_leaf()
 
+    def sharpen(self, log: Log) -> None:
+        """Lets firm rules overrule the tree where they do as well. They follow a slanting boundary, at every step."""
+        steps = self.steps
+        for part, usual in zip(self.parts, self.actions, strict=True):
+            is_tested = part & self.is_unseen & (usual != UNKNOWN)
+            is_right = usual == steps.action.codes
+            for rule in reversed(Rulebook(log, part).rules):
+                tested = is_tested & rule.inside
+                if steps.total(tested & (steps.action.codes == rule.action)) >= _AS_WELL * steps.total(
+                    tested & is_right
+                ):
+                    usual[holds(steps, rule.formula)] = rule.action
+
     def _by_state(self) -> list[Array] | None:
         steps, either = self.steps, self.parts[0] | self.parts[1]
         states = values(steps, STATE).as_labels().codes.astype(np.intp) + 1
@@ -48,10 +65,11 @@ class Usual:
             _modes(states, steps.action.codes, part if steps.weights is None else part * steps.weights)
             for part in self.parts
         ]
-        self.is_certain = all(
-            (own == steps.action.codes)[part].all() for own, part in zip(usual, self.parts, strict=True)
-        )
-        is_well_known = steps.total(either) >= 2 * _VISITS * np.count_nonzero(visits[0] + visits[1])
+        is_settled = all((own == steps.action.codes)[part].all() for own, part in zip(usual, self.parts, strict=True))
+        # Where no state recurs, only a small table is taken at its word.
+        distinct = sum(np.count_nonzero(seen) for seen in visits)
+        self.is_certain = is_settled and (distinct <= _TABLE or steps.total(either) >= distinct + _RETURNS)
+        is_well_known = steps.total(either) >= _VISITS * distinct
         return usual if self.is_certain or is_well_known else None
 
     def _by_leaf(self) -> list[Array]:
