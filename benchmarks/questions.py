@@ -38,15 +38,15 @@ def is_right(answer, expect):
     return False  # it should have been refused
 
 
-def outcome(policy, question, expect):
+def outcome(policy, question, expect, may_offer=True):
     """ "offered" means that the question was refused, and its first offer gives the right answer."""
     try:
         return "right" if is_right(policy.ask(question, baseline=False).to_dict(), expect) else "wrong"
     except whenwhy.QuestionError as refusal:
         if "refuse" in expect:
             return "right"
-        offers = refusal.suggestions[:1]
-        return "offered" if offers and outcome(policy, offers[0], expect) == "right" else "refused"
+        offers = refusal.suggestions[:1] if may_offer else ()
+        return "offered" if offers and outcome(policy, offers[0], expect, False) == "right" else "refused"
 
 
 def scored(folder):
