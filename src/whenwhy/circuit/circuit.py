@@ -143,7 +143,6 @@ class Circuit:
 
     def _sum_by_variable(self, flow: Array) -> Array:
         """The flow through the arcs that set each variable true."""
-        sums: Array
         if self._is_small:
             sums = self._positive_matrix.dot(flow)
         else:  # summing by the value of a byte takes an eighth of the additions
@@ -151,7 +150,8 @@ class Circuit:
             for arcs, cells in self._positive_bytes:
                 np.add.at(histogram, cells, flow[arcs])
             sums = histogram.reshape(-1, 256).dot(bits.OF_BYTE.astype(flow.dtype)).ravel()[: self.variables]
-        return sums if self._exact_type is object else sums.astype(np.int64)
+        counts: Array = sums if self._exact_type is object else sums.astype(np.int64)
+        return counts
 
     @cached_property
     def _placed(self) -> list[tuple[Layer, slice, slice]]:
