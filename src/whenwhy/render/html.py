@@ -74,7 +74,8 @@ def inline(text: str, is_live: bool = False) -> str:
 def _block(block: Block, is_live: bool) -> str:
     match block:
         case Heading(text, level):
-            return f'<h{level} id="{escape(block.anchor)}">{inline(text)}</h{level}>'
+            anchor = "" if is_live else f' id="{escape(block.anchor)}"'  # it could clash with the explorer's own
+            return f"<h{level}{anchor}>{inline(text)}</h{level}>"
         case Paragraph(text, role):
             return f"<p{_classed(role)}>{inline(text, is_live)}</p>"
         case Lines(lines):

@@ -1,5 +1,6 @@
 """The usual action over the two columns that tell most about it, and the parts of that plane where rules hold."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -62,11 +63,9 @@ def choose_plane(steps: Steps, among: Array, target: Array, favoured: Sequence[s
     for name in dict.fromkeys([*favoured, *steps.state[:_COLUMNS]]):
         sample = steps.columns[name].take(rows)
         if (axis := axis_of(sample, size)) and np.mean((placed := axis.cells(sample)) < 0) <= _MOST_OFF_THE_MAP:
-            # Fine cells would seem to tell much by singling out stretches of an episode.
-            cells[name] = (
-                placed * _JUDGED_CELLS // axis.size + _JUDGED_CELLS if isinstance(axis, Ranges) else placed + 1
-            )
-            sides[name] = Side(name, axis)
+            if isinstance(axis, Ranges):  # fine cells would seem to tell much, by singling out stretches of an episode
+                placed = placed * _JUDGED_CELLS // axis.size
+            cells[name], sides[name] = placed + 1, Side(name, axis)
     ranked = sorted(cells, key=lambda name: (name not in favoured, -judge.told(cells[name])))
     wanted = min(2, sum(name in favoured for name in cells))
     told = {
@@ -78,7 +77,7 @@ def choose_plane(steps: Steps, among: Array, target: Array, favoured: Sequence[s
     is_tiny = all(sides[name].axis.size == 2 for name in pair)
     if not pair or max(told.values()) < (_WORTH_FOUR_CELLS if is_tiny else _WORTH_DRAWING):
         return None
-    return Plane(*sorted((sides[name] for name in pair), key=_room_for_labels))
+    return Plane(*sorted((sides[name] for name in pair), key=_uprightness))
 
 
 def action_map(steps: Steps, plane: Plane, among: Array) -> ActionMap:
@@ -117,11 +116,11 @@ def _is_of_one_step(formula: f.Formula) -> bool:
     return all(isinstance(part, _OF_ONE_STEP) for part in f.descendants(formula))
 
 
-def _room_for_labels(side: Side) -> int:
-    """Names read best down the side, and the longer list of them most of all."""
-    if isinstance(side.axis, Ranges) or not isinstance(side.axis.values, Labels):
-        return 0 if side.axis.size > 2 else 1
-    return 1 + side.axis.size
+def _uprightness(side: Side) -> int:
+    """A list of names reads best down the side, the longer the more so; then a flag, and a grid's `y` or `row`."""
+    if not isinstance(side.axis, Ranges) and isinstance(side.axis.values, Labels):
+        return side.axis.size
+    return 1 if side.axis.size == 2 or re.search(r"(\b|_)(y|row)$", side.column.lower()) else 0
 
 
 class _Judge:

@@ -1,11 +1,11 @@
 """A map of the usual action, with rules drawn on it."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ...bits import Array
 from ...engine.views.action_map import ActionMap, Region, Side, regions
@@ -20,7 +20,8 @@ from ..voice import Voice, counted, figure
 from .frame import OTHER, Area, Palette, Ticks, chart, legend, names_across, plot, rectangle, thinned
 
 _RULES = 8
-_APART = 0.12  # the share of the map that lies between two rules' numbers
+_PLACES = 96  # along each side, at least, among which a rule's number is put
+_APART = 0.09  # the share of the map that lies between two rules' numbers
 _SMALLEST = 0.2  # the share of its cell that a mark fills at least, in each direction
 
 
@@ -65,9 +66,16 @@ def _caption(voice: Voice, maps: Sequence[ActionMap], shapes: Sequence[Region]) 
 
 def _chart(voice: Voice, title: str, counts: ActionMap, palette: Palette, shapes: Sequence[Region]) -> str:
     height, width = counts.steps.shape
-    marks = [*_cells(voice, counts, palette), *(_outline(shape, width, height) for shape in shapes)]
+    outlines = [(_outline(shape, width, height), "rule" if shape.is_whole else "rule partial") for shape in shapes]
+    marks = [*_cells(voice, counts, palette), *(f'<path class="halo" {outline}/>' for outline, _ in outlines)]
+    marks += [f'<path class="{style}" {outline}/>' for outline, style in outlines]
     area = Area(
-        "A map of the usual action", "tall" if height > 4 else "low", width, height, marks, list(_numbers(shapes))
+        "A map of the usual action",
+        "tall" if height > 3 else "low",
+        width,
+        height,
+        marks,
+        list(_numbers(shapes, counts.steps)),
     )
     up = _ticks(voice, counts.plane.up, is_across=False)
     heading = f"<h4>{inline(title)}</h4>" if title else ""
@@ -116,8 +124,7 @@ def _outline(region: Region, width: int, height: int) -> str:
     path = [f"M{first} {line}H{end}" for line, first, end in _stretches(inside[1:, 1:-1] != inside[:-1, 1:-1])]
     path += [f"M{line} {first}V{end}" for line, first, end in _stretches((inside[1:-1, 1:] != inside[1:-1, :-1]).T)]
     rows, columns = region.inside.shape
-    shape = f'd="{"".join(path)}" transform="scale({width / columns:.6g} {height / rows:.6g})"'
-    return f'<path class="halo" {shape}/><path class="{"rule" if region.is_whole else "rule partial"}" {shape}/>'
+    return f'd="{"".join(path)}" transform="scale({width / columns:.6g} {height / rows:.6g})"'
 
 
 def _stretches(lines: Array) -> Iterator[tuple[int, int, int]]:
@@ -126,21 +133,21 @@ def _stretches(lines: Array) -> Iterator[tuple[int, int, int]]:
         yield line, first, end
 
 
-def _interior(inside: Array) -> Array:
-    """The points that are some way from the region's border."""
-    return np.asarray(sliding_window_view(np.pad(inside, 1), (3, 3)).all(axis=(2, 3)))
-
-
-def _numbers(shapes: Sequence[Region]) -> Iterator[str]:
-    """Each goes near the middle of its region, and clear of those before it."""
+def _numbers(shapes: Sequence[Region], steps: Array) -> Iterator[str]:
+    """Each goes on a cell with steps, near the middle of its region's, and clear of those before it."""
     placed: list[Array] = []
     for number, shape in enumerate(shapes, 1):
-        inside = shape.inside[::-1]
-        fine = inside.repeat(-(-48 // inside.shape[0]), axis=0).repeat(-(-48 // inside.shape[1]), axis=1)
-        points = (np.argwhere(fine) + 0.5) / fine.shape
-        cost = np.hypot(*(points - points.mean(axis=0)).T) + (~_interior(fine))[fine] / 2
+        rows, columns = (math.ceil(_PLACES / size) for size in shape.inside.shape)
+        inside = shape.inside.repeat(rows, axis=0).repeat(columns, axis=1)
+        points = (np.argwhere(inside) + 0.5) / inside.shape
+        cells = (points * steps.shape).astype(int)
+        is_seen = steps[cells[:, 0], cells[:, 1]] > 0
+        middle = points[is_seen].mean(axis=0) if is_seen.any() else points.mean(axis=0)
+        off_centre = np.abs(points - (cells + 0.5) / steps.shape).sum(axis=1)
+        cost = np.hypot(*(points - middle).T) + 2 * off_centre + ~is_seen
         for other in placed:
-            cost += np.abs(points - other).max(axis=1) < _APART
+            cost += 2 * (np.abs(points - other).max(axis=1) < _APART)
         placed.append(points[np.argmin(cost)])
-        y, x = (f"{100 * share:.1f}%" for share in placed[-1])
+        up, across = placed[-1].tolist()
+        x, y = f"{across:.1%}", f"{1 - up:.1%}"
         yield f'<g class="badge"><circle cx="{x}" cy="{y}" r="9"/><text x="{x}" y="{y}">{number}</text></g>'

@@ -24,6 +24,7 @@ from ...render.blocks import Block, printable
 from ...render.markdown import to_markdown
 
 _IMAGE_TYPES = {"png": "png", "jpg": "jpeg", "jpeg": "jpeg", "gif": "gif", "webp": "webp", "svg": "svg+xml"}
+_WRAPPED_TABLE = r'<div class="table"><table class="\1">\2</table></div>'
 _TITLE = re.compile(r"""^title:\s*["']?(.*?)["']?\s*$""", re.MULTILINE)
 
 
@@ -90,7 +91,7 @@ class Template:
     def _embedded(self, address: str, line: int) -> str:
         """Only a file with an image's extension is read, so a template cannot copy just any file into a report."""
         parts = urlsplit(address)
-        if parts.scheme or parts.netloc:
+        if parts.scheme or parts.netloc or not parts.path:
             return address
         path = self._folder / unquote(parts.path)
         try:
@@ -104,9 +105,6 @@ class Template:
             return self._moved(address)
         self.images.append(path)
         return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
-
-
-_WRAPPED_TABLE = r'<div class="table"><table class="\1">\2</table></div>'
 
 
 def _parser(allows_html: bool) -> MarkdownIt:

@@ -23,6 +23,7 @@ _MOST_RULES = 400  # actions that get a rule in the table of all, unless the rep
 _RULE_STEPS = 4_000_000  # and the steps times actions that those rules may cost
 _SHORT_EPISODE = 30  # steps, on average, up to which whole episodes are listed as sequences
 _CIRCUIT_CASES = 20_000  # up to which circuits are drawn and the baseline is worked out
+_FEW_CASES = 2_000  # up to which each action's circuit is drawn too
 
 
 class Whole:
@@ -162,9 +163,10 @@ class Whole:
             return
         whole = policy.condition()
         yield from whole.figure() if self._has_pictures else whole.outline_blocks(15)
-        for action, answer in self._explained.items():
-            if self._has_pictures and (figure := answer.theory.figure()):
-                yield Folded(f"The circuit where I {voice.deed(action.label)}", figure)
+        if self._has_pictures and models <= _FEW_CASES:
+            for action, answer in self._explained.items():
+                if figure := answer.theory.figure():
+                    yield Folded(f"The circuit where I {voice.deed(action.label)}", figure)
         if self._settings["baseline"]:
             found = baselines(policy.compiled, list(self._explained), TRUE, 1e6 * self._settings["work"])
             yield from remarks.baselines(voice, list(found), _DETAILED)
