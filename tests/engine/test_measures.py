@@ -10,7 +10,7 @@ from helpers import by_episode, episode_rows
 import whenwhy
 from whenwhy.logic import queries as q
 from whenwhy.logic import terms as t
-from whenwhy.logic.formulas import LAST, Compare, Do, Flag, Is, Not, Timed, conjoin
+from whenwhy.logic.formulas import LAST, Compare, Do, Flag, Is, Not, Succeeded, Timed, conjoin
 
 GO, TURN, WET = Do.one("go"), Do.one("turn"), Flag("wet")
 X, LIGHT = t.Column("x"), t.Column("light")
@@ -154,3 +154,21 @@ def test_a_cited_state_has_the_count_beside_it(log):
     assert sum(case.actions[0][1] for case in cases) == sum(row["action"] == "go" for row in rows)
     for case in cases:
         assert policy.answer(q.Count(GO, conjoin(*case.facts), is_share=False)).value == case.actions[0][1]
+
+
+def test_a_comparison_of_episodes_allows_for_their_task():
+    def episode(number):
+        is_easy, turns = number % 20 < 10, (number % 20 < 10) == (number < 160)
+        return {
+            "episode": number,
+            "task": f"t{number % 20}",
+            "x": 1,
+            "action": "turn" if turns else "go",
+            "success": is_easy,
+        }
+
+    turning = Timed("sometime", TURN)
+    one, other = (q.Count(Succeeded(), scope, "episodes") for scope in (turning, Not(turning)))
+    answer = whenwhy.load([episode(number) for number in range(200)]).answer(q.Comparison(one, ">", other))
+    assert answer.verdict is True
+    assert "within a task, I found no reliable difference" in str(answer)

@@ -52,6 +52,9 @@ def truth(steps: Steps, formula: f.Formula) -> Truth:
         case f.Not(part):
             inner = truth(steps, part)
             return Truth(inner.false, inner.unknown)
+        case f.Or((f.Is(term), *_) as parts) if all(isinstance(part, f.Is) and part.term == term for part in parts):
+            labels = values(steps, term).as_labels()  # a set of values takes one pass
+            return _known(labels.among([part.value for part in parts if isinstance(part, f.Is)]), labels)
         case f.And(parts) | f.Or(parts):
             return _joined(steps, parts, is_and=isinstance(formula, f.And))
         case f.Do(_, names):

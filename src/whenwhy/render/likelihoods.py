@@ -39,17 +39,18 @@ def constants(voice: Voice, found: Likelihoods, known: Formula, place: str) -> I
         yield Paragraph(" ".join(sentences))
 
 
-def table(voice: Voice, found: Likelihoods, matches: Counts) -> Iterator[Block]:
-    """Short of the full answer, only the fluents whose share differs from that in the other steps."""
-    telling = [
-        likelihood
-        for likelihood in found.varying
-        if voice.in_full
-        or (
-            likelihood.elsewhere is not None
-            and abs(likelihood.counts.steps / matches.steps - likelihood.elsewhere) >= _TELLING
-        )
-    ]
+def table(voice: Voice, found: Likelihoods, matches: Counts, beside_rules: bool = False) -> Iterator[Block]:
+    """Short of the full answer, only the fluents whose share differs from that in the other steps.
+
+    Rules choose their own thresholds, so beside them the log's usual ones would only confuse.
+    """
+
+    def tells(fluent: Formula, counts: Counts, elsewhere: float | None) -> bool:
+        if elsewhere is None or (beside_rules and isinstance(fluent, Compare)):
+            return False
+        return abs(counts.steps / matches.steps - elsewhere) >= _TELLING
+
+    telling = [likelihood for likelihood in found.varying if voice.in_full or tells(*likelihood)]
     shown = telling[: voice.most(4, len(telling))]
     rows = []
     for fluent, counts, elsewhere in shown:

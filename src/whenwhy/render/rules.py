@@ -40,7 +40,9 @@ def table(voice: Voice, subject: Formula, explanation: Explanation, otherwise: s
     if not explanation.rules:
         return
     heading, exception = _outcomes(subject)
-    if not explanation.is_exact or len(explanation.rules) > 1:
+    if explanation.is_exact and len(explanation.rules) > 1:
+        yield Table(["steps", "when"], [(rule.of, voice.rule(rule.literals)) for rule in explanation.rules])
+    elif not explanation.is_exact:
         rows: list[Row] = [
             [rule.of, Share(rule.steps, rule.of, has_bar=True), voice.rule(rule.literals)] for rule in explanation.rules
         ]

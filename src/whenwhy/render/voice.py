@@ -177,11 +177,13 @@ class Voice:
 
     def _fact(self, literal: Formula, is_nested: bool) -> str:
         members = set_of(unsigned(literal))
-        if members is None or self.most(_SET_VALUES, len(members[1])) is None:
+        if members is None:
             return self.formula(literal, is_nested)
         term, values = members
-        shown = [*values[:_SET_VALUES], f"{len(values) - _SET_VALUES:,} more"]
-        return self.phrasing.one_of(term, shown, is_true=not isinstance(literal, Not))
+        if self.most(_SET_VALUES, len(values)) is not None:
+            values = [*values[:_SET_VALUES], f"{len(values) - _SET_VALUES:,} more"]
+        text = self.phrasing.one_of(term, values, is_true=not isinstance(literal, Not))
+        return f"({text})" if is_nested else text
 
     def _is_bare(self, atom: Formula) -> bool:
         return isinstance(atom, Flag) and atom.column not in self.glossary.fluents

@@ -28,6 +28,7 @@ from .significance import Judge
 
 _REMEMBERED = 1_000
 _CLEARLY_SHORTER = 0.8
+_SWITCHES = 3  # that one exact literal must foretell to the very step, to be shown though it could be chance
 _ROUNDS = 3  # of searching again with the steps that rules, exact on a sample, get wrong
 _COUNTEREXAMPLES = 2_000
 
@@ -115,7 +116,7 @@ def _believed_exact(
         fences = (judge.is_fence(sample, rule, [other for other in rules if other != rule]) for rule in rules)
         if judge.beats_chance(sample, rules) and not any(fences):
             return rules, True
-        if is_plain_to_see(steps):
+        if is_plain_to_see(steps) or (total_length(rules) == 1 and judge.switches >= _SWITCHES):
             return rules, False
     return None
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ... import bits
 from ...bits import Array
+from ...log import order
 from ...log.evaluation import holds
 from ...log.steps import Steps
 from ...logic.formulas import Compare, Formula, Or, Relate, unsigned
@@ -106,6 +107,9 @@ class Judge:
         rows = np.sort(np.concatenate(sides))
         self._chance, self._target, self._before = Chance.of_steps(steps).at(rows), target[rows], target[rows - 1]
         self._weights = np.ones(len(rows)) if steps.weights is None else steps.weights[rows]
+        turns = target[1:] & rest[:-1] | rest[1:] & target[:-1]
+        is_within_episode = steps.episodes.are_marked and ~order.edge(steps, is_first=True)[1:]
+        self.switches = int(np.count_nonzero(turns & is_within_episode))  # between the target and the rest
         self._where = cache(lambda literal: holds(steps_at(steps, columns_of(literal), rows), literal))
 
     def without_flukes(self, sample: Sample, rule: Conjunction, others: Sequence[Conjunction]) -> Conjunction:

@@ -11,6 +11,12 @@ from ..blocks import Block
 from ..data import Data
 from ..voice import Voice, lead, yes_or_no
 
+_TASKS = {
+    None: "",
+    True: " They differ within a task too.",
+    False: " But that may come from the task: within a task, I found no reliable difference.",
+}
+
 
 def prose(query: Comparison, result: Compared, voice: Voice) -> Iterator[Block]:
     opening = "I cannot tell. " if result.verdict is None else yes_or_no(result.verdict)
@@ -19,7 +25,7 @@ def prose(query: Comparison, result: Compared, voice: Voice) -> Iterator[Block]:
     if not isinstance(other, Count | Statistic) or result.other is None:
         yield lead(f"{opening}{first}.")
     elif replace(other, scope=query.measure.scope) == query.measure:
-        yield lead(f"{opening}{first}, and {_side(voice, other, result.other)}.")
+        yield lead(f"{opening}{first}, and {_side(voice, other, result.other)}.{_TASKS[result.holds_within_tasks]}")
     else:
         second = f"The {measures.title(voice, other, result.other.extent)} is {_side(voice, other, result.other)}"
         yield lead(f"{opening}{first}. {second}.")

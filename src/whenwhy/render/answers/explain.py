@@ -44,7 +44,9 @@ def prose(query: Explain, result: Explained, voice: Voice) -> Iterator[Block]:
         said = explanation.rules[0].formula if explanation.is_exact and len(explanation.rules) == 1 else subject
         yield from likelihoods.constants(voice, result.likelihoods, conjoin(extent.given, said), "then")
         if not (explanation.rules and explanation.is_exact) or voice.in_full:
-            yield from likelihoods.table(voice, result.likelihoods, extent.matches)
+            yield from likelihoods.table(
+                voice, result.likelihoods, extent.matches, beside_rules=bool(explanation.rules)
+            )
 
 
 def data(query: Explain, result: Explained, voice: Voice) -> json.Data:
