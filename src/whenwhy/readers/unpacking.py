@@ -82,5 +82,5 @@ def scratch() -> Iterator[Path]:
 
 
 def whole(path: Path) -> bytes:
-    limits.check("bytes of text", path.stat().st_size, limits.TEXT_BYTES, "Use CSV or Parquet, which may be larger.")
+    limits.check("bytes of text", path.stat().st_size, limits.TEXT_BYTES, "CSV, JSON Lines and Parquet may be larger.")
     return path.read_bytes()

@@ -1,7 +1,7 @@
 """The one place that turns tables into `Steps`."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ...bits import Array
 from ...errors import LogError
 from ...log.columns import Labels
 from ...log.steps import Origin, Role, Steps
-from .. import roles
+from .. import history, roles
 from ..cells import labels
 from ..naming import Choices, find, listing, plain, whole_of
 from ..predicates import Predicates
@@ -37,49 +37,41 @@ def assemble(tables: Sequence[tuple[str, Table]], choices: Choices, origin: Orig
     is_step = _steps_among(source, action, weights)
     settled = {name: Role.DETAIL if role is Role.ACTION else role for name, role in settled.items()}
     settled |= dict.fromkeys(action.parts, Role.ACTION)
-    raw = {name: column for name, column in table.columns.items() if name not in action.columns} | action.parts
-    casting = Casting(_parse(raw, source, settled, is_step, action.labels), settled, choices, source.notes)
+    casting = Casting(_parse(source, action, settled, is_step), settled, choices, source.notes)
 
     progress.report("finding episodes")
     timeline = Timeline(source, casting, is_step, has_order=weights is None)
-    uses = _uses_of_marks(casting, has_own_order=weights is None and not table.is_in_order)
-    chosen, batch_starts = action.labels, table.batch_starts
-    if timeline.rows is not None:
-        casting.keep(timeline.rows)
-        chosen, batch_starts = chosen.take(timeline.rows), None
-        weights = None if weights is None else weights[timeline.rows]
-    chosen = labels.merged(chosen.codes, [*chosen.names, *table.unused_actions])
-    episodes = timeline.episodes
-    casting.find_the_rest(chosen, episodes.starts, episodes.are_marked)
-    if table.has_history:
-        from .. import history
+    uses = {"action": action.columns, **_uses_of_marks(casting, weights is None and not table.is_in_order)}
+    chosen = labels.merged(action.labels.codes, [*action.labels.names, *table.unused_actions])
+    steps = Steps(chosen, {}, {}, timeline.episodes, origin, timeline.numbers, weights, table.batch_starts)
+    if (rows := timeline.rows) is not None:
+        casting.keep(rows)
+        weights = None if weights is None else weights[rows]
+        steps = replace(steps, action=chosen.take(rows), weights=weights, batch_starts=None)
 
-        casting.add_state(history.columns(Steps(chosen, {}, {}, episodes, origin, batch_starts=batch_starts)))
-    success = None
+    casting.find_the_rest(steps)
+    if table.has_history:
+        casting.add_state(history.columns(steps))
     if weights is None:
-        episodes, success = timeline.with_outcomes(casting)
+        episodes, uses["success"] = timeline.with_outcomes(casting)
+        steps = replace(steps, episodes=episodes)
     casting.apply_choices([*table.left_out, *action.columns])
     unread = {**table.left_out, **casting.unreadable()}
     if derived.functions:
         casting.derive(derived, source.context, as_sets=table.lists_fluents)
     casting.finish()
 
-    state = casting.having(Role.STATE)
-    uses = {"action": action.columns, **uses, "success": [success] if success else [], "state": state}
-    counts = [name for name in state if plain(name) in _COUNT_NAMES]
+    uses["state"] = casting.having(Role.STATE)
+    counts = [name for name in uses["state"] if plain(name) in _COUNT_NAMES]
     if counts and not choices.state and weights is None:
         source.notes.append(f"if {counts[0]} counts aggregated rows, pass --count")
-    shown = [name for name in casting.cells if name not in _UNNAMED]
-    return Steps(
-        chosen,
-        {name: casting.cells[name] for name in shown},
-        {name: casting.roles[name] for name in shown},
-        episodes,
-        _with_decisions(origin, source, casting, uses, unread),
-        timeline.numbers,
-        weights,
-        batch_starts,
-        casting.next_columns,
+    columns = {name: cells for name, cells in casting.cells.items() if name not in _UNNAMED}
+    return replace(
+        steps,
+        columns=columns,
+        roles={name: casting.roles[name] for name in columns},
+        origin=_with_decisions(origin, source, casting, uses, unread),
+        next_columns=casting.next_columns,
     )
 
 
@@ -132,11 +124,10 @@ def _steps_among(source: Rows, action: actions.Action, weights: Array | None) ->
     return is_step
 
 
-def _parse(
-    raw: Mapping[str, Any], source: Rows, settled: Mapping[str, Role], is_step: Array, action: Labels
-) -> parsed.Columns:
+def _parse(source: Rows, action: actions.Action, settled: Mapping[str, Role], is_step: Array) -> parsed.Columns:
     """A row that is no step, such as one of totals, has no say in what kind of column each is."""
-    context = source.context._replace(actions=action.codes)
+    raw = {name: column for name, column in source.table.columns.items() if name not in action.columns} | action.parts
+    context = source.context._replace(actions=action.labels.codes)
     keys = [name for name in raw if name not in settled and roles.suggests(name, Role.EPISODE, Role.STREAM)]
     names = [name for name in raw if settled.get(name) is Role.EPISODE or (name in keys and roles.is_episode(name))]
     if is_step.all():

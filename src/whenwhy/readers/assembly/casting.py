@@ -8,7 +8,7 @@ import numpy as np
 from ... import limits
 from ...bits import Array
 from ...log.columns import Cells, Flags, Labels, Numbers
-from ...log.steps import Role
+from ...log.steps import Role, Steps
 from .. import predicates, roles
 from ..cells.context import Context
 from ..naming import Choices, find, matching
@@ -52,18 +52,19 @@ class Casting:
     def keep(self, rows: Array) -> None:
         self.cells = {name: column.take(rows) for name, column in self.cells.items()}
 
-    def find_the_rest(self, action: Labels, starts: Array, has_episodes: bool) -> None:
-        """Once the cells are in the order of the steps."""
+    def find_the_rest(self, steps: Steps) -> None:
+        """Once the cells are in the order of these steps."""
+        starts = steps.episodes.starts
         counters = [name for name in self.having(Role.STEP) if name not in self._settled and roles.is_counter(name)]
         self.roles |= dict.fromkeys(counters, Role.STATE)
-        self.roles |= roles.find_others(self._undecided(), starts if has_episodes else None)
+        self.roles |= roles.find_others(self._undecided(), starts if steps.episodes.are_marked else None)
         following = successors.find(self.cells, list(self._undecided()), starts)
         self.roles |= dict.fromkeys(following, Role.NEXT)
         self.next_columns = {now: name for name, now in following.items() if now is not None}
         guessed = self._undecided()
         self.roles |= dict.fromkeys(guessed, Role.STATE)
         for name, column in guessed.items():
-            if len(guessed) > 1 and content.is_identifier(column, action.codes):
+            if len(guessed) > 1 and content.is_identifier(column, steps.action.codes):
                 self._leave_out([name], Role.BOOKKEEPING, "different in every row, like an identifier")
 
     def add_state(self, columns: Mapping[str, Cells]) -> None:

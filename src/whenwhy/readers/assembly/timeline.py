@@ -51,8 +51,8 @@ class Timeline:
         are_marked = len(names) > 1 or any(mark is not None for mark in marks)
         self.episodes = Episodes(starts, names, signals.file.take(self._first_rows), are_marked)
 
-    def with_outcomes(self, casting: Casting) -> tuple[Episodes, str | None]:
-        """The episodes, once all roles are known, and the column that says which of them succeed."""
+    def with_outcomes(self, casting: Casting) -> tuple[Episodes, list[str]]:
+        """The episodes, once all roles are known, and the column that says which of them succeed, if any."""
         columns: dict[str, Cells] = {}
         for name in casting.having(Role.REWARD, Role.SUCCESS, Role.FAILURE, Role.OUTCOME, *roles.END_FLAGS):
             column = self._every_row[name]
@@ -69,8 +69,8 @@ class Timeline:
         elif returns is not None:
             found = replace(found, returns=returns[self._has_steps])
         if success is None:
-            return found, None
-        return replace(found, success=success[1][self._has_steps]), success[0]
+            return found, []
+        return replace(found, success=success[1][self._has_steps]), [success[0]]
 
 
 def _signals(source: Rows, casting: Casting) -> episodes.Signals:

@@ -8,6 +8,8 @@ import csv
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,21 +49,23 @@ def read(path: Path, names: Sequence[str]) -> Table:
     layout = _layout(lines[:_HEAD_LINES], names)
     block = max(4 * _HEAD_BYTES, 2048 * len(layout.names), 4 * max(map(len, lines)))
     if layout.separator != " " and files.encoding_of(head) in ("ascii", "utf_8"):
-        try:
+        with suppress(pa.ArrowInvalid):
             columns = _columns(path, layout, block)
-        except pa.ArrowInvalid:
-            pass
-        else:
             if any(map(_spans_lines, columns.values())):
-                _check_quotes(files.decode(unpacking.whole(path)), layout)
+                _check_quotes(path, "utf-8", layout)
             return without_filler(columns)
-    text = files.decode(unpacking.whole(path))
-    _check_quotes(text, layout)
+    return _read_tidied(path, layout, block)
+
+
+def _read_tidied(path: Path, layout: _Layout, block: int) -> Table:
+    encoding = files.encoding_of(path.read_bytes() if path.stat().st_size <= limits.TEXT_BYTES else _head(path))
+    _check_quotes(path, encoding, layout)
     comments: list[int] = []
     with unpacking.scratch() as tidy, arrow.errors():
         with tidy.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file)
-            block = max([block, *(4 * writer.writerow(row) for row in _rows(text, layout, comments))])
+            for row in _rows(path, encoding, layout, comments):
+                block = max(block, 4 * writer.writerow(row))
         if not tidy.stat().st_size:
             return Table({})
         table = without_filler(_columns(tidy, layout._replace(separator=",", skipped=0), block))
@@ -160,16 +164,16 @@ def _spans_lines(column: Any) -> bool:
     return any(b"\n" in text or b"\r" in text for text in texts)
 
 
-def _lines(text: str, layout: _Layout) -> Iterator[str]:
-    lines = io.StringIO(text, newline=None)
-    for _ in range(layout.skipped):
-        lines.readline()
-    return lines
+def _lines(path: Path, encoding: str, layout: _Layout) -> Iterator[str]:
+    with path.open(encoding=encoding) as file:
+        for line in islice(iter(partial(file.readline, limits.LINE_CHARACTERS), ""), layout.skipped, None):
+            limits.check("characters in one line", len(line), limits.LINE_CHARACTERS - 1)
+            yield line
 
 
-def _check_quotes(text: str, layout: _Layout) -> None:
-    reader = _reader(_lines(text, layout), layout.separator, strict=True)
-    while '"' in text:
+def _check_quotes(path: Path, encoding: str, layout: _Layout) -> None:
+    reader = _reader(_lines(path, encoding, layout), layout.separator, strict=True)
+    while True:
         first = reader.line_num + 1
         try:
             if next(reader, None) is None:
@@ -179,11 +183,11 @@ def _check_quotes(text: str, layout: _Layout) -> None:
                 raise LogError(f"line {layout.skipped + first}: a quotation mark is never closed") from error
 
 
-def _rows(text: str, layout: _Layout, comments: list[int]) -> Iterator[list[str]]:
+def _rows(path: Path, encoding: str, layout: _Layout, comments: list[int]) -> Iterator[list[str]]:
     """The rows of data, all as wide as the header. The lines of comments are added to `comments`."""
     width = len(layout.names)
     least = max((index + 1 for index, name in enumerate(layout.names) if not headers.is_unnamed(name)), default=width)
-    reader = _reader(_lines(text, layout), layout.separator)
+    reader = _reader(_lines(path, encoding, layout), layout.separator)
     ragged: dict[int, list[str]] = {}
     for row in reader:
         line = layout.skipped + reader.line_num
