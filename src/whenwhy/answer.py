@@ -4,6 +4,8 @@ from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from . import limits, progress
 from .circuit.compiled import Compiled
 from .engine.extent import Extent
@@ -45,7 +47,8 @@ class Answer:
         self._is_observed = Extent(compiled, TRUE, scope_of(query), "steps").is_observed
         # A query's modules are imported when it is first asked, which keeps the start of a process short.
         name = type(query).__name__.lower() if self._is_observed else "unobserved"
-        self.result = import_module(f"whenwhy.engine.{name}").evaluate(compiled, query, settings.full)
+        with np.errstate(over="ignore", invalid="ignore"):  # sums of a log's infinities are just missing values
+            self.result = import_module(f"whenwhy.engine.{name}").evaluate(compiled, query, settings.full)
         self.extent: Extent = self.result.extent
         self._renderer = import_module(f"whenwhy.render.answers.{name}")
 

@@ -42,6 +42,8 @@ def evaluate(compiled: Compiled, query: Statistic, in_full: bool, in_ranges: boo
         return Measured(inquiry.extent, None, _groups(inquiry, query, query.by, numbers, among, in_ranges))
     weights = None if inquiry.steps.weights is None else inquiry.steps.weights[rows]
     value = as_written(groups.overall(query.function, known, weights))
+    if np.isnan(value):
+        return Measured(inquiry.extent, None, None)
     size = len(known) if weights is None else int(weights.sum())
     extreme = None
     if query.function in ("lowest", "highest"):
@@ -63,4 +65,4 @@ def _groups(
     weights = None if inquiry.steps.weights is None else inquiry.steps.weights[rows]
     sizes = groups.sums(kept, weights).astype(np.int64)
     results = groups.aggregate(query.function, numbers.values[rows], kept, weights, sizes)
-    return breakdown.occurring(labels.names, results, sizes)
+    return breakdown.occurring(labels.names, results, sizes * ~np.isnan(results))

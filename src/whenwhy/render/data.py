@@ -1,5 +1,6 @@
 """Results as the JSON that docs/python.md describes."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -102,6 +103,13 @@ def one_or_many(names: Iterable[Any]) -> Any:
     """A name, or a list where several tie."""
     listed = list(names)
     return listed[0] if len(listed) == 1 else listed or None
+
+
+def number(value: float | None) -> float | None:
+    """3 reads better than 3.0, and JSON has no infinity."""
+    if value is None or not math.isfinite(value):
+        return None
+    return int(value) if abs(value) < 2**53 and value == int(value) else value
 
 
 def at(places: Iterable[Place]) -> list[Data]:

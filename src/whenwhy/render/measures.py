@@ -12,6 +12,7 @@ from ..logic.formulas import LAST, TRUE, And, Do, Formula, Not, Succeeded, Timed
 from ..logic.queries import Count, Measure, Statistic
 from . import evidence
 from .blocks import Block, Share, Table, named, percent
+from .data import number
 from .evidence import Row
 from .voice import Voice, counted, figure, out_of
 
@@ -132,13 +133,7 @@ def breakdown(voice: Voice, query: Measure, extent: Extent, groups: Breakdown) -
     return summary, list(table(voice, query, groups, order))
 
 
-def as_data(groups: Breakdown | None) -> dict[str, float] | None:
+def as_data(groups: Breakdown | None) -> dict[str, float | None] | None:
     if groups is None:
         return None
-    is_whole = groups.values.dtype.kind in "iu"
-    return {groups.name(at): int(value) if is_whole else as_written(value) for at, value in enumerate(groups.values)}
-
-
-def tidy(value: float | None) -> float | None:
-    """For JSON, where 3 reads better than 3.0."""
-    return int(value) if value is not None and abs(value) < 2**53 and value == int(value) else value
+    return {groups.name(at): number(as_written(value)) for at, value in enumerate(groups.values)}

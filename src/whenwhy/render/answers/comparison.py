@@ -8,7 +8,7 @@ from ...logic.formulas import TRUE
 from ...logic.queries import Comparison, Count, Measure, Statistic
 from .. import measures
 from ..blocks import Block
-from ..data import Data
+from ..data import Data, number
 from ..voice import Voice, lead, yes_or_no
 
 _TASKS = {
@@ -32,7 +32,7 @@ def prose(query: Comparison, result: Compared, voice: Voice) -> Iterator[Block]:
 
 
 def data(query: Comparison, result: Compared, voice: Voice) -> Data:
-    return {"verdict": result.verdict, "value": measures.tidy(result.one.value)}
+    return {"verdict": result.verdict, "value": number(result.one.value)}
 
 
 def _side(voice: Voice, query: Measure, result: Counted | Measured) -> str:

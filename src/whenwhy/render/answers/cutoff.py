@@ -60,4 +60,4 @@ def _rule(use: Use, voice: Voice) -> str:
 
 
 def data(query: Cutoff, result: Result, voice: Voice) -> json.Data:
-    return {"value": json.one_or_many(result.thresholds), **json.rules(result.explanations)}
+    return {"value": json.one_or_many(map(json.number, result.thresholds)), **json.rules(result.explanations)}

@@ -4,7 +4,7 @@ from ...engine.statistic import Measured
 from ...logic.queries import Statistic
 from .. import evidence, measures
 from ..blocks import Block, Paragraph, printable
-from ..data import Data
+from ..data import Data, number
 from ..voice import Voice, counted, figure, lead
 
 
@@ -14,7 +14,7 @@ def prose(query: Statistic, result: Measured, voice: Voice) -> Iterator[Block]:
         yield from (lead(summary), *table)
         return
     if result.value is None:
-        yield lead(f"I cannot say: {voice.term(query.term)} has no known value{voice.there}.")
+        yield lead(f"I cannot say: the known values{voice.there} give no {measures.quantity(voice, query)}.")
         return
     basis = counted(result.size, measures.noun(query))
     low, high = map(figure, result.bounds)
@@ -29,4 +29,4 @@ def prose(query: Statistic, result: Measured, voice: Voice) -> Iterator[Block]:
 
 
 def data(query: Statistic, result: Measured, voice: Voice) -> Data:
-    return {"value": measures.tidy(result.value), "groups": measures.as_data(result.groups)}
+    return {"value": number(result.value), "groups": measures.as_data(result.groups)}

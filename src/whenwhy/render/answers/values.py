@@ -5,7 +5,7 @@ from ...logic.queries import Count, Values
 from ...logic.terms import EPISODE
 from .. import measures
 from ..blocks import Block, percent
-from ..data import Data, one_or_many
+from ..data import Data, number, one_or_many
 from ..voice import Voice, counted, figure, lead, sentence
 
 _LISTED = 12
@@ -39,5 +39,5 @@ def data(query: Values, result: Taken, voice: Voice) -> Data:
     groups = measures.as_data(result.groups) or {}
     value = one_or_many(groups)
     if result.spread:
-        value = None if len(groups) > _LISTED else one_or_many(measures.tidy(float(name)) for name in groups)
+        value = None if len(groups) > _LISTED else one_or_many(number(float(name)) for name in groups)
     return {"value": value, "groups": groups, "episodes": list(groups) if query.term == EPISODE else []}
