@@ -76,10 +76,11 @@ def test_categories_stay_text_in_pictures():
 
 def test_a_whole_report_opens_with_findings_rules_and_contents(cli):
     html = cli("report", COURIER, "--format", "html").out
-    first_screen, page = Page(html[: html.index('class="contents"')]).text, Page(html)
+    first_screen, page = Page(html[: html.index('id="the-findings-in-detail"')]).text, Page(html)
     assert "stuck" in first_screen.partition("What it does")[0]
     assert all(action in first_screen for action in whenwhy.read_log(COURIER).steps.action.names)
     assert first_screen.count("exact") == 7
+    assert "How this was made" in first_screen
     assert not re.search("circuit|encoding|d-DNNF|fluent|baseline", first_screen)
     assert page.pictures == list(PICTURES)
     assert len(page.values("href")) > 5

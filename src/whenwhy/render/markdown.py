@@ -34,6 +34,8 @@ def _block(block: Block) -> str:
         case Paragraph(text, role):
             line = _line(text)
             return {"lead": f"**{line}**", "note": f"*{line}*", "error": f"> {line}"}.get(role, line)
+        case Items(items, "contents"):
+            return " · ".join(map(_inline, items))
         case Items(items):
             return "\n".join(f"- {_line(item)}" for item in items)
         case Lines(lines):

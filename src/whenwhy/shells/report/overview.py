@@ -14,7 +14,7 @@ from ...render.findings import statement
 from ...render.rules import needs
 from ...render.voice import Voice, counted, note
 
-_FINDINGS, _ACTIONS = 3, 8
+_FINDINGS = 3
 _RULE_CHARACTERS = 110  # of a cell, past which no further rule is spelt out
 _TOO_LOOSE = 0.2  # a rule that is right less often than this only says where a rare action is less rare
 
@@ -47,23 +47,22 @@ def findings(voice: Voice, found: Sequence[Finding]) -> Iterator[Block]:
 
 def actions(voice: Voice, entries: Sequence[Entry], size: int, steps: int) -> Iterator[Block]:
     """Of `size` actions or families, the commonest have entries."""
-    shown = entries[: voice.most(_ACTIONS, len(entries))]
-    yield table(voice, shown, steps)
     remarks = []
-    if len(shown) < size:
-        remarks.append(f"And {counted(size - len(shown), 'rarer action')}, below.")
-    if any(len(entry.action.names) > 1 for entry in shown):
+    if any(len(entry.action.names) > 1 for entry in entries):
         remarks.append("A name with * stands for a family of actions, and x and y for what they act on.")
-    explanations = [entry.explanation for entry in shown if entry.explanation.rules and not entry.lifted]
+    explanations = [entry.explanation for entry in entries if entry.explanation.rules and not entry.lifted]
     if any(explanation.is_exact for explanation in explanations):
         remarks.append("An exact rule holds at every step with that action, and at no other.")
     if not all(explanation.is_exact for explanation in explanations):
         remarks.append(
-            "“Right” is how often I take the action when the rule holds; "
-            "“covers” is how many of the action's steps the rule accounts for."
+            "“Right” is how often I take the action when a rule for it holds; "
+            "“covers” is the share of its steps that its rules account for."
         )
     if remarks:
         yield note(" ".join(remarks))
+    yield table(voice, entries, steps)
+    if len(entries) < size:
+        yield note(f"And {counted(size - len(entries), 'rarer action')}, below.")
 
 
 def table(voice: Voice, entries: Sequence[Entry], steps: int) -> Table:

@@ -53,10 +53,11 @@ class Whole:
                 later += [Heading(title, 2), *blocks]
         later += provenance
         if not self._settings["full"]:
-            later.append(note("Long lists are shortened. With --full, the report leaves nothing out."))
-        yield from self._first_screen()
+            later.append(note("Long lists are shortened. With --full, the report gives them whole."))
         headings = [block for block in later if isinstance(block, Heading) and block.level == 2]
+        yield overview.introduction(self._policy.log)
         yield Items([linked(heading.text, f"#{heading.anchor}") for heading in headings], "contents")
+        yield from self._first_screen()
         yield from later
 
     def _ask(self, query: Query) -> Answer:
@@ -67,7 +68,6 @@ class Whole:
 
     def _first_screen(self) -> Iterator[Block]:
         voice = Voice(self._policy.steps, self._policy.glossary)
-        yield overview.introduction(self._policy.log)
         yield Heading("What is unusual", 2)
         if self._audit.result.findings:
             yield from overview.findings(voice, self._audit.result.findings)
@@ -152,13 +152,13 @@ class Whole:
         policy, voice = self._policy, self._voice()
         yield note(
             "For readers who know the method. The log is compiled to a circuit (a d-DNNF) whose models are its "
-            "distinct cases. The QM (Quine-McCluskey) baseline is a smallest formula that tells the states in which "
+            "distinct cases. The QM (Quine-McCluskey) baseline is a short formula that tells the states in which "
             "an action is the usual one from all other states of the log."
         )
-        if (models := policy.compiled.whole.total.models) > _CIRCUIT_CASES:
+        if (models := policy.compiled.whole.total.models) > _CIRCUIT_CASES and not self._settings["full"]:
             yield note(
-                f"With {models:,} distinct cases, both are too large to read, and are left out. A single question "
-                "still gets its baseline, and whenwhy export writes out the circuit."
+                f"With {models:,} distinct cases, both are too large to read, and are left out. "
+                "With --full they are worked out all the same."
             )
             return
         whole = policy.condition()
