@@ -70,7 +70,10 @@ def _episode(world, style, rng, fault, has_mask, run, number):
         if world.has_rewards:
             row["reward"] = -20 if kind == "penalty" else -1
         if has_mask:
-            row |= {f"mask_{name}": name in allowed and (kind != "masked" or name != action) for name in world.actions}
+            row |= {
+                f"action_mask_{name}": name in allowed and (kind != "masked" or name != action)
+                for name in world.actions
+            }
         run.rows.append(row)
         if (outcome := world.step(state, action, rng)) is not None:
             break

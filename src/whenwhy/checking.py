@@ -8,7 +8,7 @@ import numpy as np
 
 from .answer import Answer, Asked, Settings
 from .errors import QuestionError
-from .log.evaluation import values
+from .log.evaluation import holds, values
 from .log.steps import Steps
 from .logic.formulas import TRUE, Do, Recurs, Succeeded, any_of, atoms, conjoin
 from .logic.glossary import Glossary
@@ -40,15 +40,14 @@ def check(policy: "Policy", claim: str, full: bool = False) -> Checked:
     except QuestionError as error:
         error.question = error.question or claim
         return Checked(claim, "error", error)
-    # "You only refund when verified" cannot fail in a log without refunds.
-    if answer.verdict is None or (
-        isinstance(query, Only)
-        and not answer.compiled.including(query.subject, query.scope)
-        .tally(conjoin(query.subject, query.scope))
-        .total.steps
-    ):
+    if answer.verdict is None or _is_vacuous(policy.steps, query):
         return Checked(claim, "untested", answer)
     return Checked(claim, "holds" if answer.verdict else "fails", answer)
+
+
+def _is_vacuous(steps: Steps, query: Query) -> bool:
+    """A claim that refunds are only made when verified cannot fail in a log without refunds."""
+    return isinstance(query, Only) and not holds(steps, conjoin(query.subject, query.scope)).any()
 
 
 def require(policy: "Policy", claim: str) -> Answer:
@@ -58,9 +57,8 @@ def require(policy: "Policy", claim: str) -> Answer:
     if isinstance(outcome, QuestionError):
         raise outcome
     if status != "holds":
-        raise AssertionError(
-            f"This claim {'fails' if status == 'fails' else 'is untested'}: {printable(claim)}\n{outcome}"
-        )
+        verb = "fails" if status == "fails" else "is untested"
+        raise AssertionError(f"This claim {verb}: {printable(claim)}\n{outcome}")
     return outcome
 
 

@@ -16,7 +16,7 @@ from ..logic.queries import Diff
 from ..logic.terms import RETURN
 from .audit.changes import Change, changes
 from .audit.rates import Ratio, chance_across_time
-from .audit.regions import regions
+from .audit.regions import homes
 from .audit.survey import time_outs
 from .inquiry import Extent, Inquiry
 from .statistics.chance import Chance
@@ -25,7 +25,8 @@ from .statistics.searches import compare_numbers
 Measure = Literal["success", "time-outs", "return", "length"]
 
 _ACTIONS = 40
-_TRIED = 100
+_TRIED = 1_000
+_STRAYS = 0.005  # of the steps there, which a rounded threshold may let in from the other log
 
 
 class Territory(NamedTuple):
@@ -87,9 +88,10 @@ def evaluate(compiled: Compiled, query: Diff, in_full: bool) -> Differences:
 
 def _territories(log: Log, name: str, own: Array, other: Array) -> Iterator[Territory]:
     steps = log.steps
-    for literals in regions(log, own, other):
+    for literals in homes(log, own, other):
         inside = holds(steps, all_of(literals))
-        if not (inside & other).any() and chance_across_time(steps).test(own, inside, own | other).raises(_TRIED):
+        is_alone = Ratio.of(steps, other, inside & (own | other)).share <= _STRAYS
+        if is_alone and chance_across_time(steps).test(own, inside, own | other).raises(_TRIED):
             yield Territory(name, literals, Ratio.of(steps, inside, own))
 
 
@@ -108,7 +110,7 @@ def _outcomes(steps: Steps, old: Array, new: Array) -> Iterator[Outcome]:
         measures["length"] = episodes.lengths.astype(float)
     is_old, is_new = episodes.having(old), episodes.having(new)
     for name, numbers in measures.items():
-        known = [numbers[side & ~np.isnan(numbers)] for side in (is_old, is_new)]
+        known = [numbers[side & np.isfinite(numbers)] for side in (is_old, is_new)]
         if all(map(len, known)):
             evidence = compare_numbers(Chance.of_episodes(steps), is_new, numbers, is_old | is_new)
             yield Outcome(name, float(known[0].mean()), float(known[1].mean()), evidence.beats(len(measures)))

@@ -14,7 +14,7 @@ from ...logic.formulas import Formula, all_of, any_of, atoms
 from ..statistics.tables import Tables
 from ..witnesses import witnesses
 from .rates import Ratio, by_action, chance_across_time
-from .regions import Literals, regions
+from .regions import Literals, homes, regions
 from .traps import going_round
 from .usual import UNKNOWN, Usual
 
@@ -53,7 +53,8 @@ def changes(log: Log, old: Array, new: Array, is_thorough: bool) -> list[Change]
     if is_thorough and not usual.is_by_state:
         usual.sharpen(log)
     found, unclaimed = [], np.ones(len(steps), bool)
-    for literals in chain(*(_proposals(log, usual, side, unclaimed) for side in (0, 1))):
+    # The part that is easier to foretell shows the edges of a change better, so it goes first.
+    for literals in chain(*(_proposals(log, usual, side, unclaimed) for side in sorted((0, 1), key=usual.errors))):
         inside = holds(steps, all_of(literals))
         before, after = (part & inside for part in usual.parts)
         if Ratio.of(steps, unclaimed, before | after).share <= 1 / 2 or not (turn := _turn(steps, before, after)):
@@ -72,7 +73,7 @@ def changes(log: Log, old: Array, new: Array, is_thorough: bool) -> list[Change]
 def are_apart(log: Log, one: Array, other: Array) -> bool:
     """Whether two sets of steps are in different states, so that other actions there show no change of mind."""
     steps = log.steps
-    inside = holds(steps, any_of(map(all_of, regions(log, one, other))))
+    inside = holds(steps, any_of(map(all_of, homes(log, one, other))))
     return Ratio.of(steps, inside, one).share - Ratio.of(steps, inside, other).share >= _APART
 
 

@@ -18,6 +18,7 @@ from .survey import Survey
 _MOST_POCKETS = 3  # an agent with more is simply more intricate than short rules
 _RARE = 0.15  # of the rule's steps
 _SMALL = 0.04  # and where the rule is only rough
+_SHARP, _ROUGH = 0.02, 0.08  # of its other steps, those that may break a rule beyond random moves
 _MINOR = 0.3  # of the steps with the other action: more, and this is just where that action is taken
 _SETTLED = 0.9
 _SCATTERED = 0.05
@@ -45,9 +46,10 @@ def _stands_apart(survey: Survey, pocket: Pocket) -> bool:
     is_inside = Ratio.of(steps, near, pocket.inside & rule.inside & book.deviates).share < 1 / 2
     is_whole = Ratio.of(steps, book.covered, book.among & outside).share >= _WHOLE
     is_sharp = is_whole and len(survey.pockets) <= _MOST_POCKETS and not is_blurred(book, rule, near, ~pocket.inside)
-    if is_sharp:
+    elsewhere = book.broken(rule.inside & ~pocket.inside).share - book.noise * len(steps.action.names)
+    if is_sharp and elsewhere <= _SHARP:
         return is_settled or is_inside
-    is_small = Ratio.of(steps, pocket.inside, rule.inside).share <= _SMALL
+    is_small = elsewhere <= _ROUGH and Ratio.of(steps, pocket.inside, rule.inside).share <= _SMALL
     return is_settled and is_inside and is_small and bool(near.any())
 
 

@@ -52,7 +52,7 @@ def bad_episodes(steps: Steps) -> tuple[Literal["fail", "time out"], Formula] | 
     if late is None or (is_late := holds(steps, late)[episodes.starts[:-1]]).all():
         return None
     if episodes.returns is not None or steps.having_role(Role.REWARD):
-        returns = np.nan_to_num(episode_values(steps, RETURN).as_numbers().values)
+        returns = np.nan_to_num(episode_values(steps, RETURN).as_numbers().values, posinf=0, neginf=0)
         if returns[is_late].mean() > returns[~is_late].mean():
             return None  # to last is the very aim
     return "time out", late

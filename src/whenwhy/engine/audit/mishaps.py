@@ -72,10 +72,11 @@ def masks_of(steps: Steps) -> dict[str, str]:
 
 def _penalty(rewards: Array) -> float | None:
     """The highest of the rare, negative rewards that lie far below all the others."""
-    sample = rewards[bits.spread(len(rewards), _SAMPLE)]
-    if np.isnan(sample).all():
+    rewards = rewards[np.isfinite(rewards)]
+    if not len(rewards):
         return None
-    low, middle = np.nanquantile(sample, [_RARE, 0.5], method="higher")
+    sample = rewards[bits.spread(len(rewards), _SAMPLE)]
+    low, middle = np.quantile(sample, [_RARE, 0.5], method="higher")
     levels = np.unique(np.append(rewards[rewards < low], low))
     is_apart = (np.diff(levels) >= _GAP * (middle - levels[1:])) & (np.diff(levels) >= np.abs(levels[1:]))
     apart = levels[:-1][is_apart & (levels[:-1] < 0)]

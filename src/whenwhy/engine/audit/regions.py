@@ -6,7 +6,7 @@ import numpy as np
 
 from ... import bits
 from ...bits import Array
-from ...log.columns import LazyNames
+from ...log.columns import Labels, LazyNames
 from ...log.evaluation import holds
 from ...log.log import Log
 from ...log.steps import Episodes, Role, Steps
@@ -37,20 +37,28 @@ def regions(log: Log, target: Array, rest: Array, about: Formula = TRUE) -> list
     return found
 
 
+def homes(log: Log, one: Array, other: Array) -> list[Literals]:
+    """Where one stretch of a log is, rather than another. A stretch is one long run, so its steps are shuffled."""
+    rows = np.flatnonzero(one | other)
+    rows = np.random.default_rng(0).permutation(rows[bits.spread(len(rows), _ROWS // 2)])
+    excerpt = replace(log, steps=_excerpt(log.steps, rows, episode_of=np.arange(len(rows))))
+    explanation = explain(excerpt, one[rows], other[rows])
+    return [rule.literals for rule in explanation.rules if explanation.beats_chance]
+
+
 def _some(rows: Array, rate: float) -> Array:
     return rows.take(bits.spread(len(rows), round(rate * len(rows))))
 
 
 def _regions_among(log: Log, rows: Array, target: Array, about: Formula) -> list[Literals]:
-    excerpt = replace(log, steps=_excerpt(log.steps, rows))
+    excerpt = replace(log, steps=_excerpt(log.steps, rows, log.steps.episode_of[rows]))
     return [rule.literals for rule in explain(excerpt, target[rows], ~target[rows], about=about).rules]
 
 
-def _excerpt(steps: Steps, rows: Array) -> Steps:
-    """Some steps, each still in its episode and its task."""
-    episode_of = steps.episode_of[rows]
+def _excerpt(steps: Steps, rows: Array, episode_of: Array) -> Steps:
     starts = np.flatnonzero(np.diff(episode_of, prepend=-1, append=-1))
-    episodes = Episodes(starts, LazyNames(len(starts) - 1, str), steps.episodes.log.take(episode_of[starts[:-1]]))
+    size = len(starts) - 1
+    episodes = Episodes(starts, LazyNames(size, str), Labels(np.zeros(size, int), [steps.origin.name]))
     names = steps.having_role(Role.STATE, Role.TASK)
     columns, roles = (
         {name: steps.columns[name].take(rows) for name in names},

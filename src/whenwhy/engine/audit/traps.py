@@ -148,7 +148,7 @@ def _is_routine(steps: Steps, states: Array, found: Stretches) -> Array:
         is_at_goal = (episodes.success[episode] == 1) & (found.end == episodes.starts[episode + 1])
         is_routine |= found.by_cycle(is_at_goal) >= _NEARLY_ALL * number
     for name in steps.having_role(Role.REWARD):
-        rewards = np.nan_to_num(steps.columns[name].as_numbers().values).astype(float)
+        rewards = np.nan_to_num(steps.columns[name].as_numbers().values.astype(float), posinf=1, neginf=-1)
         running, outside = np.append(0, np.cumsum(rewards)), ~found.mask(len(steps))
         earned = found.by_cycle(running[found.end] - running[found.first])
         is_costly_elsewhere = 2 * np.count_nonzero(outside & (rewards < 0)) > np.count_nonzero(outside)

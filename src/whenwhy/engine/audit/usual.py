@@ -15,6 +15,7 @@ from ...logic.terms import STATE, Column, Linear, Term
 from ..statistics.sample import Sample
 from ..statistics.tree import Grower
 from .firm_rules import Rulebook
+from .rates import Ratio
 
 UNKNOWN = -1
 _SHARED = 0.5  # of the steps, at least so many are in states that both parts have
@@ -40,6 +41,12 @@ class Usual:
         # A tree is not shown these steps, which then tell how often it errs on its own part.
         self.is_unseen = np.ones(len(steps), bool) if by_state else np.arange(len(steps)) // _BLOCK % _FOLDS == 0
         self.actions = by_state or self._by_leaf()
+
+    def errors(self, side: int) -> float:
+        """The share of a part's own steps that are not its usual action."""
+        usual = self.actions[side]
+        is_tested = self.parts[side] & self.is_unseen & (usual != UNKNOWN)
+        return Ratio.of(self.steps, usual != self.steps.action.codes, is_tested).share
 
     def sharpen(self, log: Log) -> None:
         """Lets firm rules overrule the tree where they do as well. They follow a slanting boundary, at every step."""
