@@ -1,10 +1,12 @@
 """Steps keep their episodes, their order and the log's own numbers."""
 
+import json
 import pickle
 import random
 
 import h5py
 import numpy as np
+import pandas
 import pytest
 from log_views import actions, lines, places, state, table, values, view
 
@@ -151,12 +153,20 @@ def test_an_episode_in_each_row(write):
         {"obs": [[1, 2], [3, 4], [9, 9]], "actions": [0, 1], "rewards": [1, 2], "success": True},
         {"obs": [[5, 6], [9, 9]], "actions": [1], "rewards": [7], "success": False},
     ]
-    for source in (rows, write("log.jsonl", lines(rows))):
+    files = {
+        "a.jsonl": lines(rows),
+        "a.json": json.dumps({"episodes": rows}),
+        "a.csv": pandas.DataFrame(rows).to_csv(index=False),
+    }
+    for source in (rows, *(write(name, text) for name, text in files.items())):
         assert view(source) == ({"obs[0]": [1, 3, 5], "obs[1]": [2, 4, 6]}, list("011"), [("0", 0), ("0", 1), ("1", 0)])
         found = read_steps(source).episodes
         assert (found.returns.tolist(), found.success.tolist()) == ([3, 7], [1, 0])
     nested = [{"episode": 4, "steps": [{"x": 2, "action": "a"}, {"x": 3, "action": "b"}]}]
     assert view(nested) == ({"x": [2, 3]}, ["a", "b"], [("4", 0), ("4", 1)])
+    assert view(write("b.json", json.dumps([nested[0]["steps"]] * 2)))[2] == [("0", 0), ("0", 1), ("1", 0), ("1", 1)]
+    assert view({"obs": [[2], [3], [9]], "actions": [0, 1]})[1] == ["0", "1"]
+    assert len(read_steps([{"x": [1, 2], "action": [0, 2]}, {"x": [3], "action": [1]}])) == 3
     assert len(read_steps([{"obs": [1, 2], "action": [0, 2]}] * 3)) == 3
 
 
@@ -193,9 +203,18 @@ def test_an_axis_is_no_vector(lanes, length, steps_first, evidence, tmp_path):
     assert stretches(steps) == arrays["actions"].astype(str).tolist()
 
 
-def test_padding_is_no_step(tmp_path):
-    np.savez(tmp_path / "log.npz", obs=np.ones((2, 3, 2)), actions=[[1, 2, 0], [3, 4, 5]], lengths=[2, 3])
+@pytest.mark.parametrize(
+    "mark", [{"lengths": [2, 3]}, {"mask": [[1, 1, 0], [1, 1, 1]]}, {"dones": [[0, 1, 0], [0, 0, 1]]}]
+)
+def test_padding_is_no_step(mark, tmp_path):
+    chosen = np.array([[1, 2, 0], [3, 4, 5]])
+    np.savez(tmp_path / "log.npz", obs=chosen, actions=chosen, **mark)
     assert stretches(read_steps(tmp_path / "log.npz")) == [list("12"), list("345")]
+
+
+def test_a_vector_is_no_axis(tmp_path):
+    np.savez(tmp_path / "log.npz", obs=np.arange(36).reshape(4, 3, 3), actions=np.eye(3)[[0, 2, 1, 2]])
+    assert actions(read_steps(tmp_path / "log.npz")) == list("0212")
 
 
 @pytest.mark.parametrize("layout", ["d4rl", "d3rlpy", "groups"])

@@ -101,6 +101,11 @@ def test_spellings(name, episode):
     assert (actions(steps), steps.state, len(steps.episodes)) == (WORDS, ["x", "y"], SIZE // LENGTH)
 
 
+def test_a_mask_has_a_flag_for_every_action():
+    assert read_steps(log(mask_low=COIN, mask_high=COIN)).having_role(Role.MASK) == ["mask_low", "mask_high"]
+    assert "mask_low" in read_steps(log(mask_low=COIN)).state
+
+
 def test_the_next_state_is_told_by_its_siblings():
     numbered = read_steps(pandas.DataFrame({"s": NOISE[:-1], "s2": NOISE[1:], "action": WORDS}))
     assert (numbered.state, numbered.next_columns) == (["s"], {"s": "s2"})

@@ -95,6 +95,10 @@ def _copied(value: Any) -> Any:
 
 
 def _from_pairs(states: list[Any], actions: list[Any], derived: Predicates) -> Table:
+    # A tuple such as ("stack", "a") is one name, where one of numbers is a vector.
+    is_worded = isinstance(actions[0], tuple) and any(isinstance(part, str) for part in actions[0])
+    if is_worded or isinstance(actions[0], bool | np.bool_):
+        actions = [None if action is None else str(action) for action in actions]
     columns: dict[str, Any] = {}
     if not derived.functions or derived.keep_columns:
         if all(isinstance(state, set | frozenset) for state in states) and not derived.functions:
@@ -102,10 +106,6 @@ def _from_pairs(states: list[Any], actions: list[Any], derived: Predicates) -> T
             return Table({name: column for name, column in table.columns.items() if name != EPISODE}, table.roles)
         columns = _state_columns(states)
     columns |= predicates.evaluate(derived.functions, states)
-    # A tuple such as ("stack", "a") is one name, where one of numbers is a vector.
-    is_worded = isinstance(actions[0], tuple) and any(isinstance(part, str) for part in actions[0])
-    if is_worded or isinstance(actions[0], bool | np.bool_):
-        actions = [None if action is None else str(action) for action in actions]
     name = ACTION if "action" in columns else "action"
     return Table({**columns, name: actions}, {**dict.fromkeys(columns, Role.STATE), name: Role.ACTION})
 

@@ -78,7 +78,7 @@ def _find_one_hot(columns: Mapping[str, Cells], raw: Collection[str]) -> list[st
         return list(bare)
     raise LogError(
         f"cannot tell which column is the action among {listing(raw, 12)}. "
-        "Name it with --action, or list them all there if they are one-hot"
+        "Name it with --action, or list them all there if they are one-hot. A file with no header needs --names"
     )
 
 

@@ -58,6 +58,7 @@ class Casting:
         counters = [name for name in self.having(Role.STEP) if name not in self._settled and roles.is_counter(name)]
         self.roles |= dict.fromkeys(counters, Role.STATE)
         self.roles |= roles.find_others(self._undecided(), starts if steps.episodes.are_marked else None)
+        self.roles |= dict.fromkeys(roles.find_masks(self._undecided(), steps.action.names), Role.MASK)
         following = successors.find(self.cells, list(self._undecided()), starts)
         self.roles |= dict.fromkeys(following, Role.NEXT)
         self.next_columns = {now: name for name, now in following.items() if now is not None}

@@ -17,7 +17,7 @@ _SMOOTHER = 0.7  # times the change along the other axis
 def unrolled(arrays: Mapping[str, Array], action: str, state: Sequence[str]) -> Table | None:
     """None if the action's second axis, if it has one, is that of a vector."""
     grid = arrays[action].shape[:2]
-    if len(grid) < 2 or not _has_two_axes(arrays, action, state):
+    if len(grid) < 2 or 0 in grid or not _has_two_axes(arrays, action, state):
         return None
     alike = {name: values for name, values in arrays.items() if _fits(values, grid)}
     steps_axis = _axis_of_steps(alike, action, state)
@@ -32,7 +32,7 @@ def unrolled(arrays: Mapping[str, Array], action: str, state: Sequence[str]) -> 
         else:
             left_out[name] = "not one per step"
     lane, position = np.divmod(np.arange(lanes * steps), steps)
-    is_step = np.ones(lanes * steps, bool)
+    is_step = ~_padding(columns, state, steps)
     for name in arrays:
         if re.fullmatch("(episode_|ep_)?(lengths?|lens?)", name) and arrays[name].shape == (lanes,):
             is_step &= position < columns.pop(name)
@@ -42,13 +42,13 @@ def unrolled(arrays: Mapping[str, Array], action: str, state: Sequence[str]) -> 
     key, role = (EPISODE, Role.EPISODE) if are_episodes else (STREAM, Role.STREAM)
     has_own = any(roles.suggests(name, Role.EPISODE) for name in columns) and are_episodes
     columns |= {} if has_own else {key: lane}
-    order = f"{lanes:,} {'episodes' if are_episodes else 'environments'} of {steps:,} steps"
+    others = "episodes" if are_episodes else "environments"
     return Table(
         {name: values[is_step] for name, values in columns.items()},
         {} if has_own else {key: role},
         left_out=left_out,
         dropped={"padding": int(np.count_nonzero(~is_step))},
-        notes=[f"read the first two axes as {order}"],
+        notes=[f"read axis {steps_axis} of the arrays as steps, and axis {1 - steps_axis} as {others}"],
     )
 
 
@@ -92,26 +92,22 @@ def _has_two_axes(arrays: Mapping[str, Array], action: str, state: Sequence[str]
     for name, values in arrays.items():
         if roles.suggests(name, Role.REWARD, *roles.END_FLAGS) and len(values) == grid[0]:
             return _fits(values, grid)
-    return any(
-        _fits(arrays[name], grid) and (arrays[name].ndim > 2 or _is_code(arrays, name, action)) for name in state
-    )
-
-
-def _is_code(arrays: Mapping[str, Array], name: str, action: str) -> bool:
-    """Whole-number states beside whole-number actions that are too many for a vector, and are not one-hot."""
     actions = arrays[action]
-    are_whole = actions.dtype.kind in "iu" and arrays[name].dtype.kind in "iu"
-    return are_whole and actions.shape[1] > 8 and not (actions.sum(axis=1) == 1).all()
+    if actions.ndim == 2 and np.isin(actions, (0, 1)).all() and (actions.sum(axis=1) == 1).all():  # one-hot
+        return False
+    # Beside states of one number each, rows of whole numbers are episodes if they seldom recur, as a vector's would.
+    are_varied = actions.dtype.kind in "iu" and grid[1] > 2 and 2 * len(np.unique(actions, axis=0)) > grid[0]
+    return any(_fits(arrays[name], grid) and (arrays[name].ndim > 2 or are_varied) for name in state)
 
 
 def _axis_of_steps(arrays: Mapping[str, Array], action: str, state: Sequence[str]) -> int:
-    """That which has a final observation, or ends with a flag, or along which the state changes least, or is longer."""
+    """That with a final observation, or one end in each row, or the least change in the state, or the longer."""
     grid = arrays[action].shape[:2]
     for name, values in arrays.items():
         for axis in (0, 1):
             if values.shape[axis] > grid[axis]:
                 return axis
-            if roles.suggests(name, *roles.END_FLAGS) and np.take(values, -1, axis).all() and not values.all():
+            if roles.suggests(name, *roles.END_FLAGS) and _ends_once(values, axis):
                 return axis
     for values in (arrays[name] for name in state if name in arrays and arrays[name].dtype.kind in "fiu"):
         corner = values[:200, :200].astype(np.float64)
@@ -120,6 +116,27 @@ def _axis_of_steps(arrays: Mapping[str, Array], action: str, state: Sequence[str
             if 0 < min(down, across) < _SMOOTHER * max(down, across):
                 return int(across < down)
     return int(grid[1] > grid[0])
+
+
+def _ends_once(flags: Array, axis: int) -> bool:
+    """Whether each row along the axis ends with a flag, or has one run of them that padding follows."""
+    is_set = np.moveaxis(flags, axis, 1) == 1
+    runs = (np.diff(is_set.astype(np.int8), axis=1, prepend=0) == 1).sum(axis=1)
+    return not is_set.all() and bool(is_set[:, -1].all() or (runs == 1).all())
+
+
+def _padding(columns: Mapping[str, Array], state: Sequence[str], steps: int) -> Array:
+    """The rows after an end, if they are all flagged too or their states are all zeros."""
+    size = len(next(iter(columns.values())))
+    is_end, is_blank = np.zeros(size, bool), np.ones(size, bool)
+    for name, values in columns.items():
+        if roles.suggests(name, *roles.END_FLAGS):
+            is_end |= (values.reshape(size, -1) == 1).any(axis=1)
+        elif name in state:
+            is_blank &= (values.reshape(size, -1) == 0).all(axis=1)
+    is_after: Array = is_end.reshape(-1, steps).cumsum(axis=1).ravel() > is_end
+    is_padding = is_blank[is_after].all() or (is_end[is_after].all() and steps > 2)
+    return is_after if is_padding else np.zeros(size, bool)
 
 
 def _is_prefix(mask: Array, steps: int) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 
 from ... import limits
 from ...errors import LogError
+from .. import roles
 from ..table import Table
 from ..tables.joining import join
 
@@ -31,6 +32,8 @@ def parse_json(data: bytes | str, first_line: int = 1) -> Any:
 
 
 def from_records(rows: Sequence[Any]) -> Table:
+    if rows and all(isinstance(row, list) and all(isinstance(step, Mapping) for step in row) for row in rows):
+        return Table({"steps": list(rows)})  # a list for each episode
     for row in rows:
         if not isinstance(row, Mapping):
             raise LogError(f"each step must be a JSON object, and one is {row!r:.40}")
@@ -40,17 +43,20 @@ def from_records(rows: Sequence[Any]) -> Table:
 
 
 def from_frame(document: Mapping[str, Any]) -> Table | None:
-    """Any of the layouts of pandas' `to_json`, or a list for each column."""
+    """Any of the layouts of pandas' `to_json`, a list for each column, or records under some key."""
     names, rows = document.get("columns"), document.get("data")
     if isinstance(rows, list) and isinstance(names, list) and all(isinstance(row, list) for row in rows):
         if any(len(row) != len(names) for row in rows):
             raise LogError('each row of "data" must have one value for each of the "columns"')
         return from_records([dict(zip(map(str, names), row, strict=True)) for row in rows])
-    if isinstance(rows, list) and "schema" in document:
-        return from_records(rows)
     members = list(document.values())
+    sequences = [member for member in members if isinstance(member, list)]
+    if len(sequences) == 1 and sequences[0] and isinstance(sequences[0][0], dict | list):
+        return from_records(sequences[0])
     if len(members) > 1 and all(isinstance(member, list) for member in members) and len(set(map(len, members))) == 1:
         return Table(document)
+    if any(roles.names_the_action(str(key)) and isinstance(document[key], list) for key in document):
+        return from_records([document])  # one episode
     if len(members) < 2 or not all(isinstance(member, dict) for member in members):
         return None
     if all(key.isdigit() for key in document) and not all(key.isdigit() for key in members[0]):

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...bits import Array
 from ...errors import LogError
-from ...log.columns import Cells, Numbers
+from ...log.columns import Cells, Flags, Numbers
 from ...log.steps import Role
 from ..naming import STATE_WORD, Choices, find, listing, plain, whole_of
 from . import content, signs, successors
@@ -136,6 +136,15 @@ def _keys(columns: Mapping[str, Cells], marks: Mapping[str, Role]) -> Iterator[s
 def find_others(columns: Mapping[str, Cells], starts: Array | None) -> dict[str, Role]:
     """Among columns in the order of the steps. `starts` are those of the episodes, if the log marks any."""
     return _fitting(columns, content.Layout(starts=starts), are_marks=False)
+
+
+def find_masks(columns: Mapping[str, Cells], actions: Collection[str]) -> list[str]:
+    """Flags such as `mask_east` or `mask[0]`, if there is one for every action."""
+    masks = {name: plain(name).removeprefix("mask_") for name in columns if plain(name).startswith("mask_")}
+    is_full = set(masks.values()) >= set(map(plain, actions)) and all(
+        isinstance(columns[name], Flags) for name in masks
+    )
+    return list(masks) if is_full else []
 
 
 def _likeliest_episode(candidates: list[str]) -> list[str]:

@@ -1,6 +1,8 @@
 """Tables that hold a whole episode in each row, as lists."""
 
+import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,26 @@ from .. import roles
 from ..cells import arrow, lists
 from ..naming import Choices, matching, plain
 from ..table import EPISODE, Table
+
+_AS_JSON = str.maketrans("'", '"')
+
+
+def with_lists_from_text(table: Table, choices: Choices) -> Table:
+    """A CSV file holds each episode's lists as text."""
+    actions = roles.action_columns(list(table.columns), table.roles, choices)
+    if not actions or not _begins_with_a_list(table.columns[actions[0]]):
+        return table
+    columns = dict(table.columns)
+    for name in [name for name, column in columns.items() if _begins_with_a_list(column)]:
+        with suppress(ValueError, RecursionError):
+            texts = (text or "null" for text in columns[name].to_pylist())
+            columns[name] = arrow.array_of([json.loads(text.translate(_AS_JSON)) for text in texts])
+    return table._replace(columns=columns) if _holds_episodes(columns, actions) else table
+
+
+def _begins_with_a_list(column: Any) -> bool:
+    is_text = not isinstance(column, Cells) and arrow.is_text(column.type)
+    return is_text and (column[0].as_py() or "").startswith("[") and "," in column[0].as_py()
 
 
 def list_of_steps(table: Table, choices: Choices) -> str | None:
@@ -39,7 +61,7 @@ def _holds_episodes(columns: Mapping[str, Any], actions: list[str]) -> bool:
     if any(arrow.is_list(columns[name].type.value_type) or holds_records(columns[name]) for name in alongside):
         return True
     if not plain(actions[0]).endswith("s"):
-        return False
+        return bool(np.ptp(steps) and all(np.ptp(lists.sizes_of(columns[name]) - steps) == 0 for name in alongside))
     return bool(steps.min() != steps.max()) or not _are_vectors(arrow.whole(action).flatten(), len(steps))
 
 

@@ -24,8 +24,10 @@ def from_arrow(table: pa.Table) -> Table:
 def shaped(table: Table, choices: Choices) -> Table:
     """Every column that is still to be parsed becomes an Arrow array."""
     table = flat(table)
-    if not table.is_in_order and (leader := episode_rows.list_of_steps(table, choices)) is not None:
-        table = episode_rows.one_row_a_step(table, leader, choices)
+    if not table.is_in_order:
+        table = episode_rows.with_lists_from_text(table, choices)
+        if (leader := episode_rows.list_of_steps(table, choices)) is not None:
+            table = episode_rows.one_row_a_step(table, leader, choices)
     return flat(table, spreads_lists=True) if table.size else table
 
 
