@@ -41,25 +41,23 @@ def readers(_):
 
 
 def interfaces(arguments):
-    from whenwhy.shells.explorer.server import create_app
+    from whenwhy.shells.explorer.views import Assumed, Views
 
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         for name in ("tireworld-p1", "tireworld-p3-short", "traffic-p2", "traffic-p2-full"):
             policy = whenwhy.load(log := arguments.logs / f"{name}.json")
-            question, fluent = examples(policy.parser)[0], policy.log.fluents[0]
+            question, fluent = examples(policy.parser)[0], policy.condition().names[0]
             commands = (
                 ["ask", log, question, "--no-baseline"],
                 ["ask", log, question],
                 ["report", log, "-o", Path(folder) / "report.html"],
             )
             times = [min(process([*WHENWHY, *command])[0] for _ in range(2)) for command in commands]
-            times.append(best(partial(policy.ask, question))[0])
-            post = create_app(policy, {}).test_client().post
-            times += [
-                best(partial(post, f"/api/{part}", json={"false": [fluent]}), 1)[0]
-                for part in ("likelihoods", "circuit")
-            ]
+            times.append(best(partial(policy.ask, question), 1)[0])
+            views, assumed = Views(policy, {}), Assumed((), (fluent,))
+            times.append(best(partial(views.likelihoods, assumed), 1)[0])
+            times.append(best(partial(views.circuit, assumed, 1000, 500, {}), 1)[0])
             rows.append([name, *map(duration, times)])
     header = ["`ask --no-baseline`", "`ask`", "`report`", "Python or chat", "explorer: bars", "explorer: circuit"]
     table(["log", *header], rows)

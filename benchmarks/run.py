@@ -11,20 +11,33 @@ from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+import baseline
+import chance
 import circuits
 import explanations
+import faults
 import interfaces
 import paper
+import processes
+import queries
+import questions
+import reports
 import scale
 
 SECTIONS = {
+    "questions": questions.run,
+    "rules": explanations.run,
+    "chance": chance.run,
+    "faults": faults.run,
     "circuits": circuits.run,
-    "rules": explanations.rules,
-    "baseline": explanations.baseline,
+    "baseline": baseline.run,
+    "queries": queries.run,
     "startup": scale.startup,
     "scale": scale.ten_million_steps,
     "growth": scale.growth,
     "kinds": scale.kinds,
+    "processes": processes.run,
+    "reports": reports.run,
     "readers": interfaces.readers,
     "interfaces": interfaces.interfaces,
     "paper": paper.run,
