@@ -75,6 +75,12 @@ class Guesser:
         for cut in range(2, len(typed) - 2):  # "uptrend"
             if root(typed[:cut].lower()) in self._having and root(typed[cut:].lower()) in self._having:
                 edits.append(Edit(first, last, typed, f"{typed[:cut]} {typed[cut:]}", _SYNONYM))
+        for start, end in ((first, last + 1), (first - 1, last), (first, last + 2)):  # "blood pressure" for `bp`
+            initials = "".join(token.word[0] for token in self.tokens[max(start, 0) : end])
+            if len(initials) == end - start and initials in self._having and initials not in COMMON:
+                edits.append(Edit(start, end, self._typed(start, end), initials, _SYNONYM))
+        if longer := [entry.text for entry in self.vocabulary.entries if entry.text.lower().startswith(typed.lower())]:
+            edits += [Edit(first, last, typed, text, _SLIP + 1) for text in longer[:3]]
         before = self.tokens[first - 1].word if first else ""
         if typed.isalpha() and before in ("the", "this", "your"):
             edits.append(Edit(first, last, typed, "agent", _OMISSION + 0.2))
@@ -113,8 +119,11 @@ class Guesser:
             related |= dict.fromkeys(kin, _KIN)
         related.pop(own, None)
         found: dict[str, float] = {}
-        for entry in self.vocabulary.entries if related.keys() & self._having.keys() else ():
+        for entry in self.vocabulary.entries if related else ():
             words = subwords(entry.text)
+            for other in related:
+                if " " in other and other in " ".join(map(root, words)):
+                    found.setdefault(entry.text, related[other])
             for word in words:
                 if (cost := related.get(root(word))) is not None:
                     found.setdefault(entry.text if len(roots_of(words)) == 1 else word, cost)

@@ -14,7 +14,7 @@ from .grammar import grammar
 from .names import EXACT, INFLECTED, PART, WORD
 from .units import UNITS
 from .vocabulary import MOST_VALUES, Vocabulary
-from .words import COMMON, ENGLISH, NUMBER, Token, is_inflected, plain_forms, root, tokenise
+from .words import COMMON, ENGLISH, GLUE, NUMBER, Token, is_inflected, plain_forms, root, tokenise
 
 _NUMBERS = {word: float(value) for value, word in enumerate(ENGLISH["numbers"].split())}
 _ORDINALS = {word: value for value, word in enumerate(ENGLISH["ordinals"].split()) if value > 1}
@@ -22,12 +22,12 @@ _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|'[^']+'|`[^`]+`)(?!\w)""")
 _PATTERN = re.compile(r"[\w.*-]+(?:\([^()]*\))?")
 _IDENTIFIER = re.compile(r"\w+(?:[-./:#]\w+)*")
 _DEGREES = ("SCALE", "MORE", "MOST")
-_ADJECTIVES = {
-    word: (_DEGREES[degree], is_high, columns)
+_ADJECTIVES = [
+    (word, _DEGREES[degree], is_high, columns)
     for words, columns in ENGLISH["scales"].items()
     for is_high, side in zip((True, False), words.split("/"), strict=True)
     for degree, word in enumerate(side.split())
-}
+]
 _SLIGHT = 12  # what a name costs besides, where its form does not suit its place
 
 
@@ -67,7 +67,9 @@ class Lattice:
         if edge.symbol == "VALUE":
             yield edge._replace(symbol="LABEL", cost=edge.cost - 2)
             if len(words) == 1 and (words[0] in COMMON or len(words[0]) == 1) and edge.value.term != t.LOG:
-                return  # "none" or "A" says nothing without its column
+                is_placed = edge.start > 0 and self.tokens[edge.start - 1].word in ("in", "for")
+                if not is_placed or words[0] in GLUE:
+                    return  # "none" or "A" says nothing without its column
         if edge.symbol == "FLAG" and isinstance(edge.value, f.Flag):
             yield edge._replace(symbol="COLUMN", value=t.Column(edge.value.column), cost=edge.cost + 2)
         if edge.symbol == "ACTION" and any(map(is_inflected, words)):
@@ -110,20 +112,19 @@ class Lattice:
             yield "ORDINAL", _ORDINALS[word], WORD
         if word in UNITS:
             yield "UNIT", UNITS[word], WORD
-        if word in _ADJECTIVES:
-            symbol, is_high, about = _ADJECTIVES[word]
-            yield from (
-                (symbol, Scale(t.Column(name), is_high), WORD + 1)
-                for name in vocabulary.about(about, vocabulary.numeric)
-            )
-            if about.startswith("length") and vocabulary.has_episodes:
+        for adjective, symbol, is_high, about in _ADJECTIVES:
+            for name in vocabulary.about(about, vocabulary.numeric) if word == adjective else ():
+                yield symbol, Scale(t.Column(name), is_high), WORD + 1
+            if word == adjective and about.startswith("length") and vocabulary.has_order:
                 yield symbol, Scale(t.Length(), is_high), WORD
         for form in plain_forms(word):
             for name in vocabulary.about(ENGLISH["verbs"].get(form, ""), vocabulary.numeric):
                 yield "COLUMN", t.Column(name), PART
         stem = root(word)
-        if stem in vocabulary.nouns and (stem in vocabulary.agents or not word.endswith(("ed", "ly", "ing"))):
+        if stem in vocabulary.nouns and (word == "people" or not (is_inflected(word) or word.endswith(("ly", "ing")))):
             yield "NOUN", vocabulary.nouns[stem], WORD
+            if vocabulary.nouns[stem] != "steps":
+                yield "_EPISODE", (), WORD
         if stem in vocabulary.agents:
             yield "_AGENT", (), WORD - 1
         if stem in map(root, vocabulary.file_nouns):

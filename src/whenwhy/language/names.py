@@ -150,6 +150,11 @@ class Names:
                     by_symbol[name.symbol].append(name)
         if family := _family(by_symbol["ACTION"], roots):
             by_symbol["ACTION"] = [family]
+        for symbol, names in by_symbol.items():
+            if len(names) > 1 and any(
+                symbol != "COLUMN" and not name.is_phrase and _has_arguments(subwords(name.text)) for name in names
+            ):
+                names.clear()  # `pick-up` needs its arguments
         return [name for names in by_symbol.values() for name in names[:_MOST_CANDIDATES]]
 
     def _containing(self, roots: tuple[str, ...]) -> list[tuple[str, ...]]:

@@ -105,8 +105,8 @@ def _edits(lattice: Lattice, stuck: int) -> Iterator[tuple[Edit, ...]]:
             bases = [(*asides, *base) for base in sorted(product(*choices), key=_cost)[:_TRIES]]
             candidates += [base for base in bases if base]
             candidates += [(*base, other) for base in bases[:3] for other in others if not asides]
-    for edits in sorted(candidates, key=_cost):
-        ordered = sorted(edits)
+    for edits in sorted(candidates, key=lambda edits: _cost(tuple(set(edits)))):
+        ordered = sorted(set(edits))
         if all(one.last <= other.first for one, other in zip(ordered, ordered[1:], strict=False)):
             yield tuple(ordered)
 

@@ -125,6 +125,10 @@ class Builder:
             return None
         clause = resolved if resolved.main is not None else self._with_verb(resolved)
         if (main := clause.main) is None:
+            if clause.before:  # "What do you do before X?"
+                clause = clause._replace(
+                    before=None, given=together(clause.given, f.Timed("next", clause.before.formula))
+                )
             return together(clause.group, clause.given) if clause.is_only() else None
         if (
             clause.has("possession")
@@ -230,7 +234,8 @@ class Builder:
     def _with_verb(self, clause: Clause) -> Clause:
         """Without a verb, the nouns are what is asked about: the action among them, or else all of them."""
         parts = flat(clause.group)
-        if clause.has("happens") and clause.has("part_of", "every", "most_of") and parts and clause.given != TRUE:
+        is_part = clause.has("part_of", "every", "most_of") and not clause.has("placed")
+        if clause.has("happens") and is_part and parts and clause.given != TRUE:
             return clause._replace(main=clause.given, given=TRUE)  # "Do most declines happen when ...?"
         deeds = [part for part in parts if is_deed(part)] or parts
         if not deeds:

@@ -10,7 +10,7 @@ from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..forest import Meaning, either, guessed, unlikely
-from .builder import NEGATIVE, Builder, Settled, tidy
+from .builder import NEGATIVE, Builder, tidy
 from .clause import Clause, columns_of, is_deed, merge, together
 from .comparisons import Comparisons
 from .figures import Figure
@@ -82,6 +82,8 @@ class Claims(Builder):
         if clause.has("effect"):
             is_state = all(self.steps.roles.get(name) is Role.STATE for name in columns_of([clause.main]))
             return self._judged(clause.without("effect"), default) if is_state and not is_deed(clause.main) else None
+        if clause.has("whenever") and not clause.has(*_EXTENTS, *NEGATIVE, "usually", "only"):
+            clause = clause.marked("always")
         if clause.has("only", "only_these") or clause.only_if:
             return self._only(clause)
         if clause.has("usually", "most_of", "rarely") or clause.often:
@@ -104,6 +106,8 @@ class Claims(Builder):
             if first and (default or not self._is_ever(first)):
                 return self._claim(first, default)
             return either(first and self._claim(first, default), self._claim(clause, default))  # must Y then come?
+        if default is None and not clause.has(*_EXTENTS, *NEGATIVE) and self._may_be_a_rule(clause):
+            return either(self._claim(clause, "always"), self._claim(clause, "ever"))
         return self._claim(clause, default)
 
     def _claim(self, clause: Clause, default: str | None) -> q.Query | None:
@@ -126,7 +130,7 @@ class Claims(Builder):
             return None
         if not said and denials:
             return q.Claim("not always" if rest.has("can", "failed_to") else "never", subject, scope, unit)
-        extent: Any = said.pop() if said else default or self._unsaid_extent(settled)
+        extent: Any = said.pop() if said else default or "ever"
         if extent == "always" and not denials and clause.noun is None and self._is_a_result(subject, scope):
             unit = "episodes"
         return q.Claim(_DENIED[extent] if denials else extent, subject, scope, unit)  # type: ignore[arg-type]
@@ -137,11 +141,11 @@ class Claims(Builder):
             evaluation.holds(self.steps, together(settled.subject, settled.scope)).any()
         )
 
-    def _unsaid_extent(self, settled: Settled) -> str:
-        """ "Do you refund when ...?" asks whether you ever do. "Is it wet when ...?" asks whether it always is."""
-        is_event = is_deed(settled.subject) or settled.rest.has("can", "verbless") or settled.scope == TRUE
-        has_history = any(isinstance(part, f.Timed) for part in f.conjuncts(tidy(settled.subject))[1:])
-        return "ever" if is_event or has_history else "always"
+    def _may_be_a_rule(self, clause: Clause) -> bool:
+        """ "Do you refund when ...?" asks whether you ever do. "Is it wet when ...?" may ask whether it always is."""
+        is_state = clause.main is not None and not is_deed(clause.main) and clause.history == TRUE
+        is_conditional = together(clause.group, clause.given, clause.setting) != TRUE
+        return is_state and is_conditional and not clause.has("can", "possession") and clause.is_only()
 
     def _is_a_result(self, subject: Formula, scope: Formula) -> bool:
         """ "Do you always deliver?" is about episodes, if an episode has one delivery or none."""

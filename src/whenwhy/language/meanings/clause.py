@@ -29,6 +29,8 @@ _GRAMMATICAL = frozenset(
         "outcome",
         "per",
         "nominal",
+        "whenever",
+        "placed",
     }
 )
 _CONJOINED = ("group", "given", "setting", "history", "also")

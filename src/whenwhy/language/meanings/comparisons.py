@@ -71,6 +71,10 @@ class Comparisons(Builder):
         higher = marked("more" if scale.is_high else "less")
         return self.figure_higher(figure("mean", scale.term, group, helpers), higher, modifiers)
 
+    def does_more(self, group: Clause, helpers: Clause | None, term: t.Term, higher: Clause, modifiers: Any) -> Any:
+        """ "Do students wait longer?" """
+        return self.figure_higher(figure("mean", term, group, helpers), higher, modifiers)
+
     def more_of(self, higher: Clause, group: Clause, rival: Clause, modifiers: Clause | None) -> q.Query | None:
         return self.figure_higher(figure("count", None, group.marked("counted"), rival), higher, modifiers)
 

@@ -7,7 +7,7 @@ from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..forest import Meaning, either, unlikely
-from .builder import Builder
+from .builder import Builder, compare
 from .clause import Clause, is_deed, is_impossible, merge, together
 
 Chain = tuple[tuple[str, Formula], ...]  # each fact, after the connective before it
@@ -57,6 +57,21 @@ class Conditions(Builder):
         return joined
 
     def fact_of(self, clause: Clause) -> list[Meaning]:
+        """ "If you never X" asks what might have been, unless it is said of an episode."""
+        if clause.has("never", "always") and clause.noun not in ("episodes", "cases"):
+            return []
+        return self.relative_fact(clause)
+
+    def timed_fact(self, clause: Clause, time: Clause) -> list[Meaning]:
+        """In "when you have apologized twice", "twice" is the condition's, and counts the steps before this one."""
+        is_perfect = clause.has("possession", "already") and clause.has("active", "passive")
+        if time.times and clause.main is not None and is_perfect and clause.is_only("already"):
+            so_far = t.Shifted(t.Times(clause.main, so_far=True), -1)
+            return unlikely(together(clause.group, compare(so_far, *time.times)), -3)
+        merged = merge(clause.without(*time.marks), time)
+        return [one._replace(cost=one.cost - 2) for one in self.fact_of(merged)] if merged else []
+
+    def relative_fact(self, clause: Clause) -> list[Meaning]:
         formula = self.formula(clause)
         return (
             [] if formula == TRUE else unlikely(formula, 2 if is_deed(clause.main) and not clause.has("agent") else 0)
@@ -66,7 +81,7 @@ class Conditions(Builder):
         """In "episodes where you go east when loaded", both hold at one step."""
         merged = merge(clause, modifiers)
         formula = merged and self.formula(merged)
-        return unlikely(formula, 1) if formula != TRUE else []
+        return unlikely(formula, -1) if formula != TRUE else []
 
     def trait_of(self, clause: Clause) -> Formula | None:
         if clause.group == TRUE or not clause.is_only("ever", "none") or clause.noun == "steps":
@@ -97,8 +112,13 @@ class Conditions(Builder):
     def both(self, one: Formula, other: Formula) -> Formula | None:
         return None if is_impossible([one, other]) else together(one, other)
 
-    def either(self, one: Formula, other: Formula) -> Formula:
-        return f.any_of((one, other))
+    def either(self, one: Formula, other: Formula) -> list[Meaning]:
+        """Two values are one quality. Two flags are sooner two facts, so that "not a or b" denies only a."""
+        return unlikely(f.any_of((one, other)), 0 if isinstance(other, f.Is | f.Do) else 2)
+
+    def lacking(self, trait: Formula) -> list[Meaning]:
+        """ "No a or b" is neither."""
+        return unlikely(f.Not(trait), -3 * (len(f.disjuncts(trait)) - 1))
 
     def not_both(self, one: Formula, other: Formula) -> list[Meaning]:
         return unlikely(f.Not(f.And((one, other))), -1)

@@ -8,7 +8,7 @@ from .rankings import Top
 from .tests import Bound, Quantity
 
 _FOLLOW_UPS = "why why_not how_often how_many when when_not ever always examples more"
-_MARKS = """again agent already always averaged avoided can copula denied eventually ever first_time happens later least
+_MARKS = """again agent already always averaged avoided can copula denied eventually ever first_time later least
 least_likely less more most most_likely most_of never next none not_always only only_these possession rarely at_once most_often least_often summed
 throughout usually every"""
 _WORDS = """but but_not comma comma_and comma_or conjunction disjunction deviation highest lowest mean median range total up
@@ -77,7 +77,6 @@ CONSTANTS: dict[str, object] = {
     "state": t.STATE,
     "step_number": t.STEP,
     "episode_name": t.EPISODE,
-    "log_name": t.LOG,
     "ending": t.ENDING,
     "steps_so_far": t.Times(f.TRUE, so_far=True),
     "help": q.Describe("help"),

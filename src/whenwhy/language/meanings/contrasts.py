@@ -39,6 +39,9 @@ class Contrasts(Builder):
             is_whole = modifiers.noun == "episodes"
         return q.Contrast(one, other, scope, "episodes" if is_whole else "steps", expects)
 
+    def decides(self, rivals: Rivals, modifiers: Clause | None) -> list[Meaning]:
+        return unlikely(self.contrast(rivals, modifiers), -4)
+
     def contrast_of(self, one: Formula, other: Formula | None, modifiers: Clause | None) -> list[Meaning]:
         return unlikely(self.contrast((one, other or f.Not(one)), modifiers), 0 if other else 3)
 

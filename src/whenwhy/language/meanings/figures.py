@@ -100,14 +100,32 @@ class Figures(Builder):
     def statistic_at_edge(self, function: t.Function, edge: Clause, term: t.Term, tail: Clause | None) -> Any:
         return figure(function, term, edge, tail)
 
-    def statistic_between(self, function: t.Function, clock: t.Clock | None, *rest: Any) -> Figure | None:
+    def statistic_between(self, function: t.Function, clock: t.Clock | None, *rest: Any) -> list[Meaning]:
         between = self.time_between(clock or self.log.clock, *rest)
-        return between and between._replace(function=function)
+        return unlikely(between and between._replace(function=function), -8)
 
     def statistic_of_count(self, function: t.Function, counted: Figure) -> list[Meaning]:
         if counted.term is not None:
             return []
         return unlikely(counted if function == "total" else counted._replace(of_count=function), 1)
+
+    def statistic_of_each(self, function: t.Function, counted: Figure) -> list[Meaning]:
+        """ "Average refunds per conversation", "total refunds"."""
+        clause = counted.clause
+        is_count = (
+            clause.has("per_episode") or clause.among == "episodes" or (function == "total" and clause.has("verbless"))
+        )
+        return self.statistic_of_count(function, counted) if is_count else []
+
+    def time_spent(self, function: Any, helpers: Clause, subject: Clause, event: Formula, modifiers: Any) -> Any:
+        """In the log's column of durations, if it has one. Otherwise as a share of the steps."""
+        clause = merge(helpers, subject, Clause(event), modifiers)
+        if columns := self.log.about("duration latency", self.log.numeric):
+            return either(*(figure(function or "total", t.Column(name), clause) for name in columns))
+        return clause and Figure("count" if function == "total" else "share", clause)
+
+    def each_got(self, group: Clause, helpers: Clause | None, term: t.Term, modifiers: Clause | None) -> Any:
+        return unlikely(self.each_count(term, merge(group.marked("counted"), helpers, modifiers)), -4)
 
     def for_each_episode(self, term: t.Term, per: Clause, modifiers: Clause | None) -> Figure | None:
         return figure("mean", term, per, modifiers)
@@ -145,7 +163,7 @@ class Figures(Builder):
         fits = scale.term == term or (isinstance(term, t.Column) and isinstance(scale.term, t.Length))
         return figure("highest" if scale.is_high else "lowest", term, tail) if fits else None
 
-    def extreme_weather(self, scale: Scale, topic: str | None, modifiers: Clause | None) -> Figure | None:
+    def extreme_reached(self, scale: Scale, topic: str | None, modifiers: Clause | None) -> Figure | None:
         """ "The coldest it got outside"."""
         words = [word for name in columns_of([scale.term]) for word in roots_of(subwords(name))]
         return self.extreme_term(scale, scale.term, modifiers) if topic is None or topic in words else None
@@ -217,7 +235,7 @@ class Figures(Builder):
         return asked and asked._replace(function="highest" if scale.is_high else "lowest")
 
     def how_long(self, clock: t.Clock, helpers: Clause, group: Clause, *clauses: Clause | None) -> list[Meaning]:
-        if group.noun == "steps" or not self.log.has_episodes:
+        if group.noun not in ("episodes", "cases") and not group.has("named") or not self.log.has_episodes:
             return []
         return unlikely(figure("mean", t.Length(clock), helpers, group, *clauses), -3)
 

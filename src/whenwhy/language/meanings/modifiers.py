@@ -16,6 +16,9 @@ class Modifiers(Builder):
     def given(self, condition: Formula) -> Clause:
         return Clause(given=condition)
 
+    def whenever(self, condition: Formula) -> Clause:
+        return marked("whenever")._replace(given=condition)
+
     def supposed(self, event: Formula) -> Clause | None:
         """ "If you refund, is the customer happy?" may be about the next step."""
         is_act = isinstance(event, f.Do) and self.log.has_episodes
@@ -33,6 +36,8 @@ class Modifiers(Builder):
             return []
         is_counted = group.group == TRUE or not group.is_only()
         noun = group.noun if is_counted else None
+        if not group.is_only():
+            group = group.marked("placed")  # so its "every" is not the subject's
         return unlikely(
             group._replace(group=TRUE, given=group.group, noun=noun, among=group.noun).without("named", "part_of"), 1
         )
@@ -46,7 +51,8 @@ class Modifiers(Builder):
         )
 
     def given_test(self, test: Formula) -> list[Meaning]:
-        return [] if is_deed(test) else unlikely(Clause(given=test), 6)
+        is_of_columns = all(isinstance(getattr(atom, "term", None), t.Column) for atom in f.atoms(test))
+        return unlikely(Clause(given=test), 6) if is_of_columns else []
 
     def apart_from(self, group: Clause) -> Clause | None:
         return Clause(given=f.Not(group.group)) if group.group != TRUE and group.is_only() else None

@@ -54,6 +54,9 @@ class Nouns(Builder):
     def size(self, size: float) -> Clause | None:
         return Clause(size=int(size)) if size.is_integer() and size > 0 else None
 
+    def all_cases(self) -> list[Meaning]:
+        return unlikely(marked("every")._replace(noun="cases"), 4)
+
     def all_but(self, phrase: Clause) -> Clause | None:
         return marked("every")._replace(group=f.Not(phrase.group)) if phrase.group != TRUE else None
 
@@ -151,7 +154,8 @@ class Nouns(Builder):
         names = self.steps.episodes.names
         if noun == "steps" or not self.log.has_episodes:
             return Clause(group=f.Compare(t.Times(TRUE, so_far=True), "=", float(place)), noun="steps")
-        return marked("named")._replace(group=f.Is(t.EPISODE, names[place - 1])) if 0 < place <= len(names) else None
+        is_known = noun == "episodes" and 0 < place <= len(names)
+        return marked("named")._replace(group=f.Is(t.EPISODE, names[place - 1])) if is_known else None
 
     def moment(self, step: float, episode: Clause | None) -> Clause | None:
         if episode and not any(isinstance(atom, f.Is) and atom.term == t.EPISODE for atom in f.atoms(episode.group)):

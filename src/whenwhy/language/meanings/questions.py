@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from ...errors import QuestionError
 from ...log import evaluation
 from ...logic import formulas as f
 from ...logic import queries as q
@@ -12,7 +11,7 @@ from ...logic.formulas import TRUE, Formula
 from ...readers.history import LAST_CALL_FAILED
 from ..forest import Meaning, guessed, unlikely
 from .builder import NEGATIVE, Builder, previous, tidy
-from .claims import Claims, unlikely_all
+from .claims import Claims, as_setting, unlikely_all
 from .clause import EMPTY, Clause, flat, is_deed, merge, together
 from .figures import Figure, Figures
 
@@ -22,6 +21,8 @@ class Questions(Builder):
         """A condition in front narrows any question."""
         if premise.has("effect") and not (isinstance(query, q.Claim) and not is_deed(query.subject)):
             return None
+        if isinstance(query, q.Recourse | q.Why):
+            premise = premise.without("happened")
         if premise.by and isinstance(query, q.Count | q.Statistic | q.Choices) and query.by is None:
             return self.premised(premise._replace(by=None), replace(query, by=premise.by))
         if premise.noun == "episodes" and q.unit_of(query) != "episodes":
@@ -40,6 +41,13 @@ class Questions(Builder):
             Figures(self.log).measure(asked.extended(premise._replace(given=TRUE, group=premise.given))), -2
         )
 
+    def premised_why(self, premise: Clause, clause: Clause) -> list[Meaning]:
+        merged = merge(as_setting(premise.without("happened")), clause)
+        return unlikely_all(merged and self.why(merged), -2)
+
+    def why_past(self, clause: Clause) -> list[Meaning]:
+        return unlikely_all(self.why(clause), -4)
+
     def premised_choices(self, premise: Clause, choice: Clause) -> list[Meaning]:
         return unlikely_all(self.choices(premise, choice), -2)
 
@@ -54,17 +62,18 @@ class Questions(Builder):
 
     def stated(self, condition: Formula) -> list[Meaning]:
         """ "I was declined with a score of 620." What happened is no condition on what would."""
-        return unlikely(Clause(given=together(*(part for part in flat(condition) if not is_deed(part)))), 3)
+        premise = Clause(given=together(*(part for part in flat(condition) if not is_deed(part))))
+        return unlikely(premise.marked("happened") if is_deed(condition) else premise, 3)
 
     def stated_with(self, core: Clause, modifiers: Clause) -> list[Meaning]:
         formula = self.formula(merge(core, modifiers) or EMPTY)
-        return self.stated(formula) if formula and is_deed(formula) else []
+        return self.stated(formula) if formula and formula != TRUE else []
 
     def terse(self, clause: Clause) -> Any:
         if clause.by:
             return unlikely(Figures(self.log).measure(Figure("count", clause.marked("counted"))), 3)
         if (
-            clause.has("ever", "never", "always", "only", "usually", "more", "less")
+            clause.has("ever", "never", "always", "only", "usually", "more", "less", "none")
             or clause.has("agent")
             or clause.only_if
         ):
@@ -86,6 +95,12 @@ class Questions(Builder):
     def why(self, clause: Clause) -> Any:
         if clause.rival:
             return self._instead(clause)
+        if clause.has("verbless") and clause.noun == "steps":
+            return self.explain(clause)
+        if clause.main and is_deed(clause.main) and not clause.has(*NEGATIVE):  # "It was wet and you went. Why?"
+            facts = [part for part in f.conjuncts(clause.main) if not is_deed(part)]
+            deeds = [part for part in f.conjuncts(clause.main) if is_deed(part)]
+            clause = clause._replace(main=together(*deeds), given=together(*facts, clause.given))
         is_whole = clause.noun == "episodes" or clause.has("failed_to", "fails")
         settled = self.settle(clause.without("always", "every", "ever", "usually"), "share" if is_whole else "rule")
         if settled is None or not settled.rest.is_only():
@@ -101,6 +116,9 @@ class Questions(Builder):
 
     def why_not(self, clause: Clause) -> Any:
         return None if clause.has(*NEGATIVE) else self.why(clause.marked("denied"))
+
+    def why_not_then(self, clause: Clause) -> Any:
+        return self.why(clause) if clause.has(*NEGATIVE) else None
 
     def why_prevented(self, subject: Clause, clause: Clause) -> Any:
         merged = merge(subject, clause)
@@ -131,8 +149,6 @@ class Questions(Builder):
             return None
         for mark in ("most", "least"):
             clause = clause.without(f"{mark}_often").marked(mark) if clause.has(f"{mark}_often") else clause
-        if clause.before:  # "What do you do before X?"
-            clause = clause._replace(before=None, given=together(clause.given, f.Timed("next", clause.before.formula)))
         is_never = clause.has("never", "denied", "avoided")
         rest = clause.without("never", "denied", "avoided", "ever", "usually", "most", "least", "most_likely", "next")
         scope = self.formula(rest.without("every" if rest.noun == "episodes" else "")._replace(by=None, noun=None))
@@ -159,8 +175,6 @@ class Questions(Builder):
         """ "What happens when you load?" can only be about the step after."""
         clause = merge(helpers, modifiers) or EMPTY
         deeds = [part for part in flat(clause.given) if isinstance(part, f.Do)]
-        if any(isinstance(part, f.Not) and isinstance(part.part, f.Timed) for part in flat(clause.given)):
-            raise QuestionError("The log shows what was done, and not what would happen otherwise.")
         if deeds:
             others = (part for part in flat(clause.given) if part not in deeds)
             after = self.choices(clause._replace(given=previous(together(*deeds, *others))))

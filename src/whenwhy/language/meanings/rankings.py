@@ -82,7 +82,7 @@ class Rankings(Builder):
 
     def which_ones(self, kind: Clause, clause: Clause) -> Any:
         merged = merge(kind, clause)
-        if merged is None or clause.main is None:
+        if merged is None or clause.main is None or (clause.has("nominal") and not clause.has("copula", "possession")):
             return None
         if kind.noun == "steps" or not self.log.has_episodes:
             return unlikely(Questions(self.log).examples(merged), 3)

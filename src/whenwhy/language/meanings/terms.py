@@ -14,6 +14,9 @@ _CLOCKS: dict[float, t.Clock] = {1: "seconds", 60: "minutes", 3_600: "hours", 86
 
 
 class Terms(Builder):
+    def log_name(self) -> t.Term | None:
+        return t.LOG if len(self.steps.episodes.log.names) > 1 else None
+
     def whether(self, formula: f.Formula) -> t.Term:
         return t.Whether(formula)
 

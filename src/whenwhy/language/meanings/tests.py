@@ -138,7 +138,10 @@ class Tests(Builder):
         return unlikely(self._apply(term, test), 1) if self.log.is_count(term) else []
 
     def lasts(self, test: Test, clock: t.Clock) -> Formula | None:
-        return self._apply(t.Length(clock), test) if self.log.has_episodes else None
+        is_single = (
+            isinstance(test, Bound) and test.operand == Quantity(1.0) and test.order == ">="
+        )  # "at least one row"
+        return self._apply(t.Length(clock), test) if self.log.has_episodes and not is_single else None
 
     def occurs_times(self, test: Test, quality: Formula) -> Formula | None:
         """ "More than three refunds" are in one episode."""

@@ -5,7 +5,7 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...readers.history import CALL_REPEATED
 from ..forest import Meaning, either, guessed, unlikely
-from .builder import Builder, one_step, previous, sometime
+from .builder import Builder, one_step, previous, sometime, tidy
 from .clause import Clause, flat, is_deed, is_impossible, marked, merge, together
 from .modifiers import Modifiers
 from .tests import Bounds, Test, Tests
@@ -19,7 +19,7 @@ class Verbs(Builder):
             return None  # a step can be a refund, but a customer cannot
         if verbal.has("active") and not subject.has("agent") and is_deed(subject.group):
             return None
-        if verbal.has("active") and not verbal.has("copula") and subject.noun == "cases" and self.log.has_episodes:
+        if verbal.has("active", "failed_to") and subject.noun == "cases" and self.log.has_episodes:
             return guessed("The log has only what the agent does.", clause)
         return clause
 
@@ -27,7 +27,21 @@ class Verbs(Builder):
         return unlikely(group.marked("verbless"), 3)
 
     def there(self, first: Clause | None, second: Clause | None, trait: Formula) -> Clause | None:
-        return merge(first, second, Clause(trait))
+        is_count = isinstance(getattr(f.unsigned(tidy(trait)), "term", None), t.Length)  # "there is one step where"
+        return None if is_count else merge(first, second, marked("possession")._replace(main=trait))
+
+    def happens(self) -> list[Meaning]:
+        """ "Run" is sooner this verb than the noun."""
+        return unlikely(marked("happens"), -4)
+
+    def is_given(self) -> list[Meaning]:
+        return unlikely(marked("happens"), 8)
+
+    def begins_it(self, group: Clause) -> Clause | None:
+        return group._replace(given=f.FIRST) if group.noun in ("episodes", "cases") else None
+
+    def ends_it(self, group: Clause) -> Clause | None:
+        return group._replace(given=f.LAST) if group.noun in ("episodes", "cases") else None
 
     def term_is(self, term: t.Term, helpers: Clause | None, test: Test) -> list[Meaning]:
         if helpers and helpers.has("denied") and isinstance(test, Bounds) and test.join == "or":
@@ -50,7 +64,7 @@ class Verbs(Builder):
         return unlikely(marked("described")._replace(main=trait) if is_category else Clause(trait), 1)
 
     def gets_trait(self, trait: Formula) -> list[Meaning]:
-        return [] if is_deed(trait) else unlikely(Clause(trait), 1)
+        return [] if is_deed(trait) else unlikely(marked("possession")._replace(main=trait), 1)
 
     def act(self, deed: Formula) -> Clause:
         return marked("active")._replace(main=deed)
@@ -87,7 +101,7 @@ class Verbs(Builder):
         return unlikely(marked("denied")._replace(main=deed), -1)
 
     def avoids(self, mark: Clause, deed: Formula) -> Clause:
-        return mark._replace(main=deed)
+        return mark.marked("active")._replace(main=deed)
 
     def other_than(self, deed: Formula) -> Clause:
         return marked("avoided", "ever")._replace(main=deed)
@@ -108,6 +122,12 @@ class Verbs(Builder):
         if predicate.main is None:
             return None
         return self._after(predicate._replace(main=f.And((f.Not(predicate.main),))), predicate.main)
+
+    def is_preferred(self, subject: Clause, helpers: Clause | None, other: Formula) -> Clause | None:
+        return merge(subject, helpers, Clause(rival=Clause(other).marked("instead")))
+
+    def prefers_to(self, one: Formula, other: Formula) -> Clause:
+        return self.act(one)._replace(rival=Clause(other).marked("instead"))
 
     def leaves(self, trait: Formula) -> Clause | None:
         return self.stops(Clause(trait))
@@ -130,12 +150,13 @@ class Verbs(Builder):
     def revisits(self, term: t.Term) -> Clause:
         return Clause(f.Recurs(term))
 
-    def edge_with(self, edge: Clause, event: Formula) -> Clause:
+    def edge_with(self, edge: Clause, event: Formula) -> Clause | None:
         if self.log.is_about_episodes(event):
-            return Clause(event, noun="episodes")
+            is_outcome = not any(isinstance(atom, f.Timed) for atom in f.atoms(event))
+            return edge._replace(main=event, given=TRUE, noun="episodes") if is_outcome else None
         return edge._replace(main=event)
 
-    def ends(self, trait: Formula) -> Clause:
+    def ends(self, trait: Formula) -> Clause | None:
         return self.edge_with(Clause(given=f.LAST), trait)
 
     def ends_without(self, event: Formula) -> list[Meaning]:
@@ -170,10 +191,13 @@ class Verbs(Builder):
 
     def interrupted(self, subject: Clause, modifiers: Clause, verbal: Clause, more: Clause | None) -> list[Meaning]:
         """ "What share of steps after a refund are closes?" """
-        if subject.has("agent") or not modifiers.is_only() or modifiers.given == TRUE:
+        if not modifiers.is_only() or modifiers.given == TRUE:
             return []
         group = self.lift(modifiers.given) if subject.noun == "episodes" else modifiers.given
-        return unlikely(merge(subject, Clause(group=group), verbal, more), 4)
+        if subject.has("agent"):
+            return unlikely(merge(subject, verbal, modifiers, more), 8)
+        core = self.said_of(subject._replace(group=together(subject.group, group)), verbal)
+        return unlikely(merge(core, more), 4) if isinstance(core, Clause) else []
 
     def follows_event(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
         return merge(
