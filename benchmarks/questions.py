@@ -54,7 +54,7 @@ def scored(folder):
     load = cache(whenwhy.load)
     for row in map(json.loads, (folder / "questions.jsonl").read_text(encoding="utf-8").splitlines()):
         if "open" not in row["expect"]:
-            policy = load(folder / row["log"])
+            policy = load(folder / row["log"], action=row.get("action"))
             yield row, policy, outcome(policy, row["question"], row["expect"])
 
 
