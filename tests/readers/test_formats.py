@@ -24,7 +24,7 @@ from helpers import EXAMPLES, SHARED, as_document, needs_shared
 from log_views import actions, lines, places, state, table, values, view
 
 from whenwhy import LogError, limits
-from whenwhy.readers.formats import parquet_flags, records
+from whenwhy.readers.formats import columnar, records
 from whenwhy.readers.sources import read_steps
 
 rng = random.Random(0)
@@ -125,18 +125,9 @@ def test_files_as_libraries_write_them(name, tmp_path):
     assert view(tmp_path / name) == EXPECTED
 
 
-@pytest.mark.parametrize(
-    ("options", "is_plain"),
-    [
-        ({}, True),
-        ({"compression": "zstd", "row_group_size": 1001}, True),
-        ({"compression": "none", "data_page_size": 50, "write_batch_size": 77}, True),
-        ({"data_page_version": "2.0"}, False),
-        ({"compression": "lz4"}, False),
-        ("polars", True),
-    ],
-)
-def test_parquet_flags_are_those_that_arrow_reads(options, is_plain, tmp_path):
+@pytest.mark.parametrize("options", [{}, {"compression": "zstd", "row_group_size": 1001}, "polars"])
+def test_many_parquet_flags_are_read_as_few_are(options, tmp_path, monkeypatch):
+    monkeypatch.setattr(columnar, "_MANY_FLAGS", 0)
     coins = np.random.default_rng(0).random((3, 5003)) < 0.5
     columns = {"wet": coins[0], "always": [True] * 5003, "gaps": pa.array(coins[1], mask=coins[2]), "action": coins[2]}
     log = pa.table({"in": pa.StructArray.from_arrays([pa.array(coins[1])], ["wet"]), **columns})
@@ -145,9 +136,6 @@ def test_parquet_flags_are_those_that_arrow_reads(options, is_plain, tmp_path):
     else:
         pyarrow.parquet.write_table(log, tmp_path / "log", **{"data_page_version": "1.0"} | options)
     assert view(tmp_path / "log") == view(log)
-    with pa.OSFile(str(tmp_path / "log")) as file:
-        found = [parquet_flags.read(file, pyarrow.parquet.read_metadata(file), index) for index in (1, 3)]
-    assert [column is not None for column in found] == [is_plain, False]
 
 
 def test_frames_records_and_several_files(tmp_path, write):
