@@ -1,7 +1,6 @@
 """Seeded logs of sound agents, and of agents with one fault planted at a seeded place."""
 
 import random
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -90,10 +89,9 @@ def _episode(world, style, rng, fault, has_mask, run, number):
 def _plant_whole_loop(run, first, number, names):
     """A loop also passes through states in which the agent acts as it should."""
     states = [tuple(row[name] for name in names) for row in run.rows[first:]]
-    wrong = [step for step, state in enumerate(states) if (str(number), step) in run.planted]
-    for before, step in pairwise(wrong):
-        if states[before] == states[step]:
-            run.planted.update((str(number), between) for between in range(before, step))
+    for step, state in enumerate(states):
+        if (str(number), step) in run.planted and state in states[:step]:
+            run.planted.update((str(number), between) for between in range(states.index(state), step))
 
 
 def region_of(rows, names, share, rng):

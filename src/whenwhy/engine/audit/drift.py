@@ -49,7 +49,7 @@ def find(survey: Survey) -> Iterator[Suspect]:
     chance = chance_across_time(steps)
     claimed = np.zeros(len(steps), bool)
     for where, action in regions:
-        inside = holds(steps, where)
+        inside = holds(steps, where) & book.among
         if not (inside & claimed).any() and (
             suspect := _shift(survey.log, chance, where, inside, steps.action.index[action])
         ):

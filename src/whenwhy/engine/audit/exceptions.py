@@ -11,7 +11,7 @@ from ...logic.formulas import TRUE, Do, Flag, Formula, Not, all_of, conjoin, uns
 from ..statistics.chance import needed
 from .findings import Exceptions, Suspect
 from .firm_rules import FirmRule
-from .pockets import LEAST_STEPS, Pocket, is_blurred, is_crisp, margin
+from .pockets import LEAST_STEPS, Pocket, is_blurred, margin, spill
 from .rates import Ratio, by_action, commonest, surprise_of
 from .survey import Survey
 
@@ -19,12 +19,14 @@ _MOST_POCKETS = 3  # an agent with more is simply more intricate than short rule
 _RARE = 0.15  # of the rule's steps
 _SMALL = 0.04  # and where the rule is only rough
 _SHARP, _ROUGH = 0.02, 0.08  # of its other steps, those that may break a rule beyond random moves
+_CRISP = 0.25  # of the rate inside, at most so much just outside
+_ISLAND = 0.12
 _MINOR = 0.3  # of the steps with the other action: more, and this is just where that action is taken
 _SETTLED = 0.9
-_SCATTERED = 0.05
-_STANDS_OUT = 5
+_SCATTERED, _STRAY = 0.08, 0.025
+_STANDS_OUT = 2.5
 _MOSTLY = 0.8
-_WHOLE = 0.97
+_WHOLE = 0.96
 
 
 def find(survey: Survey) -> Iterator[Suspect]:
@@ -32,25 +34,27 @@ def find(survey: Survey) -> Iterator[Suspect]:
     if len(apart) <= _MOST_POCKETS:
         for pocket in apart:
             yield from _in_pocket(survey, pocket)
-    if survey.rulebook.coverage >= _MOSTLY:
+    if survey.rulebook.coverage >= _WHOLE:
         yield from _scattered(survey)
 
 
 def _stands_apart(survey: Survey, pocket: Pocket) -> bool:
-    """A pocket must be small and crisp, and can less easily be a piece of an intricate boundary."""
+    """Whether a pocket is small and crisp, and so no piece of a boundary or of a tail."""
     steps, book, rule, outside = survey.steps, survey.rulebook, pocket.rule, survey.outside_pockets
-    if Ratio.of(steps, pocket.inside, rule.inside).share > _RARE or not is_crisp(steps, book, pocket, outside):
+    size, rate = Ratio.of(steps, pocket.inside, rule.inside).share, book.broken(pocket.inside).share
+    just_outside = spill(steps, pocket, book.deviates, book.covered & outside) - book.broken(outside).share
+    if size > _RARE or just_outside > _CRISP * rate:
         return False
-    near = margin(steps, rule)
-    is_settled = book.broken(pocket.inside).share >= _MOSTLY
-    is_inside = Ratio.of(steps, near, pocket.inside & rule.inside & book.deviates).share < 1 / 2
+    near, broken = margin(steps, rule), pocket.inside & rule.inside & book.deviates
+    is_settled, is_inside = rate >= _MOSTLY, Ratio.of(steps, near, broken).share < 1 / 2
+    errors = Ratio.of(steps, steps.action.codes != rule.action, rule.inside & ~pocket.inside).share - book.randomness
     is_whole = Ratio.of(steps, book.covered, book.among & outside).share >= _WHOLE
-    is_sharp = is_whole and len(survey.pockets) <= _MOST_POCKETS and not is_blurred(book, rule, near, ~pocket.inside)
-    elsewhere = book.broken(rule.inside & ~pocket.inside).share - book.noise * len(steps.action.names)
-    if is_sharp and elsewhere <= _SHARP:
+    if is_whole and errors <= _SHARP and not is_blurred(book, rule, near, ~pocket.inside):
         return is_settled or is_inside
-    is_small = elsewhere <= _ROUGH and Ratio.of(steps, pocket.inside, rule.inside).share <= _SMALL
-    return is_settled and is_inside and is_small and bool(near.any())
+    # Where rules only roughly follow the agent, it must be an island, away from wherever else its action is taken.
+    does = steps.action.codes == commonest(steps.action.codes[broken])
+    is_island = bool(near.any()) and is_inside and spill(steps, pocket, does, book.among) <= _ISLAND
+    return is_island and is_settled and size <= _SMALL and errors <= _ROUGH
 
 
 def _in_pocket(survey: Survey, pocket: Pocket) -> Iterator[Suspect]:
@@ -69,34 +73,35 @@ def _in_pocket(survey: Survey, pocket: Pocket) -> Iterator[Suspect]:
 
 
 def _scattered(survey: Survey) -> Iterator[Suspect]:
-    """One action that breaks one rule far more often than any other action breaks any rule."""
-    steps, book, outside = survey.steps, survey.rulebook, survey.outside_pockets
-    counts = np.array([by_action(steps, rule.inside & book.deviates & outside) for rule in book.rules])
-    sizes = np.array([steps.total(rule.inside) for rule in book.rules])
-    rates = np.where(counts >= LEAST_STEPS - 1, counts / sizes[:, None], 0)
-    index, instead = divmod(int(rates.argmax()), counts.shape[1])
-    rule, does = book.rules[index], steps.action.codes == instead
-    happens = rule.inside & book.deviates & does & outside
-    if any(pocket.rule is rule for pocket in survey.pockets):  # then they are what it left over
+    """One action that breaks one rule far more often than the rest, which are as even as random moves would be."""
+    steps, book = survey.steps, survey.rulebook
+    is_loose = book.deviates & survey.outside_pockets
+    taken = np.flatnonzero(by_action(steps, book.among)).tolist()
+    cells = [
+        (rule, action, Ratio(int(counts[action]), size))
+        for rule in book.rules
+        for counts, size in [(by_action(steps, rule.inside & is_loose), steps.total(rule.inside))]
+        for action in taken
+        if action != rule.action
+    ]
+    broken, chances = (sum(ratio[side] for _, _, ratio in cells) for side in (0, 1))
+
+    def stands_out(own: Ratio) -> bool:
+        others = Ratio(broken - own.part, chances - own.whole)
+        is_far_more = own.part >= LEAST_STEPS - 1 and own.share >= _STANDS_OUT * others.share
+        return is_far_more and surprise_of(own, others) > needed(len(cells))
+
+    standing = [cell for cell in cells if stands_out(cell[2])]
+    # Rules for one action may overlap, and then share their exceptions.
+    if len({(rule.action, action) for rule, action, _ in standing}) != 1:
         return
-    if not 0 < rates[index, instead] <= _SCATTERED or Ratio.of(steps, happens, does).share > _MINOR:
-        return
-    if any(
-        _STANDS_OUT
-        * Ratio.of(
-            steps, book.deviates & ~happens & (steps.action.codes == action), book.rules[other].inside & outside
-        ).share
-        > rates[index, instead]
-        for other, action in zip(*np.nonzero(rates), strict=True)
-    ):
-        return
-    # Each step is a chance for each of the other actions.
-    own = Ratio(int(counts[index, instead]), int(sizes[index]))
-    others = Ratio(
-        steps.total(book.deviates & outside & ~happens), (counts.shape[1] - 1) * steps.total(book.covered) - own.whole
-    )
-    is_at_edge = Ratio.of(steps, margin(steps, rule), happens).share >= _MOSTLY
-    if surprise_of(own, others) > needed(len(book.rules)) and not is_at_edge:
+    rule, instead, own = max(standing, key=lambda cell: cell[2].share)
+    does = steps.action.codes == instead
+    happens = rule.inside & is_loose & does
+    is_left_over = any(pocket.rule is rule for pocket in survey.pockets)
+    # Beyond a few steps, an action that has no other use is a branch that the agent means to take at times.
+    is_rare = own.share <= (_SCATTERED if Ratio.of(steps, happens, does).share <= _MINOR else _STRAY)
+    if is_rare and not is_left_over and not is_blurred(book, rule, margin(steps, rule), rule.inside):
         yield _suspect(steps, rule, TRUE, instead, happens)
 
 

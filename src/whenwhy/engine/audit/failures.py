@@ -17,6 +17,7 @@ from .survey import Survey, time_outs
 
 _ACTIONS = 30
 _MOST = 2
+_HARM = 2 / 3  # episodes with the action end well at most this often, beside those without it
 _FINAL = 0.8  # an action that so often ends its episode is the outcome, and no reason for it
 
 
@@ -33,7 +34,7 @@ def find(survey: Survey) -> Iterator[Suspect]:
         does = holds(steps, deed) & episodes.spread(bad)
         has = np.add.reduceat(does, episodes.starts[:-1], dtype=np.int64) >= times
         spared = Ratio(good.sum() - in_good, good.sum() + bad.sum() - in_good - in_bad).share
-        is_telling = Ratio(in_good, in_good + in_bad).share <= spared / 2
+        is_telling = Ratio(in_good, in_good + in_bad).share <= _HARM * spared
         is_outcome = Ratio.of(steps, is_last, does).share >= _FINAL
         if explained_by is None and evidence.excess > 0 and is_telling and not is_outcome and found < _MOST:
             found += 1

@@ -66,15 +66,18 @@ class Rulebook:
         return Ratio.of(self.steps, self.covered, self.among).share
 
     @cached_property
-    def noise(self) -> float:
-        """The rate at which each action is taken at random. Such moves break every rule with every action."""
+    def randomness(self) -> float:
+        """The share of moves that are random. Such moves break every rule with every action."""
         rates, weights = [], []
         for rule in self.rules:
             others = np.setdiff1d(np.flatnonzero(self._totals), [rule.action])
             size = self.steps.total(rule.inside)
             rates += list(by_action(self.steps, rule.inside & self.deviates)[others] / size)
             weights += [size] * len(others)
-        return float(np.quantile(rates, _NOISE_QUANTILE, weights=weights, method="inverted_cdf")) if rates else 0.0
+        if not rates:
+            return 0.0
+        rate = np.quantile(rates, _NOISE_QUANTILE, weights=weights, method="inverted_cdf")
+        return float(rate * np.count_nonzero(self._totals))
 
 
 def _rules_for(log: Log, among: Array, action: int, least: float) -> list[FirmRule]:

@@ -17,13 +17,12 @@ from .regions import Literals, regions
 from .scan import densest
 
 LEAST_STEPS = 4
-_CONCENTRATION = 6
-_LEAST_RATE = 0.15
+_CONCENTRATION = 4
+_LEAST_RATE = 0.08
 _CHOICES = 1_000  # for each of a pocket's first few literals
 _FREE_LITERALS = 3
 _BLURRED = 4.0  # nats
 _LEAST_COVERAGE = 0.3
-_CRISP = 0.25  # of the rate inside, at most so much just outside
 _LEAST_NEIGHBOURS = 20
 _MARGIN = 0.15  # of a rule's steps, those that are this near to one of its thresholds
 
@@ -78,17 +77,16 @@ def _is_dense(steps: Steps, book: Rulebook, inside: Array, outside: Array, liter
     )
 
 
-def is_crisp(steps: Steps, book: Rulebook, pocket: Pocket, outside: Array) -> bool:
-    """Whether the deviations stop at the pocket's edges, as those along a boundary or in a tail do not."""
-    there = book.broken(pocket.inside)
+def spill(steps: Steps, pocket: Pocket, target: Array, among: Array) -> float:
+    """The highest rate of a target just past any edge of the pocket. One such step is put down to chance."""
+    size, rates = max(np.count_nonzero(pocket.inside & target), _LEAST_NEIGHBOURS), [0.0]
     for literal in pocket.literals:
         others = all_of(other for other in pocket.literals if other != literal)
-        rows = np.flatnonzero(book.covered & outside & holds(steps, others))
+        rows = np.flatnonzero(among & ~pocket.inside & holds(steps, others))
         if (distances := _distances(steps, literal, rows)) is not None:
-            rows = rows[np.argsort(distances, kind="stable")[: max(there.part, _LEAST_NEIGHBOURS)]]
-        if np.count_nonzero(book.deviates[rows]) > _CRISP * there.share * len(rows) + 1:
-            return False
-    return True
+            rows = rows[np.argsort(distances, kind="stable")[:size]]
+        rates.append((int(target[rows].sum()) - 1) / max(len(rows), 1))
+    return max(rates)
 
 
 def margin(steps: Steps, rule: FirmRule) -> Array:

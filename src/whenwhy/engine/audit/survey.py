@@ -70,7 +70,7 @@ class Survey:
     def is_beyond_noise(self, count: int, chances: int) -> bool:
         """Whether random moves are too few to account for something, if any of them at so many steps could cause it."""
         size = len(self.steps)
-        random = Ratio(round(self.rulebook.noise * len(self.steps.action.names) * size), size)
+        random = Ratio(round(self.rulebook.randomness * size), size)
         found = Ratio(count, max(chances, count))
         return not random.part or (
             found.share >= _ABOVE_NOISE * random.share and surprise_of(found, random) > needed(1)

@@ -16,13 +16,18 @@ from ...log.steps import Role, Steps
 from ...logic.terms import STATE
 from ...readers.history import PREVIOUS_ACTION
 from ..statistics.chance import needed
+from .rates import Ratio, by_action, surprise_of
 from .stretches import Stretches
 
 _ESCAPES = 0.06  # a step; an agent that leaves a cycle more often than this means to
 _RELEASES = 0.25  # of a cycle's stretches; if the world ends more of them, the agent was waiting for it
-_FREE_ROUNDS = 3  # before an escape or a release, that count for nothing
+_FREE_ROUNDS = 2  # before an escape or a release, that count for nothing
 _IDLE = 0.25  # an action that changes nothing more often than this is not meant to change anything
-_RARE = 0.1  # of the episodes
+_LONG = (4, 8, 16)  # rounds after the first
+_RARE = 0.15  # of the times that an action is begun
+_LEAST_GOING_ON = 0.3
+_FAR_MORE = 4
+_STORMS, _SCALE = 100, 1_000_000  # about as many as are tried; and the size of a sample that stands for a known rate
 _LEAST_CHANCE = 0.5  # of one more repetition, however seldom others were seen
 _RESTLESS = 0.25  # a column that changes this often under every action is a clock or a noisy sensor
 _SAMPLE = 5_000
@@ -57,7 +62,7 @@ def _traps(steps: Steps) -> Traps | None:
         moves = bits.distinct_keys(states * len(steps.action.names) + steps.action.codes)[1]
         found = Stretches.of(steps, moves)
         if len(found.first):
-            found = found.take(_is_trap(steps, states, moves, found, is_whole_state=view == 0))
+            found = found.take(_is_trap(steps, states, found, is_whole_state=view == 0))
         if len(found.first) and not (is_routine := _is_routine(steps, states, found)).all():
             return Traps(found.take(~is_routine), names)
     return None
@@ -83,43 +88,57 @@ def _views(steps: Steps) -> Iterator[list[str]]:
         yield steady
 
 
-def _is_trap(steps: Steps, states: Array, moves: Array, found: Stretches, is_whole_state: bool) -> Array:
+def _is_trap(steps: Steps, states: Array, found: Stretches, is_whole_state: bool) -> Array:
     is_last = order.edge(steps, is_first=False)[found.end - 1]
     after = np.minimum(found.end, len(steps) - 1)
-    is_escape = ~is_last & (states[after] == states[after - found.period])
+    # Where the state is only what was done and said, it is always the agent that moves on.
+    is_escape = ~is_last & ((states[after] == states[after - found.period]) | (PREVIOUS_ACTION in steps.state))
+    is_release = ~is_last & ~is_escape
     number, repeats = found.by_cycle(), found.by_cycle(found.repeats)
-    escapes, releases = found.by_cycle(is_escape), found.by_cycle(~is_last & ~is_escape)
-    action = steps.action.codes[found.first]
+    ends, escapes, releases = map(found.by_cycle, (is_last, is_escape, is_release))
 
     is_closed = releases <= _RELEASES * number
+    is_held = is_closed & ((escapes <= _ESCAPES * repeats) | (2 * ends >= number))
     # A slippery world frees the agent now and then from what is still a wall.
     is_futile = (found.period == 1) & (_idleness(steps, states, found, is_closed) <= _IDLE)
-    is_rare = np.bincount(action)[action] <= _RARE * len(steps.episodes)
-    is_held = (escapes <= _ESCAPES * repeats) | (2 * found.by_cycle(is_last) >= number)
-    # Where every episode comes and is let go again, the agent is at rest, like a signal at an empty junction.
-    is_at_rest = (releases >= _NEARLY_ALL * len(steps.episodes)) & (
-        found.by_cycle(is_last) >= _NEARLY_ALL * len(steps.episodes)
-    )
-    is_candidate = (is_futile & ~is_at_rest) | (is_closed & (is_held | is_rare))
+    # Where every episode is let go and comes back, the agent is at rest, like a signal at an empty junction.
+    is_at_rest = np.minimum(releases, ends) >= _NEARLY_ALL * len(steps.episodes)
 
-    further = (found.repeats - found.period) * ~is_closed
+    action, further = steps.action.codes[found.first], (found.repeats - found.period) * ~is_closed
     waiting = np.bincount(action, further) / np.maximum(np.bincount(action, further + ~is_closed), 1)
-    chance = np.where(is_futile, 0, waiting[action])
-    is_trap = is_candidate & _is_unlikely(
-        repeats - _FREE_ROUNDS * found.period * (escapes + releases), chance, found.cycle.max() + 1
-    )
-
-    # A move that is usually made once may at times go on and on.
-    entry = moves[found.first]
-    entries = np.bincount(moves, ~found.mask(len(steps), with_first_round=False))[entry]
-    is_storm = is_closed & _is_unlikely(
-        found.repeats / found.period, (np.bincount(entry)[entry] + 1) / (entries + 2), len(entry)
-    )
+    # Some waits are longer by nature than others, so each repetition counts for only half of its surprise.
+    chance = np.maximum(np.sqrt(waiting[action] * ~is_futile), _LEAST_CHANCE)
+    telling = repeats - found.period * (number + _FREE_ROUNDS * (escapes + releases))
+    is_trap = (is_held | (is_futile & ~is_at_rest)) & (-telling * np.log(chance) > needed(found.cycle.max() + 1))
 
     # With part of the state left out, only an action that usually changes the rest can be seen to change nothing.
-    is_seen = is_whole_state | is_futile | (found.period > 1)
-    chosen: Array = is_seen & (is_storm | (is_trap & (repeats >= 2 * found.period * number)))
+    kinds = found.period * len(steps.action.names) + action
+    is_sure = (is_trap | _is_storm(steps, found, kinds, is_release)) & (is_whole_state | is_futile | (found.period > 1))
+    # A random move may cut a stretch short of proving itself, where others like it do.
+    is_alike = np.isin(kinds, kinds[is_sure]) & is_closed & (found.repeats >= _LONG[0] * found.period)
+    chosen: Array = is_sure | (is_alike & (PREVIOUS_ACTION not in steps.state))
     return chosen
+
+
+def _is_storm(steps: Steps, found: Stretches, kinds: Array, is_release: Array) -> Array:
+    """An action that is usually taken once or twice, and at times far more often than those stretches would suggest."""
+    is_storm, rounds = np.zeros(len(found.first), bool), found.repeats // found.period
+    fresh = by_action(steps, ~found.mask(len(steps), with_first_round=False))
+    for kind in np.unique(kinds[rounds >= _LONG[0]]):
+        is_kind = kinds == kind
+        size, short = int(is_kind.sum()), rounds[is_kind & (rounds < _LONG[0])]
+        going_on = max(np.count_nonzero(short == 2) / (np.count_nonzero(short == 1) + 1), _LEAST_GOING_ON)
+        for least in _LONG:
+            is_long = is_kind & (rounds >= least)
+            long, expected = (
+                Ratio(int(is_long.sum()), size),
+                Ratio(round(_SCALE * min(going_on, 1) ** (least - 1)), _SCALE),
+            )
+            is_rare = long.part <= _RARE * fresh[kind % len(steps.action.names)]
+            is_far_more = long.share >= _FAR_MORE * expected.share and surprise_of(long, expected) > needed(_STORMS)
+            if is_rare and is_far_more and is_release[is_long].mean() <= _RELEASES:
+                is_storm |= is_long
+    return is_storm
 
 
 def _idleness(steps: Steps, states: Array, found: Stretches, is_closed: Array) -> Array:
@@ -131,12 +150,6 @@ def _idleness(steps: Steps, states: Array, found: Stretches, is_closed: Array) -
     own_idle, own = (found.by_cycle(sizes) * ~is_closed for sizes in (found.repeats, found.lengths))
     shares: Array = (np.maximum(idle - own_idle, 0) + 1) / (np.maximum(taken - own, 0) + 1)
     return shares
-
-
-def _is_unlikely(repeats: Array, chance: Array, tried: int) -> Array:
-    """Some waits are longer by nature than others, so each repetition counts for only half of its surprise."""
-    unlikely: Array = -repeats * np.log(np.maximum(np.sqrt(chance), _LEAST_CHANCE)) > needed(tried)
-    return unlikely
 
 
 def _is_routine(steps: Steps, states: Array, found: Stretches) -> Array:
