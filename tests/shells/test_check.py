@@ -2,7 +2,7 @@ import json
 from xml.etree import ElementTree
 
 import pytest
-from helpers import EXAMPLES
+from helpers import EXAMPLES, ROOT
 from simulators import simulate
 from worlds import Support
 
@@ -101,3 +101,7 @@ def test_a_starter_file_holds_on_another_sample_of_the_agent():
     assert "You always verify before you refund." in sections["Habits of order"]
     for claim in sections["Habits of order"] + sections["Outcomes"]:
         again.check(claim)
+
+
+def test_the_walkthrough_shows_the_real_failure(cli):
+    assert cli("check", FAULTY, CLAIMS).out in (ROOT / "docs/walkthrough.md").read_text()

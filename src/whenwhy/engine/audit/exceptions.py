@@ -30,11 +30,10 @@ _WHOLE = 0.96
 
 
 def find(survey: Survey) -> Iterator[Suspect]:
-    apart = [pocket for pocket in survey.pockets if _stands_apart(survey, pocket)]
-    if len(apart) <= _MOST_POCKETS:
-        for pocket in apart:
+    for pocket in survey.pockets:
+        if _stands_apart(survey, pocket):
             yield from _in_pocket(survey, pocket)
-    if survey.rulebook.coverage >= _WHOLE:
+    if survey.rulebook.coverage >= _WHOLE and len(survey.pockets) <= 1:
         yield from _scattered(survey)
 
 
@@ -47,13 +46,16 @@ def _stands_apart(survey: Survey, pocket: Pocket) -> bool:
         return False
     near, broken = margin(steps, rule), pocket.inside & rule.inside & book.deviates
     is_settled, is_inside = rate >= _MOSTLY, Ratio.of(steps, near, broken).share < 1 / 2
-    errors = Ratio.of(steps, steps.action.codes != rule.action, rule.inside & ~pocket.inside).share - book.randomness
-    is_whole = Ratio.of(steps, book.covered, book.among & outside).share >= _WHOLE
-    if is_whole and errors <= _SHARP and not is_blurred(book, rule, near, ~pocket.inside):
+    is_simple = (
+        len(survey.pockets) <= _MOST_POCKETS and Ratio.of(steps, book.covered, book.among & outside).share >= _WHOLE
+    )
+    is_kept = book.broken(rule.inside & outside).share - book.randomness <= _SHARP
+    if is_simple and is_kept and not is_blurred(book, rule, near, ~pocket.inside):
         return is_settled or is_inside
     # Where rules only roughly follow the agent, it must be an island, away from wherever else its action is taken.
     does = steps.action.codes == commonest(steps.action.codes[broken])
     is_island = bool(near.any()) and is_inside and spill(steps, pocket, does, book.among) <= _ISLAND
+    errors = Ratio.of(steps, steps.action.codes != rule.action, rule.inside & ~pocket.inside).share - book.randomness
     return is_island and is_settled and size <= _SMALL and errors <= _ROUGH
 
 

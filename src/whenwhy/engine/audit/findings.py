@@ -27,7 +27,7 @@ class Cycle(NamedTuple):
 class Loops(NamedTuple):
     cycles: tuple[Cycle, ...]  # the largest first; not all of them, if there are very many
     size: int  # the number of cycles
-    steps: int  # after the first round
+    steps: int
     episodes: int
     unfinished: Ratio  # of all the steps, those of the episodes that end in a loop
     unfinished_episodes: int

@@ -35,7 +35,8 @@ def find(survey: Survey) -> Iterator[Suspect]:
     in_scope = np.append(0, np.cumsum(survey.in_scope))
     found = found.take(in_scope[found.end] > in_scope[found.first])
     if len(found.first):
-        happens = found.mask(len(steps), with_first_round=False)
+        # These are the steps that the finding's question counts, and a state only recurs after the first round.
+        happens = found.mask(len(steps), with_first_round=names != steps.state)
         shown = [name for name in varying_state(survey.log) if name in names]
         loops = _described(steps, found, happens, shown, steps.total(order.sometime(steps, survey.in_scope)))
         yield Suspect("loop", loops, *_reproduction(survey, happens, loops, names), happens)
