@@ -35,6 +35,8 @@ load = cache(whenwhy.load)
         (AIRLINE, "How many times do you reply after an error?", 32),
         (AIRLINE, "How many times do you think after an error?", 25),
         (AIRLINE, "How many times do you repeat a call?", 32),
+        (AIRLINE, "Which tool do you call most?", "get_reservation_details"),
+        (AIRLINE, "How many calls repeat an earlier one?", 32),
         (AIRLINE, "In how many episodes do you repeat a call?", 16),
         (AIRLINE, "How many times do you do book_* or update_*?", 173),
         (AIRLINE, 'How many times do you do book_* or update_* when the user did not say "yes"?', 66),
