@@ -150,7 +150,7 @@ def test_a_diff_has_a_report(cli, tmp_path):
         ("What can you do?", ["map"]),
         ("When do you deliver?", ["map"]),
         ("What is the most common sequence of actions?", ["order"]),
-        ("Does your behaviour change over time?", ["course"]),
+        ("Does the chance that you do east change over time?", ["course"]),
         ("Show me episode 5.", ["timeline"]),
         ("What do you do at episode 5, step 8?", ["timeline"]),
         ("How often do you deliver?", []),

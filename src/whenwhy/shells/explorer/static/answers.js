@@ -39,7 +39,7 @@ async function ask(request, mayKeep = true) {
     else close();
     [current, thread] = [kept ? kept.request : null, reply.thread ?? thread];
     const suggestions = (reply.suggestions ?? []).map(text => chip(text, () => submit(text)));
-    showTrouble(reply.error, ...(suggestions.length ? [offers("Did you mean", ...suggestions)] : []));
+    showTrouble(reply.error, ...(suggestions.length ? [offers("Try", ...suggestions)] : []));
     return;
   }
   thread = reply.thread;
