@@ -5,16 +5,16 @@ within one episode, and are false where it has no such step.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from typing import Literal
 
+from .node import Node
 from .terms import Column, Linear, Term
 
 Relation = Literal["<", "<=", "="]  # the other three are their negations
 
 
-@dataclass(frozen=True)
-class Do:
+class Do(Node):
     """The step's action is one of these. The label is the action's name, or a family's pattern."""
 
     label: str
@@ -25,35 +25,30 @@ class Do:
         return cls(name, (name,))
 
 
-@dataclass(frozen=True)
-class Flag:
+class Flag(Node):
     """A column of true and false is true."""
 
     column: str
 
 
-@dataclass(frozen=True)
-class Missing:
+class Missing(Node):
     column: str
 
 
-@dataclass(frozen=True)
-class Unknown:
+class Unknown(Node):
     """A fluent is neither true nor false, since a value that it is derived from is missing."""
 
     fluent: "Fluent"
 
 
-@dataclass(frozen=True)
-class Is:
+class Is(Node):
     """A category has this value."""
 
     term: Term
     value: str
 
 
-@dataclass(frozen=True)
-class Compare:
+class Compare(Node):
     """A number against a constant."""
 
     term: Term
@@ -61,8 +56,7 @@ class Compare:
     value: float
 
 
-@dataclass(frozen=True)
-class Relate:
+class Relate(Node):
     """Two terms against each other: numbers by size, or categories by "="."""
 
     left: Term
@@ -70,53 +64,45 @@ class Relate:
     right: Term
 
 
-@dataclass(frozen=True)
-class Contains:
+class Contains(Node):
     """A text has these whole words, in any case."""
 
     column: str
     words: str
 
 
-@dataclass(frozen=True)
-class Recurs:
+class Recurs(Node):
     """A term had this same value at an earlier step."""
 
     term: Term
 
 
-@dataclass(frozen=True)
-class Timed:
+class Timed(Node):
     """A formula holds at another step: the one before or after, some earlier or later one, or any of the episode."""
 
     when: Literal["previous", "next", "earlier", "later", "sometime"]
     formula: "Formula"
 
 
-@dataclass(frozen=True)
-class Edge:
+class Edge(Node):
     """This is the episode's first or last step."""
 
     which: Literal["first", "last"]
 
 
-@dataclass(frozen=True)
-class Succeeded:
+class Succeeded(Node):
     """The episode was a success."""
 
 
-@dataclass(frozen=True)
-class Not:
+class Not(Node):
     part: "Formula"
 
 
-@dataclass(frozen=True)
-class And:
+class And(Node):
     parts: tuple["Formula", ...]
 
 
-@dataclass(frozen=True)
-class Or:
+class Or(Node):
     parts: tuple["Formula", ...]
 
 
@@ -129,7 +115,7 @@ FIRST, LAST = Edge("first"), Edge("last")
 
 
 def negate(formula: Formula) -> Formula:
-    if formula in (TRUE, FALSE):
+    if isinstance(formula, And | Or) and not formula.parts:
         return FALSE if formula == TRUE else TRUE
     return formula.part if isinstance(formula, Not) else Not(formula)
 

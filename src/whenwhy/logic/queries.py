@@ -8,18 +8,18 @@ Where a query has `expects`, None asks an open question. True or False asks for 
 makes it a yes.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 from .formulas import TRUE, Do, Formula, Not, conjoin
+from .node import Node
 from .terms import Function, Term
 
 Unit = Literal["steps", "episodes"]
 Order = Literal["<", "<=", "=", "!=", ">=", ">"]
 
 
-@dataclass(frozen=True)
-class Count:
+class Count(Node):
     """How often (a share of the scope) or how many (a number), in all or for each value of `by`."""
 
     subject: Formula = TRUE
@@ -29,8 +29,7 @@ class Count:
     by: Term | None = None
 
 
-@dataclass(frozen=True)
-class Statistic:
+class Statistic(Node):
     """A function of a term over the steps in scope. Over episodes, each gives its first step in scope."""
 
     function: Function
@@ -43,8 +42,7 @@ class Statistic:
 Measure = Count | Statistic
 
 
-@dataclass(frozen=True)
-class Rank:
+class Rank(Node):
     """The values of a measure's `by` for which it is highest, or lowest: the best with its ties, or the top `size`."""
 
     measure: Measure
@@ -52,8 +50,7 @@ class Rank:
     size: int | None = None
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(Node):
     """Whether one measure stands in this order to another, or to a number. A share runs from 0 to 1."""
 
     measure: Measure
@@ -61,8 +58,7 @@ class Comparison:
     other: Measure | float
 
 
-@dataclass(frozen=True)
-class Trend:
+class Trend(Node):
     """Whether a measure changes over the log, or with a numeric term: in any way, or in the way that is asked."""
 
     measure: Measure
@@ -70,8 +66,7 @@ class Trend:
     along: Term | None = None
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(Node):
     """Yes or no: in how much of the scope the subject holds."""
 
     extent: Literal["ever", "never", "always", "not always"]
@@ -80,8 +75,7 @@ class Claim:
     unit: Unit = "steps"
 
 
-@dataclass(frozen=True)
-class Only:
+class Only(Node):
     """Yes or no: within the scope, the subject holds only where the condition does."""
 
     subject: Formula
@@ -90,8 +84,7 @@ class Only:
     unit: Unit = "steps"
 
 
-@dataclass(frozen=True)
-class Values:
+class Values(Node):
     """Which values a term takes in the scope."""
 
     term: Term
@@ -99,8 +92,7 @@ class Values:
     unit: Unit = "steps"
 
 
-@dataclass(frozen=True)
-class Choices:
+class Choices(Node):
     """What the agent does in the scope and what decides it, or what it never does there, or its mix for each `by`."""
 
     scope: Formula = TRUE
@@ -108,24 +100,21 @@ class Choices:
     by: Term | None = None
 
 
-@dataclass(frozen=True)
-class Explain:
+class Explain(Node):
     """When the subject holds, as rules. "When do you avoid X?" has a negated subject."""
 
     subject: Formula
     scope: Formula = TRUE
 
 
-@dataclass(frozen=True)
-class Why:
+class Why(Node):
     """The fewest facts of the scope that settle the subject. "Why not X?" has a negated subject."""
 
     subject: Formula
     scope: Formula = TRUE
 
 
-@dataclass(frozen=True)
-class Contrast:
+class Contrast(Node):
     """What sets two parts of the scope apart: two actions, two groups, or failed and successful episodes."""
 
     one: Formula
@@ -135,8 +124,7 @@ class Contrast:
     expects: bool | None = None  # that they differ
 
 
-@dataclass(frozen=True)
-class Matters:
+class Matters(Node):
     """Whether a term bears on the subject, or on the action if there is none. Without a term, which columns do."""
 
     term: Term | None = None
@@ -145,8 +133,7 @@ class Matters:
     expects: bool = True  # False asks what is ignored, or whether the term is
 
 
-@dataclass(frozen=True)
-class Cutoff:
+class Cutoff(Node):
     """The thresholds of a column at which the subject, or else the action, changes."""
 
     column: str
@@ -154,24 +141,21 @@ class Cutoff:
     scope: Formula = TRUE
 
 
-@dataclass(frozen=True)
-class Inconsistency:
+class Inconsistency(Node):
     """The states in which the agent takes more than one action."""
 
     scope: Formula = TRUE
     expects: bool | None = None  # that there are some
 
 
-@dataclass(frozen=True)
-class Recourse:
+class Recourse(Node):
     """What would have to change, from the scope, for the subject to hold."""
 
     subject: Formula
     scope: Formula = TRUE
 
 
-@dataclass(frozen=True)
-class Examples:
+class Examples(Node):
     """Steps or episodes that match."""
 
     subject: Formula = TRUE
@@ -180,15 +164,13 @@ class Examples:
     size: int | None = None
 
 
-@dataclass(frozen=True)
-class Trace:
+class Trace(Node):
     """The steps in scope, in order: "Show me episode 7" has the scope `Is(EPISODE, "7")`."""
 
     scope: Formula
 
 
-@dataclass(frozen=True)
-class Sequences:
+class Sequences(Node):
     """The commonest runs of actions: whole episodes, runs of a length, or those just before or after the subject."""
 
     side: Literal["whole", "before", "after"] = "whole"
@@ -197,8 +179,7 @@ class Sequences:
     length: int | None = None
 
 
-@dataclass(frozen=True)
-class Audit:
+class Audit(Node):
     """What is unusual, in the episodes in scope. "What went wrong in episode 3?" scopes it to one."""
 
     scope: Formula = TRUE
@@ -206,15 +187,13 @@ class Audit:
     expects: bool | None = None  # that there is a finding
 
 
-@dataclass(frozen=True)
-class Diff:
+class Diff(Node):
     """What changed between the two logs that are loaded."""
 
     scope: Formula = TRUE
 
 
-@dataclass(frozen=True)
-class Describe:
+class Describe(Node):
     """The log itself."""
 
     topic: Literal["log", "columns", "help"] = "log"

@@ -1,7 +1,8 @@
 """Terms: things that have a value at every step. A term about an episode has the same value at each of its steps."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
+
+from .node import Node
 
 if TYPE_CHECKING:
     from .formulas import Formula
@@ -10,13 +11,11 @@ Function = Literal["mean", "median", "total", "lowest", "highest", "range", "dev
 Clock = Literal["steps", "seconds", "minutes", "hours", "days", "weeks"]
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(Node):
     name: str
 
 
-@dataclass(frozen=True)
-class Builtin:
+class Builtin(Node):
     """What every log has, whatever its columns.
 
     "step" is the log's own number for it, and "state" all the state columns together. "episode" (its name),
@@ -26,68 +25,59 @@ class Builtin:
     name: Literal["action", "state", "step", "episode", "return", "ending", "log"]
 
 
-@dataclass(frozen=True)
-class Length:
+class Length(Node):
     """The episode's, in steps or from its first timestamp to its last."""
 
     clock: Clock = "steps"
 
 
-@dataclass(frozen=True)
-class Argument:
+class Argument(Node):
     """What fills the `*` in the one action, or the one true fluent, that fits a pattern such as `vehicle-at(*)`."""
 
     pattern: str
 
 
-@dataclass(frozen=True)
-class Linear:
+class Linear(Node):
     """A weighted sum of columns."""
 
     parts: tuple[tuple[float, str], ...]
 
 
-@dataclass(frozen=True)
-class Times:
+class Times(Node):
     """The steps of the episode at which a formula holds: all of them, or those up to and including this one."""
 
     formula: "Formula"
     so_far: bool = False
 
 
-@dataclass(frozen=True)
-class Since:
+class Since(Node):
     """The time since the latest earlier step at which a formula held. Missing if there was none."""
 
     formula: "Formula"
     clock: Clock = "steps"
 
 
-@dataclass(frozen=True)
-class Streak:
+class Streak(Node):
     """The steps in a row, ending with this one, at which a formula holds. Without one, that have this action."""
 
     formula: "Formula | None" = None
 
 
-@dataclass(frozen=True)
-class Over:
+class Over(Node):
     """A function of a term's values over the whole episode."""
 
     function: Function
     term: "Term"
 
 
-@dataclass(frozen=True)
-class Shifted:
+class Shifted(Node):
     """A term's value at the previous (-1) or the next (1) step. Missing past the episode's ends."""
 
     term: "Term"
     offset: int
 
 
-@dataclass(frozen=True)
-class Whether:
+class Whether(Node):
     """A formula as a column of true and false, to group or rank by."""
 
     formula: "Formula"
