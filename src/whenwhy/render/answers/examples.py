@@ -32,4 +32,6 @@ def prose(query: Examples, result: Found, voice: Voice) -> Iterator[Block]:
 
 def data(query: Examples, result: Found, voice: Voice) -> json.Data:
     value = json.one_or_many(result.episodes) if query.unit == "episodes" else result.extent.size[0]
+    if (step := result.extent.step) and query.subject == TRUE:
+        value = step.action
     return {"value": value, "cases": json.cases(result.cases), "episodes": list(result.episodes)}

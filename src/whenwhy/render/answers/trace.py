@@ -34,7 +34,8 @@ def prose(query: Trace, result: Traced, voice: Voice) -> Iterator[Block]:
 
 
 def data(query: Trace, result: Traced, voice: Voice) -> Data:
-    return {"value": result.outline.length, "episodes": [result.outline.episode]}
+    step = result.extent.step
+    return {"value": step.action if step else result.outline.length, "episodes": [result.outline.episode]}
 
 
 def _lines(voice: Voice, stretch: Stretch, is_first: bool) -> list[str]:
