@@ -51,7 +51,7 @@ def table(voice: Voice, subject: Formula, explanation: Explanation, otherwise: s
     if not explanation.is_exact:
         remarks.append(_shortfall(explanation, otherwise or exception))
     elif not explanation.beats_chance:
-        remarks.append("That is exact in this log, but with so few steps it could be chance.")
+        remarks.append("That is exact in this log, but it rests on so few separate occasions that it could be chance.")
     if explanation.overlap_steps:
         remarks.append(f"The rules overlap in {counted(explanation.overlap_steps, 'step')}.")
     if remarks:

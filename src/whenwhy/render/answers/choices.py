@@ -89,7 +89,7 @@ def _actions(result: Chosen, voice: Voice) -> Iterator[Block]:
     elif all(explanation.beats_chance for explanation in explanations):
         yield note("These rules are exact in this log.")
     else:
-        yield note("These rules are exact in this log, but with so few steps some could be chance.")
+        yield note("These rules are exact in this log, though some rest on few separate occasions.")
 
 
 def _never_done(result: Chosen, voice: Voice) -> list[str]:
