@@ -20,7 +20,7 @@ import whenwhy
 from whenwhy.loading import pooled
 from whenwhy.logic.queries import Audit, Diff
 
-GROUPS = {"tuned on": worlds.WORLDS, "not tuned on": unseen_worlds.WORLDS}
+GROUPS = {"tuned on": worlds.WORLDS, "kept aside": unseen_worlds.WORLDS}
 FIRST_SEED = 1000  # the detectors were tuned on lower ones
 SHARES = (0.002, 0.01)
 

@@ -1,4 +1,4 @@
-"""More worlds, which the detectors were not tuned on."""
+"""More worlds, which were kept aside while the detectors were built."""
 
 from worlds import World
 

@@ -94,7 +94,7 @@ def _rules(policy: "Policy") -> Iterator[Query]:
 
 
 def _habits(steps: Steps) -> Iterator[Query]:
-    from .engine.audit.habits import habits, kept_at
+    from .engine.audit.detectors.habits import habits, kept_at
 
     if steps.weights is None:
         for habit in habits(steps):

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from helpers import EXAMPLES, SHARED, needs_shared
 from simulators import STYLES, Fault, is_found, simulate, with_fault
+from unseen_worlds import Ferry
 from worlds import Cart, Claims, Grid, Loans, Orders, Road, Support, Thermostat
 
 import whenwhy
@@ -133,6 +134,25 @@ def test_staying_where_the_reward_is_is_no_loop(reward_at_goal, is_finding):
     ]
     answer = whenwhy.load(table(rows, "episode", "place", "action", "reward")).ask("Do you ever get stuck?")
     assert answer.verdict is is_finding
+
+
+@pytest.mark.parametrize("has_reward", [False, True])
+def test_a_thermostats_round_is_its_job(has_reward):
+    rows = []
+    for episode in range(40):
+        degrees = 5 + episode % 30
+        for _ in range(40):
+            rows.append((episode, degrees, "heat" if degrees < 20 else "rest", -abs(degrees - 20)))
+            degrees += 1 if degrees < 20 else -1
+    columns = table(rows, "episode", "degrees", "action", "reward")
+    if not has_reward:
+        del columns["reward"]
+    assert not whenwhy.load(columns).audit().result.findings
+
+
+def test_a_loop_is_found_though_the_world_is_slippery():
+    run = simulate(Ferry(), "3% random", 0, 4000, Fault("exception", {"row": (3, 3), "pier": (5, 5)}, swap=5))
+    assert whenwhy.load(run.columns).audit().result.findings[0].kind == "loop"
 
 
 def test_a_habit_that_the_state_accounts_for_is_not_broken():

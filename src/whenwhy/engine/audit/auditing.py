@@ -8,7 +8,8 @@ from ...log.steps import Role, Steps
 from ...logic.queries import Audit
 from ...readers.history import CALL_FAILED
 from ..inquiry import Extent, Inquiry
-from . import drift, exceptions, failures, habits, loops, merging, mishaps
+from . import merging
+from .detectors import drift, exceptions, failures, habits, loops, mishaps
 from .findings import Finding, Suspect
 from .survey import Survey
 

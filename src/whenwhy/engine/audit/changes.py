@@ -18,13 +18,11 @@ from .regions import Literals, homes, regions
 from .traps import going_round
 from .usual import UNKNOWN, Usual
 
-_SLIVER = 0.06
-_PAIRS = 12
-_STATES = 20
+_SLIVER = 0.06  # of a region's departures
+_PAIRS, _STATES = 12, 20  # the most pairs of actions that are searched, and single states for each
 _HINT = 2.0  # the surprise at which a pair of actions is worth a search
 _OPTIMISM = 0.15
-_USUAL = 0.5
-_SHIFT = 0.3
+_USUAL, _SHIFT = 0.5, 0.3  # the least share of an action that is usual, and the least by which it must move
 _APART = 0.75
 _CHOICES, _STATE_CHOICES = 20, 300  # for each literal: what its search left to chance; more where it can name a state
 
@@ -46,7 +44,10 @@ class Change(NamedTuple):
 
 
 def changes(log: Log, old: Array, new: Array, is_thorough: bool) -> list[Change]:
-    """The largest first. Each part is held against what the other would have done, and each rule is then tested."""
+    """The largest first. Each part is held against what the other would have done, and each rule is then tested.
+
+    `is_thorough` spends a search on each action of each part, to follow slanting boundaries.
+    """
     steps, names = log.steps, log.steps.action.names
     is_decision = ~going_round(steps)
     usual, chance = Usual(steps, (old & is_decision, new & is_decision)), chance_across_time(steps)

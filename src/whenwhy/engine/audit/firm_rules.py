@@ -34,6 +34,12 @@ class FirmRule(NamedTuple):
         return all_of(self.literals)
 
 
+class Breach(NamedTuple):
+    rule: FirmRule
+    action: int
+    steps: Ratio  # of the rule's
+
+
 class Rulebook:
     """Of the steps `among`, those that some rule has are `covered`, and those that keep none of them `deviate`."""
 
@@ -65,18 +71,22 @@ class Rulebook:
     def coverage(self) -> float:
         return Ratio.of(self.steps, self.covered, self.among).share
 
+    def breaches(self, region: Array) -> list[Breach]:
+        """One for each rule and each other action, from the deviations in a region."""
+        found = []
+        for rule in self.rules:
+            counts, size = by_action(self.steps, rule.inside & self.deviates & region), self.steps.total(rule.inside)
+            others = (action for action in np.flatnonzero(self._totals).tolist() if action != rule.action)
+            found += [Breach(rule, action, Ratio(int(counts[action]), size)) for action in others]
+        return found
+
     @cached_property
     def randomness(self) -> float:
         """The share of moves that are random. Such moves break every rule with every action."""
-        rates, weights = [], []
-        for rule in self.rules:
-            others = np.setdiff1d(np.flatnonzero(self._totals), [rule.action])
-            size = self.steps.total(rule.inside)
-            rates += list(by_action(self.steps, rule.inside & self.deviates)[others] / size)
-            weights += [size] * len(others)
-        if not rates:
+        if not (ratios := [breach.steps for breach in self.breaches(self.among)]):
             return 0.0
-        rate = np.quantile(rates, _NOISE_QUANTILE, weights=weights, method="inverted_cdf")
+        rates, sizes = [ratio.share for ratio in ratios], [ratio.whole for ratio in ratios]
+        rate = np.quantile(rates, _NOISE_QUANTILE, weights=sizes, method="inverted_cdf")
         return float(rate * np.count_nonzero(self._totals))
 
 

@@ -9,6 +9,8 @@ from ...log.steps import Steps
 from ..statistics.chance import MANY_EPISODES, Chance
 from ..statistics.tables import Tables
 
+_VAST = 1_000_000
+
 
 class Ratio(NamedTuple):
     part: int
@@ -17,6 +19,11 @@ class Ratio(NamedTuple):
     @classmethod
     def of(cls, steps: Steps, target: Array, among: Array) -> "Ratio":
         return cls(steps.total(target & among), steps.total(among))
+
+    @classmethod
+    def known(cls, rate: float) -> "Ratio":
+        """So large a sample that it leaves no doubt about its rate."""
+        return cls(round(rate * _VAST), _VAST)
 
     @property
     def share(self) -> float:

@@ -69,12 +69,9 @@ class Survey:
 
     def is_beyond_noise(self, count: int, chances: int) -> bool:
         """Whether random moves are too few to account for something, if any of them at so many steps could cause it."""
-        size = len(self.steps)
-        random = Ratio(round(self.rulebook.randomness * size), size)
-        found = Ratio(count, max(chances, count))
-        return not random.part or (
-            found.share >= _ABOVE_NOISE * random.share and surprise_of(found, random) > needed(1)
-        )
+        random, found = Ratio.known(self.rulebook.randomness), Ratio(count, max(chances, count))
+        is_more = found.share >= _ABOVE_NOISE * random.share and surprise_of(found, random) > needed(1)
+        return is_more or not random.part
 
 
 def time_outs(steps: Steps) -> Formula | None:

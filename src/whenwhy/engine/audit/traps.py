@@ -22,14 +22,16 @@ from .stretches import Stretches
 _ESCAPES = 0.06  # a step; an agent that leaves a cycle more often than this means to
 _RELEASES = 0.25  # of a cycle's stretches; if the world ends more of them, the agent was waiting for it
 _FREE_ROUNDS = 2  # before an escape or a release, that count for nothing
+_SLIPS = 0.15  # a step
 _IDLE = 0.25  # an action that changes nothing more often than this is not meant to change anything
 _LONG = (4, 8, 16)  # rounds after the first
 _RARE = 0.15  # of the times that an action is begun
 _LEAST_GOING_ON = 0.3
 _FAR_MORE = 4
-_STORMS, _SCALE = 100, 1_000_000  # about as many as are tried; and the size of a sample that stands for a known rate
+_STORMS = 100  # about as many as are tried
 _LEAST_CHANCE = 0.5  # of one more repetition, however seldom others were seen
 _RESTLESS = 0.25  # a column that changes this often under every action is a clock or a noisy sensor
+_ROUNDING = 1e-6
 _SAMPLE = 5_000
 _NEARLY_ALL = 0.9
 
@@ -63,7 +65,7 @@ def _traps(steps: Steps) -> Traps | None:
         found = Stretches.of(steps, moves)
         if len(found.first):
             found = found.take(_is_trap(steps, states, found, is_whole_state=view == 0))
-        if len(found.first) and not (is_routine := _is_routine(steps, states, found)).all():
+        if len(found.first) and not (is_routine := _is_routine(steps, found)).all():
             return Traps(found.take(~is_routine), names)
     return None
 
@@ -99,8 +101,9 @@ def _is_trap(steps: Steps, states: Array, found: Stretches, is_whole_state: bool
 
     is_closed = releases <= _RELEASES * number
     is_held = is_closed & ((escapes <= _ESCAPES * repeats) | (2 * ends >= number))
-    # A slippery world frees the agent now and then from what is still a wall.
-    is_futile = (found.period == 1) & (_idleness(steps, states, found, is_closed) <= _IDLE)
+    # A slippery world frees the agent now and then from what is still a wall, or a round that leads nowhere.
+    is_wall = _idleness(steps, states, found, is_closed) <= _IDLE
+    is_futile = np.where(found.period == 1, is_wall, (releases + escapes <= _SLIPS * repeats) & (releases > 0))
     # Where every episode is let go and comes back, the agent is at rest, like a signal at an empty junction.
     is_at_rest = np.minimum(releases, ends) >= _NEARLY_ALL * len(steps.episodes)
 
@@ -130,10 +133,7 @@ def _is_storm(steps: Steps, found: Stretches, kinds: Array, is_release: Array) -
         going_on = max(np.count_nonzero(short == 2) / (np.count_nonzero(short == 1) + 1), _LEAST_GOING_ON)
         for least in _LONG:
             is_long = is_kind & (rounds >= least)
-            long, expected = (
-                Ratio(int(is_long.sum()), size),
-                Ratio(round(_SCALE * min(going_on, 1) ** (least - 1)), _SCALE),
-            )
+            long, expected = Ratio(int(is_long.sum()), size), Ratio.known(min(going_on, 1) ** (least - 1))
             is_rare = long.part <= _RARE * fresh[kind % len(steps.action.names)]
             is_far_more = long.share >= _FAR_MORE * expected.share and surprise_of(long, expected) > needed(_STORMS)
             if is_rare and is_far_more and is_release[is_long].mean() <= _RELEASES:
@@ -152,18 +152,20 @@ def _idleness(steps: Steps, states: Array, found: Stretches, is_closed: Array) -
     return shares
 
 
-def _is_routine(steps: Steps, states: Array, found: Stretches) -> Array:
-    """Staying where the reward or the goal is, or a round that is all that the agent ever does."""
+def _is_routine(steps: Steps, found: Stretches) -> Array:
+    """Staying where the reward or the goal is, or a round that is the agent's job, as a thermostat's is."""
     episodes, episode, number = steps.episodes, steps.episode_of[found.first], found.by_cycle()
-    is_everywhere = number >= _NEARLY_ALL * len(episodes)
-    is_routine: Array = is_everywhere & (found.period > 1) & (2 * found.period >= states.max())
+    is_routine = np.zeros(len(number), bool)
     if episodes.success is not None:
         is_at_goal = (episodes.success[episode] == 1) & (found.end == episodes.starts[episode + 1])
         is_routine |= found.by_cycle(is_at_goal) >= _NEARLY_ALL * number
-    for name in steps.having_role(Role.REWARD):
-        rewards = np.nan_to_num(steps.columns[name].as_numbers().values.astype(float), posinf=1, neginf=-1)
-        running, outside = np.append(0, np.cumsum(rewards)), ~found.mask(len(steps))
-        earned = found.by_cycle(running[found.end] - running[found.first])
-        is_costly_elsewhere = 2 * np.count_nonzero(outside & (rewards < 0)) > np.count_nonzero(outside)
-        is_routine |= earned >= 0 if is_costly_elsewhere else earned > 0
+    is_common = len(np.unique(episode)) >= _NEARLY_ALL * len(episodes)
+    if rewarded := steps.having_role(Role.REWARD):
+        rewards = np.nan_to_num(steps.columns[rewarded[0]].as_numbers().values.astype(float), posinf=1, neginf=-1)
+        running, elsewhere = np.append(0, np.cumsum(rewards)), rewards[~found.mask(len(steps))]
+        earned = found.by_cycle(running[found.end] - running[found.first]) / found.by_cycle(found.lengths)
+        usual = np.median(elsewhere) if len(elsewhere) else 0
+        is_routine |= (earned > 0) | ((earned > usual + _ROUNDING) & (is_common | (earned == 0)))
+    elif episodes.success is None:
+        is_routine |= is_common & (found.period > 1)
     return is_routine

@@ -5,15 +5,15 @@ from typing import Literal
 
 import numpy as np
 
-from ...log import groups, order
-from ...log.evaluation import episode_values, holds
-from ...log.steps import Role, Steps
-from ...logic.formulas import Do, Formula, Not, Succeeded
-from ...logic.terms import RETURN
-from ..statistics.episodes import differences
-from .findings import Downfall, Suspect
-from .rates import Ratio
-from .survey import Survey, time_outs
+from ....log import groups, order
+from ....log.evaluation import episode_values, holds
+from ....log.steps import Role, Steps
+from ....logic.formulas import Do, Formula, Not, Succeeded
+from ....logic.terms import RETURN
+from ...statistics.episodes import differences
+from ..findings import Downfall, Suspect
+from ..rates import Ratio
+from ..survey import Survey, time_outs
 
 _ACTIONS = 30
 _MOST = 2

@@ -4,57 +4,56 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...bits import Array
-from ...log import groups
-from ...log.evaluation import holds
-from ...log.log import Log
-from ...log.steps import Steps
-from ...logic.formulas import TRUE, Compare, Do, Formula, Not, all_of, conjoin
-from ...logic.terms import EPISODE, STEP
-from ..statistics.chance import Chance
-from ..statistics.searches import change_point
-from ..witnesses import places
-from .changes import are_apart, changes
-from .findings import Drift, Suspect
-from .pockets import pockets
-from .rates import Ratio, chance_across_time
-from .survey import Survey
+from ....bits import Array
+from ....log import groups
+from ....log.evaluation import holds
+from ....log.log import Log
+from ....log.steps import Steps
+from ....logic.formulas import TRUE, Compare, Do, Formula, Not, all_of, conjoin
+from ....logic.terms import EPISODE, STEP
+from ...statistics.chance import Chance
+from ...statistics.searches import change_point
+from ...witnesses import places
+from ..changes import are_apart, changes
+from ..findings import Drift, Suspect
+from ..pockets import pockets
+from ..rates import Ratio, chance_across_time
+from ..survey import Survey
 
 _ENDS = 5  # the first and the last fifth of the log are compared
-_PARTS = 20
-_LATE = 0.65
+_LATE = 0.65  # of the way through the log
 _LEAST_STEPS = 100
-_SETTLED = 0.8
-_SHIFT = 0.25
+_SETTLED = 0.8  # of the steps; where firm rules cover fewer, the whole log is a region too
+_SHIFT = 0.25  # of a region's steps
+_PARTS = 20
 _TRIED = 10
 
 
 def find(survey: Survey) -> Iterator[Suspect]:
-    steps, book = survey.steps, survey.rulebook
+    steps = survey.steps
     if len(steps) < _LEAST_STEPS or 1 < len(steps.episodes) < _ENDS:
         return
-    rows, part = np.arange(len(steps)), len(steps) // _ENDS
-    regions = [
-        (change.formula, change.new)
-        for change in changes(survey.log, rows < part, rows >= len(steps) - part, is_thorough=False)
-    ]
-    # What began late fills only part of its region, and stands out better in the last part alone.
-    late = pockets(survey.log, book.within(rows >= len(steps) * _LATE))
-    for rule, literals, inside in (*survey.pockets, *late):
-        own = [literal for literal in rule.literals if not holds(steps, literal)[inside].all()]
-        regions.append((all_of([*own, *literals]), steps.action.names[rule.action]))
-    regions += [(rule.formula, steps.action.names[rule.action]) for rule in book.rules]
-    if book.coverage < _SETTLED:
-        regions.append((TRUE, steps.action.names[int(groups.sums(steps.action).argmax())]))
-    chance = chance_across_time(steps)
-    claimed = np.zeros(len(steps), bool)
-    for where, action in regions:
-        inside = holds(steps, where) & book.among
-        if not (inside & claimed).any() and (
-            suspect := _shift(survey.log, chance, where, inside, steps.action.index[action])
-        ):
+    chance, claimed = chance_across_time(steps), np.zeros(len(steps), bool)
+    for where, action in _regions(survey):
+        inside = holds(steps, where) & survey.rulebook.among
+        if not (inside & claimed).any() and (suspect := _shift(survey.log, chance, where, inside, action)):
             claimed |= inside
             yield suspect
+
+
+def _regions(survey: Survey) -> Iterator[tuple[Formula, int]]:
+    """Where the share of an action may have moved, the most telling first."""
+    steps, book = survey.steps, survey.rulebook
+    rows, part = np.arange(len(steps)), len(steps) // _ENDS
+    for change in changes(survey.log, rows < part, rows >= len(steps) - part, is_thorough=False):
+        yield change.formula, steps.action.index[change.new]
+    # What began late fills only part of its region, and stands out better in the last part alone.
+    for rule, literals, inside in survey.pockets + pockets(survey.log, book.within(rows >= len(steps) * _LATE)):
+        own = [literal for literal in rule.literals if not holds(steps, literal)[inside].all()]
+        yield all_of([*own, *literals]), rule.action
+    yield from ((rule.formula, rule.action) for rule in book.rules)
+    if book.coverage < _SETTLED:
+        yield TRUE, int(groups.sums(steps.action).argmax())
 
 
 def _shift(log: Log, chance: Chance, where: Formula, inside: Array, action: int) -> Suspect | None:

@@ -2,31 +2,30 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from ...bits import Array
-from ...log.evaluation import holds
-from ...log.steps import Steps
-from ...logic.formulas import TRUE, Do, Flag, Formula, Not, all_of, conjoin, unsigned
-from ..statistics.chance import needed
-from .findings import Exceptions, Suspect
-from .firm_rules import FirmRule
-from .pockets import LEAST_STEPS, Pocket, is_blurred, margin, spill
-from .rates import Ratio, by_action, commonest, surprise_of
-from .survey import Survey
+from ....bits import Array
+from ....log.evaluation import holds
+from ....log.steps import Steps
+from ....logic.formulas import TRUE, Do, Flag, Formula, Not, all_of, conjoin, unsigned
+from ...statistics.chance import needed
+from ..findings import Exceptions, Suspect
+from ..firm_rules import FirmRule
+from ..pockets import LEAST_STEPS, Pocket, is_blurred, margin, spill
+from ..rates import Ratio, commonest, surprise_of
+from ..survey import Survey
 
 _MOST_POCKETS = 3  # an agent with more is simply more intricate than short rules
-_RARE = 0.15  # of the rule's steps
-_SMALL = 0.04  # and where the rule is only rough
-_SHARP, _ROUGH = 0.02, 0.08  # of its other steps, those that may break a rule beyond random moves
-_CRISP = 0.25  # of the rate inside, at most so much just outside
-_ISLAND = 0.12
+_WHOLE = 0.96  # of the steps, those that the rules of a simple agent cover
+_MOSTLY, _SETTLED = 0.8, 0.9
+
+# As shares of a rule's steps.
+_RARE, _SMALL = 0.15, 0.04  # the largest pocket: in a sharp rule, and in a rough one
+_SHARP, _ROUGH = 0.02, 0.08  # the most errors that each may have, beyond random moves
+_SCATTERED, _STRAY = 0.08, 0.025  # the most scattered exceptions: with an action that has other uses, or none
+
+_CRISP = 0.25  # of the rate of deviations inside a pocket, at most so much just outside
+_ISLAND = 0.12  # of the steps round an island, those that may have its action
 _MINOR = 0.3  # of the steps with the other action: more, and this is just where that action is taken
-_SETTLED = 0.9
-_SCATTERED, _STRAY = 0.08, 0.025
-_STANDS_OUT = 2.5
-_MOSTLY = 0.8
-_WHOLE = 0.96
+_STANDS_OUT = 2.5  # times the rate of the other deviations
 
 
 def find(survey: Survey) -> Iterator[Suspect]:
@@ -46,9 +45,8 @@ def _stands_apart(survey: Survey, pocket: Pocket) -> bool:
         return False
     near, broken = margin(steps, rule), pocket.inside & rule.inside & book.deviates
     is_settled, is_inside = rate >= _MOSTLY, Ratio.of(steps, near, broken).share < 1 / 2
-    is_simple = (
-        len(survey.pockets) <= _MOST_POCKETS and Ratio.of(steps, book.covered, book.among & outside).share >= _WHOLE
-    )
+    coverage = Ratio.of(steps, book.covered, book.among & outside).share
+    is_simple = len(survey.pockets) <= _MOST_POCKETS and coverage >= _WHOLE
     is_kept = book.broken(rule.inside & outside).share - book.randomness <= _SHARP
     if is_simple and is_kept and not is_blurred(book, rule, near, ~pocket.inside):
         return is_settled or is_inside
@@ -77,29 +75,21 @@ def _in_pocket(survey: Survey, pocket: Pocket) -> Iterator[Suspect]:
 def _scattered(survey: Survey) -> Iterator[Suspect]:
     """One action that breaks one rule far more often than the rest, which are as even as random moves would be."""
     steps, book = survey.steps, survey.rulebook
-    is_loose = book.deviates & survey.outside_pockets
-    taken = np.flatnonzero(by_action(steps, book.among)).tolist()
-    cells = [
-        (rule, action, Ratio(int(counts[action]), size))
-        for rule in book.rules
-        for counts, size in [(by_action(steps, rule.inside & is_loose), steps.total(rule.inside))]
-        for action in taken
-        if action != rule.action
-    ]
-    broken, chances = (sum(ratio[side] for _, _, ratio in cells) for side in (0, 1))
+    breaches = book.breaches(survey.outside_pockets)
+    broken, chances = sum(one.steps.part for one in breaches), sum(one.steps.whole for one in breaches)
 
     def stands_out(own: Ratio) -> bool:
         others = Ratio(broken - own.part, chances - own.whole)
         is_far_more = own.part >= LEAST_STEPS - 1 and own.share >= _STANDS_OUT * others.share
-        return is_far_more and surprise_of(own, others) > needed(len(cells))
+        return is_far_more and surprise_of(own, others) > needed(len(breaches))
 
-    standing = [cell for cell in cells if stands_out(cell[2])]
+    standing = [breach for breach in breaches if stands_out(breach.steps)]
     # Rules for one action may overlap, and then share their exceptions.
-    if len({(rule.action, action) for rule, action, _ in standing}) != 1:
+    if len({(breach.rule.action, breach.action) for breach in standing}) != 1:
         return
-    rule, instead, own = max(standing, key=lambda cell: cell[2].share)
+    rule, instead, own = max(standing, key=lambda breach: breach.steps.share)
     does = steps.action.codes == instead
-    happens = rule.inside & is_loose & does
+    happens = rule.inside & book.deviates & survey.outside_pockets & does
     is_left_over = any(pocket.rule is rule for pocket in survey.pockets)
     # Beyond a few steps, an action that has no other use is a branch that the agent means to take at times.
     is_rare = own.share <= (_SCATTERED if Ratio.of(steps, happens, does).share <= _MINOR else _STRAY)

@@ -5,16 +5,16 @@ from typing import Literal
 
 import numpy as np
 
-from ...bits import Array
-from ...log import groups, order
-from ...log.evaluation import holds
-from ...log.steps import Steps
-from ...logic.formulas import FALSE, Do, Formula, Not, Timed
-from ...readers.history import PREVIOUS_ACTION
-from .findings import Habit, Lapses, Suspect
-from .pockets import LEAST_STEPS
-from .rates import Ratio, by_action, commonest
-from .survey import Survey, time_outs
+from ....bits import Array
+from ....log import groups, order
+from ....log.evaluation import holds
+from ....log.steps import Steps
+from ....logic.formulas import FALSE, Do, Formula, Not, Timed
+from ....readers.history import PREVIOUS_ACTION
+from ..findings import Habit, Lapses, Suspect
+from ..pockets import LEAST_STEPS
+from ..rates import Ratio, by_action, commonest
+from ..survey import Survey, time_outs
 
 _ACTIONS = 40
 _LEAST_EPISODES = 20

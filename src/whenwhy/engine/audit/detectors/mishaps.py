@@ -5,18 +5,18 @@ from typing import Literal
 
 import numpy as np
 
-from ... import bits
-from ...bits import Array
-from ...log.columns import as_written
-from ...log.evaluation import holds
-from ...log.steps import Role, Steps
-from ...logic.formulas import TRUE, Compare, Do, Flag, Formula, Not, any_of, conjoin
-from ...logic.terms import Column
-from ...readers.history import CALL_FAILED
-from .findings import Mishaps, Suspect
-from .pockets import LEAST_STEPS
-from .rates import Ratio, by_action, commonest
-from .survey import Survey
+from .... import bits
+from ....bits import Array
+from ....log.columns import as_written
+from ....log.evaluation import holds
+from ....log.steps import Role, Steps
+from ....logic.formulas import TRUE, Compare, Do, Flag, Formula, Not, any_of, conjoin
+from ....logic.terms import Column
+from ....readers.history import CALL_FAILED
+from ..findings import Mishaps, Suspect
+from ..pockets import LEAST_STEPS
+from ..rates import Ratio, by_action, commonest
+from ..survey import Survey
 
 _RARE = 0.05
 _GAP = 2  # a penalty lies this many times the spread of the ordinary rewards below them

@@ -4,21 +4,21 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ...bits import Array
-from ...log import groups, order
-from ...log.evaluation import holds, values
-from ...log.states import facts_at
-from ...log.steps import Steps
-from ...logic.formulas import TRUE, Compare, Do, Flag, Formula, Not, Recurs, any_of, conjoin
-from ...logic.terms import STATE, Times
-from ...readers.history import CALL_FAILED, CALL_REPEATED, PREVIOUS_ACTION
-from ..witnesses import varying_state
-from .findings import Cycle, Loops, Move, Retries, Suspect
-from .pockets import LEAST_STEPS
-from .rates import Ratio, by_action, commonest
-from .stretches import Stretches
-from .survey import Survey
-from .traps import traps
+from ....bits import Array
+from ....log import groups, order
+from ....log.evaluation import holds, values
+from ....log.states import facts_at
+from ....log.steps import Steps
+from ....logic.formulas import TRUE, Compare, Do, Flag, Formula, Not, Recurs, any_of, conjoin
+from ....logic.terms import STATE, Times
+from ....readers.history import CALL_FAILED, CALL_REPEATED, PREVIOUS_ACTION
+from ...witnesses import varying_state
+from ..findings import Cycle, Loops, Move, Retries, Suspect
+from ..pockets import LEAST_STEPS
+from ..rates import Ratio, by_action, commonest
+from ..stretches import Stretches
+from ..survey import Survey
+from ..traps import traps
 
 _CYCLES = 30
 _MOVES = 12
