@@ -31,7 +31,7 @@ def prose(query: Cutoff, result: Result, voice: Voice) -> Iterator[Block]:
                 f"This takes {column} alone. My best rules do without it, so it may stand in for another column."
             )
         elif not all(result.explanations[use.subject].beats_chance for use in result.uses):
-            yield note("That is exact in this log, but with so few steps it could be chance.")
+            yield note("That is exact in this log, but it rests on so few separate occasions that it could be chance.")
 
 
 def _answer(column: str, result: Result, voice: Voice) -> str:
