@@ -90,11 +90,12 @@ def diff(old: Any, new: Any, *, full: bool = False, **options: Any) -> Answer:
 def pooled(old: Any, new: Any, **options: Any) -> Policy:
     """Both logs as one policy, whose questions can name `old` and `new`."""
     from .log.pooling import pool
+    from .readers.assembly.actions import recut
 
     words = {name: options.pop(name, None) for name in ("glossary", "success")}
     compiling = {name: options.pop(name) for name in ("encoding", "compiler", "time_limit") if name in options}
     sides = [_side(source, options) for source in (old, new)]
-    both = compile(Log.of(pool(sides[0][0], sides[1][0])), **compiling)
+    both = compile(Log.of(recut(pool(sides[0][0], sides[1][0]))), **compiling)
     policies = [policy for _, policy in sides if policy]
     inputs = [path for policy in policies for path in policy.inputs]
     return _with_words(Policy(both.compiled, policies[-1].glossary if policies else Glossary(), inputs), **words)

@@ -65,6 +65,16 @@ def test_new_states_are_no_change_of_mind():
     assert (only["log"], only["literals"]) == ("new", [["not", "speed < 100"]])
 
 
+def test_continuous_actions_are_compared_in_the_same_ranges():
+    rng = random.Random(0)
+
+    def log(spread):
+        errors = [rng.gauss(0, spread) for _ in range(1500)]
+        return {"error": errors, "action": [-2 * error for error in errors]}
+
+    assert whenwhy.diff(log(1), log(1.8)).to_dict()["changes"] == []
+
+
 def test_one_cell_of_a_table_is_a_change():
     cells = [(score, dealer) for score in range(10, 21) for dealer in range(2, 12)]
     old = {"score": [score for score, _ in cells], "dealer": [dealer for _, dealer in cells]}

@@ -53,7 +53,8 @@ def changes(log: Log, old: Array, new: Array, is_thorough: bool) -> list[Change]
     usual, chance = Usual(steps, (old & is_decision, new & is_decision)), chance_across_time(steps)
     if is_thorough and not usual.is_by_state:
         usual.sharpen(log)
-    found, unclaimed = [], np.ones(len(steps), bool)
+    found: list[Change] = []
+    unclaimed = np.ones(len(steps), bool)
     # The part that is easier to foretell shows the edges of a change better, so it goes first.
     for literals in chain(*(_proposals(log, usual, side, unclaimed) for side in sorted((0, 1), key=usual.errors))):
         inside = holds(steps, all_of(literals))

@@ -74,7 +74,7 @@ class Usual:
         ]
         is_settled = all((own == steps.action.codes)[part].all() for own, part in zip(usual, self.parts, strict=True))
         # Where no state recurs, only a small table is taken at its word.
-        distinct = sum(np.count_nonzero(seen) for seen in visits)
+        distinct = sum(int(np.count_nonzero(seen)) for seen in visits)
         self.is_certain = is_settled and (distinct <= _TABLE or steps.total(either) >= distinct + _RETURNS)
         is_well_known = steps.total(either) >= _VISITS * distinct
         return usual if self.is_certain or is_well_known else None

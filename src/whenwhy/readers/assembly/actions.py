@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from ...bits import Array
 from ...errors import LogError
 from ...log import groups
 from ...log.columns import Cells, Flags, Labels, Numbers
-from ...log.steps import Role
+from ...log.steps import Role, Steps
 from ...logic.phrasing import number_text
 from .. import roles
 from ..cells import labels
@@ -45,11 +46,24 @@ def find(raw: Mapping[str, Any], settled: Mapping[str, Role], choices: Choices, 
     worded = [name for name in names if name not in vectors and not is_continuous(trial.cells.get(name))]
     parts = parsed.parse(columns, context, worded).complete()
     if any(map(is_continuous, parts.values())):
-        return Action(_ranges(parts, context), names, parts)
+        example = next(name for name, part in parts.items() if is_continuous(part))
+        ranged = listing(list(parts)[:_MOST_RANGED])
+        context.notes.append(
+            f"the action is continuous, so it is given as ranges of {ranged}. Ask about others, as in {example} > 0"
+        )
+        return Action(_ranges(parts), names, parts)
     action = _joined(parts) if len(parts) > 1 else next(iter(parts.values())).as_labels()
     limits.check("actions", len(action.names), limits.FLUENTS)
     action = labels.fold_case(action, context.notes)
     return Action(action, names, parts if len(parts) > 1 else {names[0]: action})
+
+
+def recut(steps: Steps) -> Steps:
+    """Two logs of a continuous action were each cut into ranges of their own. Together they need the same ones."""
+    parts = {name: steps.columns[name] for name in steps.having_role(Role.ACTION)}
+    if not any(map(is_continuous, parts.values())) or (action := _ranges(parts)).missing is not None:
+        return steps
+    return replace(steps, action=action)
 
 
 def is_continuous(column: Cells | None) -> bool:
@@ -136,14 +150,10 @@ def _joined(parts: Mapping[str, Cells]) -> Labels:
     return labels.merged(codes, [style(words) if any(words) else None for words in combinations])
 
 
-def _ranges(parts: Mapping[str, Cells], context: Context) -> Labels:
+def _ranges(parts: Mapping[str, Cells]) -> Labels:
     cut = dict(list(parts.items())[:_MOST_RANGED])
     shares = (0.25, 0.5, 0.75) if len(parts) == 1 else (0.5,)
     codes, combinations = _combinations([_in_ranges(name, part, shares) for name, part in cut.items()])
-    example = next(name for name, part in parts.items() if is_continuous(part))
-    context.notes.append(
-        f"the action is continuous, so it is given as ranges of {listing(cut)}. Ask about others, as in {example} > 0"
-    )
     return labels.merged(codes, [" and ".join(filter(None, words)) or None for words in combinations])
 
 
