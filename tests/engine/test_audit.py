@@ -155,6 +155,14 @@ def test_a_loop_is_found_though_the_world_is_slippery():
     assert whenwhy.load(run.columns).audit().result.findings[0].kind == "loop"
 
 
+def test_a_short_loop_is_found_in_a_long_log_of_fresh_states():
+    places = np.random.default_rng(0).random(30_000)
+    places[10_020:10_050] = places[10_020]
+    columns = {"episode": (np.arange(30_000) // 50).tolist(), "x": places.tolist(), "action": ["go"] * 30_000}
+    (finding,) = reproduced(whenwhy.load(columns))
+    assert (finding["kind"], finding["steps"]) == ("loop", 29)
+
+
 def test_a_habit_that_the_state_accounts_for_is_not_broken():
     rows = []
     for episode in range(300):

@@ -1,11 +1,24 @@
 """Stretches in which the same states and actions come round again."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ...bits import Array
+from ...bits import Array, spread
+from ...log.columns import Numbers
 from ...log.steps import Steps
+
+_SAMPLE = 20_000
+_PERIODS = 16
+
+
+def never_recur(steps: Steps, names: Sequence[str]) -> bool:
+    """A quick sign that states need not be sorted: some number is new at each step, near by and across a large log."""
+    for cells in (steps.columns[name] for name in names if len(steps) > _SAMPLE):
+        if isinstance(cells, Numbers) and len(np.unique(cells.values[spread(len(steps), _SAMPLE)])) == _SAMPLE:
+            return not any((cells.values[period:] == cells.values[:-period]).any() for period in range(1, _PERIODS + 1))
+    return False
 
 
 class Stretches(NamedTuple):

@@ -17,7 +17,7 @@ from ...logic.terms import STATE
 from ...readers.history import PREVIOUS_ACTION
 from ..statistics.chance import needed
 from .rates import Ratio, by_action, surprise_of
-from .stretches import Stretches
+from .stretches import Stretches, never_recur
 
 _ESCAPES = 0.06  # a step; an agent that leaves a cycle more often than this means to
 _RELEASES = 0.25  # of a cycle's stretches; if the world ends more of them, the agent was waiting for it
@@ -55,12 +55,12 @@ def _traps(steps: Steps) -> Traps | None:
     if steps.weights is not None or len(steps.episodes) == len(steps):
         return None
     for view, names in enumerate(_views(steps)):
+        if never_recur(steps, names):
+            continue
         if names == steps.state:
             states = values(steps, STATE).as_labels().codes.astype(np.int64) + 1
         else:
             states = groups.distinct((steps.columns[name] for name in names), len(steps))
-        if states.max() >= len(steps) - 1:
-            continue
         moves = bits.distinct_keys(states * len(steps.action.names) + steps.action.codes)[1]
         found = Stretches.of(steps, moves)
         if len(found.first):

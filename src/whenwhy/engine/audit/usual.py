@@ -16,6 +16,7 @@ from ..statistics.sample import Sample
 from ..statistics.tree import Grower
 from .firm_rules import Rulebook
 from .rates import Ratio
+from .stretches import never_recur
 
 UNKNOWN = -1
 _SHARED = 0.5  # of the steps, at least so many are in states that both parts have
@@ -36,7 +37,7 @@ class Usual:
     def __init__(self, steps: Steps, parts: tuple[Array, Array]) -> None:
         self.steps, self.parts = steps, parts
         self.is_certain = False  # whether both parts are deterministic, so that any difference is real
-        by_state = self._by_state()
+        by_state = None if never_recur(steps, steps.state) else self._by_state()
         self.is_by_state = by_state is not None
         # A tree is not shown these steps, which then tell how often it errs on its own part.
         self.is_unseen = np.ones(len(steps), bool) if by_state else np.arange(len(steps)) // _BLOCK % _FOLDS == 0
