@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from .engine.baseline import Baseline
     from .theory import Theory
 
+_SHOWN_BASELINES = 7
+
 
 class Settings(NamedTuple):
     full: bool = False
@@ -100,12 +102,7 @@ class Answer:
 
     @cached_property
     def baselines(self) -> "tuple[Baseline, ...]":
-        if not self.settings.baseline or not (actions := self._explained_actions()):
-            return ()
-        from .engine.baseline import baselines
-
-        given = self.extent.given
-        return tuple(baselines(self.compiled.including(given), actions, given, 1e6 * self.settings.work))
+        return self._minimised(self._explained_actions())
 
     @cached_property
     def pictures(self) -> list[Figure]:
@@ -135,9 +132,10 @@ class Answer:
 
     def ending(self, how_to_see_more: str = "--full") -> list[Block]:
         """The baseline, and how to see what was left out."""
-        voice = self.voice()
-        blocks = list(remarks.baselines(voice, self.baselines))
-        if how_to_see_more and (self._is_cut or voice.is_cut):
+        voice, shown = self.voice(), self._shown_baselines
+        left_out = len(self._explained_actions()) - len(shown)
+        blocks = list(remarks.baselines(voice, shown, left_out))
+        if how_to_see_more and (self._is_cut or voice.is_cut or left_out):
             blocks.append(note(f"Shortened: {how_to_see_more} shows the rest."))
         return blocks
 
@@ -161,9 +159,23 @@ class Answer:
         own: dict[str, Any] = self._renderer.data(self.query, self.result, self.voice())
         return own
 
+    @cached_property
+    def _shown_baselines(self) -> "tuple[Baseline, ...]":
+        actions = self._explained_actions()
+        most = self.voice().most(_SHOWN_BASELINES, len(actions))
+        return self.baselines if most is None else self._minimised(actions[:most])
+
+    def _minimised(self, actions: list[Do]) -> "tuple[Baseline, ...]":
+        if not actions:
+            return ()
+        from .engine.baseline import baselines
+
+        given = self.extent.given
+        return tuple(baselines(self.compiled.including(given), actions, given, 1e6 * self.settings.work))
+
     def _explained_actions(self) -> list[Do]:
         """Those that get a baseline. A question about one logged step has none."""
-        if self.extent.step or not self._is_observed:
+        if not self.settings.baseline or self.extent.step or not self._is_observed:
             return []
         match self.query:
             case queries.Explain(subject) | queries.Why(subject):

@@ -13,6 +13,8 @@ PathLike = str | os.PathLike[str]
 
 
 def encoding_of(data: bytes) -> str:
+    if data.isascii() and b"\0" not in data:
+        return "ascii"
     from charset_normalizer import from_bytes
 
     matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=100)

@@ -52,10 +52,9 @@ def allowed(voice: Voice, extent: Extent) -> Iterator[Block]:
     yield from evidence.cases(voice, caption, found.impossible)
 
 
-def baselines(voice: Voice, found: Sequence["Baseline"], limit: int = 7) -> Iterator[Block]:
-    if all(baseline.terms == () for baseline in found):
+def baselines(voice: Voice, shown: Sequence["Baseline"], left_out: int = 0) -> Iterator[Block]:
+    if all(baseline.terms == () for baseline in shown):
         return
-    shown = found[: voice.most(limit, len(found))]
     are_minimum = all(baseline.is_minimum for baseline in shown)
     yield Heading("QM baseline (minimum)" if are_minimum else "QM baseline", 4)
     rows = []
@@ -63,8 +62,8 @@ def baselines(voice: Voice, found: Sequence["Baseline"], limit: int = 7) -> Iter
         first, *rest = _lines(voice, baseline, are_minimum, 3 if len(shown) == 1 else 1)
         rows += [[voice.action(baseline.action.label), first], *(["", line] for line in rest)]
     yield Table(["", ""], rows)
-    if len(shown) < len(found):
-        yield note(f"And the baselines of {len(found) - len(shown):,} more actions.")
+    if left_out:
+        yield note(f"And the baselines of {left_out:,} more actions.")
 
 
 def term(voice: Voice, literals: Sequence[Formula]) -> str:

@@ -169,7 +169,7 @@ class Whole:
                     yield Folded(f"The circuit where I {voice.deed(action.label)}", figure)
         if self._settings["baseline"]:
             found = baselines(policy.compiled, list(self._explained), TRUE, 1e6 * self._settings["work"])
-            yield from remarks.baselines(voice, list(found), _DETAILED)
+            yield from remarks.baselines(voice, list(found))
 
 
 def _without_reading(answer: Answer) -> list[Block]:
