@@ -170,7 +170,9 @@ def spread(size: int, most: int) -> Array:
     """At most `most` of `size` positions, in order. Always the same ones, and with no period to alias."""
     if size <= most:
         return np.arange(size)
-    return np.unique((np.arange(most) * 0.6180339887498949 % 1 * size).astype(np.int64))
+    turns = np.arange(most) * 0.6180339887498949
+    places = np.sort(((turns - np.floor(turns)) * size).astype(np.int64))
+    return places[np.diff(places, prepend=-1) > 0]
 
 
 OF_BYTE = unpack(np.arange(256, dtype=np.uint8)[:, None], 8).astype(np.int64)

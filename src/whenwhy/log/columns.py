@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -147,6 +147,7 @@ class LazyNames(Sequence[str]):
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
+@lru_cache(maxsize=1 << 14)  # a search sorts the same categories time after time
 def natural_key(name: str) -> tuple[list[str], str]:
     """Sorts b2 before b10."""
     return [part.rjust(20, "0") if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())], name

@@ -31,47 +31,50 @@ def price_for(sample: Sample, hits: float) -> float:
 
 def best_conjunction(sample: Sample, sets: Array, prices: Array, open_rows: Array, aim: Aim) -> Indices:
     """Of literals that hold in these sets and have these prices. Among equals, the shorter and the earlier win."""
-    all_hits, all_misses = sample.weigh(open_rows)
+    if not len(sets):
+        return ()
+    all_hits, all_misses = sample.weigh(open_rows).tolist()
     base = all_hits / (all_hits + all_misses)
     beam: list[Indices] = [()]
     inside, sizes, paid = open_rows[None], np.array([all_hits + all_misses]), np.zeros(1)
     best: Indices = ()
-    most, width = -math.inf, max(_BEAM, _FIRST_LEVEL_WORDS // max(sets.size, 1))
+    numbers = np.arange(len(sets))  # of the literals that may still help
+    most, width = -math.inf, max(_BEAM, _FIRST_LEVEL_WORDS // sets.size)
     for _ in range(aim.longest):
         weights = sample.weigh(inside[:, None] & sets)
         hits, misses = weights[..., 0], weights[..., 1]
         size, costs = hits + misses, paid[:, None] + prices
         is_narrower = (size < sizes[:, None] * (1 - 1e-12)) & (hits > 0)
-        if not is_narrower.any():
-            break
         worth = np.where(is_narrower, hits - aim.harm * misses - costs, -np.inf)
         parent, last = divmod(int(worth.argmax()), len(sets))
         if worth[parent, last] > most:
-            best, most = (*beam[parent], last), worth[parent, last]
+            best, most = (*beam[parent], int(numbers[last])), worth[parent, last]
         # Worth alone would lose a rare target, whose rules only pay off with their last literal.
         promise = (hits - base * size) / np.sqrt(size + 1)
         # No longer rule can be worth more than all the hits of this one.
         may_grow = is_narrower & (hits - costs - aim.price > most)
-        chosen = _top(worth, may_grow, beam, _BEAM) | _top(promise, may_grow, beam, width)
-        if not chosen:
+        parents, lasts = may_grow.nonzero()
+        if not len(parents):
             break
-        parents, lasts = np.array(list(chosen.values())).T
+        chosen: dict[Indices, int] = {}
+        for scores, count in (worth, _BEAM), (promise, width):
+            chosen |= _top(scores[may_grow], beam, parents, numbers[lasts], count)
+        parents, lasts = parents[list(chosen.values())], lasts[list(chosen.values())]
         beam, inside, width = list(chosen), inside[parents] & sets[lasts], _BEAM
         sizes, paid = size[parents, lasts], costs[parents, lasts]
+        may_help = may_grow.any(axis=0)
+        sets, prices, numbers = sets[may_help], prices[may_help], numbers[may_help]
     return best
 
 
-def _top(scores: Array, is_allowed: Array, beam: list[Indices], width: int) -> dict[Indices, tuple[int, int]]:
-    """The best few extensions of the beam's rules, each with its parent and its new literal."""
-    allowed = np.flatnonzero(is_allowed)
-    values = scores.ravel()[allowed]
-    if len(values) > 3 * width:  # one rule can be reached from several parents
-        is_near_top = values >= np.partition(values, -3 * width)[-3 * width]
-        allowed, values = allowed[is_near_top], values[is_near_top]
-    top: dict[Indices, tuple[int, int]] = {}
-    for index in allowed[np.argsort(-values, kind="stable")].tolist():
-        parent, last = divmod(index, scores.shape[1])
-        top.setdefault(tuple(sorted((*beam[parent], last))), (parent, last))
-        if len(top) == width:
+def _top(scores: Array, beam: list[Indices], parents: Array, lasts: Array, count: int) -> dict[Indices, int]:
+    """The best few of some extensions of the beam's rules by a last literal, each with its place among them."""
+    near = min(3 * count, len(scores))  # one rule can be reached from several parents
+    (places,) = (scores >= np.partition(scores, -near)[-near]).nonzero()
+    places = places[(-scores[places]).argsort(kind="stable")]
+    top: dict[Indices, int] = {}
+    for place, parent, last in zip(places.tolist(), parents[places].tolist(), lasts[places].tolist(), strict=True):
+        top.setdefault(tuple(sorted((*beam[parent], last))), place)
+        if len(top) == count:
             break
     return top

@@ -13,6 +13,7 @@ from .beam import Aim, price_for
 from .candidates.pool import Pool
 from .literals import Conjunction, conditions, is_set, is_sum, length, term_of, total_length, without
 from .search import Search
+from .significance import STRAY_STEPS
 from .tidying import tidied
 
 SHORT = 2  # literals: a description that nothing richer could improve
@@ -86,7 +87,10 @@ def _greedy_exact_cover(search: Search, room: Room) -> list[Conjunction]:
             rule = search.best_rule(open_rows, strict)
             hits, misses = sample.weigh(sample.inside(rule) & open_rows)
         # Later rules will be no wider, and a few of all the rules may turn out to be redundant.
-        if not rule or misses or hits * (room.rules + 2 - len(rules)) < left:
+        if not rule or misses or hits * (_most_rules([*rules, rule], room) + 2 - len(rules)) < left:
+            return []
+        # The rest would be fences around stray steps, which no judge accepts.
+        if hits <= STRAY_STEPS * sample.scales[0] and left > 2 * hits and not sample.names_cases(rule):
             return []
         rules.append(rule)
         if _said_length(rules) > room.length + room.literals:
@@ -97,9 +101,13 @@ def _greedy_exact_cover(search: Search, room: Room) -> list[Conjunction]:
     for rule in sorted(rules, key=lambda rule: sample.weigh(sample.inside(rule))[0]):
         if not sample.weigh(sample.outside(others := [other for other in rules if other != rule]))[0]:
             rules = others
-    # Enough sums can trace any table, and a reader learns nothing from them.
+    return rules if len(rules) <= _most_rules(rules, room) else []
+
+
+def _most_rules(rules: list[Conjunction], room: Room) -> int:
+    """Enough sums can trace any table, and a reader learns nothing from them."""
     has_sums = any(is_sum(literal) for rule in rules for literal in rule)
-    return rules if len(rules) <= (_MOST_RULES_WITH_SUMS if has_sums else room.rules) else []
+    return _MOST_RULES_WITH_SUMS if has_sums else room.rules
 
 
 def _said_length(rules: list[Conjunction]) -> float:

@@ -99,8 +99,9 @@ def conditions(rule: Conjunction) -> int:
 
 def rule_length(rule: Conjunction) -> float:
     """Several sums are hard to keep in mind at once, so each reads as long as all of those before it too."""
-    lengths = sorted(length(literal) for literal in rule if is_sum(literal))
-    return sum(accumulate(lengths)) + sum(length(literal) for literal in rule if not is_sum(literal))
+    lengths = [length(literal) for literal in rule]
+    sums = sorted(size for size, literal in zip(lengths, rule, strict=True) if size > 1 and is_sum(literal))
+    return sum(lengths) + sum(accumulate(sums[:-1]))
 
 
 def total_length(rules: Sequence[Conjunction]) -> float:

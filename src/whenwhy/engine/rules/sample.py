@@ -15,7 +15,7 @@ from ...log.evaluation import truth, values
 from ...log.steps import Role, Steps
 from ...logic.formulas import Formula, negate
 from ...logic.terms import ACTION, STATE, Column, Term
-from .literals import Conjunction
+from .literals import Conjunction, term_of
 
 FEW_VALUES = 32  # such as a card game's scores, where each value may matter
 _WORD = 64
@@ -75,6 +75,10 @@ class Order(NamedTuple):
 
     rows: Array
     values: Array
+
+    def within(self, region: Array) -> "Order":
+        places = region.take(self.rows).nonzero()[0]
+        return Order(self.rows.take(places), self.values.take(places))
 
 
 class Sample:
@@ -170,6 +174,9 @@ class Sample:
     def is_coarse(self, term: Term | None) -> bool:
         """Whether literals on it name cases, and do not pick one threshold out of very many."""
         return term is None or self.is_category(term) or len(self.levels(term)) <= FEW_VALUES
+
+    def names_cases(self, rule: Conjunction) -> bool:
+        return all(self.is_coarse(term_of(literal)) for literal in rule)
 
 
 def _laid_out(hits: Array, misses: Array) -> tuple[Array, Array]:

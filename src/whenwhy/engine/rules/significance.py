@@ -22,7 +22,7 @@ _DISTINCT_CUTS = 60  # neighbouring thresholds are nearly the same test
 _DISTINCT_WEIGHTS = 20
 _FULL_CHOICES = 2.0
 _FURTHER_BAR = 2.0
-_STRAY_STEPS = 3
+STRAY_STEPS = 3
 _TESTED_STEPS = 50_000  # of the target, and of the rest
 
 Surprise = Callable[[Conjunction, Conjunction], float]  # that a rule raises the target, among the steps of a wider one
@@ -135,10 +135,10 @@ class Judge:
 
     def is_fence(self, sample: Sample, rule: Conjunction, others: Sequence[Conjunction]) -> bool:
         """Whether an exact rule does no more than put thresholds around a few stray steps, as could always be done."""
-        if not others or all(sample.is_coarse(term_of(literal)) for literal in rule):
+        if not others or sample.names_cases(rule):
             return False
         is_open = ~self._covered(others)
-        if self._weights @ (is_open & self._inside(rule)) <= _STRAY_STEPS:
+        if self._weights @ (is_open & self._inside(rule)) <= STRAY_STEPS:
             return True
         return self._surprise(is_open, rule, ()) <= _bar(sample, [rule], _FENCE)
 

@@ -66,10 +66,8 @@ def _rounded(
 
 
 def _nearby(sample: Sample, cut: Compare, region: Array) -> Iterator[Compare]:
-    order = sample.order(cut.term)
-    is_inside = sample.mask(region)[order.rows]
-    is_below = sample.mask(sample.where(cut))[order.rows]
-    below, above = order.values[is_inside & is_below], order.values[is_inside & ~is_below]
+    order, is_below = sample.order(cut.term), sample.where(cut)
+    below, above = (order.within(sample.mask(region & side)).values for side in (is_below, ~is_below))
     if len(below) and len(above):
         for value in dict.fromkeys(roundings(as_written(below[-1]), as_written(above[0]))):
             yield Compare(cut.term, "<", value)

@@ -1,6 +1,6 @@
 """Thresholds on a number: some to start from, and the best one for a part of the sample."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,7 @@ class Cut(NamedTuple):
     """A gap between two neighbouring values, and what is gained by keeping one side of it."""
 
     gain: float
-    below: float
-    above: float
+    above: np.floating[Any]
     keeps_above: bool
 
 
@@ -49,28 +48,26 @@ def best_gap(ordered: Array, gains: Array) -> Cut | None:
     keeps_above = bool(reached[-1] - below[lowest] > below[highest])
     gap = gaps[lowest if keeps_above else highest]
     gain = reached[-1] - reached[gap] if keeps_above else reached[gap]
-    return Cut(float(gain), as_written(ordered[gap]), as_written(ordered[gap + 1]), keeps_above)
+    return Cut(float(gain), ordered[gap + 1], keeps_above)
 
 
 def best_cut(sample: Sample, term: Term, region: Array, gains: Array) -> Formula | None:
     """The threshold that keeps most gain of a region's rows."""
-    order = sample.order(term)
-    is_inside = region[order.rows]
-    cut = best_gap(order.values[is_inside], gains[order.rows[is_inside]])
+    rows, ordered = sample.order(term).within(region)
+    cut = best_gap(ordered, gains[rows])
     if cut is None:
         return None
-    return Not(Compare(term, "<", cut.above)) if cut.keeps_above else Compare(term, "<", cut.above)
+    below = Compare(term, "<", as_written(cut.above))
+    return Not(below) if cut.keeps_above else below
 
 
 def best_range(sample: Sample, term: Term, region: Array, gains: Array) -> list[Formula]:
     """The bounds of the stretch of values that keeps most gain of a region's rows."""
-    order = sample.order(term)
-    is_inside = region[order.rows]
-    ordered = order.values[is_inside]
+    rows, ordered = sample.order(term).within(region)
     if not len(ordered):
         return []
-    edges = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1], True])
-    reached = np.append(0, np.cumsum(gains[order.rows[is_inside]]))[edges]
+    edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
+    reached = np.append(0, np.cumsum(gains[rows]))[edges]
     end = int((reached - np.minimum.accumulate(reached)).argmax())
     first, after = edges[reached[: end + 1].argmin()], edges[end]
     bounds: list[Formula] = [Not(Compare(term, "<", as_written(ordered[first])))] if first else []
@@ -81,8 +78,7 @@ def best_range(sample: Sample, term: Term, region: Array, gains: Array) -> list[
 
 def hull(sample: Sample, term: Term, region: Array) -> list[Formula]:
     """The tightest bounds that keep all of the target in a region."""
-    order = sample.order(term)
-    kept = order.values[(region & (sample.hits > 0))[order.rows]]
+    kept = sample.order(term).within(region & (sample.hits > 0)).values
     if not len(kept):
         return []
     return [Not(Compare(term, "<", as_written(kept[0]))), Compare(term, "<=", as_written(kept[-1]))]
