@@ -27,8 +27,9 @@ def complete(fragment: "Fragment", earlier: Earlier, builder: Builder) -> tuple[
     if fragment.kind == "more":
         return (query, True) if change.given == TRUE else None
     if change.by is not None:
-        regrouped = _changed(query, by=change.by) if change.given == TRUE and change.is_only("by") else None
-        return regrouped and (regrouped, False)
+        is_term = change.has("term") and getattr(_measure(query), "by", None) is None
+        changed = _changed(query, **{"term" if is_term else "by": change.by})
+        return (changed, False) if changed and change.given == TRUE and change.is_only("by", "term") else None
     said = builder.formula(change._replace(given=TRUE))
     if said is None:
         return None

@@ -21,16 +21,20 @@ class Meaning(NamedTuple):
 
 def unlikely(value: Any, cost: int) -> list[Meaning]:
     """What a method returns for a meaning that holds only where the words have no better one."""
-    return [] if value is None else [Meaning(value, cost)]
+    return [meaning._replace(cost=meaning.cost + cost) for meaning in either(value)]
 
 
 def either(*values: Any) -> list[Meaning]:
     """Equally good meanings, the likeliest first."""
-    return [Meaning(value) for value in values if value is not None]
+    found: list[Meaning] = []
+    for value in values:
+        if value is not None:
+            found += value if isinstance(value, list) else [Meaning(value)]
+    return found
 
 
 def guessed(doubt: str, *values: Any) -> list[Meaning]:
-    return [Meaning(value, _GUESSING, doubts=(doubt,)) for value in values if value is not None]
+    return [Meaning(one.value, _GUESSING + one.cost, doubts=(doubt,)) for one in either(*values)]
 
 
 class Interpreter:

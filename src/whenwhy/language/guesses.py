@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 
 from .grammar import grammar
 from .lattice import Lattice
-from .names import roots_of
+from .names import PART, roots_of
 from .words import COMMON, ENGLISH, root, subwords
 
 # What each kind of guess costs. Offers are tried from the cheapest.
@@ -32,13 +32,19 @@ class Edit(NamedTuple):
     text: str
     cost: float
     is_synonym: bool = False
+    is_rough: bool = False  # whether it may leave the words ungrammatical
 
 
 class Guesser:
     def __init__(self, lattice: Lattice) -> None:
         self.lattice, self.tokens, self.vocabulary = lattice, lattice.tokens, lattice.vocabulary
         self._having = lattice.vocabulary.names.having
-        self._named = {i for edge in lattice.edges if edge.symbol in _NAMES for i in range(edge.start, edge.end)}
+        self._named = {
+            i
+            for edge in lattice.edges
+            if edge.symbol in _NAMES and edge.cost < PART
+            for i in range(edge.start, edge.end)
+        }
 
     def asides(self) -> list[tuple[Edit, ...]]:
         """What may be talk around the question: nothing, the words up to a pause, those after one, or both."""
@@ -62,14 +68,22 @@ class Guesser:
     def unknown_stretches(self) -> list[tuple[int, int]]:
         """Each unknown word, with whatever is joined to it: all of `on(b3 b7)` is one."""
         stretches: list[tuple[int, int]] = []
-        for index in self.lattice.unknown():
+        spans = {(edge.start, edge.end) for edge in self.lattice.edges}
+        hyphens = [
+            index for index, token in enumerate(self.tokens) if token.word == "-" and self._chunk(index) not in spans
+        ]
+        for index in sorted([*self.lattice.unknown(), *(at for at in hyphens if self._longer_names(*self._chunk(at)))]):
             if not stretches or stretches[-1][1] <= index:
                 stretches.append(self._chunk(index))
         return stretches
 
     def for_unknown(self, first: int, last: int) -> list[Edit]:
         typed = self._typed(first, last)
-        edits = [*self._synonyms(first, last), *self._spellings(first, last), Edit(first, last, typed, "", _OMISSION)]
+        edits = [
+            *self._synonyms(first, last),
+            *self._spellings(first, last),
+            Edit(first, last, typed, "", _OMISSION, is_rough=True),
+        ]
         for start, end in ((first - 1, last), (first, last + 1)):  # "hand over"
             edits += self._synonyms(start, end) if start >= 0 and end <= len(self.tokens) else ()
         for cut in range(2, len(typed) - 2):  # "uptrend"
@@ -79,8 +93,7 @@ class Guesser:
             initials = "".join(token.word[0] for token in self.tokens[max(start, 0) : end])
             if len(initials) == end - start and initials in self._having and initials not in COMMON:
                 edits.append(Edit(start, end, self._typed(start, end), initials, _SYNONYM))
-        if longer := [entry.text for entry in self.vocabulary.entries if entry.text.lower().startswith(typed.lower())]:
-            edits += [Edit(first, last, typed, text, _SLIP + 1) for text in longer[:3]]
+        edits += [Edit(first, last, typed, text, _SLIP + 1) for text in self._longer_names(first, last)[:3]]
         before = self.tokens[first - 1].word if first else ""
         if typed.isalpha() and before in ("the", "this", "your"):
             edits.append(Edit(first, last, typed, "agent", _OMISSION + 0.2))
@@ -100,12 +113,13 @@ class Guesser:
             distance = 0.15 * abs(first - stuck)
             if token.word not in COMMON and token.word.isalpha():
                 edits += [edit._replace(cost=edit.cost + _KNOWN) for edit in self._synonyms(first, first + 1)]
-                edits += self._synonyms(first, first + 2) if first + 2 <= len(self.tokens) else ()
+            edits += self._synonyms(first, first + 2) if first + 2 <= len(self.tokens) else ()
             for last in range(first + 1, min(first + 4, len(self.tokens) + 1)):
                 is_whole = self._chunk(first)[0] == first and self._chunk(last - 1)[1] == last
-                if first and is_whole and self.tokens[last - 1].word not in "?.!":
+                is_spare = self._named.isdisjoint(range(first, last)) and self.tokens[last - 1].word not in "?.!"
+                if first and is_whole and is_spare:
                     omission = self._omission(first, last)
-                    edits.append(omission._replace(cost=omission.cost + 0.4 * (last - first) + distance))
+                    edits.append(omission._replace(cost=omission.cost + 0.4 * (last - first) + distance, is_rough=True))
         return edits
 
     def _synonyms(self, first: int, last: int) -> Iterator[Edit]:
@@ -155,6 +169,12 @@ class Guesser:
                 )
             )
         return iter(sorted(edits, key=lambda edit: edit.cost)[:4])
+
+    def _longer_names(self, first: int, last: int) -> list[str]:
+        typed = self._typed(first, last).lower()
+        return [
+            entry.text for entry in self.vocabulary.entries if len(typed) > 2 and entry.text.lower().startswith(typed)
+        ]
 
     def _chunk(self, index: int) -> tuple[int, int]:
         tokens, first, last = self.tokens, index, index + 1

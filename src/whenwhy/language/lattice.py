@@ -108,6 +108,9 @@ class Lattice:
             return
         if word in _NUMBERS:
             yield "NUMBER", _NUMBERS[word], WORD + 1
+        is_numbered = any(later.word[0].isdigit() for later in self.tokens[index + 1 : index + 2])
+        if word in ("step", "timestep") or (word == "steps" and is_numbered):
+            yield "_STEP_NUMBER", (), WORD
         if word in _ORDINALS:
             yield "ORDINAL", _ORDINALS[word], WORD
         if word in UNITS:
@@ -116,7 +119,7 @@ class Lattice:
             for name in vocabulary.about(about, vocabulary.numeric) if word == adjective else ():
                 yield symbol, Scale(t.Column(name), is_high), WORD + 1
             if word == adjective and about.startswith("length") and vocabulary.has_order:
-                yield symbol, Scale(t.Length(), is_high), WORD
+                yield symbol, Scale(t.Length(vocabulary.clock), is_high), WORD
         for form in plain_forms(word):
             for name in vocabulary.about(ENGLISH["verbs"].get(form, ""), vocabulary.numeric):
                 yield "COLUMN", t.Column(name), PART

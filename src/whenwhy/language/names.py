@@ -59,6 +59,18 @@ class Names:
 
     def edges(self, text: str, tokens: Sequence[Token]) -> Iterator[Edge]:
         pieces = [self._pieces(token, text[token.start : token.end]) for token in tokens]
+        yield from self._edges(text, tokens, pieces)
+        for index, token in enumerate(tokens):  # "inactive" and "closed" deny a flag
+            stripped = re.sub(r"^(un|non|in|im|dis)(?=\w{4})", "", token.word)
+            for word in {*_OPPOSITES.get(token.word, ()), stripped} - {token.word}:
+                if root(word) in self.having:
+                    first = max(0, index - self._longest)
+                    denied = [*pieces[first:index], [_OPPOSITE, word], *pieces[index + 1 : index + self._longest]]
+                    for edge in self._edges(text, tokens[first : first + len(denied)], denied):
+                        if edge.symbol == "FLAG" and edge.start <= index - first < edge.end:
+                            yield edge._replace(start=edge.start + first, end=edge.end + first, cost=edge.cost + 1)
+
+    def _edges(self, text: str, tokens: Sequence[Token], pieces: list[list[str]]) -> Iterator[Edge]:
         for start in range(len(tokens)):
             words: list[str] = []
             depth, is_whole = 0, bool(pieces[start])
@@ -78,17 +90,16 @@ class Names:
                         if typed.lower().removesuffix("s") in COMMON or typed.lower() in COMMON
                         else cost
                     )
+                    if cost == EXACT and typed != name.text and typed.partition(" ")[0].lower() in NEGATIONS:
+                        cost += 2 * WORD  # "not open" denies `open` sooner than it spells `not-open`
                     yield Edge(name.symbol, start, end, name.value, cost + name.surcharge, remark)
 
     def _pieces(self, token: Token, typed: str) -> list[str]:
-        """A token's words as names have them: "PnL" is one, "'s" is "is", and "inactive" is "not active"."""
+        """A token's words as names have them: "PnL" is one, and "'s" is "is"."""
         if token.word[0] == "'" or token.word == "not":
             return ["is" if token.word[0] == "'" else "not"]
         words = subwords(token.word)
-        if all(root(word) in self.having for word in words):
-            return words
-        denied = [*_OPPOSITES.get(token.word, ()), re.sub(r"^(un|non|in|im|dis)(?=\w{4})", "", token.word)]
-        return next(([_OPPOSITE, word] for word in denied if root(word) in self.having), subwords(typed))
+        return words if all(root(word) in self.having for word in words) else subwords(typed)
 
     def _exactly(self, typed: str) -> Iterator[tuple[Name, int, str]]:
         if typed not in self._exact and re.fullmatch(r"-?\d+\.0*", typed):
@@ -102,7 +113,11 @@ class Names:
         for names, cost in self._ways(typed, words):
             for name in names:
                 if name.symbol not in taken:
-                    is_noted = cost == EXACT and not name.is_phrase and typed.lower() != " ".join(subwords(name.text))
+                    is_noted = (
+                        cost == EXACT
+                        and not name.is_phrase
+                        and typed.lower() not in (name.text.lower(), " ".join(subwords(name.text)))
+                    )
                     yield name, cost, f"I took {typed} for {name.text}." if is_noted else ""
             taken.update(name.symbol for name in names)
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .parser import Attempt, Parser
 
 _OFFERS = 3
+_MARGIN = 1.0  # an offer that is this much less likely than the first is not made
 _TRIES = 60
 _MOST_UNKNOWN = 4
 _MOST_STRETCHES = 12
@@ -77,7 +78,10 @@ def _repairs(parser: "Parser", lattice: Lattice, stuck: int, start: str, budget:
     if len(lattice.tokens) > _MOST_TOKENS:
         return
     seen: list[Any] = []
+    dearest = float("inf")
     for edits in islice(_edits(lattice, stuck), _TRIES):
+        if _cost(edits) > dearest:
+            return
         text = _edited(lattice, edits)
         edited = Lattice(parser.vocabulary, text)
         if not edited.tokens or edited.unknown():
@@ -88,7 +92,9 @@ def _repairs(parser: "Parser", lattice: Lattice, stuck: int, start: str, budget:
                 seen.append(meaning.value)
                 synonyms = {edit.typed.lower(): edit.text for edit in edits if edit.is_synonym}
                 note = _note(edits)
-                yield Offer(text if attempt.is_clear else _written(parser, meaning.value, start), note, synonyms)
+                is_fluent = attempt.is_clear and not any(edit.is_rough for edit in edits)
+                dearest = min(dearest, _cost(edits) + _MARGIN)
+                yield Offer(text if is_fluent else _written(parser, meaning.value, start), note, synonyms)
         if len(seen) == _OFFERS:
             return
 

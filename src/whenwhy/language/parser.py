@@ -81,7 +81,8 @@ class Parser:
         whole = [edge for edge in lattice.edges if edge.end - edge.start == len(lattice.tokens)]
         return any(edge.symbol not in ("NUMBER", "NAME", "TOPIC", "UNIT") for edge in whole)
 
-    def attempt(self, lattice: Lattice, start: str, budget: Budget) -> Attempt:
+    def attempt(self, words: str | Lattice, start: str = "question", budget: Budget | None = None) -> Attempt:
+        lattice, budget = self._lattice(words) if isinstance(words, str) else words, budget or Budget()
         chart = Chart(lattice.edges, len(lattice.tokens), budget)
         if (root := chart.forest(start)) is None:
             return Attempt(lattice, [], [])

@@ -108,7 +108,7 @@ def _against(steps: Steps, action: f.Do) -> f.Formula | None:
             fact, holds = f.Flag(name), cells.true
         elif isinstance(cells, Labels) and (code := int(cells.codes[~done][0])) >= 0:
             fact, holds = f.Is(t.Column(name), cells.names[code]), cells.codes == code
-        elif isinstance(cells, Numbers) and cells.missing is None:
+        elif isinstance(cells, Numbers) and np.isfinite(cells.values).all():
             middle = float(f"{np.median(cells.values):.2g}")
             fact, holds = f.Compare(t.Column(name), "<", middle), cells.values < middle
         if fact and (gap := float(holds[~done].mean() - holds[done].mean())) > best[0]:

@@ -15,13 +15,14 @@ from ..log.steps import Role, Steps
 from ..logic import formulas as f
 from ..logic import terms as t
 from ..logic.glossary import Glossary, Phrase
-from ..readers.history import ALREADY_DID, LOGGED, PREVIOUS_ACTION
+from ..readers.history import ALREADY_DID, CALL_FAILED, LOGGED, PREVIOUS_ACTION, REPLY
 from .names import Name, Names, opposite, roots_of
 from .units import UNITS, unit_of
 from .words import ENGLISH, root, subwords
 
 MOST_VALUES = 1_000  # past this, a category's values are found only in a question that names their column
 _BUILT_IN = 10  # what a column costs besides, if the grammar has its own word for it
+_SAMPLE = 10_000
 _FEW_VALUES = 12
 _TEST = re.compile(r"(.+?) (?:(<|<=|=) (.+)|is missing)")
 _SIDELINED = (Role.NEXT, Role.MASK, Role.ESTIMATE, Role.BOOKKEEPING, Role.DETAIL)
@@ -134,7 +135,13 @@ class Vocabulary:
 
     @cached_property
     def clock(self) -> t.Clock:
-        """What the length of a typical episode is best told in."""
+        """What "how long" is told in: steps, but for a process's log, whose events are far apart in time."""
+        is_process = PREVIOUS_ACTION in self.steps.columns and CALL_FAILED not in self.steps.columns
+        return self.wall_clock if is_process else "steps"
+
+    @cached_property
+    def wall_clock(self) -> t.Clock:
+        """What the duration of a typical episode is best told in."""
         if not self.has_episodes or not self.steps.having_role(Role.TIME):
             return "steps"
         seconds = np.nanmedian(evaluation.episode_values(self.steps, t.Length("seconds")).as_numbers().values)
@@ -166,7 +173,7 @@ class Vocabulary:
 
     def is_continuous(self, term: t.Column) -> bool:
         cells = self.steps.columns[term.name]
-        return isinstance(cells, Numbers) and len(np.unique(cells.values[:10_000])) > _FEW_VALUES
+        return isinstance(cells, Numbers) and len(np.unique(cells.values[:_SAMPLE])) > _FEW_VALUES
 
     def is_outcome(self, formula: f.Formula) -> bool:
         """Whether it is about something other than what the agent could see."""
@@ -190,11 +197,35 @@ class Vocabulary:
             np.count_nonzero(np.diff(self.steps.columns[column].as_numbers().values) == 1) > len(self.steps) / 2
         )
 
+    @cached_property
+    def calls(self) -> f.Formula:
+        """The steps that are calls of tools: in a conversation, all but the replies."""
+        return f.Not(f.Do.one(REPLY)) if CALL_FAILED in self.steps.columns else f.TRUE
+
+    def is_running_total(self, term: t.Term) -> bool:
+        """Whether a column only ever grows within an episode, so that its sum means nothing."""
+        if not self.has_episodes or not isinstance(term, t.Column) or self.kind_of(term) is not Numbers:
+            return False
+        changes = np.diff(self.steps.columns[term.name].as_numbers().values)
+        changes[self.steps.episodes.starts[1:-1] - 1] = 0
+        return self.steps.roles[term.name] is Role.STATE and bool((changes >= 0).all() and changes.any())
+
+    def is_state(self, term: t.Term) -> bool:
+        return isinstance(term, t.Column) and self.steps.roles[term.name] is Role.STATE
+
+    def is_an_ending(self, formula: f.Formula) -> bool:
+        """Whether a flag, such as `crashed`, tells how an episode ends."""
+        if not self.has_episodes or not isinstance(formula, f.Flag):
+            return False
+        is_marked = self.steps.roles[formula.column] in (Role.SUCCESS, Role.FAILURE)
+        return is_marked or not evaluation.holds(self.steps, f.conjoin(formula, f.Not(f.LAST))).any()
+
     def is_count(self, term: t.Term) -> bool:
         """Whether a column holds how many of something there are, so that there may be "some" or "none"."""
         if not isinstance(term, t.Column) or self.kind_of(term) is not Numbers:
             return False
-        return self.range_of(term)[0] == 0
+        values = self.steps.columns[term.name].as_numbers().values
+        return self.range_of(term)[0] == 0 and not np.any(values[:_SAMPLE] % 1 > 0)
 
     def is_about_episodes(self, value: f.Formula | t.Term) -> bool:
         """By its meaning, or because its columns never change within an episode."""

@@ -122,7 +122,7 @@ class Phrasing:
     def _event(self, formula: f.Formula) -> str:
         """In brackets, unless it is plain where it ends."""
         text = self.formula(formula)
-        return text if isinstance(formula, f.Do | f.Flag) else f"({text})"
+        return text if isinstance(formula, f.Do) else f"({text})"
 
     def _adverbial(self, formula: f.Formula) -> str:
         match formula:

@@ -66,6 +66,8 @@ class Builder:
         clause = clause._replace(given=together(clause.setting, clause.given), setting=TRUE)
         if clause.has("described") and clause.has("agent") and not clause.has("copula", "possession"):
             return None  # "Do you phone?" names no channel
+        if clause.has("tally") and not clause.has("possession"):
+            return None
         if clause.has("active") and clause.has("object") and clause.has("copula") and not clause.has("agent"):
             return None  # in "Are refunds approved?", "refunds" is no verb
         if clause.has("fails", "succeeds"):
@@ -78,6 +80,8 @@ class Builder:
             and self.log.has_episodes
         ):
             clause = clause._replace(given=together(clause.given, f.FIRST))
+        if isinstance(main, f.Edge) and main in flat(clause.given):
+            return None
         if main == f.LAST and isinstance(clause.given, f.Timed) and clause.given.when == "previous":
             clause = clause._replace(given=clause.given.formula)  # to stop after an action is to stop at it
         if not self._has_its_topics(clause):
@@ -106,6 +110,8 @@ class Builder:
             main, clause = f.And((compare(t.Streak(main), *clause.streak),)), clause._replace(streak=None)
         if clause.has("already"):
             main = f.Timed("earlier", main)
+        if clause.has("later") and clause.given == TRUE:
+            return None
         if clause.has("eventually", "later"):
             clause, main = self._some_time_later(clause, main)
         if clause.has("throughout"):
@@ -145,7 +151,11 @@ class Builder:
             main, given = self._over_episode(clause, main, stepwise), whole
         for _ in clause.marks.intersection((*NEGATIVE, "never", "none")):
             main = f.Not(main)
-        return together(clause.group, main) if given == TRUE else one_step(clause.group, main, given)
+        return (
+            together(clause.group, main)
+            if given == TRUE and not is_deed(clause.group)
+            else one_step(clause.group, main, given)
+        )
 
     def scope(self, *clauses: Clause | None) -> Formula | None:
         """Modifiers that only say where to look."""
@@ -156,6 +166,7 @@ class Builder:
         """The negative marks of a claim about steps are left for it, since they choose its extent."""
         if (resolved := self.resolve(clause)) is None:
             return None
+        setting = flat(clause.setting)
         clause = resolved if resolved.main is not None else self._with_verb(resolved)
         subject = TRUE if clause.main is None else clause.main
         given, history, also = clause.given, clause.history, clause.also
@@ -176,6 +187,10 @@ class Builder:
 
         if is_by_episode and not self.log.is_about_episodes(subject) and not clause.has("literal"):
             given, stepwise = self.split(given)
+            is_where = clause.has("always", "every") or (asks == "share" and clause.noun == "cases")
+            where = [part for part in flat(stepwise) if part in setting or (is_where and not isinstance(part, f.Edge))]
+            if asks != "count" and not clause.times and not clause.before and clause.history == TRUE:
+                given, stepwise = together(given, *where), together(*(p for p in flat(stepwise) if p not in where))
             is_whole = clause.times or clause.has(*NEGATIVE, "never") or (clause.has("always") and asks != "claim")
             if is_whole and not (asks == "claim" and clause.has("never") and not clause.has("ever")):
                 subject = self._over_episode(clause, subject, stepwise)
@@ -183,12 +198,14 @@ class Builder:
             else:
                 subject = (
                     self.lift(subject)
-                    if together(stepwise, self.split(clause.group)[1]) == TRUE
+                    if together(stepwise, self.split(together(clause.group, given))[1]) == TRUE
                     else together(subject, stepwise)
                 )
         if asks != "claim" or is_by_episode:
             denials = set(NEGATIVE) if asks == "claim" and not clause.has("ever") else {*NEGATIVE, "never"}
             for _ in clause.marks & denials:
+                if subject == TRUE:
+                    return None
                 subject = f.Not(subject)
             rest = rest.without(*denials)
         scope = together(clause.group, given)

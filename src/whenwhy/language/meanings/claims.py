@@ -28,24 +28,25 @@ class Claims(Builder):
 
     def premised_yes_or_no(self, premise: Clause, helpers: Clause, clause: Clause) -> list[Meaning]:
         """A condition in front is always where to look, even beside "only"."""
-        return unlikely_all(self.yes_or_no(as_setting(premise), helpers, clause), -2)
+        return unlikely(self.yes_or_no(as_setting(premise), helpers, clause), -2)
 
     def run_on_yes_or_no(self, premise: Clause, helpers: Clause, clause: Clause) -> list[Meaning]:
-        return unlikely_all(self.premised_yes_or_no(premise, helpers, clause), 6)
+        return unlikely(self.premised_yes_or_no(premise, helpers, clause), 6)
 
     def premised_claim(self, premise: Clause, clause: Clause) -> list[Meaning]:
         merged = merge(as_setting(premise), clause)
-        return unlikely_all(merged and self.claim(merged), -2)
+        return unlikely(merged and self.claim(merged), -2)
 
     def there_is(self, clause: Clause) -> Any:
-        return self._judged(clause if clause.has("none", "often") else clause.marked("ever", "counted"), "ever")
+        is_sized = clause.has("none") or clause.often or clause.total
+        return self._in_all(clause) or self._judged(clause if is_sized else clause.marked("ever", "counted"), "ever")
 
     def there_are(self, helpers: Clause | None, clause: Clause) -> Any:
         merged = merge(helpers, clause)
         return merged and (self._judged(merged, "ever") if merged.has("never") else self.there_is(merged))
 
     def is_it_true(self, clause: Clause) -> Any:
-        return unlikely_all(self._judged(clause, None), -1)
+        return unlikely(self._judged(clause, None), -1)
 
     def claim(self, clause: Clause) -> Any:
         """Stated, "You deliver when loaded" is a rule. Without a condition it says only that you do."""
@@ -77,6 +78,8 @@ class Claims(Builder):
         return self.yes_or_no(clause.marked("always"), Clause(given=condition))
 
     def _judged(self, clause: Clause, default: str | None) -> Any:
+        if total := self._in_all(clause):
+            return total
         if clause.has("more", "less"):
             return Comparisons(self.log).figure_higher(Figure("share", clause.without("usually")), clause, None)
         if clause.has("effect"):
@@ -92,7 +95,8 @@ class Claims(Builder):
             clause = clause.without("per_episode")._replace(by=None, noun="episodes")
             clause = clause if clause.has(*_EXTENTS) else clause.marked("every")
         if clause.noun == "cases" and self.log.has_episodes and clause.has("always", "every"):
-            by_step = self._claim(clause._replace(noun="steps"), default) if clause.group != TRUE else None
+            is_restricted = together(clause.group, clause.given, clause.setting) != TRUE
+            by_step = self._claim(clause._replace(noun="steps"), default) if is_restricted else None
             return either(by_step, self._claim(clause._replace(noun="episodes"), default))
         if clause.has("denied") and clause.has("always", "every") and clause.noun != "episodes":
             doubt = "I cannot tell whether that means never, or not always."
@@ -134,6 +138,23 @@ class Claims(Builder):
         if extent == "always" and not denials and clause.noun is None and self._is_a_result(subject, scope):
             unit = "episodes"
         return q.Claim(_DENIED[extent] if denials else extent, subject, scope, unit)  # type: ignore[arg-type]
+
+    def _in_all(self, clause: Clause) -> q.Query | None:
+        """ "Were there more than 100 refunds?" counts over the log, unless episodes are named."""
+        main, bound = tidy(clause.main), clause.total
+        test = f.unsigned(main) if main else None
+        if (
+            isinstance(test, f.Compare)
+            and isinstance(test.term, t.Times)
+            and clause.noun is None
+            and not test.term.so_far
+        ):
+            order: Any = test.relation if test == main else {"<": ">=", "<=": ">", "=": "!="}[test.relation]
+            clause, bound = clause._replace(main=test.term.formula), (order, test.value)
+        settled = self.settle(clause._replace(total=None).without("summed"), "count") if bound else None
+        if bound is None or settled is None or not settled.rest.is_only():
+            return None
+        return q.Comparison(q.Count(settled.subject, settled.scope, settled.unit, is_share=False), *bound)
 
     def _is_ever(self, clause: Clause) -> bool:
         settled = self.settle(clause, "claim")
@@ -191,9 +212,3 @@ class Claims(Builder):
 
 def as_setting(premise: Clause) -> Clause:
     return premise._replace(given=TRUE, setting=premise.given)
-
-
-def unlikely_all(result: Any, cost: int) -> list[Meaning]:
-    if isinstance(result, list):
-        return [meaning._replace(cost=meaning.cost + cost) for meaning in result]
-    return unlikely(result, cost)

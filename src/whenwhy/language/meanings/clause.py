@@ -30,6 +30,8 @@ _GRAMMATICAL = frozenset(
         "per",
         "nominal",
         "whenever",
+        "consumed",
+        "tally",
         "placed",
     }
 )
@@ -52,6 +54,7 @@ class Clause(NamedTuple):
     by: t.Term | None = None
     often: tuple[Order, float] | None = None  # a share
     times: tuple[Order, float] | None = None
+    total: tuple[Order, float] | None = None  # "MORE THAN 50 episodes fail"
     streak: tuple[Order, float] | None = None
     rival: "Clause | None" = None  # after "than"
     size: int | None = None
@@ -93,6 +96,8 @@ def merge(*clauses: Clause | None) -> Clause | None:
             if known is EMPTY[index]:
                 merged[index] = value
             elif name in _CONJOINED:
+                if known == value:
+                    return None
                 merged[index] = together(known, value)
             elif name in ("marks", "topics"):
                 if (known & value) - _GRAMMATICAL - {"ever", "always", "summed", "counted", "averaged"}:
@@ -121,6 +126,11 @@ def flat(formula: Formula) -> tuple[Formula, ...]:
 def is_deed(formula: Formula | None) -> bool:
     """Whether it says what the action is at this step."""
     return formula is not None and any(isinstance(atom, f.Do) for atom in f.atoms(formula))
+
+
+def is_tally(formula: Formula) -> bool:
+    """Whether it says how many times something happens in an episode."""
+    return any(isinstance(getattr(atom, "term", None), t.Times) for atom in f.atoms(formula))
 
 
 def is_impossible(facts: Iterable[Formula]) -> bool:

@@ -32,7 +32,7 @@ class ColumnQuestions(Builder):
             return None
         if subject is not None and not is_deed(subject) and not self.log.is_outcome(subject):
             return unlikely(q.Matters(term, subject, scope, expects), 12)  # "matter for students" says where
-        return q.Matters(term, subject, scope, expects)
+        return unlikely(q.Matters(term, subject, scope, expects), 0 if subject is None or is_deed(subject) else 2)
 
     def is_ignored(self, term: t.Term | None, outcome: Outcome, modifiers: Clause | None) -> Any:
         return self.matters(term, outcome, modifiers, expects=False)
@@ -48,8 +48,7 @@ class ColumnQuestions(Builder):
 
     def what_matters_to(self, outcome: Outcome, modifiers: Clause | None) -> list[Meaning]:
         """ "What do you use?" is sooner about actions."""
-        query = self.what_matters(outcome, modifiers)
-        return query if isinstance(query, list) else unlikely(query, 4)
+        return unlikely(self.what_matters(outcome, modifiers), 4)
 
     def ignored(self, outcome: Outcome, modifiers: Clause | None) -> Any:
         return self.is_ignored(None, outcome, modifiers)

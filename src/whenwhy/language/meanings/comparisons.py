@@ -49,7 +49,10 @@ class Comparisons(Builder):
         if asked is None or (asked := asked.extended(modifiers)) is None:
             return None
         clause = asked.clause._replace(rival=None).without("more", "less")
-        other = self._rival(clause, asked.clause.rival or EMPTY)
+        rival = asked.clause.rival or EMPTY
+        if self.log.is_about_episodes(asked.term or clause.main or TRUE):  # episodes with it, against those without
+            clause, rival = (one._replace(given=self.lift(one.given)) for one in (clause, rival))
+        other = self._rival(clause, rival)
         measures = self._measure(asked._replace(clause=clause)), self._measure(other and asked._replace(clause=other))
         if measures[0] is None or measures[1] is None or measures[0].by or tidy(measures[0]) == tidy(measures[1]):
             return None
@@ -163,9 +166,9 @@ class Comparisons(Builder):
         direction = "up" if clause.has("more") else "down"
         return self.trend(Figure("share", clause.without("more", "less")), None, direction, along, None)
 
-    def scale_trend(self, scale: Scale, noun: str | None, verbal: Clause) -> Any:
+    def scale_trend(self, scale: Scale, noun: str | None, verbal: Clause, modifiers: Clause | None) -> Any:
         """ "Are older applicants more likely to be approved?" """
-        return self.more_along(verbal, (scale.term, not scale.is_high))
+        return self.more_along(merge(verbal, modifiers) or EMPTY, (scale.term, not scale.is_high))
 
     def rising(self, higher: Clause, term: t.Term) -> Along | None:
         return self.along(term) and (term, higher.has("less"))

@@ -20,6 +20,8 @@ class Conditions(Builder):
 
     def link(self, chain: Chain, connective: str, fact: Formula) -> list[Meaning]:
         """A word that can be said of a whole list, as in "a and b are false", sooner is."""
+        if connective == "but" and fact in f.disjuncts(chain[-1][1]):
+            return []  # "any of them but this one"
         return unlikely((*chain, (connective, fact)), 1)
 
     def first_either(self, one: Formula, other: Formula) -> Chain:
@@ -58,7 +60,7 @@ class Conditions(Builder):
 
     def fact_of(self, clause: Clause) -> list[Meaning]:
         """ "If you never X" asks what might have been, unless it is said of an episode."""
-        if clause.has("never", "always") and clause.noun not in ("episodes", "cases"):
+        if clause.has("can") or (clause.has("never", "always") and clause.noun not in ("episodes", "cases")):
             return []
         return self.relative_fact(clause)
 
@@ -139,8 +141,9 @@ class Conditions(Builder):
         return self.chained(tuple((word, self.fact_has(fact, is_true)) for word, fact in facts))
 
     def each_is_false(self, facts: Chain) -> list[Meaning]:
-        """ "A and b doesn't hold" may be about b, or about both, so this costs what the other reading does."""
-        return unlikely(self.each_is(facts, False), len(facts) - 1)
+        """ "A and b doesn't hold" may be about b, or about both."""
+        last = (facts[-1][0], f.Not(facts[-1][1]))
+        return unlikely(either(self.chained((*facts[:-1], last)), self.each_is(facts, False)), -2)
 
     def either_is(self, one: Formula, other: Formula, is_true: bool) -> list[Meaning]:
         return unlikely(f.Or((self.fact_has(one, is_true), self.fact_has(other, is_true))), -2)
@@ -201,6 +204,20 @@ class Conditions(Builder):
 
     def no_member(self, facts: Formulas) -> Formula:
         return f.Not(f.Or(facts))
+
+    def any_member_is(self, facts: Formulas, is_true: bool) -> list[Meaning]:
+        return unlikely(f.Or(tuple(self.fact_has(fact, is_true) for fact in facts)), -2)
+
+    def every_member_is(self, facts: Formulas, is_true: bool) -> list[Meaning]:
+        return unlikely(f.And(tuple(self.fact_has(fact, is_true) for fact in facts)), -2)
+
+    def no_member_is(self, facts: Formulas, is_true: bool) -> list[Meaning]:
+        return self.every_member_is(facts, not is_true)
+
+    def contact(self, verbal: Clause, modifiers: Clause | None) -> list[Meaning]:
+        """ "The times you deliver"."""
+        clause = merge(verbal.marked("agent"), modifiers)
+        return unlikely(self.relative_fact(clause), 6) if clause else []
 
     def says(self, words: str) -> list[Meaning]:
         columns = self.steps.having_role(Role.TEXT)

@@ -9,7 +9,7 @@ from .tests import Bound, Quantity
 
 _FOLLOW_UPS = "why why_not how_often how_many when when_not ever always examples more"
 _MARKS = """again agent already always averaged avoided can copula denied eventually ever first_time later least
-least_likely less more most most_likely most_of never next none not_always only only_these possession rarely at_once most_often least_often summed
+least_likely less more most most_likely most_of never next none only only_these possession rarely at_once consumed most_often least_often summed
 throughout usually every"""
 _WORDS = """but but_not comma comma_and comma_or conjunction disjunction deviation highest lowest mean median range total up
 down"""
@@ -28,8 +28,6 @@ CONSTANTS: dict[str, object] = {
     "no_one": marked("none")._replace(noun="cases"),
     "at_first": Clause(given=f.FIRST),
     "at_last": Clause(given=f.LAST),
-    "ends_here": Clause(f.LAST),
-    "starts_here": Clause(f.FIRST),
     "repeatedly": Clause(times=(">", 1.0)),
     "repeats_action": Clause(f.Relate(t.ACTION, "=", t.Shifted(t.ACTION, -1))),
     "changes_action": Clause(f.And((f.Not(f.Relate(t.ACTION, "=", t.Shifted(t.ACTION, -1))),))),
@@ -38,6 +36,8 @@ CONSTANTS: dict[str, object] = {
     "times_out": Clause(f.Is(t.ENDING, "truncated")),
     "terminates": Clause(f.Is(t.ENDING, "terminated")),
     "time_out": f.Is(t.ENDING, "truncated"),
+    "as_share": "share",
+    "as_count": "count",
     "true": True,
     "false": False,
     "is_highest": Top(True),

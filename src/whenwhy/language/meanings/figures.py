@@ -43,7 +43,9 @@ class Figures(Builder):
             return None
         return self._count(asked) if asked.term is None else self._statistic(asked, asked.term)
 
-    def share(self, clause: Clause) -> Figure:
+    def share(self, clause: Clause) -> Any:
+        if clause.noun is None and clause.main and self.log.is_an_ending(clause.main):  # "How often do you crash?"
+            return either(Figure("share", clause._replace(noun="episodes")), Figure("share", clause))
         return Figure("share", clause)
 
     def chance(self, clause: Clause) -> Figure:
@@ -68,11 +70,10 @@ class Figures(Builder):
 
     def object_first(self, group: Clause, helpers: Clause, clause: Clause) -> Clause | None:
         """ "How many angry customers did you escalate?" """
-        return merge(group, helpers, clause) if clause.main is not None else None
+        return merge(group, helpers, clause) if clause.main is not None or clause.has("happens") else None
 
     def rate(self, rated: Formula, tail: Clause | None) -> Figure | None:
-        is_outcome = any(self.steps.roles.get(name) in (Role.SUCCESS, Role.FAILURE) for name in columns_of([rated]))
-        rate = Clause(rated, noun="episodes" if is_outcome and self.log.has_episodes else None)
+        rate = Clause(rated, noun="episodes" if self.log.is_an_ending(rated) else None)
         return figure("share", None, rate, tail and self._as_scope(tail))
 
     def rate_of(self, noun: str | None, rated: Formula, tail: Clause | None) -> Figure | None:
@@ -87,6 +88,13 @@ class Figures(Builder):
 
     def statistic(self, function: t.Function, term: t.Term, tail: Clause | None) -> Figure | None:
         return figure(function, term, tail)
+
+    def statistic_of_topic(self, function: t.Function, root: str, tail: Clause | None) -> list[Meaning]:
+        """ "The average claim" is of `claim_amount`."""
+        columns = [name for name in self.log.about("amount size", self.log.numeric) if root in roots_of(subwords(name))]
+        return unlikely(
+            either(*(figure(function, t.Column(name), tail) for name in columns if function != "total")), -2
+        )
 
     def statistic_after(self, term: t.Term, function: t.Function, tail: Clause | None) -> Figure | None:
         return figure(function, term, tail)
@@ -149,8 +157,11 @@ class Figures(Builder):
     def each_count(self, term: t.Term, tail: Clause | None) -> Figure | None:
         return figure("count", None, Clause(by=term), tail)
 
-    def each_taken(self, helpers: Clause, term: t.Term, modifiers: Clause | None) -> list[Meaning]:
-        return unlikely(self.each_count(term, merge(helpers, modifiers)), -4)
+    def each_taken(self, function: str, helpers: Clause, term: t.Term, modifiers: Clause | None) -> list[Meaning]:
+        return unlikely(figure(function, None, Clause(by=term), helpers, modifiers), -4)
+
+    def extremes(self, term: t.Term, tail: Clause | None) -> Figure | None:
+        return figure("range", term, tail)
 
     def that_led_to(self, event: Formula, modifiers: Clause | None) -> Clause | None:
         return merge(Clause(event), modifiers)
@@ -197,14 +208,30 @@ class Figures(Builder):
 
     def kinds_of(self, term: t.Term, tail: Clause | None) -> list[Meaning]:
         """ "How many regions are there?" """
-        if self.log.kind_of(term) is not Labels or term == t.EPISODE:
+        if self.log.kind_of(term) is not Labels or term == t.EPISODE or (tail and tail.noun == "steps"):
             return []
         return unlikely(self.distinct(term, tail), 1 if term == t.ACTION else 0)
 
-    def amount(self, term: t.Term, spent: Clause | None) -> Figure | None:
+    def kinds_of_action(self, modifiers: Clause | None) -> list[Meaning]:
+        return unlikely(self.distinct(t.ACTION, modifiers), -6)
+
+    def is_left(self, *clauses: Clause | None) -> list[Meaning]:
+        """Sooner this than an action of that name."""
+        return unlikely(merge(*clauses), -12)
+
+    def amount(self, term: t.Term, spent: Clause | None) -> Any:
         """ "How much fuel did you use?" is a total. "How much fuel do you have?" names no statistic."""
         if self.log.kind_of(term) is not Numbers or term in (t.STEP, t.Length()):
             return None
+        if spent is None or (
+            spent.main is None
+            and spent.is_only()
+            and not spent.has("agent", "consumed")
+            and together(spent.given, spent.group) == TRUE
+        ):
+            return guessed(
+                "I cannot tell whether to add them up.", *(figure(one, term, spent) for one in ("total", "values"))
+            )
         return figure("values", term, spent)
 
     def amount_of_money(self, clause: Clause) -> list[Meaning]:
@@ -252,6 +279,12 @@ class Figures(Builder):
     def time_between(self, clock: t.Clock | None, start: Formula, end: Formula, modifiers: Clause | None) -> Any:
         return figure("mean", t.Since(start, clock or self.log.clock), Clause(given=end), modifiers)
 
+    def time_after(self, clock: t.Clock | None, start: Formula, helpers: Clause, core: Clause, modifiers: Any) -> Any:
+        end = self.formula(core)
+        return (
+            unlikely(self.time_between(clock, start, end, merge(helpers, modifiers)), -8) if end and end != TRUE else []
+        )
+
     def longest_streak(self, event: Formula | None, modifiers: Clause | None) -> Figure | None:
         return figure("highest", t.Streak(event), modifiers)
 
@@ -297,10 +330,14 @@ class Figures(Builder):
 
     def _statistic(self, asked: Figure, term: t.Term) -> Any:
         function, clause = asked.function, asked.clause
+        if clause.has("consumed") and clause.noun == "episodes" and not clause.has("summed", "per_episode"):
+            each = self._statistic(asked._replace(clause=clause.marked("per_episode")), term)
+            in_all = self._statistic(asked._replace(clause=clause.marked("summed")), term)
+            return each if clause.has("averaged", "usually", "every") else either(each, in_all)  # "does a run use"
         if function in ("values", None) and clause.has("averaged", "usually", "per_episode"):
             function = "mean"
         elif function in ("values", None):
-            function = "total" if clause.has("summed") else function or "mean"
+            function = "total" if clause.has("summed", "consumed") else function or "mean"
         is_each = clause.has("per_episode") or (clause.noun == "episodes" and clause.has("every"))
         if isinstance(term, t.Length) and clause.clock:
             term, clause = t.Length(clause.clock), clause._replace(clock=None)
@@ -309,8 +346,9 @@ class Figures(Builder):
         if scope is None or (function not in ("distinct", "values") and self.log.kind_of(term) is Labels):
             return None
         by = clause.by
-        if isinstance(term, t.Column) and LOGGED + term.name in self.steps.columns and self.split(scope)[1] == TRUE:
-            term = t.Column(LOGGED + term.name) if function != "values" else term  # once, not at each later event
+        if isinstance(term, t.Column) and LOGGED + term.name in self.steps.columns and function != "values":
+            is_once = self.split(scope)[1] == TRUE or (function == "total" and not is_deed(scope))
+            term = t.Column(LOGGED + term.name) if is_once else term  # and not again at each later event
         if (
             isinstance(by, t.Column)
             and by.name in self.log.calendar
@@ -323,7 +361,8 @@ class Figures(Builder):
                 by = t.EPISODE
             else:
                 is_reward = isinstance(term, t.Column) and self.steps.roles[term.name] is Role.REWARD
-                inner: t.Function = "distinct" if function == "distinct" else "total"
+                inner: t.Function = "highest" if self.log.is_running_total(term) else "total"
+                inner = "distinct" if function == "distinct" else inner
                 term, function = (
                     t.RETURN if is_reward else t.Over(inner, term),
                     "mean" if inner == "distinct" else function,

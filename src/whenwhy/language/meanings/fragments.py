@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from ...logic.terms import Term
 from .builder import Builder
-from .clause import EMPTY, Clause
+from .clause import EMPTY, Clause, marked
 
 
 class Fragment(NamedTuple):
@@ -15,6 +16,9 @@ class Fragment(NamedTuple):
 class Fragments(Builder):
     def asked_again(self, kind: str, modifiers: Clause | None) -> Fragment:
         return Fragment(kind, modifiers or EMPTY, is_added=True)
+
+    def other_term(self, term: Term) -> Clause:
+        return marked("term")._replace(by=term)
 
     def instead(self, change: Clause) -> Fragment:
         return Fragment(None, change)

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from ...logic import queries as q
-from ...logic.formulas import Formula
+from ...logic.formulas import Do, Formula
+from ..forest import Meaning, guessed
 from .builder import Builder
 from .clause import Clause
 
@@ -44,6 +45,11 @@ class LogQuestions(Builder):
 
     def no_exceptions(self, modifiers: Clause | None) -> q.Query | None:
         return self._in(modifiers, lambda scope: q.Audit(scope, "exceptions", False))
+
+    def behaviour_changes(self) -> list[Meaning]:
+        """Each action has its own trend, and the audit looks for a change in any."""
+        trends = (q.Trend(q.Count(Do.one(name))) for name in self.steps.action.names[:2])
+        return guessed("Ask about one action, or let the audit look at all.", q.Audit(expects=True), *trends)
 
     def inconsistency(self, modifiers: Clause | None) -> q.Query | None:
         return self._in(modifiers, q.Inconsistency)

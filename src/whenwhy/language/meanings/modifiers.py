@@ -6,6 +6,7 @@ from ...logic.formulas import TRUE, Formula
 from ...logic.queries import Order
 from ...readers.history import CALL_FAILED, LAST_CALL_FAILED
 from ..forest import Meaning, either, unlikely
+from ..words import subwords
 from .builder import Builder, compare, previous, tidy
 from .clause import Clause, flat, is_deed, marked, merge, together
 from .nouns import Nouns
@@ -54,6 +55,14 @@ class Modifiers(Builder):
         is_of_columns = all(isinstance(getattr(atom, "term", None), t.Column) for atom in f.atoms(test))
         return unlikely(Clause(given=test), 6) if is_of_columns else []
 
+    def given_flag(self, denial: Clause | None, flag: Formula) -> list[Meaning]:
+        """A flag such as `on_ice` brings its own preposition."""
+        is_placed = isinstance(flag, f.Flag) and subwords(flag.column)[0] in _PREPOSITIONS and "(" not in flag.column
+        return unlikely(Clause(given=f.Not(flag) if denial else flag), 2) if is_placed else []
+
+    def over_span(self, group: Clause) -> list[Meaning]:
+        return self.within(group) if group.noun == "episodes" and group.group != TRUE else []
+
     def apart_from(self, group: Clause) -> Clause | None:
         return Clause(given=f.Not(group.group)) if group.group != TRUE and group.is_only() else None
 
@@ -79,10 +88,17 @@ class Modifiers(Builder):
     def given_without(self, traits: Formula) -> list[Meaning]:
         return [] if is_deed(traits) else self.given_traits(Nouns(self.log).without(traits))
 
-    def without_doing(self, predicate: Clause) -> Clause | None:
+    def without_doing(self, predicate: Clause) -> list[Meaning]:
         if predicate.main is None or not predicate.is_only("topics"):
-            return None
-        return Clause(given=together(f.Not(f.Timed("earlier", predicate.main)), predicate.group))
+            return []
+        return unlikely(Clause(given=together(f.Not(f.Timed("earlier", predicate.main)), predicate.group)), -1)
+
+    def without_first_doing(self, predicate: Clause) -> list[Meaning]:
+        return unlikely(self.without_doing(predicate), -1)
+
+    def given_where(self, condition: Formula) -> list[Meaning]:
+        """After a noun, "where" is sooner the noun's."""
+        return unlikely(self.given(condition), 2)
 
     def with_no_earlier(self, deed: Formula) -> Clause:
         return Clause(given=f.Not(f.Timed("earlier", deed)))
@@ -92,7 +108,7 @@ class Modifiers(Builder):
         is_place = group.noun is None and self.log.has_episodes and not self.log.is_about_episodes(group.group)
         if is_place and not is_deed(group.group):
             return either(self.arriving(group.group), Clause(given=group.group)) if group.is_only() else []
-        return [] if is_deed(group.group) else unlikely(group.marked("object"), 1)
+        return [] if is_deed(group.group) else unlikely(Nouns(self.log).object(group), -1)
 
     def arriving(self, test: Formula) -> Clause | None:
         return Clause(also=self.next_step(test)) if self.log.has_episodes else None
@@ -151,11 +167,6 @@ class Modifiers(Builder):
         is_perfect = isinstance(event, f.Timed) and event.when == "earlier"  # "after you have verified"
         return Clause(given=event if is_perfect else previous(event))
 
-    def after_clause(self, core: Clause, modifiers: Clause) -> list[Meaning]:
-        """ "After action 1 in state 328" is one step. "After you load when it is wet" may be either."""
-        event = self.formula(merge(core, modifiers) or Clause())
-        return unlikely(self.after(event), 2) if event and event != TRUE else []
-
     def once(self, event: Formula) -> Clause:
         return self.after(event) if is_deed(event) else Clause(given=event)
 
@@ -194,6 +205,7 @@ class Modifiers(Builder):
         return unlikely(Clause(given=_with_step(moment.given, "<", 0)), -6)
 
 
+_PREPOSITIONS = ("at", "in", "near", "on", "under", "with")
 _DELAY = frozenset({"delay"})
 
 

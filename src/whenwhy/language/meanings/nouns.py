@@ -6,13 +6,13 @@ from ...errors import QuestionError
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ...readers.history import CALL_FAILED, REPLY
+from ...readers.history import CALL_FAILED
 from ..forest import Meaning, either, guessed, unlikely
 from ..names import roots_of
 from ..words import subwords
 from .builder import Builder, compare
-from .clause import Clause, columns_of, flat, is_deed, marked, merge, together
-from .tests import Bound
+from .clause import Clause, columns_of, flat, is_deed, is_tally, marked, merge, together
+from .tests import Bound, Quantity, Test
 
 
 class Nouns(Builder):
@@ -33,8 +33,8 @@ class Nouns(Builder):
         parts = list(flat(qualities or TRUE))
         if CALL_FAILED in self.steps.columns:
             parts = [f.Flag(CALL_FAILED) if part == f.Not(f.Succeeded()) else part for part in parts]
-            if not is_deed(qualities):
-                parts.append(f.Not(f.Do.one(REPLY)))
+        if not is_deed(qualities):
+            parts.append(self.log.calls)
         return unlikely(Clause(group=together(*parts), noun="steps"), 1)
 
     def restricted(self, phrase: Clause, restriction: Formula) -> list[Meaning]:
@@ -42,7 +42,11 @@ class Nouns(Builder):
         if phrase.has("named"):
             return []
         clause = phrase._replace(group=together(phrase.group, self._said_of(phrase.noun, restriction)))
-        return unlikely(clause, -5 if phrase.noun == "episodes" else 0)
+        return unlikely(clause, {"episodes": -5, None: 1}.get(phrase.noun, 0))
+
+    def reduced(self, test: Formula) -> Formula | None:
+        """ "People under 25" needs no "with". In "episode 3 crashes", there are not three crashes."""
+        return None if is_tally(test) else test
 
     def without(self, traits: Formula) -> Formula:
         """ "Without a or b" and "without a and b" both lack each."""
@@ -55,7 +59,7 @@ class Nouns(Builder):
         return Clause(size=int(size)) if size.is_integer() and size > 0 else None
 
     def all_cases(self) -> list[Meaning]:
-        return unlikely(marked("every")._replace(noun="cases"), 4)
+        return unlikely(marked("every")._replace(noun="cases"), 9)
 
     def all_but(self, phrase: Clause) -> Clause | None:
         return marked("every")._replace(group=f.Not(phrase.group)) if phrase.group != TRUE else None
@@ -66,11 +70,21 @@ class Nouns(Builder):
     def portion_of(self, bound: Bound) -> Clause:
         return marked("counted", "part_of")._replace(often=(bound.order, bound.operand.number))
 
+    def so_many(self, bound: Test) -> list[Meaning]:
+        if not isinstance(bound, Bound) or bound.operand.unit or (bound.order, bound.operand.number) == (">=", 1):
+            return []
+        return unlikely(marked("counted")._replace(total=(bound.order, bound.operand.number)), 4)
+
+    def exactly_so_many(self, quantity: Quantity) -> list[Meaning]:
+        return self.so_many(Bound("=", quantity))
+
     def topic(self, root: str) -> Clause:
         return Clause(topics=frozenset({root}))
 
     def object(self, group: Clause) -> list[Meaning]:
-        return unlikely(group.marked("object"), 2)
+        """In "How many refunds go to angry customers?", the customers are not what is counted."""
+        is_counted = group.group == TRUE or not group.is_only() or group.noun != "cases"
+        return unlikely(group.marked("object")._replace(noun=group.noun if is_counted else None), 2)
 
     def action_group(self, deed: Formula) -> Clause:
         return Clause(group=deed)
@@ -113,7 +127,7 @@ class Nouns(Builder):
 
     def named(self, noun: str, name: str) -> list[Meaning]:
         if self.log.has_episodes and noun != "steps":
-            return unlikely_each([marked("named")._replace(group=episode) for episode in self._episodes(name)])
+            return unlikely(either(*(marked("named")._replace(group=one) for one in self._episodes(name))), -8)
         if noun == "episodes" and name in self.steps.episodes.names:
             return either(marked("named")._replace(group=f.Is(t.EPISODE, name)))
         if noun == "episodes":
@@ -147,8 +161,14 @@ class Nouns(Builder):
         names = list(self.steps.episodes.names)
         chosen = names[:count] if is_first else names[-count:]
         if count > 1 and all(map(str.isdigit, names)) and names == sorted(names, key=int):
-            return Clause(group=compare(t.EPISODE, "<=" if is_first else ">=", float(chosen[-1 if is_first else 0])))
+            return Clause(
+                group=compare(t.EPISODE, "<=" if is_first else ">=", float(chosen[-1 if is_first else 0])),
+                noun="episodes",
+            )
         return Clause(group=f.any_of(f.Is(t.EPISODE, name) for name in chosen), marks=marked("named").marks)
+
+    def outermost_episodes(self, edge: Clause, size: float) -> list[Meaning]:
+        return unlikely(self.outermost(edge, size, "episodes"), 6)
 
     def nth(self, place: int, noun: str) -> Clause | None:
         names = self.steps.episodes.names
@@ -189,7 +209,3 @@ class Nouns(Builder):
         if noun == "cases":
             return together(*(self.lift(part) if is_deed(part) else part for part in f.conjuncts(formula)))
         return formula
-
-
-def unlikely_each(values: list[Any]) -> list[Meaning]:
-    return [Meaning(value, -2) for value in values]

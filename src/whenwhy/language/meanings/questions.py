@@ -11,7 +11,7 @@ from ...logic.formulas import TRUE, Formula
 from ...readers.history import LAST_CALL_FAILED
 from ..forest import Meaning, guessed, unlikely
 from .builder import NEGATIVE, Builder, previous, tidy
-from .claims import Claims, as_setting, unlikely_all
+from .claims import Claims, as_setting
 from .clause import EMPTY, Clause, flat, is_deed, merge, together
 from .figures import Figure, Figures
 
@@ -37,19 +37,19 @@ class Questions(Builder):
         clause = asked.clause
         if clause.has("counted") and clause.noun is None and clause.group == TRUE and clause.main is not None:
             premise = premise._replace(noun=premise.noun or premise.among)
-        return unlikely_all(
+        return unlikely(
             Figures(self.log).measure(asked.extended(premise._replace(given=TRUE, group=premise.given))), -2
         )
 
     def premised_why(self, premise: Clause, clause: Clause) -> list[Meaning]:
         merged = merge(as_setting(premise.without("happened")), clause)
-        return unlikely_all(merged and self.why(merged), -2)
+        return unlikely(merged and self.why(merged), -2)
 
     def why_past(self, clause: Clause) -> list[Meaning]:
-        return unlikely_all(self.why(clause), -4)
+        return unlikely(self.why(clause), -4)
 
     def premised_choices(self, premise: Clause, choice: Clause) -> list[Meaning]:
-        return unlikely_all(self.choices(premise, choice), -2)
+        return unlikely(self.choices(premise, choice), -2)
 
     def lone_scope(self, modifiers: Clause) -> list[Meaning]:
         return unlikely(self.scope(modifiers), 2)
@@ -77,7 +77,7 @@ class Questions(Builder):
             or clause.has("agent")
             or clause.only_if
         ):
-            return unlikely_all(Claims(self.log).claim(clause), 5)
+            return unlikely(Claims(self.log).claim(clause), 20)
         is_listed = clause.has("named") or (clause.has("verbless") and clause.given != TRUE)
         return unlikely(self.examples(clause), 5) if is_listed else None
 
@@ -89,8 +89,13 @@ class Questions(Builder):
             return None
         return q.Explain(settled.subject, settled.scope)
 
-    def who(self, clause: Clause) -> q.Query | None:
-        return self.explain(clause) if clause.has("passive") or not clause.has("active") else None
+    def any_sample(self, size: Clause | None, modifiers: Clause | None) -> list[Meaning]:
+        """ "Examples where you go" are sooner of going than of anything."""
+        return unlikely(merge(size, modifiers), 6)
+
+    def shown(self, clause: Clause) -> list[Meaning]:
+        """What is shown is a noun phrase sooner than a sentence."""
+        return unlikely(clause, -4 if clause.has("verbless") else 8)
 
     def why(self, clause: Clause) -> Any:
         if clause.rival:
@@ -168,8 +173,18 @@ class Questions(Builder):
             return q.Trace(scope)
         return q.Choices(scope, is_never, clause.by)
 
+    def edge_choices(self, edge: Clause, *clauses: Clause | None) -> Any:
+        """ "The first action after X" and "the last before X" are those next to it."""
+        clause = merge(*clauses) or EMPTY
+        is_after = any(isinstance(part, f.Timed) and part.when == "previous" for part in flat(clause.given))
+        return (
+            self.choices(clause)
+            if (is_after if edge.given == f.FIRST else clause.before)
+            else self.choices(edge, *clauses)
+        )
+
     def what_if(self, modifiers: Clause | None) -> list[Meaning]:
-        return unlikely_all(self.choices(modifiers), 2)
+        return unlikely(self.choices(modifiers), 2)
 
     def what_happens(self, helpers: Clause | None, modifiers: Clause | None) -> Any:
         """ "What happens when you load?" can only be about the step after."""
@@ -202,10 +217,7 @@ class Questions(Builder):
             return q.Trace(one)
         return q.Examples(settled.subject, settled.scope, settled.unit, settled.rest.size)
 
-    def recourse(self, event: Formula, modifiers: Clause | None) -> Any:
-        return self.recourse_of(merge(Clause(event), modifiers) or EMPTY)
-
-    def recourse_of(self, clause: Clause) -> q.Query | None:
+    def recourse(self, clause: Clause) -> q.Query | None:
         rival = clause.rival.main if clause.rival and clause.rival.has("instead") else None
         settled = self.settle(clause._replace(rival=None) if rival else clause, "rule")
         if settled is None or settled.subject == TRUE or not settled.rest.is_only():

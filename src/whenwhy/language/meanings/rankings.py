@@ -1,5 +1,6 @@
 """Questions that ask "which": for the values of a term, or for those that come out on top."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,9 +15,9 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..forest import Meaning, either, unlikely
 from ..lattice import Scale
+from ..words import ENGLISH
 from .builder import Builder, previous, tidy
-from .claims import unlikely_all
-from .clause import EMPTY, Clause, is_deed, marked, merge
+from .clause import EMPTY, Clause, flat, is_deed, marked, merge, together
 from .figures import Figure, Figures, figure
 from .questions import Questions
 
@@ -69,6 +70,18 @@ class Rankings(Builder):
     def which_taken(self, term: t.Term, *clauses: Clause | None) -> list[Meaning] | Any:
         return self.which_values(term, *clauses)
 
+    def which_tool(self, *clauses: Clause | None) -> list[Meaning]:
+        clause = merge(*clauses, Clause(setting=self.log.calls))
+        return unlikely(self.which_values(t.ACTION, clause), -2) if clause else []
+
+    def ranked_tool(self, size: float | None) -> list[Meaning]:
+        return unlikely(self.ranked_term(size, t.ACTION)._replace(clause=Clause(setting=self.log.calls)), -2)
+
+    def first_tool(self, *clauses: Clause | None) -> list[Meaning]:
+        calls = self.log.calls
+        first = f.FIRST if calls == TRUE else f.And((calls, f.Not(f.Timed("earlier", calls))))
+        return unlikely(Questions(self.log).choices(Clause(given=first), *clauses), -2)
+
     def which_is(self, term: t.Term, helpers: Clause, modifiers: Clause | None) -> Any:
         return self.which_values(term, helpers, modifiers) if helpers.has(*_SUPERLATIVES) else None
 
@@ -93,17 +106,26 @@ class Rankings(Builder):
     def which_follows(self, term: t.Term, helpers: Clause | None, event: Formula, modifiers: Clause | None) -> Any:
         return self.which_values(term, helpers, Clause(given=previous(event)), modifiers)
 
+    def which_precedes(self, term: t.Term, helpers: Clause | None, event: Formula, modifiers: Clause | None) -> Any:
+        return self.which_values(term, helpers, Clause(given=f.Timed("next", event)), modifiers)
+
     def which_leads(self, term: t.Term, helpers: Clause | None, result: Formula, modifiers: Clause | None) -> Any:
         clause = merge(helpers, Clause(self.next_step(result)), modifiers)
         if clause and clause.has(*_SUPERLATIVES):
             return self.which_values(term, clause)
-        return clause and unlikely_all(self._values(term, clause), -2)
+        return clause and unlikely(self._values(term, clause), -2)
 
     def where(self, clause: Clause) -> Any:
         """Where it happens most is a place. Where it happens at all is a rule."""
         if not clause.has(*_SUPERLATIVES) and not isinstance(clause.main, f.Edge):
             return Questions(self.log).explain(clause)
-        return [found for place in self.log.places for found in unlikely_all(self.which_values(place, clause), 0)]
+        return either(*(self.which_values(place, clause) for place in self.log.places))
+
+    def who(self, clause: Clause) -> Any:
+        if not clause.has(*_SUPERLATIVES):
+            return Questions(self.log).explain(clause) if not clause.has("active") else None
+        people = self.log.about(ENGLISH["columns"]["person"], list(self.steps.columns))
+        return either(*(self.which_values(t.Column(name), clause) for name in people))
 
     def where_most(self, helpers: Clause, modifiers: Clause | None) -> Any:
         return self.where(merge(helpers, marked("most"), modifiers) or EMPTY)
@@ -145,7 +167,8 @@ class Rankings(Builder):
             return None
         is_whole = tail and tail.noun in ("episodes", "cases") and self.log.is_about_episodes(ranked.term)
         counted = Figure("count", Clause(given=scope, noun="episodes" if is_whole else None))
-        return self._rank(_sized(ranked, size), counted, top)
+        is_number = self.log.kind_of(ranked.term) is Numbers  # whose "typical" value is sooner its mean
+        return unlikely(self._rank(_sized(ranked, size), counted, top), 2 if is_number else 0)
 
     def commonest_at_edge(self, size: float | None, top: Top, edge: Clause, ranked: Ranked, tail: Clause | None) -> Any:
         return unlikely(self.commonest(size, top, ranked, merge(edge, tail)), -2)
@@ -179,12 +202,16 @@ class Rankings(Builder):
     def which_reached(self, term: t.Term, *clauses: Clause | None) -> Any:
         """ "Which state do you end up in after X?" """
         clause = merge(*clauses) or EMPTY
-        if not isinstance(clause.given, f.Timed) or clause.given.when != "previous":
+        parts = flat(clause.given)
+        moves = [part.formula for part in parts if isinstance(part, f.Timed) and part.when == "previous"]
+        if not moves:
             return None
+        move = together(*moves, *(part for part in parts if not isinstance(part, f.Timed)))
+        clause = clause._replace(given=previous(move))
         column = "state" if term == t.STATE else getattr(term, "name", "")
         if column in self.steps.next_columns:
-            term, clause = t.Column(self.steps.next_columns[column]), clause._replace(given=clause.given.formula)
-        return unlikely_all(self.which_values(term, clause), -4)
+            term, clause = t.Column(self.steps.next_columns[column]), clause._replace(given=move)
+        return unlikely(self.which_values(term, clause), -4)
 
     def mean_where(self, term: t.Term, clause: Clause) -> list[Meaning]:
         return unlikely(Figures(self.log).measure(Figure("mean", clause, term)), -4)
@@ -233,6 +260,13 @@ class Rankings(Builder):
         unit: q.Unit = "episodes" if is_whole and self.log.is_about_episodes(term) else "steps"
         return scope and q.Count(TRUE, scope, unit, is_share=False, by=term)
 
+    def shares(self, term: t.Term, tail: Clause | None) -> Any:
+        counts = self.distribution(term, tail)
+        return replace(counts, is_share=True) if isinstance(counts, q.Count) else None
+
+    def counts_by(self, term: t.Term) -> q.Query:
+        return q.Count(is_share=False, by=term)
+
     def action_counts(self, modifiers: Clause | None) -> Any:
         return self.distribution(t.ACTION, modifiers)
 
@@ -256,8 +290,10 @@ class Rankings(Builder):
         functions = ["mean"]
         if ranked.term == t.EPISODE and role is Role.REWARD:
             functions = ["total"]
+        elif ranked.term == t.EPISODE and self.log.is_running_total(asked.term):
+            functions = ["highest"]
         elif ranked.term == t.EPISODE:
-            functions = ["total", "highest"] if top.is_amount else ["highest" if top.is_high else "lowest", "total"]
+            functions = ["total", "highest"] if top.is_amount else ["highest" if top.is_high else "lowest"]
         elif top.is_amount:
             functions = ["total", "mean"]
         return either(*(self._top(ranked, asked._replace(function=function), top) for function in functions))

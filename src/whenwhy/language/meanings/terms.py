@@ -48,7 +48,7 @@ class Terms(Builder):
         return t.Length(clock or "steps") if self.log.has_episodes and noun != "steps" else None
 
     def duration_of(self, noun: str | None, clock: t.Clock | None) -> list[Meaning]:
-        return unlikely(self.length(noun, clock or self.log.clock), 9)  # after any column with the word
+        return unlikely(self.length(noun, clock or self.log.wall_clock), 9)  # after any column with the word
 
     def next_term(self, term: t.Term) -> t.Term | None:
         if isinstance(term, t.Column) and term.name in self.steps.next_columns:
@@ -81,8 +81,8 @@ class Terms(Builder):
     def since(self, clock: t.Clock, event: f.Formula) -> t.Term:
         return t.Since(event, clock)
 
-    def streak(self, event: f.Formula | None) -> t.Term:
-        return t.Streak(event)
+    def streak(self, event: f.Formula | None) -> list[Meaning]:
+        return unlikely(t.Streak(event), 0 if event else 3)
 
     def argument(self, pattern: str) -> t.Term:
         return t.Argument(pattern)

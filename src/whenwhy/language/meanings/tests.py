@@ -15,8 +15,9 @@ from ...logic.phrasing import number_text
 from ...logic.queries import Order
 from ..forest import Meaning, guessed, unlikely
 from ..lattice import Scale
+from ..names import roots_of
 from ..units import UNITS, Unit, unit_of
-from ..words import ENGLISH
+from ..words import ENGLISH, subwords
 from .builder import Builder, compare
 from .clause import is_deed
 
@@ -52,6 +53,9 @@ class Tests(Builder):
     def negative_money(self, unit: Unit, number: float) -> Quantity | None:
         return self.money(unit, -number)
 
+    def one_unit(self, unit: Unit) -> Quantity | None:
+        return Quantity(1.0, unit) if unit.dimension == "time" else None
+
     def minus(self, number: float) -> float:
         return -number
 
@@ -69,6 +73,18 @@ class Tests(Builder):
 
     def equal_to(self, operand: object) -> Bound:
         return Bound("=", operand)
+
+    def reaches(self, quantity: Quantity) -> Bound:
+        """A level reaches zero from above, and any other from below."""
+        return Bound(">=" if quantity.number > 0 else "<=", quantity)
+
+    def priced(self, unit: Unit, number: float) -> list[Meaning]:
+        """ "A $500 claim"."""
+        return self.bare_bound(Bound("=", Quantity(number, unit))) if unit.dimension == "money" else []
+
+    def topic_measured(self, root: str, test: Test, scale: Scale) -> Formula | None:
+        """ "An obstacle 2 m away"."""
+        return self.measured(test, scale) if root in roots_of(subwords(getattr(scale.term, "name", ""))) else None
 
     def moves_to(self, quantity: Quantity) -> list[Meaning]:
         """ "Goes up to 700" is not "up to 700"."""
@@ -107,7 +123,7 @@ class Tests(Builder):
         return Bounds("nor", (one, other))
 
     def test(self, term: t.Term, test: Test) -> Formula | list[Meaning] | None:
-        formula = self._apply(term, test)
+        formula = self.apply(term, test)
         if isinstance(test, Bound) and test.operand == "median":
             return guessed("The log does not say what is high or low, so I tried its median.", formula)
         return formula
@@ -115,49 +131,54 @@ class Tests(Builder):
     def bound_first(self, test: Test, term: t.Term) -> Formula | list[Meaning] | None:
         return self.test(term, test) if self.log.kind_of(term) is Numbers and term != t.STEP else None
 
+    def in_magnitude(self, term: t.Term, test: Bound) -> Formula | None:
+        number, unit = test.operand
+        mirrored = Bound(_REVERSED[test.order], Quantity(-number, unit))
+        return self.apply(term, Bounds("and" if test.order[0] == "<" else "or", (test, mirrored)))
+
     def bound_around(self, order: Order, term: t.Term, quantity: Quantity) -> Formula | None:
-        return self._apply(term, Bound(order, quantity))
+        return self.apply(term, Bound(order, quantity))
 
     def from_on(self, term: t.Term, quantity: Quantity) -> list[Meaning]:
         """ "From age 60" is 60 or more, and "from state 3" is that state."""
         if self.log.kind_of(term) is Labels or self.log.has_episodes:
             return []
-        return unlikely(self._apply(term, Bound(">=", quantity)), -4)
+        return unlikely(self.apply(term, Bound(">=", quantity)), -4)
 
     def reversed_test(self, quantity: Quantity, order: Order, term: t.Term) -> Formula | None:
-        return self._apply(term, Bound(_REVERSED[order], quantity))
+        return self.apply(term, Bound(_REVERSED[order], quantity))
 
     def between_bounds(self, low: Quantity, first: Order, term: t.Term, second: Order, high: Quantity) -> Any:
-        return self._apply(term, Bounds("and", (Bound(_REVERSED[first], low), Bound(second, high))))
+        return self.apply(term, Bounds("and", (Bound(_REVERSED[first], low), Bound(second, high))))
 
     def stretch_of(self, term: t.Term, low: Quantity, again: t.Term | None, high: Quantity) -> list[Meaning]:
-        return unlikely(self._apply(term, self.between(low, high)), -2) if again in (None, term) else []
+        return unlikely(self.apply(term, self.between(low, high)), -2) if again in (None, term) else []
 
     def counted_test(self, term: t.Term, test: Test) -> list[Meaning]:
         """ "Reported at least 3 times"."""
-        return unlikely(self._apply(term, test), 1) if self.log.is_count(term) else []
+        return unlikely(self.apply(term, test), 1) if self.log.is_count(term) else []
 
     def lasts(self, test: Test, clock: t.Clock) -> Formula | None:
         is_single = (
             isinstance(test, Bound) and test.operand == Quantity(1.0) and test.order == ">="
         )  # "at least one row"
-        return self._apply(t.Length(clock), test) if self.log.has_episodes and not is_single else None
+        return self.apply(t.Length(clock), test) if self.log.has_episodes and not is_single else None
 
     def occurs_times(self, test: Test, quality: Formula) -> Formula | None:
         """ "More than three refunds" are in one episode."""
         is_countable = is_deed(quality) or isinstance(quality, f.Flag)
         if not is_countable or not self.log.has_episodes or self.log.is_about_episodes(quality):
             return None
-        return self._apply(t.Times(quality), test)
+        return self.apply(t.Times(quality), test)
 
     def more_than(self, scale: Scale, quantity: Quantity, clock: t.Clock | None) -> Formula | None:
         if clock and not isinstance(scale.term, t.Length):
             return None
-        return self._apply(t.Length(clock) if clock else scale.term, Bound(">" if scale.is_high else "<", quantity))
+        return self.apply(t.Length(clock) if clock else scale.term, Bound(">" if scale.is_high else "<", quantity))
 
     def measured(self, test: Test, scale: Scale) -> Formula | None:
         """ "30 years old", "2 m away"."""
-        return self._apply(scale.term, test) if scale.is_high and isinstance(scale.term, t.Column) else None
+        return self.apply(scale.term, test) if scale.is_high and isinstance(scale.term, t.Column) else None
 
     def bare_bound(self, test: Test) -> list[Meaning]:
         """ "Over $5,000" is about the one column of money, and "under 25" about an age. Anything else is a guess."""
@@ -178,13 +199,13 @@ class Tests(Builder):
             if unit == UNITS["years"]:
                 columns = [name for name in self.log.about("age", numeric) if not unit_of(name)] or columns
             is_sure = True
-        tests = [self._apply(t.Column(name), test) for name in dict.fromkeys(columns[:3])]
+        tests = [self.apply(t.Column(name), test) for name in dict.fromkeys(columns[:3])]
         if is_sure and len(tests) == 1:
             return unlikely(tests[0], _UNNAMED)
         return guessed(f"I cannot tell which column {number_text(number)} is about.", *tests)
 
     def missing(self, term: t.Term) -> Formula | None:
-        return self._apply(term, Bound("=", "missing"))
+        return self.apply(term, Bound("=", "missing"))
 
     def has_some(self, term: t.Term) -> list[Meaning]:
         is_measured = isinstance(term, t.Column) and unit_of(term.name)
@@ -193,9 +214,9 @@ class Tests(Builder):
     def has_none(self, term: t.Term) -> Formula | None:
         return f.Compare(term, "=", 0.0) if self.log.is_count(term) else None
 
-    def _apply(self, term: t.Term, test: Test) -> Formula | None:
+    def apply(self, term: t.Term, test: Test) -> Formula | None:
         if isinstance(test, Bounds):
-            parts = tuple(formula for part in test.parts if (formula := self._apply(term, part)) is not None)
+            parts = tuple(formula for part in test.parts if (formula := self.apply(term, part)) is not None)
             if len(parts) < len(test.parts):
                 return None
             joined = f.And((f.And(parts),)) if test.join == "and" else f.Or(parts)
@@ -210,7 +231,7 @@ class Tests(Builder):
                 return compare(term, order, float(f"{median:.3g}"))
             case "previous" if (kind is Numbers or order in ("=", "!=")) and self.log.has_episodes:
                 return compare(term, order, t.Shifted(term, -1))
-            case "missing" if isinstance(term, t.Column):
+            case "missing" if isinstance(term, t.Column) and kind is not Flags:
                 return f.Missing(term.name)
             case f.Is(own, value) if own == (term.term if isinstance(term, t.Shifted) else term):
                 return f.Is(term, value)
@@ -226,6 +247,8 @@ class Tests(Builder):
         number = self.in_own_unit(term, quantity)
         if number is None or self.log.kind_of(term) is Flags:
             return None
+        if term == t.STEP and order == "=":
+            self.log.require_step(f.Compare(t.STEP, "=", number))
         if self.log.kind_of(term) is Labels:
             term = t.Column("state") if term == t.STATE and "state" in self.steps.columns else term
             labels, text = evaluation.values(self.steps, term), number_text(number)

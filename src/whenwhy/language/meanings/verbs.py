@@ -1,14 +1,15 @@
 """Verbs, and the cores of clauses."""
 
+from ...log.columns import Numbers
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...readers.history import CALL_REPEATED
 from ..forest import Meaning, either, guessed, unlikely
-from .builder import Builder, one_step, previous, sometime, tidy
-from .clause import Clause, flat, is_deed, is_impossible, marked, merge, together
+from .builder import Builder, compare, one_step, previous, sometime, tidy
+from .clause import Clause, flat, is_deed, is_impossible, is_tally, marked, merge, together
 from .modifiers import Modifiers
-from .tests import Bounds, Test, Tests
+from .tests import Bound, Bounds, Test, Tests
 
 
 class Verbs(Builder):
@@ -19,7 +20,7 @@ class Verbs(Builder):
             return None  # a step can be a refund, but a customer cannot
         if verbal.has("active") and not subject.has("agent") and is_deed(subject.group):
             return None
-        if verbal.has("active", "failed_to") and subject.noun == "cases" and self.log.has_episodes:
+        if verbal.has("active", "failed_to", "avoided") and subject.noun == "cases" and self.log.has_episodes:
             return guessed("The log has only what the agent does.", clause)
         return clause
 
@@ -46,10 +47,22 @@ class Verbs(Builder):
     def term_is(self, term: t.Term, helpers: Clause | None, test: Test) -> list[Meaning]:
         if helpers and helpers.has("denied") and isinstance(test, Bounds) and test.join == "or":
             return []  # "is not A or B" has two meanings
-        found = Tests(self.log).test(term, test)
-        meanings = found if isinstance(found, list) else either(found)
+        meanings = either(Tests(self.log).test(term, test))
         clauses = (meaning._replace(value=merge(Clause(meaning.value), helpers)) for meaning in meanings)
         return [meaning for meaning in clauses if meaning.value is not None]
+
+    def term_of_is(self, term: t.Term, group: Clause, helpers: Clause | None, test: Test) -> list[Meaning]:
+        """ "The score of every approved claim is above 5"."""
+        return self.term_is(term, merge(group, helpers), test) if group.group != TRUE or not group.is_only() else []
+
+    def turns(self, term: t.Term, helpers: Clause | None, old: Test, new: Test) -> list[Meaning]:
+        """ "The mood changes from calm to angry"."""
+        before, now = (Tests(self.log).apply(term, test) for test in (old, new))
+        return unlikely(merge(self.switches(before, now), helpers), -6) if before and now else []
+
+    def turns_to(self, term: t.Term, helpers: Clause | None, new: Test) -> list[Meaning]:
+        now = Tests(self.log).apply(term, new)
+        return unlikely(merge(self.switches_to(now), helpers), -6) if now else []
 
     def fact_is(self, fact: Formula, helpers: Clause | None, is_true: bool) -> Clause | None:
         return merge(Clause(fact if is_true else f.And((f.Not(fact),))), helpers)
@@ -60,8 +73,17 @@ class Verbs(Builder):
     def has_trait(self, trait: Formula) -> list[Meaning]:
         if is_deed(trait):
             return unlikely(marked("nominal")._replace(main=trait), 3)
+        if is_tally(trait):
+            return unlikely(marked("tally")._replace(main=trait), 1)
         is_category = any(isinstance(part, f.Is) for part in flat(trait))
         return unlikely(marked("described")._replace(main=trait) if is_category else Clause(trait), 1)
+
+    def is_in(self, trait: Formula) -> list[Meaning]:
+        """Without a verb, "in ..." is sooner a condition."""
+        return unlikely(self.has_trait(trait), 1)
+
+    def not_always(self) -> list[Meaning]:
+        return unlikely(marked("not_always"), -2)
 
     def gets_trait(self, trait: Formula) -> list[Meaning]:
         return [] if is_deed(trait) else unlikely(marked("possession")._replace(main=trait), 1)
@@ -82,6 +104,43 @@ class Verbs(Builder):
     def acts_both(self, one: Formula, other: Formula) -> Clause | None:
         """One step has one action, so two are in one episode."""
         return Clause(f.And((sometime(one), sometime(other)))) if self.log.has_episodes else None
+
+    def acts_without(self, one: Formula, other: Formula) -> list[Meaning]:
+        """After "why", these words are sooner a contrast."""
+        return unlikely(Clause(f.And((sometime(one), f.Not(sometime(other))))), 6) if self.log.has_episodes else []
+
+    def repeats_times(self, test: Test) -> Clause | None:
+        repeated = Modifiers(self.log).times(test)
+        if repeated is None or repeated.times is None:
+            return None
+        order, number = repeated.times
+        return Clause(compare(t.Streak(), ">=" if order == "=" else order, number))
+
+    def runs_out(self, column: t.Term) -> Clause | None:
+        return Clause(f.Compare(column, "<=", 0.0)) if self.log.kind_of(column) is Numbers else None
+
+    def magnitude_is(self, term: t.Term, helpers: Clause | None, test: Bound) -> Clause | None:
+        formula = Tests(self.log).in_magnitude(term, test)
+        return formula and merge(Clause(formula), helpers)
+
+    def is_outermost(self, group: Clause, helpers: Clause | None, edge: Clause) -> list[Meaning]:
+        """ "Is X always the first action?" is about first actions."""
+        return (
+            unlikely(merge(Clause(group.group), helpers, edge), -2) if is_deed(group.group) and group.is_only() else []
+        )
+
+    def moves_term(self, cause: Clause, helpers: Clause | None, direction: str, term: t.Term) -> Clause | None:
+        """ "Does braking reduce the speed?" """
+        deed = together(cause.group, cause.main or TRUE)
+        if (
+            direction == "any"
+            or not is_deed(deed)
+            or self.log.kind_of(term) is not Numbers
+            or not self.log.is_state(term)
+        ):
+            return None
+        moved = compare(term, ">" if direction == "up" else "<", t.Shifted(term, -1))
+        return merge(Clause(moved, given=previous(deed)), helpers)
 
     def is_done(self, deed: Formula) -> Clause:
         return marked("passive")._replace(main=deed)
@@ -155,6 +214,13 @@ class Verbs(Builder):
             is_outcome = not any(isinstance(atom, f.Timed) for atom in f.atoms(event))
             return edge._replace(main=event, given=TRUE, noun="episodes") if is_outcome else None
         return edge._replace(main=event)
+
+    def ends_here(self) -> list[Meaning]:
+        """ "End with X" is sooner one verb than this and a condition."""
+        return unlikely(Clause(f.LAST), 6)
+
+    def starts_here(self) -> list[Meaning]:
+        return unlikely(Clause(f.FIRST), 6)
 
     def ends(self, trait: Formula) -> Clause | None:
         return self.edge_with(Clause(given=f.LAST), trait)

@@ -1,0 +1,167 @@
+"""One construction after another: ways to ask, and the query that each must mean."""
+
+import pytest
+from language_logs import bank, desk, read
+
+import whenwhy
+from whenwhy.language.meanings.builder import tidy
+from whenwhy.loading import pooled
+from whenwhy.logic import queries as q
+from whenwhy.logic import terms as t
+from whenwhy.logic.formulas import FIRST, LAST, TRUE, Compare, Do, Flag, Is, Not, Relate, Succeeded, Timed, conjoin
+
+APPROVE, DECLINE, VERIFY, REFUND, CLOSE = map(Do.one, ["approve", "decline", "verify", "refund", "close"])
+AGE, SCORE, AMOUNT, JOB = map(t.Column, ["age", "credit_score", "amount_usd", "job"])
+WAIT, REWARD, TOPIC = map(t.Column, ["wait_minutes", "reward", "topic"])
+STUDENT, RETIRED, GUARANTOR = Is(JOB, "student"), Is(JOB, "retired"), Flag("has_guarantor")
+ANGRY, OPEN = Is(t.Column("mood"), "angry"), Flag("is_window_open")
+YOUNG = Compare(AGE, "<", 25)
+
+
+def above(term, value):
+    return Not(Compare(term, "<=", value))
+
+
+def after(formula):
+    return Timed("previous", formula)
+
+
+def never(formula):
+    return Not(Timed("sometime", formula))
+
+
+def episodes(subject, scope=TRUE, is_share=False):
+    return q.Count(subject, scope, "episodes", is_share)
+
+
+BANK = {
+    q.Explain(
+        APPROVE
+    ): "When do you approve? | Who gets approved? | What triggers an approval? | conditions for approval",
+    q.Count(
+        DECLINE, YOUNG
+    ): "What percentage of people under 25 are declined? | How often do you decline under age 25? "
+    "| If age < 25, how likely is a decline? | decline rate for applicants younger than 25",
+    q.Count(
+        YOUNG, DECLINE
+    ): "What share of declined people are under 25? | What percent of declines happen when age < 25?",
+    q.Count(DECLINE, STUDENT, is_share=False): "How many students were declined? | How many students did you decline?",
+    q.Count(APPROVE, by=JOB): "Approval rate by job | How often do you approve, for each job?",
+    q.Claim("ever", APPROVE, Compare(SCORE, "<", 580)): "Do you ever approve under credit score 580? "
+    "| Has anyone with a score below 580 been approved?",
+    q.Claim("always", APPROVE, STUDENT): "Do you approve every student? | Are all students approved? "
+    "| Is being a student enough to be approved? | Do students only get approved?",
+    q.Claim("never", APPROVE, STUDENT): "Are no students approved? | Is it true that you never approve students?",
+    q.Claim("always", STUDENT, APPROVE): "Are all of the approved students? | Is every approved applicant a student?",
+    q.Only(APPROVE, GUARANTOR): "Do I need a guarantor to be approved? | Is a guarantor required for approval? "
+    "| Do you only approve with a guarantor?",
+    q.Choices(
+        above(AMOUNT, 20_000)
+    ): "What do you do with applications over $20,000? | What happens if the amount exceeds 20k?",
+    q.Choices(conjoin(Not(YOUNG), Compare(AGE, "<=", 40))): "What do you do with people aged 25-40? "
+    "| What if age is between 25 and 40?",
+    q.Choices(above(t.Column("risk"), 0.4)): "What do you do when the risk is over 40%?",
+    q.Choices(Not(GUARANTOR)): "What do you do without a guarantor? | What do you do when the guarantor is missing?",
+    q.Statistic("mean", AGE, APPROVE): "What is the average age of approved applicants? | mean age when you approve",
+    q.Statistic("lowest", SCORE, APPROVE): "What is the minimum credit score needed for approval? "
+    "| lowest score at which you approved",
+    q.Statistic("total", AMOUNT, APPROVE): "How much did you approve? | total amount approved",
+    q.Rank(
+        q.Count(DECLINE, by=JOB)
+    ): "Which job has the highest decline rate? | Which job is most likely to be declined?",
+    q.Comparison(
+        q.Count(DECLINE, STUDENT), ">", q.Count(DECLINE, RETIRED)
+    ): "Are students declined more often than the "
+    "retired? | Is the decline rate higher for students than for retired people?",
+    q.Comparison(q.Count(APPROVE), ">", 0.5): "Are most applications approved? | Is the approval rate above 50%?",
+    q.Trend(q.Count(APPROVE), "up", AGE): "Are older applicants more likely to be approved?",
+    q.Matters(AGE, APPROVE): "Does age matter for approval? | Does approval depend on age?",
+    q.Cutoff("credit_score", APPROVE): "What is the credit score cut-off for approval?",
+    q.Recourse(
+        APPROVE, Compare(SCORE, "=", 620)
+    ): "I was declined with a score of 620. What do I need to change to get approved?",
+    q.Why(DECLINE, Compare(t.STEP, "=", 17)): "Why was application 17 declined?",
+}
+DESK = {
+    q.Choices(after(VERIFY)): "What do you do after verifying? | After a verification, what do you do next?",
+    q.Choices(FIRST): "What do you do first? | What is the first thing you do in a chat?",
+    q.Choices(Not(OPEN)): "What do you do when the window is closed? | What do you do if the window isn't open?",
+    q.Choices(above(WAIT, 120)): "What do you do when a customer has waited more than 2 hours?",
+    q.Choices(Relate(t.Column("attempts"), "<", t.Column("limit"))): "What do you do when attempts is below the limit?",
+    q.Claim("always", Timed("earlier", VERIFY), REFUND): "Do you always verify before refunding?",
+    q.Claim("ever", REFUND, Not(Timed("earlier", VERIFY))): "Do you ever refund without verifying first?",
+    q.Claim("ever", conjoin(REFUND, after(REFUND))): "Do you ever refund twice in a row? | Do you keep refunding?",
+    q.Claim("ever", conjoin(REFUND, Timed("earlier", REFUND))): "Do you ever refund again?",
+    q.Claim("ever", conjoin(CLOSE, after(VERIFY))): "Do you ever verify and then close?",
+    q.Claim("always", conjoin(CLOSE, LAST), unit="episodes"): "Does every chat end with close?",
+    q.Count(REFUND, after(Not(REFUND))): "How often do you switch to refund?",
+    q.Count(conjoin(ANGRY, after(Not(ANGRY))), is_share=False): "How many times does the customer become angry?",
+    episodes(REFUND): "How many chats have a refund? | In how many episodes do you refund?",
+    episodes(
+        REFUND, is_share=True
+    ): "What share of conversations get a refund? | What is the chance a customer is refunded?",
+    episodes(never(REFUND)): "How many chats end without a refund? | How many episodes never refund?",
+    episodes(above(t.Times(REFUND), 2)): "How many chats have more than two refunds? "
+    "| In how many episodes do you refund more than twice?",
+    episodes(
+        above(t.Length(), 5)
+    ): "How many episodes took more than 5 steps? | How many chats are longer than 5 steps?",
+    episodes(Succeeded(), Timed("sometime", REFUND), True): "What is the success rate of chats with a refund? "
+    "| Of the chats where you refund, what share succeeded?",
+    q.Statistic("mean", t.RETURN, unit="episodes"): "What is the average reward per episode? | mean return",
+    q.Statistic("mean", REWARD): "What is the average reward? | mean reward per step",
+    q.Statistic("mean", t.Times(REFUND), unit="episodes"): "How many refunds per chat on average? "
+    "| average number of refunds per episode",
+    q.Statistic("highest", t.Streak(VERIFY)): "What is the longest streak of verifications?",
+    q.Rank(q.Statistic("mean", t.Length(), TRUE, "episodes", t.EPISODE)): "What was the longest episode?",
+    q.Rank(q.Count(TRUE, ANGRY, is_share=False, by=t.ACTION)): "What do you usually do when the mood is angry?",
+    q.Contrast(Not(Succeeded()), Succeeded(), unit="episodes"): "Why do episodes fail?",
+    q.Trend(q.Statistic("mean", t.RETURN, unit="episodes"), "up"): "Are you getting better over time?",
+    q.Trace(Is(t.EPISODE, "7")): "Show me episode 7 | What did you do in chat 7?",
+    q.Audit(Is(t.EPISODE, "3")): "What went wrong in episode 3?",
+    q.Comparison(
+        q.Count(REFUND, is_share=False), ">", 20
+    ): "Were there more than 20 refunds? | Did you refund over 20 times?",
+    q.Count(REFUND, ANGRY, is_share=False): "How many refunds did you give to angry customers?",
+    q.Claim("always", OPEN, REFUND): "When you refund, is the window always open?",
+    q.Examples(REFUND, ANGRY): "Show all refunds where the mood was angry",
+    q.Sequences("before", REFUND): "What leads up to a refund?",
+    q.Inconsistency(expects=False): "Is the policy deterministic?",
+}
+
+
+def cases(policy, table):
+    return [pytest.param(policy, text, query, id=text) for query, texts in table.items() for text in texts.split(" | ")]
+
+
+@pytest.mark.parametrize(("policy", "text", "query"), cases(bank, BANK) + cases(desk, DESK))
+def test_a_question_means_its_query(policy, text, query):
+    assert read(policy(), text) == tidy(query)
+
+
+@pytest.mark.parametrize(
+    ("text", "query"),
+    [
+        ("You never refund when the window is open.", q.Claim("never", REFUND, OPEN)),
+        ("You refund when the window is open.", q.Claim("always", REFUND, OPEN)),
+        ("You always verify before you refund.", q.Claim("always", Timed("earlier", VERIFY), REFUND)),
+        ("You never refund before you verify.", q.Claim("never", REFUND, Not(Timed("earlier", VERIFY)))),
+        ("You close in at least 95% of episodes.", q.Comparison(episodes(CLOSE, is_share=True), ">=", 0.95)),
+        ("The mean return is above 5.", q.Comparison(q.Statistic("mean", t.RETURN, unit="episodes"), ">", 5)),
+        ("The topic does not matter.", q.Matters(TOPIC, expects=False)),
+    ],
+)
+def test_a_statement_means_its_claim(text, query):
+    assert desk().parser.claim(text) == query
+
+
+@pytest.mark.parametrize("text", ["When do you refund?", "You never refnud.", "You never refund quickly."])
+def test_what_is_no_claim_is_an_error(text):
+    with pytest.raises(whenwhy.QuestionError):
+        desk().parser.claim(text)
+
+
+def test_two_logs_are_called_by_their_names():
+    policy = pooled([({"wet"}, "go"), (set(), "stay")], [({"wet"}, "stay"), (set(), "stay")])
+    assert read(policy, "How often does new go?") == q.Count(Do.one("go"), Is(t.LOG, "new"))
+    assert read(policy, "Where do they differ?") == q.Diff()
