@@ -1,9 +1,11 @@
 """Rules in words: the sentence that states them, and the table behind it."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from ..engine.rules import Explanation
 from ..engine.rules.lifting import Lifted
+from ..log.steps import Role
 from ..logic.formulas import Do, Formula, Not, columns_in
 from ..logic.terms import Column
 from .blocks import Block, Share, Table, named, percent
@@ -24,15 +26,21 @@ def statement(voice: Voice, subject: Formula, explanation: Explanation) -> str:
     if not rules:
         return f"I found no reliable pattern: no short rule tells better than chance when {claim}."
     best = voice.rule(rules[0].literals)
-    opening = "Given that, " if voice.there else ""
+    opening = ""
+    if voice.there:
+        is_spelled_out = voice.when != voice.there
+        opening = (
+            f"{re.sub('^ when', 'given that', voice.when).strip()}, " if is_spelled_out else "Under that condition, "
+        )
     if explanation.is_exact:
         condition = best if len(rules) == 1 else f"one of these {len(rules)} rules holds"
         return sentence(f"{opening}{claim} exactly when {condition}.")
     others = ", among other times" if len(rules) > 1 else ""
     if rules[0].steps == rules[0].of:
         return sentence(f"{opening}{claim} whenever {best}{others}; that is not the whole story.")
-    adverb = "usually" if 2 * rules[0].steps > rules[0].of else "more often"
-    return sentence(f"{opening}{voice.claim(subject, adverb)} when {best}{others}; that is not exact.")
+    is_usual = 2 * rules[0].steps > rules[0].of
+    tendency = voice.claim(subject, "usually") if is_usual else f"it is likelier that {claim}"
+    return sentence(f"{opening}{tendency} when {best}{others}; that is not exact.")
 
 
 def table(voice: Voice, subject: Formula, explanation: Explanation, otherwise: str = "") -> Iterator[Block]:
@@ -67,6 +75,13 @@ def lines(voice: Voice, explanation: Explanation, is_brief: bool) -> list[str]:
     if is_brief and voice.most(0, len(said)) is not None:
         return [f"{said[0]}, or {counted(len(said) - 1, 'more rule')}"]
     return said or ["no reliable pattern"]
+
+
+def unsearched(voice: Voice) -> Iterator[Block]:
+    """For where no rule was found: what the agent may have gone by, but rules do not use unasked."""
+    if details := voice.steps.having_role(Role.DETAIL):
+        names = series(list(map(named, details)), 3)
+        yield note(f"Rules leave out details such as {names}. Ask whether one matters, or name it with --state.")
 
 
 def needs(lifted: Lifted) -> str:

@@ -70,6 +70,8 @@ def _actions(query: Contrast, result: Actions, voice: Voice, verdict: bool | Non
     else:
         deciders = rules.deciders(voice, result.explanations) or "I found no reliable pattern that separates them."
     yield lead(f"{yes_or_no(verdict)}{deciders} {tally}.")
+    if not any(explanation.rules for explanation in result.explanations):
+        yield from rules.unsearched(voice)
     for side, rival, explanation in zip(sides, reversed(sides), result.explanations, strict=True):
         if not explanation.rules:
             continue

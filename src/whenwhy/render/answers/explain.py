@@ -34,6 +34,8 @@ def prose(query: Explain, result: Explained, voice: Voice) -> Iterator[Block]:
             yield Paragraph(_lifted(result.lifted))
         elif result.lifted and explanation.rules:
             yield Paragraph("Without its arguments, the rules are:")
+        elif not explanation.rules:
+            yield from rules.unsearched(voice)
     yield from rules.table(voice, subject, explanation)
     yield from likelihoods.twins(voice, result.twins)
     if is_avoided and extent.actions:

@@ -20,7 +20,9 @@ def prose(query: Values, result: Taken, voice: Voice) -> Iterator[Block]:
         return
     usual = measures.group_name(voice, query.term, groups.name(0))
     if size == 1:
-        yield lead(f"{term} is {'always ' if total > 1 else ''}{usual}{voice.when}, in {basis}.")
+        yield lead(
+            f"{term} is always {usual}{voice.when}, in {basis}." if total > 1 else f"{term} is {usual}{voice.when}."
+        )
         return
     if result.spread and size > _LISTED:
         low, median, high = map(figure, result.spread)
