@@ -86,6 +86,10 @@ def test_order_follows_the_step_else_the_time_else_the_file(seed):
         ("task_id,step\n7,1\n7,2\n7,1\n8,1", [("0", 1), ("0", 2), ("1", 1), ("2", 1)]),
         ("order_id,done\n7,0\n7,1\n9,1", [("7", 0), ("7", 1), ("9", 0)]),
         ("episode,turn\n7,1\n9,1\n7,2", [("7", 1), ("7", 2), ("9", 1)]),
+        ("episode,done\n1,0\n1,1\n2,1\n1,0\n1,1", [("1", 0), ("1", 1), ("2", 0), ("1.2", 0), ("1.2", 1)]),
+        ("episode,done\n1,1\n2,0\n1,0\n2,1", [("1", 0), ("1", 1), ("2", 0), ("2", 1)]),
+        ("subject_id,trial\n7,1\n7,2\n9,1\n9,2", [("7", 1), ("7", 2), ("9", 1), ("9", 2)]),
+        ("trial,step\n1,0\n2,0\n1,1\n2,1", [("1", 0), ("1", 1), ("2", 0), ("2", 1)]),
         ("worker,episode,step\n1,5,0\n2,5,1\n1,5,2\n2,5,3", [("5", 0), ("5", 1), ("5", 2), ("5", 3)]),
     ],
 )
@@ -101,6 +105,8 @@ def test_the_logs_own_numbers(text, expected, write):
         ({"a.csv": [1, 2], "b.csv": [3, 4]}, ["1", "2", "3", "4"]),
         ({"x/old/log.csv": [1, 2], "x/new/log.csv": [2]}, ["old-1", "old-2", "new-2"]),
         ({"a.csv": [0], "b.csv": [0]}, ["a", "b"]),
+        ({"episode_007.csv": [0], "episode_012.csv": [0]}, ["7", "12"]),
+        ({"p0.csv": [1, 1], "p1.csv": [1, 1], "p2.csv": [1, 2], "p3.csv": [2]}, ["1", "2"]),
     ],
 )
 def test_episodes_across_files(files, names, tmp_path):
@@ -170,6 +176,42 @@ def test_an_episode_in_each_row(write):
     assert len(read_steps([{"obs": [1, 2], "action": [0, 2]}] * 3)) == 3
 
 
+FIRST, SECOND = [{"x": 2, "action": "a"}, {"x": 3, "action": "b"}], [{"x": 4, "action": "c"}]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"7": FIRST, "9": SECOND},
+        {"7": {"steps": FIRST}, "9": {"steps": SECOND}},
+        {"7": {"x": [2, 3], "action": ["a", "b"]}, "9": {"x": [4], "action": ["c"]}},
+        {"tags": ["new"], "version": 2, "episodes": [{"id": 7, "steps": FIRST}, {"id": 9, "steps": SECOND}]},
+    ],
+)
+def test_episodes_in_json_keep_their_names(document, write):
+    found = view(write("log.json", json.dumps(document)))
+    assert found == ({"x": [2, 3, 4]}, list("abc"), [("7", 0), ("7", 1), ("9", 0)])
+
+
+def test_a_file_for_each_episode_says_how_it_went(write):
+    for number, steps in [(3, FIRST), (5, SECOND)]:
+        path = write(f"episode_{number}.json", json.dumps({"success": number == 5, "seconds": number, "steps": steps}))
+    write("summary.json", "{}")
+    steps = read_steps(path.parent)
+    assert (steps.state, steps.episodes.names, steps.episodes.success.tolist()) == (["x"], ["3", "5"], [0, 1])
+
+
+def test_a_row_may_hold_one_step_of_several_environments():
+    rows = [{"step": t, "x": [t, t], "action": [t, 5 + t], "done": [t == 2, t == 0]} for t in range(3)]
+    assert stretches(read_steps(rows)) == [list("012"), list("5"), list("67")]
+
+
+@pytest.mark.parametrize("marks", [{"episode_ends": [2, 5]}, {"episode_lengths": [2, 3]}])
+def test_flat_arrays_may_list_their_episodes(marks, tmp_path):
+    np.savez(tmp_path / "log.npz", obs=np.arange(5), actions=np.arange(5), **marks)
+    assert stretches(read_steps(tmp_path / "log.npz")) == [list("01"), list("234")]
+
+
 class Trap:
     def __reduce__(self):
         return pytest.fail, ("a log was unpickled",)
@@ -224,6 +266,7 @@ def test_hdf5(layout, tmp_path):
         if layout == "d4rl":
             file.update({"observations": obs, "actions": chosen, "rewards": np.ones(5), "infos/goal": obs})
             file.update({"terminals": np.arange(5) == 1, "timeouts": np.arange(5) == 4, "metadata/algorithm": "SAC"})
+            file["metadata/policy/weight"] = np.zeros((4, 2))
         else:
             file["num_episodes" if layout == "d3rlpy" else "total"] = 2
             for number, rows in enumerate([slice(0, 2), slice(2, 5)]):
@@ -234,3 +277,19 @@ def test_hdf5(layout, tmp_path):
     assert state(steps) == {"observations[0]": obs[:, 0].tolist(), "observations[1]": obs[:, 1].tolist()}
     assert (stretches(steps), steps.episodes.returns.tolist()) == ([list("01"), list("120")], [2, 3])
     assert values(steps.episodes.ending)[0] == "terminated"
+
+
+@pytest.mark.parametrize(
+    ("groups", "names"),
+    [(["Episode 2", "Episode 10"], ["2", "10"]), (["a/ep_0", "b/ep_0"], ["a-ep_0", "b-ep_0"]), (["log"], ["0"])],
+)
+@pytest.mark.parametrize("as_records", [False, True])
+def test_no_hdf5_group_is_lost(groups, names, as_records, tmp_path):
+    with h5py.File(tmp_path / "log.h5", "w") as file:
+        for number, group in enumerate(groups, 2):
+            if as_records:
+                file[group] = np.rec.fromarrays([[number, 9], [0, 1]], names="x,action")
+            else:
+                file.update({f"{group}/x": [number, 9], f"{group}/action": [0, 1]})
+    steps = read_steps(tmp_path / "log.h5")
+    assert (state(steps), steps.episodes.names) == ({"x": [2, 9, 3, 9][: 2 * len(groups)]}, names)

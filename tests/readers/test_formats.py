@@ -288,7 +288,7 @@ def sqlite():
     [
         ("a.json", "", "the file is empty"),
         ("a.json", '{"traces":\n {', "line 2, column 3: not valid JSON"),
-        ("a.json", '{"fluents": []}', 'must be an object with a "traces" member'),
+        ("a.json", '{"fluents": []}', "found no steps"),
         ("a.json", '{"traces": {}}', "no steps"),
         ("a.json", '{"traces": {"7": {"state": [[]], "action": ["a", "b"]}}}', "trace 7: 1 states but 2 actions"),
         ("a.json", '{"traces": {"7": {"state": ["wet"], "action": ["a"]}}}', "trace 7, step 0: a state is a list"),
@@ -396,3 +396,23 @@ def test_known_facts_of_the_shared_logs():
     assert len(read_steps(field / "amlgym_9_blocksworld_traj")) == 36
     expert = field / "sb_expert_cartpole.npz"
     assert read_steps(expert).episodes.returns.tolist() == np.load(expert)["episode_returns"].tolist()
+
+
+@pytest.mark.parametrize(("header", "options"), [("choice", {}), ("pick", {"action": "pick"})])
+def test_a_row_with_the_word_action_is_no_header(header, options, write):
+    path = write("log.csv", f"genre,{header}\ndrama,skip\naction,watch\ncomedy,skip\n")
+    assert view(path, **options)[:2] == ({"genre": ["drama", "action", "comedy"]}, ["skip", "watch", "skip"])
+
+
+def test_a_dataset_folder_with_tables_and_videos_beside_its_steps(tmp_path, write):
+    for folder in ("data", "meta", "videos"):
+        (tmp_path / folder).mkdir()
+    write("data/steps.csv", "x,action\n2,a\n")
+    for name in ("meta/tasks.csv", "videos/left.mp4", "videos/right.mp4"):
+        write(name, "task,length\n0,1\n")
+    assert view(tmp_path)[:2] == ({"x": [2]}, ["a"])
+
+
+def test_hashes_in_json_lines_stay_apart(write):
+    path = write("log.jsonl", lines([{"board": 2**64 - last, "action": "a"} for last in (1, 2)]))
+    assert view(path)[0] == {"board": [str(2**64 - 1), str(2**64 - 2)]}

@@ -85,6 +85,26 @@ def log(**columns):
         ("run", COIN, Role.STATE),
         ("game", WORDS, Role.STATE),
         ("state.time", COUNTER[::-1], Role.STATE),
+        ("env/done", AT_THE_END, Role.DONE),
+        ("doneFlag", AT_THE_END, Role.DONE),
+        ("game_over", AT_THE_END, Role.DONE),
+        ("reward_t", OTHER, Role.REWARD),
+        ("errors/step", OTHER, Role.STATE),
+        ("action_flag", COIN, Role.STATE),
+        ("reward_visible", COIN, Role.STATE),
+        ("distance_to_reward", OTHER, Role.STATE),
+        ("reward_ctrl", OTHER, Role.OUTCOME),
+        ("not_done", COIN, Role.OUTCOME),
+        ("correct", COIN, Role.OUTCOME),
+        ("result.x", OTHER, Role.OUTCOME),
+        ("result_count", OTHER, Role.STATE),
+        ("action_target", WORDS, Role.DETAIL),
+        ("action_points", OTHER, Role.STATE),
+        ("x_after", NOISE[1:], Role.NEXT),
+        ("x_after", OTHER, Role.STATE),
+        ("terminal_observation", OTHER, Role.NEXT),
+        ("seed", WORDS, Role.STATE),
+        ("due_date", TIMES[::-1], Role.BOOKKEEPING),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -95,10 +115,37 @@ def test_roles(name, cells, role):
 
 
 @pytest.mark.parametrize("name", ["action:0", "acs", "Action Taken", "action_id", "tool", "actions[0]"])
-@pytest.mark.parametrize("episode", ["plan_id", "eps_id", "Trial", "traj_idx"])
+@pytest.mark.parametrize("episode", ["plan_id", "eps_id", "Trial", "traj_idx", "env/episode"])
 def test_spellings(name, episode):
     steps = read_steps(log().rename(columns={"action": name, "episode": episode}))
     assert (actions(steps), steps.state, len(steps.episodes)) == (WORDS, ["x", "y"], SIZE // LENGTH)
+
+
+@pytest.mark.parametrize("name", ["controlAction", "my_action", "policy/action", "action_t"])
+def test_a_qualified_name_is_the_action_unless_it_is_anothers(name):
+    steps = read_steps(log(opponent_action=COIN, last_action=COIN).rename(columns={"action": name}))
+    assert (actions(steps), steps.state) == (WORDS, ["x", "y", "opponent_action", "last_action"])
+    with pytest.raises(LogError, match="cannot tell which column is the action"):
+        read_steps(log().rename(columns={"action": "last_action"}))
+
+
+def test_an_actions_name_is_preferred_to_its_number():
+    steps = read_steps(log(action_id=COIN).rename(columns={"action": "action_name"}))
+    assert (actions(steps), steps.state) == (WORDS, ["x", "y"])
+
+
+@pytest.mark.parametrize("names", ["s a r s_prime d", "s_t a_t r_t s_tp1 d_t"])
+def test_the_textbooks_letters(names):
+    columns = dict(zip(names.split(), [NOISE[:-1], WORDS, OTHER, NOISE[1:], AT_THE_END], strict=True))
+    found = read_steps(pandas.DataFrame(columns)).roles
+    assert [found[name] for name in columns] == [Role.STATE, Role.ACTION, Role.REWARD, Role.NEXT, Role.DONE]
+
+
+def test_q_values_agree_with_the_action_and_queues_are_whole():
+    is_high = np.array(WORDS) == "high"
+    assert read_steps(log(q_low=0.5 + np.zeros(SIZE), q_high=is_high + 0.25)).state == ["x", "y"]
+    assert "q_low" in read_steps(log(q_low=np.full(SIZE, 3), q_high=is_high * 9)).state
+    assert "q_low" in read_steps(log(q_low=np.array(COIN) + 0.1, q_high=np.full(SIZE, 0.5))).state
 
 
 def test_a_mask_has_a_flag_for_every_action():
@@ -144,6 +191,7 @@ def test_one_hot_actions(write):
     text = "x,do_up,do_down\n1,1,0\n2,0,0\n3,0,1\n4,,\n"
     steps = read_steps(write("log.csv", text))
     assert (actions(steps), steps.origin.dropped) == (["up", "none", "down"], ((1, "no action"),))
+    assert view([{"x": 1, "actionUp": 0, "actionDown": 1}])[1] == ["Down"]
     assert view([{"x": 1, "actions": [0.0, 1.0]}, {"x": 2, "actions": [1.0, 0.0]}])[1] == ["1", "0"]
     with pytest.raises(LogError, match="data row 5: do_up, do_down are all 1"):
         read_steps(write("log.csv", text + "5,1,1\n"))
@@ -159,6 +207,8 @@ def test_one_hot_actions(write):
         ([{"a": "go_x", "b": "y"}, {"a": "go", "b": "x_y"}], ["a=go_x b=y", "a=go b=x_y"]),
         ([[0, 2], [1, 0]], ["[0, 2]", "[1, 0]"]),
         (["3.0", "3", "[3]"], ["3"] * 3),
+        (["np.int64(3)", "tensor(3)", "tensor(4, device='cuda:0')"], ["3", "3", "4"]),
+        ([{"type": "go", "prob": 0.25}, {"type": "go", "prob": 0.5}], ["go", "go"]),
         (["1.1", "1.10"], ["1.1", "1.10"]),
         ([-0.5, 0.0, 0.5], ["-0.5", "0", "0.5"]),
         (["Bxc4", "bxc4"], ["Bxc4", "bxc4"]),

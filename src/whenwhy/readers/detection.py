@@ -1,7 +1,6 @@
 """Tells a file's format from its content, and hands it to that format's reader. Each is imported only when needed."""
 
 import json
-from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -29,12 +28,12 @@ _UNREAD = {
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 
-def read(path: Path, choices: Choices, names: Sequence[str]) -> Table:
-    """`names` are those of the columns, for a file that has no header. An empty file gives a table with no columns."""
+def read(path: Path, choices: Choices) -> Table:
+    """An empty file gives a table with no columns."""
     if folder := minari.folder_of(path):
         return minari.read(folder)
     with unpacking.plain_file(path) as plain:
-        return _read_binary(plain, path.name, choices, names) or _read_text(plain, path.name, names)
+        return _read_binary(plain, path.name, choices) or _read_text(plain, path.name, choices)
 
 
 def from_document(document: Any, name: str) -> Table:
@@ -47,11 +46,12 @@ def from_document(document: Any, name: str) -> Table:
         return conversations.read(document, name)
     if isinstance(document, list):
         return records.from_records(document)
-    table = records.from_frame(document) if isinstance(document, dict) else None
-    return table or traces.as_table(traces.from_document(document))
+    if isinstance(document, dict) and (table := records.from_object(document)):
+        return table
+    raise LogError('found no steps: the top level must hold a list of them, or be an object with a "traces" member')
 
 
-def _read_binary(path: Path, name: str, choices: Choices, names: Sequence[str]) -> Table | None:
+def _read_binary(path: Path, name: str, choices: Choices) -> Table | None:
     head = unpacking.head_of(path, 512)
     for magic, message in _UNREAD.items():
         if head.startswith(magic):
@@ -67,17 +67,17 @@ def _read_binary(path: Path, name: str, choices: Choices, names: Sequence[str]) 
             return columnar.read_parquet(path)
         return columnar.read_arrow(path, is_stream=not head.startswith(b"ARROW1"))
     if head.startswith(b"\x89HDF"):
-        from .formats import arrays
+        from .formats import hdf5
 
-        return arrays.read_hdf5(path, choices)
+        return hdf5.read(path, choices)
     if head.startswith(b"\xd0\xcf\x11\xe0"):
         from .formats import sheets
 
-        return sheets.read(path, choices, names)
-    return _read_zip(path, name, choices, names) if head.startswith(b"PK\3\4") else None
+        return sheets.read(path, choices)
+    return _read_zip(path, name, choices) if head.startswith(b"PK\3\4") else None
 
 
-def _read_zip(path: Path, name: str, choices: Choices, names: Sequence[str]) -> Table:
+def _read_zip(path: Path, name: str, choices: Choices) -> Table:
     from . import archive
     from .conversations import inspect_logs
     from .formats import arrays
@@ -93,7 +93,7 @@ def _read_zip(path: Path, name: str, choices: Choices, names: Sequence[str]) -> 
             limits.check(
                 "bytes once decompressed", sum(part.file_size for part in packed.infolist()), limits.TEXT_BYTES
             )
-            return sheets.read(path, choices, names)
+            return sheets.read(path, choices)
         if all(member.endswith(".npy") for member in members):
             return arrays.read_npz(path, choices)
         if any(member.endswith(".pkl") for member in members):
@@ -103,10 +103,10 @@ def _read_zip(path: Path, name: str, choices: Choices, names: Sequence[str]) -> 
         with packed.open(members[0]) as stream, unpacking.inflated(stream, path) as plain:
             if unpacking.head_of(plain, 2) == b"PK":
                 raise LogError("this zip file holds another: unzip it first")
-            return _read_binary(plain, members[0], choices, names) or _read_text(plain, members[0], names)
+            return _read_binary(plain, members[0], choices) or _read_text(plain, members[0], choices)
 
 
-def _read_text(path: Path, name: str, names: Sequence[str]) -> Table:
+def _read_text(path: Path, name: str, choices: Choices) -> Table:
     head = unpacking.head_of(path, _HEAD_BYTES)
     start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     if not start and len(head) < _HEAD_BYTES:
@@ -131,7 +131,7 @@ def _read_text(path: Path, name: str, names: Sequence[str]) -> Table:
             raise LogError("this is a web page or XML, and no XES event log")
     from .formats import delimited
 
-    return delimited.read(path, names)
+    return delimited.read(path, choices)
 
 
 def _read_json(path: Path, name: str, encoding: str) -> Table:

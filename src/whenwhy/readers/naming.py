@@ -19,6 +19,7 @@ class Choices(NamedTuple):
     ignore: Sequence[str] = ()
     episode: Sequence[str] = ()
     weight: Sequence[str] = ()  # --count
+    names: Sequence[str] = ()  # of all the columns, for a file that has no header
 
 
 @lru_cache(maxsize=1 << 14)

@@ -16,8 +16,10 @@ from .naming import listing
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 # What people and tools leave beside their data.
 _NO_DATA = re.compile(
-    r"(readme|licen[cs]e|changelog|notes?)(\.\w+)?|.+\.(md|rst|py|ipynb|toml|ya?ml|png|jpe?g|pdf|html|crc)|~\$.+"
-    r"|_(success|metadata|common_metadata|(started|committed)_\d+)|(config|params|hparams|args|settings|metadata)\.json|domain\.pddl|thumbs\.db|desktop\.ini",
+    r"(readme|licen[cs]e|changelog)(\.\w+)?|notes?(\.txt)?|domain\.pddl|thumbs\.db|desktop\.ini|~\$.+"
+    r"|.+\.(md|rst|py|ipynb|toml|ya?ml|png|jpe?g|gif|mp4|pdf|html|crc)"
+    r"|_(success|metadata|common_metadata|(started|committed)_\d+)"
+    r"|(config|params|hparams|args|settings|meta|metadata|info|summary|metrics|manifest)\.json",
     re.IGNORECASE,
 )
 _NULLS = ("__HIVE_DEFAULT_PARTITION__", "NULL")
@@ -105,6 +107,8 @@ def _inside(folder: Path) -> Found:
         and not any(part[0] == "." or part in _TOOL_FOLDERS for part in path.relative_to(folder).parts)
     ]
     data = [path for path in visible if not _NO_DATA.fullmatch(path.name)]
+    if (folder / "data").is_dir():  # as in LeRobot, whose tables of episodes and tasks hold no steps
+        data = [path for path in data if not path.is_relative_to(folder / "meta")]
     formats = Counter(map(_format_of, data))
     most = max(formats.values(), default=0)
     # Where two formats are as common, log.csv and log.parquet are one log saved twice.

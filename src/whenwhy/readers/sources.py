@@ -9,7 +9,7 @@ from .. import files, progress
 from ..errors import LogError
 from ..log.steps import Origin, Steps
 from . import detection, objects, paths, unpacking
-from .assembly import assemble
+from .assembly.steps import assemble
 from .naming import Choices
 from .predicates import Functions, Predicates
 from .table import Table
@@ -36,7 +36,7 @@ def read_steps(
     """
     options = {"action": action, "state": state, "ignore": ignore, "episode": episode, "count": count, "names": names}
     given = {option: _names(value) for option, value in options.items()}
-    choices = Choices(given["action"], given["state"], given["ignore"], given["episode"], given["count"])
+    choices = Choices(*given.values())
     settings = tuple((option, ",".join(value)) for option, value in given.items() if value)
     derived = Predicates(predicates or {}, keep_columns)
     progress.report("reading")
@@ -46,7 +46,7 @@ def read_steps(
         return assemble([("log", table)], choices, Origin(settings=settings), derived)
     name = Path(source if isinstance(source, str | os.PathLike) else found.paths[0])
     partitions = zip(found.paths, paths.partitions_of(found.paths, name), strict=True)
-    tables = [(str(path), _read(path, keys, choices, given["names"])) for path, keys in partitions]
+    tables = [(str(path), _read(path, keys, choices)) for path, keys in partitions]
     origin = Origin(name.name or str(name), tuple(map(str, found.paths)), notes=tuple(found.notes), settings=settings)
     with files.naming(name if len(tables) > 1 else found.paths[0]):
         if not any(table.columns for _, table in tables):
@@ -78,9 +78,9 @@ def _names(columns: Any) -> list[str]:
     return [] if columns is None else list(map(str, columns if isinstance(columns, Iterable) else [columns]))
 
 
-def _read(path: Path, partition: Mapping[str, str | None], choices: Choices, names: Sequence[str]) -> Table:
+def _read(path: Path, partition: Mapping[str, str | None], choices: Choices) -> Table:
     with files.naming(path):
-        table = detection.read(path, choices, names)
+        table = detection.read(path, choices)
     if table.is_in_order or not partition or not table.size:
         return table
     from .cells import arrow

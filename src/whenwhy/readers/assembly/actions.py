@@ -16,10 +16,11 @@ from ...log import groups
 from ...log.columns import Cells, Flags, Labels, Numbers
 from ...log.steps import Role, Steps
 from ...logic.phrasing import number_text
-from .. import roles
 from ..cells import labels
 from ..cells.context import Context
 from ..naming import Choices, listing, whole_of
+from ..roles.action_names import action_columns, one_hot_name
+from ..roles.names import is_mark
 from ..tables import parsed
 
 NO_OP = "none"
@@ -36,7 +37,7 @@ class Action(NamedTuple):
 
 def find(raw: Mapping[str, Any], settled: Mapping[str, Role], choices: Choices, context: Context) -> Action:
     silent = context._replace(notes=[])
-    names = roles.action_columns(list(raw), settled, choices) or _find_one_hot(parsed.parse(raw, silent).cells, raw)
+    names = action_columns(list(raw), settled, choices) or _find_one_hot(parsed.parse(raw, silent).cells, raw)
     columns = {name: raw[name] for name in names}
     trial = parsed.parse(columns, silent)
     if is_one_hot(trial.cells) and not trial.failures:
@@ -86,7 +87,7 @@ def is_one_hot(parts: Mapping[str, Cells]) -> bool:
 
 def _find_one_hot(columns: Mapping[str, Cells], raw: Collection[str]) -> list[str]:
     """In a planning table, the fluents have brackets and the one-hot actions do not."""
-    bare = {name: part for name, part in columns.items() if "(" not in name and not roles.is_mark(name)}
+    bare = {name: part for name, part in columns.items() if "(" not in name and not is_mark(name)}
     has_fluents = any("(" in name for name in columns)
     if has_fluents and set(bare) <= set(raw) and is_one_hot(bare) and (_times_set(bare) == 1).all():
         return list(bare)
@@ -114,7 +115,7 @@ def _one_hot(parts: Mapping[str, Cells], context: Context) -> Labels:
     for code, part in enumerate(parts.values()):
         codes[part.as_numbers().values == 1] = code
     is_vector = len(set(map(whole_of, parts))) == 1
-    actions = list(map(str, range(len(parts)))) if is_vector else list(map(roles.one_hot_name, parts))
+    actions = list(map(str, range(len(parts)))) if is_vector else list(map(one_hot_name, parts))
     if idle := np.count_nonzero(codes == len(parts)):
         context.notes.append(f"read the {idle:,} rows with no action set as the action {NO_OP}")
         actions.append(NO_OP)
@@ -142,9 +143,7 @@ def _joined(parts: Mapping[str, Cells]) -> Labels:
     styles: tuple[Callable[[list[str | None]], str], ...] = (
         lambda words: "_".join(filter(None, words)),
         lambda words: "_".join(word or NO_OP for word in words),
-        lambda words: " ".join(
-            f"{roles.one_hot_name(name)}={word}" for name, word in zip(parts, words, strict=True) if word
-        ),
+        lambda words: " ".join(f"{one_hot_name(name)}={word}" for name, word in zip(parts, words, strict=True) if word),
     )
     style = next((style for style in styles if len(set(map(style, present))) == len(present)), styles[-1])
     return labels.merged(codes, [style(words) if any(words) else None for words in combinations])

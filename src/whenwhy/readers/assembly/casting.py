@@ -9,11 +9,13 @@ from ... import limits
 from ...bits import Array
 from ...log.columns import Cells, Flags, Labels, Numbers
 from ...log.steps import Role, Steps
-from .. import predicates, roles
+from .. import predicates
 from ..cells.context import Context
 from ..naming import Choices, find, matching
 from ..predicates import Predicates
 from ..roles import content, successors
+from ..roles.finding import find_marks, find_others
+from ..roles.names import is_counter, is_no_state, is_whole_state, role_of_set, suggests
 from ..table import Table
 from ..tables import parsed
 from ..tables.parsed import Columns
@@ -32,14 +34,14 @@ class Casting:
         self.next_columns: dict[str, str] = {}
         given = {name: settled[source] for name, source in columns.source.items() if source in settled}
         for source in columns.sets:
-            role = given.get(source) or roles.of_set(source) or Role.STATE
+            role = given.get(source) or role_of_set(source) or Role.STATE
             given = dict.fromkeys(columns.with_members([source]), role) | given
         # A step or a time that the agent can see still gives the order.
         named = self._matching([pattern for pattern in choices.state if "*" not in pattern])
-        given = {name: Role.STATE for name in named if not roles.suggests(name, Role.STEP, Role.TIME)} | given
+        given = {name: Role.STATE for name in named if not suggests(name, Role.STEP, Role.TIME)} | given
         self._ignored = self._matching(choices.ignore)
         given |= {name: Role.IGNORED for name in self._ignored if given.get(name) not in FRAME}
-        self.roles = roles.find_marks(self.cells, given, columns.times)
+        self.roles = find_marks(self.cells, given, columns.times)
         for name in self.having(Role.EPISODE):
             self.cells[name] = self.cells[name].as_labels()
         for name in self.having(Role.TIME):
@@ -55,10 +57,9 @@ class Casting:
     def find_the_rest(self, steps: Steps) -> None:
         """Once the cells are in the order of these steps."""
         starts = steps.episodes.starts
-        counters = [name for name in self.having(Role.STEP) if name not in self._settled and roles.is_counter(name)]
+        counters = [name for name in self.having(Role.STEP) if name not in self._settled and is_counter(name)]
         self.roles |= dict.fromkeys(counters, Role.STATE)
-        self.roles |= roles.find_others(self._undecided(), starts if steps.episodes.are_marked else None)
-        self.roles |= dict.fromkeys(roles.find_masks(self._undecided(), steps.action.names), Role.MASK)
+        self.roles |= find_others(self._undecided(), starts if steps.episodes.are_marked else None, steps.action)
         following = successors.find(self.cells, list(self._undecided()), starts)
         self.roles |= dict.fromkeys(following, Role.NEXT)
         self.next_columns = {now: name for name, now in following.items() if now is not None}
@@ -97,7 +98,7 @@ class Casting:
         reasons = {}
         chosen = self._matching(self._choices.state)
         for name, error in self._columns.failures.items():
-            is_state = self._settled[name] is Role.STATE if name in self._settled else not roles.is_no_state(name)
+            is_state = self._settled[name] is Role.STATE if name in self._settled else not is_no_state(name)
             if name not in self._ignored and (name in chosen or (is_state and not self._choices.state)):
                 raise error
             reasons[name] = "ignored" if name in self._ignored else f"unreadable ({str(error).split('. ')[0]})"
@@ -123,7 +124,7 @@ class Casting:
         state = self.having(Role.STATE)
         limits.check("fluents", len(state), limits.FLUENTS, "Choose columns with --state or --ignore.")
         self.next_columns = {now: name for now, name in self.next_columns.items() if self.roles[now] is Role.STATE}
-        if len(state) == 1 and roles.is_whole_state(state[0]) and _is_code(self.cells[state[0]]):
+        if len(state) == 1 and is_whole_state(state[0]) and _is_code(self.cells[state[0]]):
             for name in (state[0], *self.next_columns.values()):
                 codes = self.cells[name].as_labels()
                 self.cells[name] = Labels(codes.codes, list(codes.names))

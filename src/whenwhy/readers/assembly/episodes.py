@@ -1,5 +1,6 @@
 """Finds each row's episode, and puts the rows in the order in which they happened."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,6 +11,17 @@ from ... import bits
 from ...bits import Array
 from ...log.columns import Labels
 from ..roles.content import EARLIEST_DATE
+from .ordering import (
+    changes,
+    in_order,
+    is_clock,
+    latest_known,
+    order_of,
+    repeats,
+    steps_filled_in,
+    times_filled_in,
+    within,
+)
 
 
 class Signals(NamedTuple):
@@ -49,17 +61,17 @@ def _by_name(signals: Signals, episode: Labels) -> Arrangement:
     for index, outer in enumerate([signals.file, *signals.streams]):
         if len(outer.names) < 2:
             continue
-        finer = _within(key, outer.codes)
+        finer = within(key, outer.codes)
         if finer.max() > bits.distinct_keys(key)[1].max() and _are_separate(signals, key, finer, is_file=index == 0):
             key = finer
             prefixes.append(outer)
-    rounds = _rounds(key, signals.step)
+    rounds = _rounds_by_flags(key, signals) if signals.step is None else _rounds(key, signals.step)
     if rounds is not None:
-        key = _within(key, rounds)
+        key = within(key, rounds)
     key = _ranked(key, episode, signals, is_split=bool(prefixes) or rounds is not None)
-    step = _with_blanks_filled(key, signals.step)
-    order = _order(key, step if step is not None else _complete(key, signals.time))
-    starts = np.append(np.flatnonzero(_changes(_in_order(key, order))), len(key))
+    step = steps_filled_in(key, signals.step)
+    order = order_of(key, step if step is not None else times_filled_in(key, signals.time))
+    starts = np.append(np.flatnonzero(changes(in_order(key, order))), len(key))
     first = starts[:-1] if order is None else order[starts[:-1]]
     names = [episode.names[code] for code in episode.codes[first].tolist()]
     for outer in reversed(prefixes):
@@ -67,51 +79,57 @@ def _by_name(signals: Signals, episode: Labels) -> Arrangement:
         # Files that each hold one episode, named alike or after the file, need no more than their own names.
         adds_nothing = len(set(names)) == 1 or all(map(str.endswith, owners, names))
         if outer is signals.file and len(set(owners)) == len(owners) and adds_nothing:
-            names = owners
+            names = _numbers_in(owners)
         else:
             names = [f"{owner}-{name}" for owner, name in zip(owners, names, strict=True)]
     notes = [f"some episodes share a name, so they are called {names[0]} and so on"] if prefixes else []
     if rounds is not None:
-        notes.append("some episodes' steps start again, so each later round is an episode of its own, such as 1.2")
-    return Arrangement(order, starts, _made_distinct(names), None if step is None else _in_order(step, order), notes)
+        notes.append("some episodes start again, so each later round is an episode of its own, such as 1.2")
+    return Arrangement(order, starts, _made_distinct(names), None if step is None else in_order(step, order), notes)
 
 
 def _by_flags(signals: Signals) -> Arrangement:
     """Within each file and stream, an episode ends at a flag or where the steps start again."""
     step, time = signals.step, signals.time
     key = signals.file.codes
-    if signals.is_partitioned and _is_clock(np.zeros_like(key), step if step is not None else time):
+    if signals.is_partitioned and is_clock(np.zeros_like(key), step if step is not None else time):
         key = np.zeros_like(key)
     file = key
     for stream in signals.streams:
-        key = _within(key, stream.codes)
+        key = within(key, stream.codes)
     clock = None
-    if _is_clock(key, step):
+    if is_clock(key, step):
         clock = step
     elif step is None and time is not None and np.nanmin(time, initial=np.inf) > EARLIEST_DATE:
-        clock = _complete(key, time)
-    order = _order(key, clock)
-    begins = _changes(_in_order(key, order))
+        clock = times_filled_in(key, time)
+    order = order_of(key, clock)
+    begins = changes(in_order(key, order))
     if signals.is_first is not None:
-        begins |= _in_order(signals.is_first, order)
+        begins |= in_order(signals.is_first, order)
     if signals.is_last is not None:
-        begins[1:] |= _in_order(signals.is_last, order)[:-1]
+        begins[1:] |= in_order(signals.is_last, order)[:-1]
     if step is not None:
-        ordered = _in_order(step, order)
+        ordered = in_order(step, order)
         known = np.flatnonzero(~np.isnan(ordered))
         advance, is_lowest = np.diff(ordered[known]), ordered[known[1:]] == np.nanmin(ordered)
         # Where several agents share each step, later numbers repeat too. Otherwise a repeat is an episode of one step.
         repeats_begin = not ((advance == 0) & ~is_lowest).any() and (advance < 0).any()
         begins[known[1:][(advance < 0) | (advance == 0) & repeats_begin]] = True
-        step = _with_blanks_filled(np.cumsum(begins), ordered)
+        step = steps_filled_in(np.cumsum(begins), ordered)
     starts = np.append(np.flatnonzero(begins), len(begins))
     owners = file[starts[:-1] if order is None else order[starts[:-1]]]
     names = list(map(str, range(len(owners))))
     if owners.max() > owners.min():
         sizes, numbers = np.bincount(owners), np.arange(len(owners)) - np.searchsorted(owners, owners)
-        files = signals.file.names
+        files = _numbers_in(signals.file.names) if sizes.max() == 1 else signals.file.names
         names = [files[o] if sizes[o] == 1 else f"{files[o]}-{n}" for o, n in zip(owners, numbers, strict=True)]
     return Arrangement(order, starts, _made_distinct(names), step, [])
+
+
+def _numbers_in(files: Sequence[str]) -> list[str]:
+    """The file `episode_007` holds episode 7."""
+    numbers = [re.sub(r"(?i)^ep(?:isode)?[_-]?0*(\d+)$", r"\1", file) for file in files]
+    return numbers if len(set(numbers)) == len(numbers) else list(files)
 
 
 def _filled_in(episode: Labels) -> Labels:
@@ -119,7 +137,7 @@ def _filled_in(episode: Labels) -> Labels:
     if episode.missing is None:
         return episode
     if not episode.missing[0] and np.count_nonzero(~episode.missing) == len(episode.names):
-        return episode.take(_latest_known(episode.missing))
+        return episode.take(latest_known(episode.missing))
     return Labels(np.where(episode.missing, len(episode.names), episode.codes.astype(np.int64)), [*episode.names, "?"])
 
 
@@ -128,32 +146,53 @@ def _are_separate(signals: Signals, key: Array, finer: Array, is_file: bool) -> 
     if signals.is_in_order:
         return is_file
     if signals.step is not None:
-        return _repeats(finer, signals.step) < _repeats(key, signals.step)
+        return repeats(finer, signals.step) < repeats(key, signals.step)
     if is_file:
-        is_cut_by_size = (np.diff(key[_changes(key)]) > 0).all() and finer.max() >= 2 * len(signals.file.names) - 1
-        return not is_cut_by_size and not (signals.is_partitioned and _is_clock(key, signals.time))
+        sizes = np.bincount(signals.file.codes)
+        are_even = len(sizes) > 2 and not np.ptp(sizes[:-1]) and sizes[-1] <= sizes[0] and key.max() > key.min()
+        is_cut_by_size = (np.diff(key[changes(key)]) > 0).all() and (are_even or finer.max() >= 2 * len(sizes) - 1)
+        return not is_cut_by_size and not (signals.is_partitioned and is_clock(key, signals.time))
     if signals.is_last is not None:
         return bool(np.bincount(key[signals.is_last]).max(initial=0) > 1)
     return bool(2 * (finer.max() + 1) <= len(key))
 
 
-def _rounds(key: Array, step: Array | None) -> Array | None:
+def _rounds(key: Array, step: Array) -> Array | None:
     """How often each row's episode has started again, as when a second run is appended to a file."""
-    if step is None or _order(key, step) is None or not _repeats(key, step):
+    if order_of(key, step) is None or not repeats(key, step):
         return None
     order = np.argsort(key, kind="stable")
-    ordered, begins = step[order], _changes(key[order])
+    ordered, begins = step[order], changes(key[order])
     falls = np.append(False, np.diff(ordered) < 0) & ~begins
-    if not falls.any() or (ordered[falls] != ordered[_latest_known(~begins)][falls]).any():
+    if not falls.any() or (ordered[falls] != ordered[latest_known(~begins)][falls]).any():
         return None
-    rounds = np.empty(len(key), np.int64)
-    rounds[order] = np.cumsum(falls) - np.cumsum(falls)[_latest_known(~begins)]
-    return rounds
+    return _counted_within(falls, begins, order)
+
+
+def _rounds_by_flags(key: Array, signals: Signals) -> Array | None:
+    """With no steps or times, an episode starts again if its name comes back after its end and other episodes."""
+    if signals.is_last is None or signals.time is not None or signals.is_partitioned or order_of(key, None) is None:
+        return None
+    order = np.argsort(key, kind="stable")
+    begins = changes(key[order])
+    comes_back = np.append(False, np.diff(order) > 1) & ~begins
+    has_ended = np.append(False, signals.is_last[order][:-1])
+    # Interleaved or shuffled rows mostly come back before their episode's one end.
+    if has_ended[comes_back].sum() <= comes_back.sum() / 2 or np.bincount(key[signals.is_last]).max() < 2:
+        return None
+    return _counted_within(comes_back, begins, order)
+
+
+def _counted_within(events: Array, begins: Array, order: Array) -> Array:
+    """For each row, how many there have been in its episode. Both masks are for the rows in `order`."""
+    counts = np.empty(len(order), np.int64)
+    counts[order] = np.cumsum(events) - np.cumsum(events)[latest_known(~begins)]
+    return counts
 
 
 def _ranked(key: Array, episode: Labels, signals: Signals, is_split: bool) -> Array:
     """Episodes are in the order of their numbers if those count them, else of their times, else of the file."""
-    heads = np.flatnonzero(_changes(key))
+    heads = np.flatnonzero(changes(key))
     keys, first = np.unique(key[heads], return_index=True)
     first = heads[first]
     position: Array = first
@@ -168,71 +207,6 @@ def _ranked(key: Array, episode: Labels, signals: Signals, is_split: bool) -> Ar
     rank[keys[np.lexsort((first, position))]] = np.arange(len(keys))
     ranks: Array = rank[key]
     return ranks
-
-
-def _with_blanks_filled(key: Array, step: Array | None) -> Array | None:
-    """A blank counts on from the episode's row before it, or else from the number with which episodes begin."""
-    if step is None or not np.isnan(step).any():
-        return step
-    order = np.argsort(key, kind="stable")
-    ordered, begins = step[order].astype(np.float64), _changes(key[order])
-    ordered[begins & np.isnan(ordered)] = np.nanmin(step)
-    latest = _latest_known(np.isnan(ordered))
-    filled = np.empty(len(step))
-    filled[order] = ordered[latest] + np.arange(len(step)) - latest
-    return filled
-
-
-def _complete(key: Array, time: Array | None) -> Array | None:
-    """A row with no time stays behind the episode's row before it."""
-    if time is None or not np.isnan(time).any():
-        return time
-    order = np.argsort(key, kind="stable")
-    ordered = np.where(_changes(key[order]) & np.isnan(time[order]), -np.inf, time[order])
-    filled = np.empty(len(time))
-    filled[order] = ordered[_latest_known(np.isnan(ordered))]
-    return filled
-
-
-def _order(key: Array, clock: Array | None) -> Array | None:
-    """By key and then by the clock, with ties as in the file. None if the rows already are."""
-    order = None if (key[1:] >= key[:-1]).all() else np.argsort(key, kind="stable")
-    if clock is None or not _goes_back(_in_order(key, order), _in_order(clock, order)):
-        return order
-    return np.lexsort((clock, key))
-
-
-def _goes_back(key: Array, clock: Array) -> bool:
-    return bool(((clock[1:] < clock[:-1]) & (key[1:] == key[:-1])).any())
-
-
-def _repeats(key: Array, clock: Array) -> int:
-    """The rows that have the key and the time of another."""
-    order = _order(key, clock)
-    key, clock = _in_order(key, order), _in_order(clock, order)
-    return int(np.count_nonzero((key[1:] == key[:-1]) & (clock[1:] == clock[:-1])))
-
-
-def _is_clock(key: Array, values: Array | None) -> bool:
-    return values is not None and not np.isnan(values).any() and not _repeats(key, values)
-
-
-def _within(key: Array, codes: Array) -> Array:
-    """Numbers the pairs from 0, in the order of their keys."""
-    return bits.distinct_keys(key.astype(np.int64) * (int(codes.max()) + 2) + codes + 1)[1]
-
-
-def _changes(values: Array) -> Array:
-    return np.append(True, values[1:] != values[:-1])
-
-
-def _latest_known(is_blank: Array) -> Array:
-    """For each row, the latest one up to it that is not blank."""
-    return np.maximum.accumulate(np.where(is_blank, 0, np.arange(len(is_blank))))
-
-
-def _in_order(values: Array, order: Array | None) -> Array:
-    return values if order is None else values[order]
 
 
 def _made_distinct(names: list[str]) -> list[str]:

@@ -7,8 +7,8 @@ import numpy as np
 from ...bits import Array
 from ...log.columns import Cells, Labels, Numbers
 from ...log.steps import Episodes, Role
-from .. import roles
 from ..cells import labels
+from ..roles.names import END_FLAGS
 from . import episodes
 from .casting import Casting
 from .outcomes import Outcomes
@@ -54,7 +54,7 @@ class Timeline:
     def with_outcomes(self, casting: Casting) -> tuple[Episodes, list[str]]:
         """The episodes, once all roles are known, and the column that says which of them succeed, if any."""
         columns: dict[str, Cells] = {}
-        for name in casting.having(Role.REWARD, Role.SUCCESS, Role.FAILURE, Role.OUTCOME, *roles.END_FLAGS):
+        for name in casting.having(Role.REWARD, Role.SUCCESS, Role.FAILURE, Role.OUTCOME, *END_FLAGS):
             column = self._every_row[name]
             if casting.roles[name] is Role.REWARD and not self._belongs.all():
                 column = Numbers(np.where(self._belongs, column.as_numbers().values, np.nan))
@@ -89,7 +89,7 @@ def _signals(source: Rows, casting: Casting) -> episodes.Signals:
         [cells[name].as_labels() for name in casting.having(Role.STREAM)],
         numbers(Role.STEP),
         numbers(Role.TIME),
-        any_of(*roles.END_FLAGS),
+        any_of(*END_FLAGS),
         any_of(Role.FIRST),
         source.is_partitioned,
         source.table.is_in_order,

@@ -101,6 +101,11 @@ def floats(column: Any) -> Array:
     return np.where(nulls(column), np.nan, values) if column.null_count else values
 
 
+def may_be_rounded(column: Any) -> bool:
+    """Arrow's JSON reader makes floats of whole numbers that need all of 64 bits, such as hashes."""
+    return column.type == pa.float64() and bool((np.abs(floats(column)) >= 2**63).any())
+
+
 def flags(column: Any) -> Flags:
     """Booleans, which Arrow already packs as `Flags` do."""
     array = whole(column)

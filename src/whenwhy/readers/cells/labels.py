@@ -11,15 +11,18 @@ from ...bits import Array
 from ...log.columns import Labels
 from ...logic.phrasing import number_text
 
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "<na>", "nat"}
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "<na>", "nat", "\\n"}
 _SIMPLE = re.compile(r"[A-Za-z][\w-]{4,}|[1-9]\d*|0", re.ASCII)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_WRAPPED = re.compile(r"(?:np\.\w+|tensor|array)\(([\w.+-]+)(?:, [^()]*)?\)")  # as a scalar prints itself
 _RARE_SLIP = 0.1
 
 
 def tidy(text: str) -> str:
     """After a separator and a space, a cell keeps its quotation marks."""
     text = unicodedata.normalize("NFKC", _COLOUR.sub("", text)).replace("−", "-").strip(" \t\r\n\0\ufeff")
+    if text.endswith(")") and (scalar := _WRAPPED.fullmatch(text)):
+        return scalar[1]
     return text[1:-1].strip() if text.count('"') == 2 and text[0] == text[-1] == '"' else text
 
 

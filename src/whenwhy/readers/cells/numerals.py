@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from ...errors import LogError
 
 PLAIN = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?)", re.ASCII)
-NUMBER_LIKE = re.compile(r"(?!\d+\.\d\d?\.)[-+]?[\d.,]*\d(e[-+]?\d+)?")  # but no version such as 1.2.3
+NUMBER_LIKE = re.compile(r"(?!\d+\.\d\d?\.)[-+]?([\d.,]*\d(e[-+]?\d+)?|inf)")  # but no version such as 1.2.3
 _DECIMAL_COMMA = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}([. ]\d{3})+)(,\d+)?(e[-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}([, ']\d{3})+)(\.\d+)?")
 _THOUSANDS_OR_FRACTION = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")

@@ -8,10 +8,10 @@ import numpy as np
 from ...bits import Array
 from ...log.columns import Cells, Labels, Numbers
 from ...log.steps import Role
-from .. import roles
 from ..history import LOGGED, PRIOR, carried
 from ..naming import plain
 from ..roles import content
+from ..roles.finding import find_others
 
 CASE_PREFIX = "case:"
 
@@ -67,7 +67,7 @@ def _is_constant(cells: Cells, firsts: Array) -> bool:
 def _role_in_case(name: str, cells: Cells, activity: Labels, firsts: Array) -> Role:
     own_name = name.removeprefix(CASE_PREFIX)
     starts = np.append(np.unique(firsts), len(firsts))
-    if usual := roles.find_others({own_name: cells}, starts).get(own_name):
+    if usual := find_others({own_name: cells}, starts).get(own_name):
         return usual
     words = plain(own_name).split("_")
     if not _KNOWN_LATER.isdisjoint(words) or _tells_of(words[-1], activity) or _comes_with_one(cells, activity, firsts):

@@ -1,18 +1,18 @@
-"""Rollouts held as named arrays, in `.npz` or HDF5: Stable-Baselines, imitation, D4RL, d3rlpy and their like."""
+"""Rollouts held as named arrays, as Stable-Baselines, imitation, D4RL and their like save them."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from ... import limits
 from ...bits import Array
 from ...errors import LogError
 from ...log.steps import Role
-from .. import roles
 from ..archive import open_archive
 from ..naming import Choices, listing, matching
+from ..roles.action_names import action_columns
+from ..roles.names import END_FLAGS, is_no_state, suggests
 from ..table import EPISODE, Table
 from . import axes
 
@@ -32,40 +32,9 @@ def read_npz(path: Path, choices: Choices) -> Table:
                     raise
                 left_out[name] = _PICKLED
     for name in left_out:
-        if roles.action_columns([name], {}, Choices()) or _is_state(name, choices):
+        if action_columns([name], {}, Choices()) or _is_state(name, choices):
             raise LogError(f"{name!r} is a pickled array, which is never opened. Save it as numbers, or --ignore it")
-    return _as_table(arrays, choices, left_out)
-
-
-def read_hdf5(path: Path, choices: Choices) -> Table:
-    try:
-        import h5py
-    except ImportError as error:
-        raise LogError("this is an HDF5 file, which needs h5py: pip install 'whenwhy[hdf5]'") from error
-
-    datasets: dict[str, Any] = {}
-    try:
-        with h5py.File(path, "r") as file:
-            if any("pandas_type" in file[key].attrs for key in file if _is_own(h5py, file, key)):
-                raise LogError("pandas wrote this HDF5 file in a layout of its own: save the frame as Parquet")
-            file.visititems(lambda name, node: datasets.update({name: node} if isinstance(node, h5py.Dataset) else {}))
-            for name, dataset in datasets.items():
-                if dataset.external or dataset.is_virtual:
-                    raise LogError(f"{name!r} refers to data elsewhere, which is never opened")
-            datasets = {name: dataset for name, dataset in datasets.items() if dataset.shape is not None}
-            limits.check("bytes once decompressed", sum(d.nbytes for d in datasets.values()), limits.ARRAY_BYTES)
-            arrays = {
-                name.replace("/", "."): np.asarray((node.asstr() if h5py.check_string_dtype(node.dtype) else node)[()])
-                for name, node in datasets.items()
-            }
-    except (OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
-        raise LogError(f"this HDF5 file is damaged ({error})") from error
-    arrays = axes.episodes_end_to_end(arrays)
-    return _as_table({name: np.atleast_1d(values) for name, values in arrays.items()}, choices, {})
-
-
-def _is_own(h5py: Any, group: Any, key: str) -> bool:
-    return isinstance(group.get(key, getlink=True), h5py.HardLink)
+    return as_table(arrays, choices, left_out)
 
 
 def _is_state(name: str, choices: Choices) -> bool:
@@ -73,18 +42,22 @@ def _is_state(name: str, choices: Choices) -> bool:
         return False
     if choices.state:
         return any(matching(pattern, [name]) for pattern in choices.state)
-    return not roles.is_no_state(name)
+    return not is_no_state(name)
 
 
-def _as_table(arrays: dict[str, Array], choices: Choices, left_out: dict[str, str]) -> Table:
+def as_table(arrays: dict[str, Array], choices: Choices, left_out: dict[str, str]) -> Table:
     """The arrays that have one entry for each step."""
-    actions = roles.action_columns(list(arrays), {}, choices)
+    actions = action_columns(list(arrays), {}, choices)
     if not actions:
         raise LogError(f"cannot tell which array is the action among {listing(arrays)}: use --action")
     state = [name for name in arrays if name not in actions and _is_state(name, choices)]
     if unrolled := axes.unrolled(arrays, actions[0], state):
         return unrolled._replace(left_out={**unrolled.left_out, **left_out})
     steps = len(arrays[actions[0]])
+    for name in list(arrays):
+        if (ends := _episode_ends(name, arrays[name], steps)) is not None:
+            del arrays[name]
+            arrays.setdefault("indices", ends[:-1])
     starts = _episode_starts(arrays, steps, choices)
     columns: dict[str, Array] = {}
     if arrays.pop("indices", None) is not None:  # imitation's layout, where `terminal` has one entry an episode
@@ -107,6 +80,15 @@ def _as_table(arrays: dict[str, Array], choices: Choices, left_out: dict[str, st
     return Table(columns, {EPISODE: Role.EPISODE} if EPISODE in columns else {}, left_out=left_out)
 
 
+def _episode_ends(name: str, values: Array, steps: int) -> Array | None:
+    """From an array with each episode's end or length, if it accounts for all the steps."""
+    match = re.fullmatch("(?:episode|ep|traj)_(ends|lengths|lens)|lengths", name)
+    if not match or values.ndim != 1 or values.dtype.kind not in "iu" or not 0 < len(values) < steps:
+        return None
+    ends = values.astype(np.int64) if match[1] == "ends" else np.cumsum(values, dtype=np.int64)
+    return ends if ends[-1] == steps else None
+
+
 def _episode_starts(arrays: Mapping[str, Array], steps: int, choices: Choices) -> Array:
     """The step at which each episode but the first begins."""
     if (starts := arrays.get("indices")) is not None:
@@ -119,10 +101,10 @@ def _episode_starts(arrays: Mapping[str, Array], steps: int, choices: Choices) -
         if values.size != steps:
             continue
         flat = values.ravel()
-        if roles.suggests(name, *roles.END_FLAGS):
+        if suggests(name, *END_FLAGS):
             breaks |= flat[:-1] == 1
-        elif roles.suggests(name, Role.FIRST):
+        elif suggests(name, Role.FIRST):
             breaks |= flat[1:] == 1
-        elif roles.suggests(name, Role.EPISODE) or name in choices.episode:
+        elif suggests(name, Role.EPISODE) or name in choices.episode:
             breaks |= flat[1:] != flat[:-1]
     return np.flatnonzero(breaks) + 1

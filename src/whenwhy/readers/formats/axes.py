@@ -1,4 +1,4 @@
-"""Arrays with an axis for episodes or environments, or with one array for each episode, laid out as one row a step."""
+"""Arrays with an axis for episodes or environments, laid out as one row a step."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,9 +6,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ...bits import Array
-from ...errors import LogError
 from ...log.steps import Role
-from .. import roles
+from ..roles.names import END_FLAGS, suggests
 from ..table import EPISODE, STREAM, Table
 
 _SMOOTHER = 0.7  # times the change along the other axis
@@ -40,7 +39,7 @@ def unrolled(arrays: Mapping[str, Array], action: str, state: Sequence[str]) -> 
             is_step &= columns.pop(name).ravel() == 1
     are_episodes = steps_axis == 1 and not any(_ends_early(columns, is_step, steps))
     key, role = (EPISODE, Role.EPISODE) if are_episodes else (STREAM, Role.STREAM)
-    has_own = any(roles.suggests(name, Role.EPISODE) for name in columns) and are_episodes
+    has_own = any(suggests(name, Role.EPISODE) for name in columns) and are_episodes
     columns |= {} if has_own else {key: lane}
     others = "episodes" if are_episodes else "environments"
     return Table(
@@ -50,34 +49,6 @@ def unrolled(arrays: Mapping[str, Array], action: str, state: Sequence[str]) -> 
         dropped={"padding": int(np.count_nonzero(~is_step))},
         notes=[f"read axis {steps_axis} of the arrays as steps, and axis {1 - steps_axis} as {others}"],
     )
-
-
-def episodes_end_to_end(arrays: dict[str, Array]) -> dict[str, Array]:
-    """From `actions_0`, `actions_1`, as d3rlpy names them, or from groups such as `demo_0.actions`."""
-    pattern = (
-        r"(?P<name>.+)_(?P<episode>\d+)" if "num_episodes" in arrays else r"[a-z_.]*(?P<episode>\d+)\.(?P<name>.+)"
-    )
-    episodes: dict[int, dict[str, Array]] = {}
-    for key, values in arrays.items():
-        if match := re.fullmatch(pattern, key):
-            episodes.setdefault(int(match["episode"]), {})[match["name"]] = values
-    pieces: dict[str, list[Array]] = {}
-    for number, episode in sorted(episodes.items()):
-        action = next((name for name in episode if roles.names_the_action(name) and episode[name].ndim), None)
-        if action is None:
-            return arrays
-        steps = len(episode[action])
-        pieces.setdefault("episode", []).append(np.full(steps, number))
-        for name, values in episode.items():
-            if not values.ndim:  # a flag of the episode's, which is set at its last step if it says how that ended
-                is_end = roles.suggests(name, *roles.END_FLAGS)
-                values = (np.arange(steps) == steps - 1) & bool(values) if is_end else np.full(steps, values)
-            if len(values) in (steps, steps + 1):
-                pieces.setdefault(name, []).append(values[:steps])
-    try:
-        return {name: np.concatenate(parts) for name, parts in pieces.items()} or arrays
-    except ValueError as error:
-        raise LogError("the episodes' arrays differ in their shapes") from error
 
 
 def _fits(values: Array, grid: tuple[int, ...]) -> bool:
@@ -90,7 +61,7 @@ def _has_two_axes(arrays: Mapping[str, Array], action: str, state: Sequence[str]
     if grid[1] == 1:
         return False
     for name, values in arrays.items():
-        if roles.suggests(name, Role.REWARD, *roles.END_FLAGS) and len(values) == grid[0]:
+        if suggests(name, Role.REWARD, *END_FLAGS) and len(values) == grid[0]:
             return _fits(values, grid)
     actions = arrays[action]
     if actions.ndim == 2 and np.isin(actions, (0, 1)).all() and (actions.sum(axis=1) == 1).all():  # one-hot
@@ -107,7 +78,7 @@ def _axis_of_steps(arrays: Mapping[str, Array], action: str, state: Sequence[str
         for axis in (0, 1):
             if values.shape[axis] > grid[axis]:
                 return axis
-            if roles.suggests(name, *roles.END_FLAGS) and _ends_once(values, axis):
+            if suggests(name, *END_FLAGS) and _ends_once(values, axis):
                 return axis
     for values in (arrays[name] for name in state if name in arrays and arrays[name].dtype.kind in "fiu"):
         corner = values[:200, :200].astype(np.float64)
@@ -126,14 +97,14 @@ def _ends_once(flags: Array, axis: int) -> bool:
 
 
 def _padding(columns: Mapping[str, Array], state: Sequence[str], steps: int) -> Array:
-    """The rows after an end, if they are all flagged too or their states are all zeros."""
+    """The rows after an end, if they are all flagged too or their states are all zeros or NaN."""
     size = len(next(iter(columns.values())))
     is_end, is_blank = np.zeros(size, bool), np.ones(size, bool)
     for name, values in columns.items():
-        if roles.suggests(name, *roles.END_FLAGS):
+        if suggests(name, *END_FLAGS):
             is_end |= (values.reshape(size, -1) == 1).any(axis=1)
         elif name in state:
-            is_blank &= (values.reshape(size, -1) == 0).all(axis=1)
+            is_blank &= ((values == 0) | (values != values)).reshape(size, -1).all(axis=1)
     is_after: Array = is_end.reshape(-1, steps).cumsum(axis=1).ravel() > is_end
     is_padding = is_blank[is_after].all() or (is_end[is_after].all() and steps > 2)
     return is_after if is_padding else np.zeros(size, bool)
@@ -149,5 +120,5 @@ def _is_prefix(mask: Array, steps: int) -> bool:
 def _ends_early(columns: Mapping[str, Array], is_step: Array, steps: int) -> list[bool]:
     """For each end flag, whether more steps follow it along the axis."""
     has_next = np.roll(is_step, -1) & (np.arange(len(is_step)) % steps < steps - 1)
-    flags = [values for name, values in columns.items() if roles.suggests(name, *roles.END_FLAGS)]
+    flags = [values for name, values in columns.items() if suggests(name, *END_FLAGS)]
     return [bool((values.reshape(len(values), -1)[has_next] == 1).any()) for values in flags]

@@ -6,7 +6,7 @@ ever runs on Arrow's threads.
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -23,7 +23,7 @@ from ...bits import Array
 from ...errors import LogError
 from .. import unpacking
 from ..cells import arrow
-from ..naming import listing
+from ..naming import Choices, listing
 from ..table import Table
 from . import headers
 
@@ -41,12 +41,11 @@ class _Layout(NamedTuple):
     names: list[str]
 
 
-def read(path: Path, names: Sequence[str]) -> Table:
-    """`names` are those of the columns, for a file that has no header."""
+def read(path: Path, choices: Choices) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
     head = _head(path)
     lines = io.StringIO(files.decode(head), newline=None).readlines()
-    layout = _layout(lines[:_HEAD_LINES], names)
+    layout = _layout(lines[:_HEAD_LINES], choices)
     block = max(4 * _HEAD_BYTES, 2048 * len(layout.names), 4 * max(map(len, lines)))
     if layout.separator != " " and files.encoding_of(head) in ("ascii", "utf_8"):
         with suppress(pa.ArrowInvalid):
@@ -114,13 +113,13 @@ def _reader(lines: Any, separator: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _layout(lines: list[str], names: Sequence[str]) -> _Layout:
+def _layout(lines: list[str], choices: Choices) -> _Layout:
     found = {}
     for separator in _SEPARATORS:
         reader = _reader(headers.uncommented(lines), separator)
         with suppress(csv.Error):
             rows = [(reader.line_num, row) for row in reader if any(cell.strip() for cell in row)]
-            if header := headers.find(rows, names):
+            if header := headers.find(rows, choices):
                 found[separator] = header, rows[0][1]
     if not found:
         raise LogError("found no table: expected a header line with an action column and a state column")

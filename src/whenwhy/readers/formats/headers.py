@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from ... import limits
 from ...errors import LogError
-from .. import roles
 from ..cells.numerals import NUMBER_LIKE
+from ..naming import Choices
+from ..roles.action_names import has_action, names_the_action
 
 Rows = Sequence[tuple[int, list[str]]]  # those that are not blank, each with the line on which it ends
 _TITLE_ROWS = 8
@@ -22,23 +23,23 @@ class Header(NamedTuple):
     width: int  # of most rows
 
 
-def find(rows: Rows, names: Sequence[str]) -> Header | None:
-    """`names` are the user's, for a file that has no header."""
+def find(rows: Rows, choices: Choices) -> Header | None:
     widths = Counter(len(row) for _, row in rows if len(row) > 1)
     if not widths:
         return None
     width, times = widths.most_common(1)[0]
-    if names:
-        return Header(widths[len(names)] / len(rows), 0, list(names), width)
+    if choices.names:
+        return Header(widths[len(choices.names)] / len(rows), 0, list(choices.names), width)
     full = [(line, row) for line, row in rows if len(row) == width]
     # A spreadsheet pads a title to the table's width, so the header is the first row that is filled in.
     filled = [sum(map(bool, map(str.strip, row[1:]))) for _, row in full]
-    top = next(index for index, cells in enumerate(filled) if cells == max(filled) or _names_action(full[index][1]))
-    line, header = next((pair for pair in full[top : top + _TITLE_ROWS] if _names_action(pair[1])), full[top])
+    top = filled.index(max(filled))
+    named = (pair for pair in full[: top + _TITLE_ROWS] if _is_header(pair[1], full, choices))
+    line, header = next(named, full[top])
     above = [(number, row) for number, row in rows if number < line]
-    if not _names_action(header):
+    if not _names_action(header, choices):
         for number, row in above:
-            if _names_action(row):  # a header that disagrees with its rows, which may only end with a separator
+            if _names_action(row, choices):  # it disagrees with its rows, which may only end with a separator
                 is_trailing = len(row) == width - 1 and not any(cells[-1].strip() for _, cells in full)
                 return Header(times / len(rows) if is_trailing else 0, number, row, width)
     return Header(times / max(1, len(rows) - len(above)), line, header, width)
@@ -50,11 +51,11 @@ def checked(header: Header, first_row: Sequence[str]) -> list[str]:
     line, names = header.line, [" ".join(name.split()) or f"unnamed {index}" for index, name in enumerate(header.names)]
     if not line and len(names) != header.width:
         raise LogError(f"--names has {len(names)} names for {header.width} columns")
-    if not line and _names_action(first_row):
+    if not line and any(map(names_the_action, first_row)):
         raise LogError("--names is for a file with no header, and this one already has a header")
     is_index = names in ([str(n) for n in range(len(names))], ["unnamed 0", *map(str, range(len(names) - 1))])
     are_numbers = 2 * sum(bool(NUMBER_LIKE.fullmatch(name)) for name in names) >= len(names)
-    if line and are_numbers and not is_index and not any(map(roles.names_the_action, names)):
+    if line and are_numbers and not is_index and not any(map(names_the_action, names)):
         raise LogError(f"line {line} holds numbers where a header should be. {_NO_HEADER}")
     if repeated := [name for name, times in Counter(names).items() if times > 1]:
         raise LogError(f"line {line}: two columns are named {repeated[0]!r}. {_NO_HEADER}")
@@ -66,7 +67,7 @@ def uncommented(lines: list[str]) -> list[str]:
     comments = next((index for index, line in enumerate(lines) if not line.startswith("#")), 0)
     if not comments or not re.match(r"#\s+\w", lines[comments - 1]):
         return lines
-    if any(map(roles.names_the_action, re.split(r"[\s,;|]+", lines[comments]))):
+    if any(map(names_the_action, re.split(r"[\s,;|]+", lines[comments]))):
         return lines
     return [*[""] * (comments - 1), lines[comments - 1][1:].lstrip(), *lines[comments:]]
 
@@ -80,5 +81,16 @@ def is_unnamed(name: str) -> bool:
     return name.startswith("unnamed ")
 
 
-def _names_action(row: Sequence[str]) -> bool:
-    return any(map(roles.names_the_action, row)) and sum(bool(cell.strip()) for cell in row) > 1
+def _is_header(row: list[str], rows: Rows, choices: Choices) -> bool:
+    """A row of data may have a word such as `action` too, but its cells are numbers or come again in other rows."""
+    if not _names_action(row, choices):
+        return False
+    if row is rows[0][1]:
+        return True
+    others = [other for _, other in rows if other != row]
+    comes_again = any(cell.strip() and cell == other[at] for other in others for at, cell in enumerate(row))
+    return not comes_again and 2 * sum(bool(NUMBER_LIKE.fullmatch(cell)) for cell in row) < len(row)
+
+
+def _names_action(row: Sequence[str], choices: Choices) -> bool:
+    return sum(bool(cell.strip()) for cell in row) > 1 and has_action(row, choices)

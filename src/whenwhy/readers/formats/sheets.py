@@ -1,15 +1,14 @@
 """Excel and OpenDocument workbooks, whose cells are then read as a CSV file's are."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ... import limits
 from ...errors import LogError
 from ...logic.phrasing import number_text
-from .. import roles
 from ..cells import arrow
-from ..naming import Choices, listing, matching
+from ..naming import Choices, listing
+from ..roles.action_names import has_action
 from ..table import Table
 from . import headers
 from .delimited import without_filler
@@ -17,7 +16,7 @@ from .delimited import without_filler
 _HEAD_ROWS = 300
 
 
-def read(path: Path, choices: Choices, names: Sequence[str]) -> Table:
+def read(path: Path, choices: Choices) -> Table:
     """The one sheet that has an action column, or else the first that has a table."""
     try:
         from python_calamine import CalamineError, CalamineWorkbook
@@ -33,13 +32,13 @@ def read(path: Path, choices: Choices, names: Sequence[str]) -> Table:
                 limits.check("cells in a sheet", sheet.total_height * sheet.total_width, limits.TEXT_BYTES // 8)
                 rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
                 filled = [(line, row) for line, row in enumerate(rows[:_HEAD_ROWS], 1) if any(row)]
-                if header := headers.find(filled, names):
+                if header := headers.find(filled, choices):
                     tables[title] = header, rows[header.line :]
     except CalamineError as error:
         raise LogError(f"cannot read this workbook ({error})") from error
     if not tables:
         raise LogError("found no table in this workbook")
-    logs = [title for title, (header, _) in tables.items() if _has_action(header.names, choices)]
+    logs = [title for title, (header, _) in tables.items() if has_action(header.names, choices)]
     if len(logs) > 1:
         raise LogError(f"the sheets {listing(logs)} each hold a log: save them as one sheet, or a file for each")
     title = next(iter(logs or tables))
@@ -47,10 +46,6 @@ def read(path: Path, choices: Choices, names: Sequence[str]) -> Table:
     columns = enumerate(headers.checked(header, rows[0] if rows else []))
     table = without_filler({name: arrow.texts([row[index] or None for row in rows]) for index, name in columns})
     return table._replace(notes=[f"read the sheet {title}"] if len(tables) > 1 else [])
-
-
-def _has_action(names: Sequence[str], choices: Choices) -> bool:
-    return bool(matching(choices.action[0], names)) if choices.action else any(map(roles.names_the_action, names))
 
 
 def _text(cell: Any) -> str:

@@ -1,5 +1,6 @@
 """Tests of whether a column's content bears out what its name suggests."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -40,9 +41,9 @@ def is_numbers(column: Cells, layout: Layout) -> bool:
     return isinstance(column, Numbers)
 
 
-def is_moments(column: Cells, layout: Layout) -> bool:
-    """Nanoseconds since 1970 are too long for a float, so they have been read as codes."""
-    return is_numbers(column, layout) or (isinstance(column, Labels) and all(map(str.isdecimal, column.names)))
+def is_digits(column: Cells, layout: Layout) -> bool:
+    """Numbers, which have been read as codes if they are too long for a float, as nanoseconds since 1970 are."""
+    return all(map(str.isdecimal, column.names)) if isinstance(column, Labels) else is_numbers(column, layout)
 
 
 def is_numeric(column: Cells, layout: Layout) -> bool:
@@ -169,6 +170,14 @@ def is_identifier(column: Cells, actions: Array) -> bool:
         return len(column.names) == len(actions)
     counts_up = (np.diff(column.values[:_IDENTIFIER_ROWS]) == 1).all() and (np.diff(column.values) == 1).all()
     return bool(counts_up and np.mean(np.diff(actions) != 0) > 0.05)
+
+
+def are_preferences(columns: Sequence[Cells], action: Labels) -> bool:
+    """Fractions, one for each action in turn, of which the highest is mostly that of the action taken."""
+    if any(not isinstance(column, Numbers) or is_whole(column, Layout()) for column in columns):
+        return False
+    highest = np.argmax([column.as_numbers().values[:_SAMPLE] for column in columns], axis=0)
+    return bool(np.mean(highest == action.codes[:_SAMPLE]) >= _MOSTLY)
 
 
 def is_empty(column: Cells) -> bool:

@@ -9,6 +9,7 @@ from ...bits import Array
 from ...log.columns import Cells, Labels
 from ..naming import STATE_WORD, plain, whole_of
 
+_PRESENT = re.compile(r"^(old|cur|curr|current)_|_(before|t)(?=_\d+$|$)")
 _AGREEMENT = 0.8  # not all, since a log that marks no episodes disagrees at each hidden end
 
 
@@ -17,7 +18,8 @@ def find(columns: Mapping[str, Cells], candidates: Collection[str], starts: Arra
     present = {name: twin for name in candidates if (twin := _present_name(name)) is not None}
     if not present:
         return {}
-    by_name = {plain(name): name for name in columns if name not in present}
+    others = [name for name in columns if name not in present]
+    by_name = {_PRESENT.sub("", plain(name)): name for name in others} | {plain(name): name for name in others}
     pairs = {name: by_name[twin] for name, twin in present.items() if twin in by_name}
     # A replay buffer is shuffled, so its content shows nothing. But there every column of the state has its twin.
     is_complete = len(pairs) > 1 and set(candidates) <= {*pairs, *pairs.values()}
@@ -47,7 +49,8 @@ def _present_name(name: str) -> str | None:
         return plain(name)
     if _is_numbered(name):
         return plain(whole_of(name).removesuffix("2") + name.removeprefix(whole_of(name)))
-    match = re.fullmatch(r"(?:next|new)_(?!to_)(.+)|(.+?)_(?:next|prime|tp1)(_.+)?", plain(name))
+    before = rf"(?:next|new|(?:terminal|final|resulting)(?=_{STATE_WORD}(?:_\d+)?$))_(?!to_)(.+)"
+    match = re.fullmatch(rf"{before}|(.+?)_(?:next|prime|tp1|after)(_.+)?", plain(name))
     return match and "".join(filter(None, match.groups()))
 
 

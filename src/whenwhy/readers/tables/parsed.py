@@ -9,9 +9,9 @@ import numpy as np
 from ...bits import Array
 from ...errors import LogError
 from ...log.columns import Cells
-from .. import roles
 from ..cells.context import Context, Parsed
 from ..naming import Choices
+from ..roles.names import is_no_state
 from ..table import Table
 
 
@@ -62,12 +62,12 @@ def parse(
             except LogError as error:
                 columns.failures[name] = error
     columns.sets = [name for name, result in results.items() if result.is_set]
-    several = len([name for name in columns.sets if not roles.is_no_state(name)]) > 1
+    several = len([name for name in columns.sets if not is_no_state(name)]) > 1
     for source, result in results.items():
         if result.is_time:
             columns.times += result.parts
         for part, cells in result.parts.items():
-            name = f"{source}({part})" if result.is_set and (several or roles.is_no_state(source)) else part
+            name = f"{source}({part})" if result.is_set and (several or is_no_state(source)) else part
             if name in columns.cells:
                 raise LogError(f"two columns both give the fluent {name!r}: rename one")
             columns.cells[name], columns.source[name] = cells, source
