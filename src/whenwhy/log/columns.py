@@ -12,6 +12,8 @@ from .. import bits
 from ..bits import Array
 from ..logic.phrasing import number_text
 
+_COUNTABLE_RANGE = 1 << 20  # whole numbers within it are told apart without being sorted
+
 
 @dataclass(frozen=True, eq=False)
 class Flags:
@@ -75,7 +77,7 @@ class Numbers:
 
     @cached_property
     def is_whole(self) -> bool:
-        return bool(np.array_equal(self.values, np.floor(self.values), equal_nan=True))
+        return not (np.floor(self.values) < self.values).any()
 
     def take(self, rows: Array) -> "Numbers":
         return Numbers(self.values[rows])
@@ -84,9 +86,15 @@ class Numbers:
         return self
 
     def as_labels(self) -> "Labels":
-        distinct, codes = np.unique(self.values, return_inverse=True)
-        present = distinct[~np.isnan(distinct)]
-        return Labels(np.where(codes < len(present), codes, -1), LazyNames(len(present), lambda at: _text(present[at])))
+        lowest, highest = float(self.values.min(initial=np.inf)), float(self.values.max(initial=-np.inf))
+        if 0 <= highest - lowest < _COUNTABLE_RANGE and self.is_whole:
+            offsets, codes = bits.distinct_keys((self.values - lowest).astype(np.int64))
+            present = (offsets + lowest).astype(self.values.dtype)
+        else:
+            distinct, codes = np.unique(self.values, return_inverse=True)
+            present = distinct[~np.isnan(distinct)]
+            codes[codes >= len(present)] = -1
+        return Labels(codes, LazyNames(len(present), lambda at: _text(present[at])))
 
 
 @dataclass(frozen=True, eq=False)

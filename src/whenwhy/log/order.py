@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .. import bits
 from ..bits import Array
 from .carries import as_integer, carried
 from .steps import Steps
@@ -66,7 +67,8 @@ def run_lengths(steps: Steps, values: Array) -> Array:
 
 def recurs(steps: Steps, codes: Array) -> Array:
     """Whether an earlier step of the episode had the same code."""
-    keys = steps.episode_of.astype(np.int64) * (int(codes.max()) + 2) + codes
+    keys = steps.episode_of.astype(np.int64) * (int(codes.max()) + 2) + codes + 1
+    distinct, backwards = bits.distinct_keys(keys[::-1])
     is_repeat = np.ones(len(steps), bool)
-    is_repeat[np.unique(keys, return_index=True)[1]] = False
+    is_repeat[len(steps) - 1 - bits.representatives(backwards, len(distinct))] = False
     return is_repeat

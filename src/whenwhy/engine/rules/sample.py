@@ -40,7 +40,7 @@ class Side(NamedTuple):
 def side_of(steps: Steps, mask: Array, terms: Sequence[Term]) -> Side:
     """A row for each distinct state; or, if those are too many for so many columns, evenly spread steps."""
     rows = np.flatnonzero(mask)
-    times = np.ones(len(rows), np.int64) if steps.weights is None else steps.weights[rows].astype(np.int64)
+    times = None if steps.weights is None else steps.weights[rows].astype(np.int64)
     names = [term.name for term in terms if isinstance(term, Column)]
     width = len(terms) + sum(_CELLS_OF_A_NUMBER for name in names if isinstance(steps.columns[name], Numbers))
     most = min(max(_MOST_CELLS // width, _FEWEST_ROWS), _MOST_ROWS)
@@ -49,6 +49,9 @@ def side_of(steps: Steps, mask: Array, terms: Sequence[Term]) -> Side:
         rows, times = _merged(
             rows, times, bits.distinct_keys(states * len(steps.action.names) + steps.action.codes[rows])[1]
         )
+    if times is None:
+        kept = rows[bits.spread(len(rows), most)]
+        return Side(kept, np.ones(len(kept), np.int64), len(rows) / len(kept))
     if len(rows) <= most:
         return Side(rows, times)
     reached = np.cumsum(times)
@@ -57,11 +60,9 @@ def side_of(steps: Steps, mask: Array, terms: Sequence[Term]) -> Side:
     return Side(rows[kept], kept_times, float(reached[-1] / len(chosen)))
 
 
-def _merged(rows: Array, times: Array, group_of: Array) -> tuple[Array, Array]:
+def _merged(rows: Array, times: Array | None, group_of: Array) -> tuple[Array, Array]:
     totals = np.bincount(group_of, times).astype(np.int64)
-    standing = np.empty(len(totals), np.int64)
-    standing[group_of] = rows
-    return standing, totals
+    return rows[bits.representatives(group_of, len(totals))], totals
 
 
 def steps_at(steps: Steps, names: Iterable[str], rows: Array) -> Steps:
@@ -92,8 +93,7 @@ class Sample:
         hits = np.bincount(state_of[: len(target.rows)], target.times, state_of.max() + 1).astype(np.int64)
         misses = np.bincount(state_of[len(target.rows) :], rest.times, len(hits)).astype(np.int64)
         self.is_separable = not np.logical_and(hits, misses).any()
-        standing = np.empty(len(hits), np.int64)
-        standing[state_of] = rows
+        standing = rows[bits.representatives(state_of, len(hits))]
         self.state_of, self.word_weights = _laid_out(hits, misses)
         self.word_weights *= self.scales
         self.is_row = self.state_of >= 0

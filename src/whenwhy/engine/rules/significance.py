@@ -1,8 +1,8 @@
 """What a rule has to show, given how many rules it was picked from, before it is believed."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -88,6 +88,7 @@ def without_flukes(sample: Sample, rule: Conjunction, others: Sequence[Conjuncti
     """A first, quick sieve, which takes the sample's steps to be independent."""
     open_rows = sample.outside(others)
 
+    @cache
     def surprise(narrower: Conjunction, wider: Conjunction) -> float:
         sets = np.array([sample.inside(narrower), sample.inside(wider)]) & open_rows
         inside, among = sample.weigh(sets) / sample.scales
@@ -111,9 +112,10 @@ class Judge:
         is_within_episode = steps.episodes.are_marked and ~order.edge(steps, is_first=True)[1:]
         self.switches = int(np.count_nonzero(turns & is_within_episode))  # between the target and the rest
         self._where = cache(lambda literal: holds(steps_at(steps, columns_of(literal), rows), literal))
+        self._surprise = cache(self._surprise_beside)
 
     def without_flukes(self, sample: Sample, rule: Conjunction, others: Sequence[Conjunction]) -> Conjunction:
-        surprise = cache(partial(self._surprise, ~self._covered(others)))
+        surprise = partial(self._surprise, frozenset(others))
         return _pruned(sample, rule, surprise, _FIRST if not others else _FURTHER, _FURTHER)
 
     def is_promising(self, sample: Sample, rule: Conjunction) -> bool:
@@ -137,21 +139,18 @@ class Judge:
         """Whether an exact rule does no more than put thresholds around a few stray steps, as could always be done."""
         if not others or sample.names_cases(rule):
             return False
-        is_open = ~self._covered(others)
-        if self._weights @ (is_open & self._inside(rule)) <= STRAY_STEPS:
+        if self._weights @ (self._inside(rule) & ~self._covered(others)) <= STRAY_STEPS:
             return True
-        return self._surprise(is_open, rule, ()) <= _bar(sample, [rule], _FENCE)
+        return self._surprise_beside(others, rule, ()) <= _bar(sample, [rule], _FENCE)
 
     def _inside(self, rule: Conjunction) -> Array:
-        inside: Array = np.logical_and.reduce([np.ones_like(self._target), *map(self._where, rule)])
-        return inside
+        return reduce(np.logical_and, map(self._where, rule), np.ones(len(self._target), bool))
 
-    def _covered(self, rules: Sequence[Conjunction]) -> Array:
-        covered: Array = np.logical_or.reduce([np.zeros_like(self._target), *map(self._inside, rules)])
-        return covered
+    def _covered(self, rules: Iterable[Conjunction]) -> Array:
+        return reduce(np.logical_or, map(self._inside, rules), np.zeros(len(self._target), bool))
 
-    def _surprise(self, is_open: Array, narrower: Conjunction, wider: Conjunction) -> float:
-        return self._raising(self._inside(narrower), is_open & self._inside(wider))
+    def _surprise_beside(self, others: Iterable[Conjunction], narrower: Conjunction, wider: Conjunction) -> float:
+        return self._raising(self._inside(narrower), self._inside(wider) & ~self._covered(others))
 
     def _raising(self, condition: Array, among: Array | None) -> float:
         evidence = self._chance.test(condition, self._target, among, before=self._before)

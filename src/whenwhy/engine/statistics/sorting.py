@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...bits import Array
+from ...log import groups
 from ...log.columns import Cells, Numbers
 from ...log.steps import Role, Steps
 
@@ -15,8 +16,9 @@ def is_sorted_table(steps: Steps) -> bool:
     if len(steps.episodes) > 1 or steps.having_role(Role.STEP, Role.TIME):
         return False
     columns = [steps.columns[name] for name in steps.state]
-    runs = np.flatnonzero(np.diff(steps.action.codes, prepend=-1, append=-1))
-    if len(runs) - 1 == np.count_nonzero(np.bincount(steps.action.codes)):
+    changes = steps.action.codes[1:] != steps.action.codes[:-1]
+    if np.count_nonzero(changes) + 1 == np.count_nonzero(groups.sums(steps.action)):
+        runs = np.flatnonzero(np.concatenate([[True], changes, [True]]))
         longest = int(np.diff(runs).argmax())
         return not any(_wanders(column, runs[longest], runs[longest + 1]) for column in columns)
     if steps.episodes.are_marked:

@@ -50,7 +50,8 @@ class Tables(NamedTuple):
         size, condition, target, both = self
         cells = both, condition - both, target - both, size - condition - target + both
         margins = condition, size - condition, target, size - target
-        surprises: Array = x_log_x(np.array([*cells, size])).sum(axis=0) - x_log_x(np.array(margins)).sum(axis=0)
+        parts = x_log_x(np.array([*cells, size, *margins]))
+        surprises: Array = parts[: -len(margins)].sum(axis=0) - parts[-len(margins) :].sum(axis=0)
         return np.maximum(surprises, 0)
 
     def common_surprise(self) -> float:
