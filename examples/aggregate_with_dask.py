@@ -7,13 +7,18 @@ Counted rows have no order. So if the log has `episode` and `step` columns, each
 and its episode's outcome if there is a `success` column.
 """
 
-import sys
+import argparse
 
 import dask.dataframe as dd
 
-source, target, *state = sys.argv[1:]
-log = dd.read_parquet(source)
-columns = list(dict.fromkeys([*state, "action"]))
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+parser.add_argument("source", help="Parquet files with an action column")
+parser.add_argument("target", help="the Parquet file to write")
+parser.add_argument("state", nargs="+", help="the columns to keep")
+arguments = parser.parse_args()
+
+log = dd.read_parquet(arguments.source)
+columns = list(dict.fromkeys([*arguments.state, "action"]))
 outcome = ["success"] if "success" in log.columns else []
 
 
@@ -34,4 +39,4 @@ if {"episode", "step"} <= set(log.columns):
 
 # dropna=False keeps the rows that have a missing value; by default they would vanish.
 counts = log.groupby(columns, dropna=False).size()
-counts.compute().rename("steps").reset_index().to_parquet(target, index=False)
+counts.compute().rename("steps").reset_index().to_parquet(arguments.target, index=False)

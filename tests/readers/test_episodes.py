@@ -201,6 +201,12 @@ def test_a_file_for_each_episode_says_how_it_went(write):
     assert (steps.state, steps.episodes.names, steps.episodes.success.tolist()) == (["x"], ["3", "5"], [0, 1])
 
 
+def test_a_dictionary_of_arrays_is_a_table():
+    columns = {"obs": np.array([[2, 3], [4, 5]]), "wet": pandas.Series([True, False]), "action": ("a", "b")}
+    assert view(columns)[:2] == ({"obs[0]": [2, 4], "obs[1]": [3, 5], "wet": [True, False]}, ["a", "b"])
+    assert state(read_steps({"x": np.array([2, 3, 9]), "actions": np.array([0, 1])})) == {"x": [2, 3]}
+
+
 def test_a_row_may_hold_one_step_of_several_environments():
     rows = [{"step": t, "x": [t, t], "action": [t, 5 + t], "done": [t == 2, t == 0]} for t in range(3)]
     assert stretches(read_steps(rows)) == [list("012"), list("5"), list("67")]

@@ -7,7 +7,7 @@ from agent_logs import XES, column, listed, read
 from whenwhy import limits
 from whenwhy.errors import LogError
 from whenwhy.log.steps import Role
-from whenwhy.readers import events
+from whenwhy.readers.events.layout import layout_of
 from whenwhy.readers.sources import read_steps
 
 
@@ -110,7 +110,7 @@ def test_an_attribute_of_one_opening_activity_does_not_explain_it(tmp_path):
     ],
 )
 def test_which_tables_are_event_logs(names, options, expected):
-    layout = events.layout_of(names.split(), **options)
+    layout = layout_of(names.split(), **options)
     assert (layout and layout[:3]) == expected
 
 

@@ -40,10 +40,10 @@ def from_document(document: Any, name: str) -> Table:
     """Parsed JSON, or the Python objects that it would give."""
     if traces.recognises(document):
         return traces.as_table(traces.from_document(document))
-    from . import conversations
+    from .conversations import documents
 
-    if conversations.recognises(document):
-        return conversations.read(document, name)
+    if documents.recognises(document):
+        return documents.read(document, name)
     if isinstance(document, list):
         return records.from_records(document)
     if isinstance(document, dict) and (table := records.from_object(document)):
@@ -145,15 +145,15 @@ def _read_json(path: Path, name: str, encoding: str) -> Table:
 
 
 def _read_lines(path: Path, name: str, encoding: str) -> Table:
-    from . import conversations
+    from .conversations import documents
 
     first = next(records.blocks_of_lines(path, encoding), {})
     opening = records.parse_lines(dict(islice(first.items(), _FIRST_LINES)))
-    if not conversations.recognises(opening):
+    if not documents.recognises(opening):
         return records.read_lines(path, encoding)
     limits.check("bytes of text", path.stat().st_size, limits.TEXT_BYTES)
     lines = [line for block in records.blocks_of_lines(path, encoding) for line in records.parse_lines(block)]
-    return conversations.read(lines, _stem(name))
+    return documents.read(lines, _stem(name))
 
 
 def _begins_with_a_row(start: bytes) -> bool:

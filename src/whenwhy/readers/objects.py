@@ -17,7 +17,7 @@ from .tables.joining import join
 def read(source: Any, derived: Predicates) -> tuple[Table, Predicates]:
     """The table, and the predicates that are still to be applied: pairs give them the very states that they hold."""
     if isinstance(source, Mapping):
-        return detection.from_document(dict(source), "log"), derived
+        return detection.from_document({key: _as_list(value) for key, value in source.items()}, "log"), derived
     if hasattr(source, "collect"):
         raise LogError("this frame is lazy: pass frame.collect()")
     if _is_frame(source):
@@ -34,6 +34,13 @@ def read(source: Any, derived: Predicates) -> tuple[Table, Predicates]:
         return detection.from_document(items, "log"), derived
     table = _from_pairs([state for state, _ in items], [action for _, action in items], derived)
     return table._replace(columns={**table.columns, **getattr(source, "columns", {})}), Predicates({})
+
+
+def _as_list(column: Any) -> Any:
+    """A dictionary may hold its columns as tuples, arrays or series."""
+    if hasattr(column, "__array__") and np.ndim(column) > 0:
+        return list(np.asarray(column))
+    return list(column) if isinstance(column, tuple) else column
 
 
 def _is_frame(source: Any) -> bool:

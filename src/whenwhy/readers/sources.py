@@ -63,12 +63,12 @@ def is_saved_policy(path: Path) -> bool:
     with files.naming(path):
         if not path.is_file() or unpacking.head_of(path, 4) != b"PK\3\4":
             return False
-    import zipfile
+    from .archive import open_zip
 
     try:
-        with zipfile.ZipFile(path) as archive:
-            return "whenwhy.npy" in archive.namelist()
-    except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
+        with open_zip(path) as packed:
+            return "whenwhy.npy" in packed.namelist()
+    except (LogError, OSError):  # reading it as a log will say what is wrong
         return False
 
 

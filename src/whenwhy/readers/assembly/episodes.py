@@ -10,8 +10,7 @@ import numpy as np
 from ... import bits
 from ...bits import Array
 from ...log.columns import Labels
-from ..roles.content import EARLIEST_DATE
-from .ordering import (
+from ..ordering import (
     changes,
     in_order,
     is_clock,
@@ -22,6 +21,7 @@ from .ordering import (
     times_filled_in,
     within,
 )
+from ..roles.content import EARLIEST_DATE
 
 
 class Signals(NamedTuple):
@@ -73,7 +73,15 @@ def _by_name(signals: Signals, episode: Labels) -> Arrangement:
     order = order_of(key, step if step is not None else times_filled_in(key, signals.time))
     starts = np.append(np.flatnonzero(changes(in_order(key, order))), len(key))
     first = starts[:-1] if order is None else order[starts[:-1]]
-    names = [episode.names[code] for code in episode.codes[first].tolist()]
+    names = _with_prefixes([episode.names[code] for code in episode.codes[first].tolist()], first, prefixes, signals)
+    notes = [f"some episodes share a name, so they are called {names[0]} and so on"] if prefixes else []
+    if rounds is not None:
+        notes.append("some episodes start again, so each later round is an episode of its own, such as 1.2")
+    return Arrangement(order, starts, _made_distinct(names), None if step is None else in_order(step, order), notes)
+
+
+def _with_prefixes(names: list[str], first: Array, prefixes: Sequence[Labels], signals: Signals) -> list[str]:
+    """Each name after those of the file and the streams of the episode's `first` row."""
     for outer in reversed(prefixes):
         owners = [outer.names[code] if code >= 0 else "?" for code in outer.codes[first].tolist()]
         # Files that each hold one episode, named alike or after the file, need no more than their own names.
@@ -82,10 +90,7 @@ def _by_name(signals: Signals, episode: Labels) -> Arrangement:
             names = _numbers_in(owners)
         else:
             names = [f"{owner}-{name}" for owner, name in zip(owners, names, strict=True)]
-    notes = [f"some episodes share a name, so they are called {names[0]} and so on"] if prefixes else []
-    if rounds is not None:
-        notes.append("some episodes start again, so each later round is an episode of its own, such as 1.2")
-    return Arrangement(order, starts, _made_distinct(names), None if step is None else in_order(step, order), notes)
+    return names
 
 
 def _by_flags(signals: Signals) -> Arrangement:

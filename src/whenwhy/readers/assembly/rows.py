@@ -47,18 +47,18 @@ def _prepared(table: Table, choices: Choices) -> Table:
     table = parsed.shaped(table, choices)
     if table.is_in_order or choices.weight:
         return table
-    from .. import events
+    from ..events.layout import layout_of
 
-    layout = events.layout_of(list(table.columns), choices.action, choices.episode)
+    layout = layout_of(list(table.columns), choices.action, choices.episode)
     if layout is None:
         return table
+    from ..events.steps import as_event_log
+
     notes = list(table.notes)
     context = Context(lambda row: f"data row {row + 1:,}", notes, parsed.has_decimal_commas(table.columns))
     columns = parsed.parse(table.columns, context, as_names=(layout.case, layout.activity), or_names=table.columns)
     left_out = {**table.left_out, **dict.fromkeys(columns.failures, "unreadable")}
-    return events.as_event_log(
-        table._replace(columns=columns.cells, notes=notes, left_out=left_out), layout, choices.ignore
-    )
+    return as_event_log(table._replace(columns=columns.cells, notes=notes, left_out=left_out), layout, choices.ignore)
 
 
 def _check_columns(tables: Sequence[tuple[str, Table]]) -> None:

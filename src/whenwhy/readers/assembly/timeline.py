@@ -8,6 +8,7 @@ from ...bits import Array
 from ...log.columns import Cells, Labels, Numbers
 from ...log.steps import Episodes, Role
 from ..cells import labels
+from ..ordering import in_order
 from ..roles.names import END_FLAGS
 from . import episodes
 from .casting import Casting
@@ -20,30 +21,30 @@ class Timeline:
 
     def __init__(self, source: Rows, casting: Casting, is_step: Array, has_order: bool) -> None:
         self._every_row, self._returns = casting.cells, source.table.returns
-        signals = (
-            _signals(source, casting)
-            if has_order
-            else episodes.Signals(Labels(np.zeros(len(is_step), np.int8), ["log"]))
-        )
+        if has_order:
+            signals = _signals(source, casting)
+        else:
+            signals = episodes.Signals(Labels(np.zeros(len(is_step), np.int8), ["log"]))
         found = episodes.arrange(signals)
         source.notes += found.notes
         self._order, self._all_starts = found.order, found.starts
-        # Otherwise it may be a row of totals.
-        self._belongs = (
-            is_step | (signals.episode is not None) | (False if signals.is_last is None else signals.is_last)
-        )
+        # A row that has no action, names no episode and ends none may be one of totals.
+        self._belongs = is_step if signals.episode is None else np.ones(len(is_step), bool)
+        if signals.is_last is not None:
+            self._belongs = self._belongs | signals.is_last
 
         self.rows, numbers, starts = found.order, found.numbers, found.starts  # `rows` is None if nothing moves
         self._has_steps = np.ones(len(found.names), bool)
         if not is_step.all():
-            is_kept = is_step if found.order is None else is_step[found.order]
+            is_kept = in_order(is_step, found.order)
             lengths = np.add.reduceat(is_kept, starts[:-1], dtype=np.int64)
             numbers = (_counted(starts) if numbers is None else numbers)[is_kept]
             self.rows = np.flatnonzero(is_step) if found.order is None else found.order[is_kept]
             self._has_steps = lengths > 0
             starts = np.cumsum([0, *lengths[self._has_steps]])
-        is_own = has_order and numbers is not None and not np.array_equal(numbers, _counted(starts))
-        self.numbers = np.clip(numbers, -(2**53), 2**53).astype(np.int64) if is_own and numbers is not None else None
+        self.numbers = None
+        if has_order and numbers is not None and not np.array_equal(numbers, _counted(starts)):
+            self.numbers = np.clip(numbers, -(2**53), 2**53).astype(np.int64)
 
         self._first_rows = starts[:-1] if self.rows is None else self.rows[starts[:-1]]
         names = [name for name, has_steps in zip(found.names, self._has_steps, strict=True) if has_steps]

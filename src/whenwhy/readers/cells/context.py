@@ -1,6 +1,7 @@
 """What parsing is told about a table, and what it gives back. This module does without Arrow."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from ...log.columns import Cells, Flags, Numbers
 class Context(NamedTuple):
     locate: Callable[[int], str]  # says where a row stands in the source
     notes: list[str]  # for the user, about what was decided
-    has_decimal_commas: bool = False  # whether the file's separator or its other columns suggest them
+    has_decimal_commas: bool = False  # whether some column has a comma that can only be one
     actions: Array | None = None  # each row's, once they are known
 
 
@@ -30,5 +31,4 @@ def from_numbers(values: Array) -> Flags | Numbers:
         true, missing = some == 1, np.isnan(some)
         if not (true | missing | (some == 0)).all():
             return Numbers(values)
-    flags = Flags.of(true, missing)
-    return Flags(flags.size, flags.packed, flags.packed_missing, ("0", "1"))
+    return replace(Flags.of(true, missing), spelling=("0", "1"))

@@ -11,8 +11,8 @@ from ... import limits
 from ...errors import LogError
 from ...log.columns import Labels
 from ..table import Table
-from . import XES_ACTIVITY, XES_CASE
 from .attributes import CASE_PREFIX
+from .layout import XES_ACTIVITY, XES_CASE
 
 _ROOT = re.compile(rb"<(\w+:)?log[\s>]")
 _CHUNK_BYTES = 1 << 20

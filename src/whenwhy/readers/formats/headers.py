@@ -34,7 +34,7 @@ def find(rows: Rows, choices: Choices) -> Header | None:
     # A spreadsheet pads a title to the table's width, so the header is the first row that is filled in.
     filled = [sum(map(bool, map(str.strip, row[1:]))) for _, row in full]
     top = filled.index(max(filled))
-    named = (pair for pair in full[: top + _TITLE_ROWS] if _is_header(pair[1], full, choices))
+    named = (pair for pair in full[: top + _TITLE_ROWS] if _is_header(pair[1], full, top, choices))
     line, header = next(named, full[top])
     above = [(number, row) for number, row in rows if number < line]
     if not _names_action(header, choices):
@@ -81,11 +81,11 @@ def is_unnamed(name: str) -> bool:
     return name.startswith("unnamed ")
 
 
-def _is_header(row: list[str], rows: Rows, choices: Choices) -> bool:
-    """A row of data may have a word such as `action` too, but its cells are numbers or come again in other rows."""
+def _is_header(row: list[str], rows: Rows, top: int, choices: Choices) -> bool:
+    """Further down, data may have a word such as `action` too, but its cells are numbers or come again below."""
     if not _names_action(row, choices):
         return False
-    if row is rows[0][1]:
+    if row is rows[0][1] or row is rows[top][1]:
         return True
     others = [other for _, other in rows if other != row]
     comes_again = any(cell.strip() and cell == other[at] for other in others for at, cell in enumerate(row))
@@ -93,4 +93,6 @@ def _is_header(row: list[str], rows: Rows, choices: Choices) -> bool:
 
 
 def _names_action(row: Sequence[str], choices: Choices) -> bool:
-    return sum(bool(cell.strip()) for cell in row) > 1 and has_action(row, choices)
+    cells = sum(bool(cell.strip()) for cell in row)
+    is_named = any(map(names_the_action, row)) if 2 * cells <= len(row) else has_action(row, choices)
+    return cells > 1 and is_named

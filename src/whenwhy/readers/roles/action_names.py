@@ -9,7 +9,7 @@ from ..naming import Choices, find, listing, matching
 from . import signs
 from .signs import signs_of, word_of
 
-_PART = re.compile(r"(?i:actions?|act|do)(?:[_ .:=-]+|(?=\d)|(?<=[a-z])(?=[A-Z]))(.+)")
+_PART = re.compile(r"(?:(?i:actions?|act|do)[_ .:=-]+|[Aa]ction(?=[A-Z\d]))(.+)")
 _FIELD = re.compile(r"actions?\.", re.IGNORECASE)
 
 

@@ -62,7 +62,7 @@ def _letters(columns: Mapping[str, Cells]) -> dict[str, Role]:
 
 def _is_clock(name: str, dates: Cells) -> bool:
     """Of several columns of dates, the steps' own is named so, or at least is never missing."""
-    if not isinstance(dates, Numbers) or re.search(signs.OTHER_DATE, plain(name)):
+    if not isinstance(dates, Numbers) or re.search(f"(^|_)({signs.OTHER_DATE})(_|$)", plain(name)):
         return False
     return suggests(name, Role.TIME) or dates.missing is None
 

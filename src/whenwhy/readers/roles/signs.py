@@ -20,7 +20,8 @@ ACTIONS = (
 )
 POSSIBLE_ACTIONS = ("choice|move|command|tool(_name|_call)?", f"(?!({_NOT_OWN})_)[a-z]+_(action|decision)")
 PREFERENCES = ("q", "prob", "logit", "pi")  # as in `q_left` and `q_right`
-OTHER_DATE = r"(^|_)(birth\w*|born|dob|due|deadline|expir\w+|scheduled|signup|joined|since|until|last|next)(_|$)"
+# Words in the name of a date that is not that of the step
+OTHER_DATE = r"birth\w*|born|dob|due|deadline|expir\w+|signup|joined|since|until|next|last(?!_updated|_modified)"
 BARE_EPISODE = "runs?|cases?|games?|sessions?|trials?|conversation"
 # These number the steps, and an agent may well see them.
 COUNTER = "turn|round|move|trial|minute|hour|day|week|month|period"

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ...bits import Array
 from ...errors import LogError
 from ...log.columns import Cells
 from ...log.steps import Role
@@ -59,6 +60,8 @@ def _holds_episodes(columns: Mapping[str, Any], actions: list[str]) -> bool:
     scalars = [name for name in columns if not _is_list(columns[name])]
     if not alongside or any(suggests(name, Role.STEP, *END_FLAGS) for name in scalars):
         return False
+    if len(steps) == 1:  # a log of one step would be no log
+        return True
     if any(arrow.is_list(columns[name].type.value_type) or holds_records(columns[name]) for name in alongside):
         return True
     if not plain(actions[0]).endswith("s"):
@@ -76,39 +79,44 @@ def _are_vectors(items: pa.Array, rows: int) -> bool:
 
 
 def one_row_a_step(table: Table, leader: str, choices: Choices) -> Table:
-    """A list with one entry more than the actions ends with the final state. Other cells hold for every step."""
+    """`leader` is a column whose lists have one entry for each step."""
     steps = lists.sizes_of(table.columns[leader])
     row = np.repeat(np.arange(len(steps)), steps)
     position = np.arange(len(row)) - (np.cumsum(steps) - steps)[row]
-    columns, settled = dict[str, Any](), dict(table.roles)
-    scalars = [name for name, column in table.columns.items() if not isinstance(column, Cells) and not _is_list(column)]
-    for name, column in table.columns.items():
-        if isinstance(column, Cells):
-            columns[name] = column.take(row)
-        elif _is_list(column) and np.isin((sizes := lists.sizes_of(column)) - steps, (0, 1)).all():
-            columns[name] = arrow.take(arrow.whole(column).flatten(), (np.cumsum(sizes) - sizes)[row] + position)
-        elif is_whole_state(name) and arrow.is_text(column.type):
-            raise LogError(f"the observations in {name!r} are compressed or packed into text: save them as numbers")
-        elif is_whole_state(name):
-            raise LogError(f"each row holds an episode, but {name!r} does not have an entry for each of its actions")
-        else:
-            columns[name] = arrow.take(column, row)
-            if suggests(name, Role.REWARD):
-                settled[name] = Role.EPISODE_FIELD
-                table = table._replace(returns=arrow.floats(columns[name]) if arrow.is_numeric(column.type) else None)
-    if not np.ptp(steps) and any(suggests(name, Role.STEP) and _counts_up(table.columns[name]) for name in scalars):
+    columns = {name: _spread(name, column, steps, row, position) for name, column in table.columns.items()}
+    scalars = {name: c for name, c in table.columns.items() if not isinstance(c, Cells) and not _is_list(c)}
+    totals = [name for name in scalars if suggests(name, Role.REWARD)]
+    if totals and arrow.is_numeric(scalars[totals[0]].type):
+        table = table._replace(returns=arrow.floats(columns[totals[0]]))
+    settled = dict.fromkeys(totals, Role.EPISODE_FIELD)
+    episode = arrow.array_of(row)
+    if "id" in scalars and _all_differ(scalars["id"]):
+        episode, settled["id"] = columns["id"], Role.BOOKKEEPING
+    if holds_records(table.columns[leader]) and not names_the_action(leader):
+        fields = dict(zip(_fields_of(table.columns[leader]), columns.pop(leader).flatten(), strict=True))
+        columns |= fields
+        settled = {name: role for name, role in settled.items() if name not in fields}
+
+    note = "read each row as an episode"
+    if not np.ptp(steps) and any(suggests(name, Role.STEP) and _counts_up(scalars[name]) for name in scalars):
         columns[STREAM], settled[STREAM] = arrow.array_of(position), Role.STREAM
         note = "read each row as a step of several environments"
-    else:
-        note = "read each row as an episode"
-    key = next((columns[name] for name in scalars if name == "id" and _all_differ(table.columns[name])), None)
-    if holds_records(table.columns[leader]) and not names_the_action(leader):
-        records = columns.pop(leader)
-        columns |= dict(zip(_fields_of(table.columns[leader]), records.flatten(), strict=True))
-        settled = {name: role for name, role in settled.items() if name not in _fields_of(table.columns[leader])}
-    if not choices.episode and STREAM not in columns and not any(suggests(name, Role.EPISODE) for name in columns):
-        columns[EPISODE], settled[EPISODE] = arrow.array_of(row) if key is None else key, Role.EPISODE
-    return table._replace(columns=columns, roles=settled, notes=(*table.notes, note))
+    elif not choices.episode and not any(suggests(name, Role.EPISODE) for name in columns):
+        columns[EPISODE], settled[EPISODE] = episode, Role.EPISODE
+    return table._replace(columns=columns, roles={**table.roles, **settled}, notes=(*table.notes, note))
+
+
+def _spread(name: str, column: Any, steps: Array, row: Array, position: Array) -> Any:
+    """A list with one entry more than the actions ends with the final state. Other cells hold for every step."""
+    if isinstance(column, Cells):
+        return column.take(row)
+    if _is_list(column) and np.isin((sizes := lists.sizes_of(column)) - steps, (0, 1)).all():
+        return arrow.take(arrow.whole(column).flatten(), (np.cumsum(sizes) - sizes)[row] + position)
+    if is_whole_state(name) and arrow.is_text(column.type):
+        raise LogError(f"the observations in {name!r} are compressed or packed into text: save them as numbers")
+    if is_whole_state(name):
+        raise LogError(f"each row holds an episode, but {name!r} does not have an entry for each of its actions")
+    return arrow.take(column, row)
 
 
 def _counts_up(column: Any) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -34,15 +35,15 @@ def join(tables: Sequence[Table]) -> Table:
     returns = [np.full(table.size, np.nan) if table.returns is None else table.returns for table in tables]
     return Table(
         columns,
-        {name: role for table in tables for name, role in table.roles.items()},
-        list(dict.fromkeys(action for table in tables for action in table.unused_actions)),
-        all(table.is_in_order for table in tables),
-        np.concatenate(batch_starts) if any(table.batch_starts is not None for table in tables) else None,
-        np.concatenate(returns) if any(table.returns is not None for table in tables) else None,
-        {name: reason for table in tables for name, reason in table.left_out.items()},
-        sum((Counter(table.dropped) for table in tables), Counter[str]()),
-        list(dict.fromkeys(note for table in tables for note in table.notes)),
-        any(table.has_history for table in tables),
+        roles={name: role for table in tables for name, role in table.roles.items()},
+        unused_actions=list(dict.fromkeys(action for table in tables for action in table.unused_actions)),
+        is_in_order=all(table.is_in_order for table in tables),
+        batch_starts=np.concatenate(batch_starts) if any(table.batch_starts is not None for table in tables) else None,
+        returns=np.concatenate(returns) if any(table.returns is not None for table in tables) else None,
+        left_out={name: reason for table in tables for name, reason in table.left_out.items()},
+        dropped=sum((Counter(table.dropped) for table in tables), Counter[str]()),
+        notes=list(dict.fromkeys(note for table in tables for note in table.notes)),
+        has_history=any(table.has_history for table in tables),
         lists_fluents=tables[0].lists_fluents,
     )
 
@@ -52,7 +53,7 @@ def join_cells(parts: Sequence[Cells]) -> Cells:
     if len(flags := [part for part in parts if isinstance(part, Flags)]) == len(parts):
         missing = [np.zeros(part.size, bool) if part.missing is None else part.missing for part in flags]
         joined = Flags.of(np.concatenate([part.true for part in flags]), np.concatenate(missing))
-        return Flags(joined.size, joined.packed, joined.packed_missing, flags[0].spelling)
+        return replace(joined, spelling=flags[0].spelling)
     if not any(isinstance(part, Labels) for part in parts):
         return Numbers(np.concatenate([part.as_numbers().values for part in parts]))
     codes, names = [], list[str]()

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ... import bits
-from ...bits import Array
+from .. import bits
+from ..bits import Array
 
 
 def steps_filled_in(key: Array, step: Array | None) -> Array | None:
