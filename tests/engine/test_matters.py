@@ -41,6 +41,15 @@ def test_a_column_matters_even_if_it_tells_nothing_alone(rng):
     assert verdict(policy, "place", expects=False) is True
 
 
+def test_that_a_column_is_missing_does_not_hide_what_its_values_do(rng):
+    price, is_missing = rng.integers(10, size=2_000), rng.random(2_000) < 0.4
+    column = pa.array(price, mask=is_missing)
+    by_value = str(load(np.where(is_missing, 2, price >= 8), price=column).answer(Matters(Column("price"))))
+    assert "more often when price >= 8" in by_value
+    assert "leaves out the steps where price is missing" in by_value
+    assert "more often when price is missing" in str(load(is_missing, price=column).answer(Matters(Column("price"))))
+
+
 def test_the_size_is_the_difference_in_rate_between_steps_that_are_otherwise_alike():
     # Wet steps are mostly dark ones, so that overall the agent does a1 less often when it is wet.
     wet, dark, does = np.array([[w, d, a] for w in (0, 1) for d in (0, 1) for a in (0, 1)], bool).T

@@ -202,6 +202,14 @@ def test_a_missing_value_is_never_false(rng):
     assert exactly({"wet": columns["wet"]}, np.roll(is_missing, 1) | (x >= 0.5)) == ["not wet", "wet is missing"]
 
 
+def test_a_cut_that_only_keeps_out_missing_values_says_so(rng):
+    x, is_missing, wet = rng.random(2000), rng.random(2000) < 0.2, rng.random(2000) < 0.5
+    y = rng.random(2000)
+    columns = {"x": pa.array(x, mask=is_missing), "y": y, "wet": wet}
+    rules = exactly(columns, ~is_missing & ((x < 0.3) | (y < 0.5) | wet & (y >= 0.8)))
+    assert sum("x is not missing" in rule for rule in rules) == 2
+
+
 def test_infinite_values(rng):
     x, y = rng.normal(size=(2, 2000))
     x[::10], y[::7] = np.inf, -np.inf

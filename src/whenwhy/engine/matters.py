@@ -9,7 +9,7 @@ from ..circuit.compiled import Compiled
 from ..log.columns import Labels, Numbers
 from ..log.evaluation import is_about_episodes, truth, values
 from ..log.steps import Steps
-from ..logic.formulas import TRUE, Compare, Flag, Formula, Is, Not, all_of, columns_in, negate
+from ..logic.formulas import TRUE, Compare, Flag, Formula, Is, Missing, Not, all_of, columns_in, negate
 from ..logic.queries import Matters
 from ..logic.terms import EPISODE, LOG, STATE, Column, Term, Whether
 from .inquiry import Extent, Inquiry
@@ -41,6 +41,7 @@ class Result(NamedTuple):
     asked: Term | None
     matters: bool | None = None  # whether the asked term does; None if the log cannot tell
     rates: tuple[Rate, ...] = ()  # of its effect's outcome, by its values
+    is_where_known: bool = False  # the steps at which the asked term is missing were left out
 
 
 def evaluate(compiled: Compiled, query: Matters, in_full: bool) -> Result | Outcomes:
@@ -48,11 +49,18 @@ def evaluate(compiled: Compiled, query: Matters, in_full: bool) -> Result | Outc
     if subject is not None and is_about_episodes(steps, subject):
         return contrast_episodes(compiled, subject, negate(subject), query.scope, query.term)
     inquiry = Inquiry(compiled, subject or TRUE, query.scope)
-    if subject is None:
-        return weigh(inquiry, steps.action, inquiry.in_scope, query.term)
-    known = truth(steps, subject)
-    outcome = Labels(known.true.view(np.int8), ("false", "true"))
-    return weigh(inquiry, outcome, inquiry.in_scope & (known.true | known.false), query.term)
+    outcome, among = steps.action, inquiry.in_scope
+    if subject is not None:
+        known = truth(steps, subject)
+        outcome, among = Labels(known.true.view(np.int8), ("false", "true")), among & (known.true | known.false)
+    result = weigh(inquiry, outcome, among, query.term)
+    influence = result.found.influence_of(result.asked)
+    if influence and influence.effect and isinstance(gap := influence.effect.condition, Missing):
+        # That a column is missing can tell so much that it hides what its values do.
+        by_value = weigh(inquiry, outcome, among & ~truth(steps, gap).true, query.term)
+        if by_value.found.influence_of(result.asked):
+            return by_value._replace(is_where_known=True)
+    return result
 
 
 def weigh(inquiry: Inquiry, outcome: Labels, among: Array, asked: Term | None, defining: object = None) -> Result:

@@ -1,7 +1,7 @@
 """Puts rules as a person would: round thresholds, the tightest form of each condition, and values gathered in sets."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -57,9 +57,18 @@ def _rounded(
     bearable = np.maximum(_LOSS_OF_MISTAKES * np.minimum(wrong, missed), np.sqrt(wrong * sample.scales[0]) / 2)
     loss = np.minimum(bearable, _LOSS_OF_GAIN * weights[:, 0]) + 1e-9 * weights[:, 0]
     loss[0] = max(loss[0], _LOSS_OF_OVERLAP * weights[0, 0])
-    for candidate in (*known, *_nearby(sample, cut, region)):
+
+    def will_do(other: Formula) -> bool:
+        return bool((sample.weigh(parts & sample.where(other)) @ (1, -harm) >= gains - loss).all())
+
+    # A cut may do no more than keep out missing values.
+    if isinstance(cut.term, Column):
+        is_missing = Missing(cut.term.name)
+        if (region & sample.where(is_missing)).any() and will_do(Not(is_missing)):
+            return Not(is_missing)
+    for candidate in chain(known, _nearby(sample, cut, region)):
         signed = candidate if is_upper else Not(candidate)
-        if (sample.weigh(parts & sample.where(signed)) @ (1, -harm) >= gains - loss).all():
+        if will_do(signed):
             known.append(candidate)
             return signed
     return literal

@@ -179,6 +179,8 @@ def _one_term(query: Matters, result: Result, term: Term, voice: Voice) -> Itera
     if len(terms) > 1:
         size += f" beyond what the others tell, which ranks it {terms.index(term) + 1} of the {len(terms)} that matter"
     yield note(f"{size}.")
+    if result.is_where_known:
+        yield note(f"That leaves out the steps where {topic} is missing, which matters too.")
     yield from _followers(voice, [one for one in found.followers if one.leader == term and one.is_interchangeable])
 
 
