@@ -116,6 +116,12 @@ def test_episodes_across_files(files, names, tmp_path):
     assert read_steps([tmp_path / name for name in files]).episodes.names == names
 
 
+def test_runs_end_to_end_with_nothing_to_part_them_get_a_note():
+    for numbers, notes in [([1, 1, 1, 2, 2, 2] * 2, 1), ([1, 2] * 6, 0), ([1] * 6 + [2] * 6, 0)]:
+        steps = read_steps([{"episode": number, "action": "a"} for number in numbers])
+        assert (steps.episodes.names, len(steps.origin.notes)) == (["1", "2"], notes)
+
+
 def test_a_counter_that_restarts_marks_episodes_and_stays_state():
     rows = [{"day": day, "hour": hour, "action": "a"} for day in range(1, 7) for hour in range(8, 11)]
     steps = read_steps(rows)

@@ -23,6 +23,8 @@ from ..ordering import (
 )
 from ..roles.content import EARLIEST_DATE
 
+_LONG_STRETCH = 3  # rows of one episode in turn, which are more like runs end to end than like interleaving
+
 
 class Signals(NamedTuple):
     """What the rows say of where they belong, in the order of the files."""
@@ -77,6 +79,8 @@ def _by_name(signals: Signals, episode: Labels) -> Arrangement:
     notes = [f"some episodes share a name, so they are called {names[0]} and so on"] if prefixes else []
     if rounds is not None:
         notes.append("some episodes start again, so each later round is an episode of its own, such as 1.2")
+    elif step is None and signals.time is None and len(names) < changes(key).sum() <= len(key) / _LONG_STRETCH:
+        notes.append("read rows that lie apart under one name as one episode. If they are not, give each run a file")
     return Arrangement(order, starts, _made_distinct(names), None if step is None else in_order(step, order), notes)
 
 
