@@ -30,7 +30,7 @@ def test_the_couriers_one_finding_is_the_wall():
     (finding,) = reproduced(policy)
     assert (finding["kind"], finding["steps"]) == ("loop", 888 - 26)
     assert "wall_east" in finding["text"]
-    assert "In 26 episodes I never deliver; they hold 1,040 steps" in finding["text"]
+    assert "In these 26 episodes I never deliver; they hold 1,040 steps" in finding["text"]
     assert finding["at"][0] == {"episode": "5", "step": 9}
     assert "The way in: east when column = 1." in str(policy.audit())
 
@@ -59,7 +59,7 @@ def test_scope_focus_and_verdict():
 def test_the_taxis_loops_come_first():
     first = reproduced(whenwhy.load(SHARED / "logs/field/taxi_q_medium.csv"))[0]
     assert "6,187 steps: I do 2 when state = 381" in first["text"]
-    assert "In 197 episodes I never do 5; they hold 39,400 steps (48%)" in first["text"]
+    assert "In these 197 episodes I never do 5; they hold 39,400 steps (48%)" in first["text"]
 
 
 @needs_shared

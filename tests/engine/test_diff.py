@@ -75,6 +75,23 @@ def test_continuous_actions_are_compared_in_the_same_ranges():
     assert whenwhy.diff(log(1), log(1.8)).to_dict()["changes"] == []
 
 
+def test_a_rate_that_moves_in_a_region_is_reported_though_the_usual_action_stays():
+    rng = random.Random(0)
+
+    def log(rate):
+        heats = [rng.uniform(15, 30) for _ in range(2000)]
+        return {
+            "heat": heats,
+            "action": ["cool" if heat > 24 or (heat > 22 and rng.random() < rate) else "idle" for heat in heats],
+        }
+
+    data = whenwhy.diff(log(0), log(0.25)).to_dict()
+    assert data["changes"] == []
+    shift = data["shares"][0]
+    assert (shift["action"], shift["old"], len(shift["literals"])) == ("cool", 0, 2)
+    assert 0.15 < shift["new"] < 0.35
+
+
 def test_one_cell_of_a_table_is_a_change():
     cells = [(score, dealer) for score in range(10, 21) for dealer in range(2, 12)]
     old = {"score": [score for score, _ in cells], "dealer": [dealer for _, dealer in cells]}

@@ -11,10 +11,10 @@ from ..errors import QuestionError
 from ..log.evaluation import episode_values, holds
 from ..log.log import Log
 from ..log.steps import Role, Steps
-from ..logic.formulas import Formula, all_of
+from ..logic.formulas import Formula, all_of, atoms
 from ..logic.queries import Diff
 from ..logic.terms import RETURN
-from .audit.changes import Change, changes
+from .audit.changes import Change, Changes, Shift
 from .audit.rates import Ratio, chance_across_time
 from .audit.regions import homes
 from .audit.survey import time_outs
@@ -25,7 +25,7 @@ from .statistics.searches import compare_numbers
 Measure = Literal["success", "time-outs", "return", "length"]
 
 _ACTIONS = 40
-_TRIED = 1_000
+_CHOICES = 30  # about as many as each value or threshold of a rule was picked from
 _STRAYS = 0.005  # of the steps there, which a rounded threshold may let in from the other log
 
 
@@ -46,14 +46,6 @@ class Outcome(NamedTuple):
     beats_chance: bool
 
 
-class Mix(NamedTuple):
-    """An action whose share of the steps differs by more than chance."""
-
-    action: str
-    old: Ratio
-    new: Ratio
-
-
 class Differences(NamedTuple):
     extent: Extent
     logs: tuple[str, str]
@@ -61,7 +53,8 @@ class Differences(NamedTuple):
     changes: tuple[Change, ...]
     territories: tuple[Territory, ...]
     outcomes: tuple[Outcome, ...]
-    mix: tuple[Mix, ...]
+    shifts: tuple[Shift, ...]  # within a region
+    mix: tuple[Shift, ...]  # overall
 
 
 def evaluate(compiled: Compiled, query: Diff, in_full: bool) -> Differences:
@@ -72,26 +65,20 @@ def evaluate(compiled: Compiled, query: Diff, in_full: bool) -> Differences:
     old, new = (inquiry.in_scope & steps.episodes.spread(logs.codes == side) for side in (0, 1))
     names, sizes = (logs.names[0], logs.names[1]), (steps.total(old), steps.total(new))
     if not all(sizes):
-        return Differences(inquiry.extent, names, sizes, (), (), (), ())
+        return Differences(inquiry.extent, names, sizes, (), (), (), (), ())
     territories = (*_territories(log, names[0], old, new), *_territories(log, names[1], new, old))
-    found = changes(log, old, new, is_thorough=True)
-    return Differences(
-        inquiry.extent,
-        names,
-        sizes,
-        tuple(found),
-        territories,
-        tuple(_outcomes(steps, old, new)),
-        _mix(steps, old, new),
-    )
+    found, outcomes = Changes(log, old, new, is_thorough=True), tuple(_outcomes(steps, old, new))
+    turns, shifts = tuple(found.turns), tuple(found.shifts)
+    return Differences(inquiry.extent, names, sizes, turns, territories, outcomes, shifts, _mix(steps, old, new))
 
 
 def _territories(log: Log, name: str, own: Array, other: Array) -> Iterator[Territory]:
     steps = log.steps
     for literals in homes(log, own, other):
         inside = holds(steps, all_of(literals))
+        tried = _CHOICES ** (1 + len(list(atoms(all_of(literals)))))
         is_alone = Ratio.of(steps, other, inside & (own | other)).share <= _STRAYS
-        if is_alone and chance_across_time(steps).test(own, inside, own | other).raises(_TRIED):
+        if is_alone and chance_across_time(steps).test(own, inside, own | other).raises(tried):
             yield Territory(name, literals, Ratio.of(steps, inside, own))
 
 
@@ -116,12 +103,12 @@ def _outcomes(steps: Steps, old: Array, new: Array) -> Iterator[Outcome]:
             yield Outcome(name, float(known[0].mean()), float(known[1].mean()), evidence.beats(len(measures)))
 
 
-def _mix(steps: Steps, old: Array, new: Array) -> tuple[Mix, ...]:
+def _mix(steps: Steps, old: Array, new: Array) -> tuple[Shift, ...]:
     chance, codes, found = Chance.of_steps(steps, across_time=True), steps.action.codes, []
     commonest = np.argsort(-np.bincount(codes), kind="stable")[:_ACTIONS].tolist()
     for action in commonest:
         does = codes == action
         if chance.test(new, does, old | new).beats(len(commonest)):
             shares = (Ratio(steps.total(side & does), steps.total(side)) for side in (old, new))
-            found.append(Mix(steps.action.names[action], *shares))
+            found.append(Shift((), steps.action.names[action], *shares))
     return tuple(sorted(found, key=lambda mix: -abs(mix.new.share - mix.old.share)))

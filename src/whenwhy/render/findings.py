@@ -78,7 +78,10 @@ def _loops(voice: Voice, loops: Loops) -> str:
     if lost := loops.unfinished_episodes:
         end = f"never {voice.deed(loops.finish)}" if loops.finish else "never get out"
         held = f"{counted(loops.unfinished.part, 'step')} ({percent(*loops.unfinished)})"
-        said += f" In {counted(lost, 'episode')} I {end}; {'it holds' if lost == 1 else 'they hold'} {held}."
+        which = f"{lost:,} of these episodes"
+        if lost == loops.episodes:
+            which = "that episode" if lost == 1 else f"these {lost:,} episodes"
+        said += f" In {which} I {end}; {'it holds' if lost == 1 else 'they hold'} {held}."
     return said
 
 

@@ -117,8 +117,10 @@ def _totals(results: "Sequence[Result]") -> str:
     from ..render.voice import counted, series
 
     counts: Counter[str] = Counter(checked.status for _, checked in results)
+    if len(results) == 1:
+        return f"The claim {_TOTALS[results[0][1].status][0]}."
     if counts["holds"] == len(results):
-        return "The claim holds." if len(results) == 1 else f"All {len(results):,} claims hold."
+        return f"All {len(results):,} claims hold."
     said = [counted(counts[status], *verbs) for status, verbs in _TOTALS.items() if status in counts]
     return f"Of {counted(len(results), 'claim')}, {series(said)}."
 

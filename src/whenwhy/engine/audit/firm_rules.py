@@ -16,11 +16,11 @@ from .regions import regions
 
 _ACTIONS = 12
 _FIRM = 0.8
-_BROAD = 0.025  # of the log's steps
-_MAIN = 0.25  # or of the action's own
+_BROAD = 0.04  # of the log's steps
+_MAIN = 0.2  # or of the action's own
 _LEAST_STEPS = 30
 _MOST_ATOMS = 6
-_HOLE = 0.04  # a literal that keeps out no more of a rule's steps than this only carves out an exception
+_HOLE = 0.08  # a literal that keeps out no more of a rule's steps than this only carves out an exception
 _NOISE_QUANTILE = 0.4
 
 

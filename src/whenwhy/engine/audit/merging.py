@@ -26,7 +26,7 @@ def findings(survey: Survey, suspects: Iterable[Suspect]) -> list[Finding]:
     steps = survey.steps
     in_scope = [suspect._replace(happens=suspect.happens & survey.in_scope) for suspect in suspects]
     present = [suspect for suspect in in_scope if suspect.happens.any()]
-    present.sort(key=lambda suspect: (_MOST_TELLING.index(suspect.kind), -steps.total(suspect.happens)))
+    present.sort(key=lambda suspect: (_MOST_TELLING.index(suspect.kind), -_weight(steps, [suspect])[0]))
     faults: list[list[Suspect]] = []
     for suspect in present:
         if fault := next((fault for fault in faults if any(_is_sign_of(steps, suspect, one) for one in fault)), None):
@@ -43,7 +43,7 @@ def _weight(steps: Steps, fault: list[Suspect]) -> tuple[float, int]:
     if isinstance(main.pattern, Lapses):
         habit = main.pattern.habit
         # To act without what should come first risks more than to leave something undone, or unsaid.
-        weight = 1 if habit.side == "earlier" and habit.other != REPLY else _MILD
+        weight = 1 if habit.side == "earlier" and REPLY not in (habit.action, habit.other) else _MILD
         return weight * steps.episodes.having(main.happens).sum(), habit.kept.whole
     return max(steps.total(one.happens) for one in (main, *(one for one in others if one.kind != "failure"))), 0
 

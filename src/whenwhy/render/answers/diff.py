@@ -30,10 +30,14 @@ def prose(query: Diff, result: Differences, voice: Voice) -> Iterator[Block]:
         rows: list[Row] = [[named(only.log), Share(*only.steps), voice.rule(only.literals)] for only in territories]
         yield Table(["log", "steps", "when"], rows)
     # A change of rule already accounts for a change in how often its actions are taken.
-    if result.mix and (voice.in_full or not result.changes):
-        mix = result.mix[: voice.most(_ACTIONS, len(result.mix))]
+    shifts = result.shifts + (result.mix if voice.in_full or not result.changes else ())
+    if shifts := shifts[: voice.most(_ACTIONS, len(shifts))]:
         yield Paragraph("Actions that are taken more or less often:")
-        yield Table(["action", old, new], [[voice.action(one.action), Share(*one.old), Share(*one.new)] for one in mix])
+        rows = [
+            [voice.action(one.action), Share(*one.old), Share(*one.new), voice.rule(one.literals) or "overall"]
+            for one in shifts
+        ]
+        yield Table(["action", old, new, "when"], rows)
     if all(result.sizes):
         yield note(f"{old} has {counted(result.sizes[0], 'step')}{voice.there}, and {new} has {result.sizes[1]:,}.")
 
@@ -51,7 +55,10 @@ def data(query: Diff, result: Differences, voice: Voice) -> Data:
         "outcomes": {
             one.name: {"old": one.old, "new": one.new, "beats_chance": one.beats_chance} for one in result.outcomes
         },
-        "shares": {one.action: {"old": one.old.share, "new": one.new.share} for one in result.mix},
+        "shares": [
+            {"literals": formulas(one.literals), "action": one.action, "old": one.old.share, "new": one.new.share}
+            for one in result.shifts + result.mix
+        ],
     }
 
 
@@ -59,6 +66,10 @@ def _summary(result: Differences, voice: Voice) -> str:
     old, new = map(named, result.logs)
     if not all(result.sizes):
         return f"Only {old if result.sizes[0] else new} has steps there, so there is nothing to compare."
+    if result.shifts and not result.changes:
+        literals, action, before, after = result.shifts[0]
+        rates = f"in {percent(*after)} of steps, where it used to be {percent(*before)}"
+        return f"No usual action changed, but when {voice.rule(literals)}, I now {voice.deed(action)} {rates}."
     if not result.changes:
         others = [
             *(outcome.name for outcome in result.outcomes if outcome.beats_chance),

@@ -12,12 +12,12 @@ from ....log.steps import Steps
 from ....logic.formulas import TRUE, Compare, Do, Formula, Not, all_of, conjoin
 from ....logic.terms import EPISODE, STEP
 from ...statistics.chance import Chance
-from ...statistics.searches import change_point
+from ...statistics.searches import Change, change_point
 from ...witnesses import places
-from ..changes import are_apart, changes
+from ..changes import Changes, are_apart
 from ..findings import Drift, Suspect
 from ..pockets import pockets
-from ..rates import Ratio, chance_across_time
+from ..rates import Ratio, by_action, chance_across_time
 from ..survey import Survey
 
 _ENDS = 5  # the first and the last fifth of the log are compared
@@ -34,18 +34,23 @@ def find(survey: Survey) -> Iterator[Suspect]:
     if len(steps) < _LEAST_STEPS or 1 < len(steps.episodes) < _ENDS:
         return
     chance, claimed = chance_across_time(steps), np.zeros(len(steps), bool)
-    for where, action in _regions(survey):
+    found = []
+    for where, action in dict.fromkeys(_regions(survey)):
         inside = holds(steps, where) & survey.rulebook.among
-        if not (inside & claimed).any() and (suspect := _shift(survey.log, chance, where, inside, action)):
+        if point := _turning_point(steps, chance, inside, action):
+            found.append((point, where, inside))
+    # Of regions that overlap, the one that fits the change best has the most evidence.
+    for point, where, inside in sorted(found, key=lambda entry: -entry[0].evidence.surprise):
+        if not (inside & claimed).any() and (suspect := _suspect(survey.log, where, inside, point.row)):
             claimed |= inside
             yield suspect
 
 
 def _regions(survey: Survey) -> Iterator[tuple[Formula, int]]:
-    """Where the share of an action may have moved, the most telling first."""
+    """Where the share of an action may have moved."""
     steps, book = survey.steps, survey.rulebook
     rows, part = np.arange(len(steps)), len(steps) // _ENDS
-    for change in changes(survey.log, rows < part, rows >= len(steps) - part, is_thorough=False):
+    for change in Changes(survey.log, rows < part, rows >= len(steps) - part, is_thorough=False).turns:
         yield change.formula, steps.action.index[change.new]
     # What began late fills only part of its region, and stands out better in the last part alone.
     for rule, literals, inside in survey.pockets + pockets(survey.log, book.within(rows >= len(steps) * _LATE)):
@@ -56,20 +61,22 @@ def _regions(survey: Survey) -> Iterator[tuple[Formula, int]]:
         yield TRUE, int(groups.sums(steps.action).argmax())
 
 
-def _shift(log: Log, chance: Chance, where: Formula, inside: Array, action: int) -> Suspect | None:
-    steps, codes = log.steps, log.steps.action.codes
-    starts = steps.episodes.starts[:-1] if len(steps.episodes) > 1 else None
-    # A rule that is kept about as well in every part has no point to look for.
-    rows = np.flatnonzero(inside)
-    rates = [np.mean(codes[part] == action) for part in np.array_split(rows, min(_PARTS, len(rows)))]
-    point = change_point(chance, codes == action, inside, starts) if np.ptp(rates) >= _SHIFT / 2 else None
-    if point is None or not point.evidence.beats(_TRIED):
-        return None
-    row = point.row if starts is None else int(starts[steps.episodes.of(np.array(point.row))])
-    is_later = np.arange(len(steps)) >= row
-    earlier, later = (
-        np.bincount(codes[inside & part], minlength=len(steps.action.names)) for part in (~is_later, is_later)
+def _turning_point(steps: Steps, chance: Chance, inside: Array, action: int) -> Change | None:
+    does, starts = steps.action.codes == action, steps.episodes.starts[:-1] if len(steps.episodes) > 1 else None
+    # An action that is about as common in every part has no point to look for.
+    parts = np.array_split(does[inside], min(_PARTS, int(inside.sum())))
+    point = (
+        change_point(chance, does, inside, starts) if np.ptp([part.mean() for part in parts]) >= _SHIFT / 2 else None
     )
+    return point if point and point.evidence.beats(_TRIED) else None
+
+
+def _suspect(log: Log, where: Formula, inside: Array, row: int) -> Suspect | None:
+    steps, codes = log.steps, log.steps.action.codes
+    if len(steps.episodes) > 1:
+        row = int(steps.episodes.starts[steps.episode_of[row]])
+    is_later = np.arange(len(steps)) >= row
+    earlier, later = by_action(steps, inside & ~is_later), by_action(steps, inside & is_later)
     gains = later / later.sum() - earlier / earlier.sum()
     if np.abs(gains).max() < _SHIFT or are_apart(log, inside & is_later, inside & ~is_later):
         return None

@@ -24,7 +24,7 @@ _SCATTERED, _STRAY = 0.08, 0.025  # the most scattered exceptions: with an actio
 
 _CRISP = 0.25  # of the rate of deviations inside a pocket, at most so much just outside
 _ISLAND = 0.12  # of the steps round an island, those that may have its action
-_MINOR = 0.3  # of the steps with the other action: more, and this is just where that action is taken
+_MINOR = 0.25  # of the steps with the other action: more, and this is just where that action is taken
 _STANDS_OUT = 2.5  # times the rate of the other deviations
 
 

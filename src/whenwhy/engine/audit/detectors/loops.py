@@ -9,7 +9,7 @@ from ....log import groups, order
 from ....log.evaluation import holds, values
 from ....log.states import facts_at
 from ....log.steps import Steps
-from ....logic.formulas import TRUE, Compare, Do, Flag, Formula, Not, Recurs, any_of, conjoin
+from ....logic.formulas import TRUE, Compare, Do, Flag, Formula, Not, Recurs, all_of, any_of, conjoin
 from ....logic.terms import STATE, Times
 from ....readers.history import CALL_FAILED, CALL_REPEATED, PREVIOUS_ACTION
 from ...witnesses import varying_state
@@ -22,7 +22,8 @@ from ..traps import traps
 
 _CYCLES = 30
 _MOVES = 12
-_NEARLY_ALL = 0.95
+_FACTS = 8
+_EXACT, _CLOSE = 0.97, 0.85  # as F1
 
 
 def find(survey: Survey) -> Iterator[Suspect]:
@@ -39,7 +40,8 @@ def find(survey: Survey) -> Iterator[Suspect]:
         happens = found.mask(len(steps), with_first_round=names != steps.state)
         shown = [name for name in varying_state(survey.log) if name in names]
         loops = _described(steps, found, happens, shown, steps.total(order.sometime(steps, survey.in_scope)))
-        yield Suspect("loop", loops, *_reproduction(survey, happens, loops, names), happens)
+        subject, scope, size = _reproduction(survey, happens, loops, names)
+        yield Suspect("loop", loops._replace(steps=size), subject, scope, happens)
 
 
 def _retries(steps: Steps) -> Iterator[Suspect]:
@@ -91,19 +93,29 @@ def _finish(steps: Steps, is_unfinished: Array) -> str | None:
     return None if (is_taken & is_unfinished).any() else steps.action.names[commonest(last)]
 
 
-def _reproduction(survey: Survey, happens: Array, loops: Loops, names: list[str]) -> tuple[Formula, Formula]:
-    """A subject and a scope that pick out the loops, or else the episodes of the largest."""
-    steps = survey.steps
-    actions = any_of(Do.one(move.action) for cycle in loops.cycles for move in cycle.moves)
-    subject = Recurs(STATE) if names == steps.state else actions
-    in_subject = holds(steps, subject) & survey.in_scope
-    if Ratio.of(steps, happens, in_subject).share >= _NEARLY_ALL:
-        return subject, TRUE
-    if (
-        PREVIOUS_ACTION not in steps.state
-        and (where := survey.locate(happens & in_subject, in_subject & ~happens)) != TRUE
-    ):
-        return subject, where
-    action = Do.one(loops.cycles[0].moves[0].action)
+def _reproduction(survey: Survey, happens: Array, loops: Loops, names: list[str]) -> tuple[Formula, Formula, int]:
+    """The subject and scope that best pick out the loops, and their count, if that can stand for the loops' own."""
+    steps, tried = survey.steps, []
+    for subject, scope in _questions(survey, happens, loops, names):
+        counted = holds(steps, conjoin(subject, scope)) & survey.in_scope
+        fit = 2 * steps.total(counted & happens) / (steps.total(counted) + steps.total(happens))
+        tried.append((fit, subject, scope, steps.total(counted)))
+        if fit >= _EXACT:
+            break
+    fit, subject, scope, size = max(tried, key=lambda entry: entry[0])
+    return subject, scope, size if fit >= _CLOSE else loops.steps
+
+
+def _questions(survey: Survey, happens: Array, loops: Loops, names: list[str]) -> Iterator[tuple[Formula, Formula]]:
+    """Subjects with scopes, the plainest first."""
+    steps, moves = survey.steps, [move for cycle in loops.cycles for move in cycle.moves]
+    subject = Recurs(STATE) if names == steps.state else any_of(Do.one(move.action) for move in moves)
+    yield subject, TRUE
+    if PREVIOUS_ACTION not in steps.state:
+        if sum(len(move.state) for move in moves) <= _FACTS:
+            yield subject, any_of(all_of(move.state) for move in moves)
+        in_subject = holds(steps, subject) & survey.in_scope
+        yield subject, survey.locate(happens & in_subject, in_subject & ~happens)
+    action = Do.one(moves[0].action)
     times = values(steps, Times(action)).as_numbers().values[happens & holds(steps, action)]
-    return action, Not(Compare(Times(action), "<", float(times.min())))
+    yield action, Not(Compare(Times(action), "<", float(times.min())))
