@@ -55,6 +55,8 @@ class _Writer(Wording):
                 return self._rank(query)
             case q.Comparison(measure, order, other):
                 return self._comparison(measure, order, other)
+            case q.Trend(q.Count(f.And(()), f.And(())), "any", None):
+                return "does your behaviour change over time"
             case q.Trend(measure, direction, along):
                 way = "over time" if along is None else f"with {self.say.term(along)}"
                 return f"does the {self.figure(measure)} {_DIRECTIONS[direction]} {way}"
@@ -157,6 +159,7 @@ class _Writer(Wording):
         top = "lowest" if query.is_lowest else "highest"
         if by == t.EPISODE and isinstance(measure, q.Statistic):
             figure = figure.removeprefix(f"{top} ") if self.log.is_state(measure.term) else figure
+        figure = re.sub("^lowest", "minimum", re.sub("^highest", "maximum", figure))
         return f"which {size} {name} have the {top} {figure}" if size else f"which {name} has the {top} {figure}"
 
     def _comparison(self, measure: q.Measure, order: q.Order, other: q.Measure | float) -> str:
@@ -193,7 +196,9 @@ class _Writer(Wording):
             return f"why {self.asked(one)} rather than {self.say.action(other.label)}{when}"
         sides = [_SIDES.get(side) or f"({self.say.formula(side)})" for side in (one, other)]
         unit = "" if self.is_whole(f.And((one, other))) == (query.unit == "episodes") else f", counting {query.unit}"
-        return f"{_CONTRASTS[query.expects]} difference between {sides[0]} and {sides[1]}{when}{unit}"
+        return (
+            f"{_CONTRASTS[query.expects]} difference between {sides[0]} and {sides[1]}{',' if when else ''}{when}{unit}"
+        )
 
     def _examples(self, query: q.Examples) -> str:
         size = f"{query.size} " if query.size else ""

@@ -80,6 +80,13 @@ class Builder:
             and self.log.has_episodes
         ):
             clause = clause._replace(given=together(clause.given, f.FIRST))
+        if any(isinstance(part, f.Timed) and part.when == "previous" for part in flat(clause.given)):
+            clause = clause.without("next")  # "After X, do you do Y next?"
+        if main and clause.has("only") and clause.has("possession") and clause.has("active", "passive"):
+            clause, main = (
+                clause.without("only", "possession")._replace(main=previous(main)),
+                previous(main),
+            )  # "has just X"
         if isinstance(main, f.Edge) and main in flat(clause.given):
             return None
         if main == f.LAST and isinstance(clause.given, f.Timed) and clause.given.when == "previous":

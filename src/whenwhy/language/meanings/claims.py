@@ -63,6 +63,10 @@ class Claims(Builder):
             return q.Claim("always", condition, together(scope, event), "episodes")
         return q.Only(event, f.Timed("earlier", condition) if is_deed(condition) else condition, scope)
 
+    def limited_to(self, event: Formula, condition: Formula, modifiers: Clause | None) -> Any:
+        scope = self.scope(modifiers)
+        return scope and q.Only(event, condition, scope)
+
     def needs(self, subject: Clause | None, condition: Formula, event: Formula, modifiers: Clause | None) -> Any:
         clause = merge(subject, modifiers)
         return clause and self.required(condition, event, clause)
@@ -78,6 +82,8 @@ class Claims(Builder):
         return self.yes_or_no(clause.marked("always"), Clause(given=condition))
 
     def _judged(self, clause: Clause, default: str | None) -> Any:
+        if clause.has("merely"):
+            clause = clause.without("merely").marked("only")
         if total := self._in_all(clause):
             return total
         if clause.has("more", "less"):

@@ -31,6 +31,8 @@ _GRAMMATICAL = frozenset(
         "nominal",
         "whenever",
         "consumed",
+        "merely",
+        "keeps",
         "tally",
         "placed",
     }

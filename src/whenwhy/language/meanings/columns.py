@@ -62,7 +62,7 @@ class ColumnQuestions(Builder):
     def helps_to(self, term: t.Term, event: Formula, modifiers: Clause | None) -> Any:
         return Comparisons(self.log).makes_likelier_if(term, event, marked("more"), modifiers)
 
-    def top_features(self, size: float | None, other: float | None, outcome: Outcome, modifiers: Clause | None) -> Any:
+    def top_features(self, size: int | None, other: int | None, outcome: Outcome, modifiers: Clause | None) -> Any:
         return self.what_matters(outcome, modifiers)
 
     def which_matters(self, outcome: Outcome, one: t.Term, other: t.Term) -> list[Meaning]:

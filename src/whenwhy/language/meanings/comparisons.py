@@ -129,6 +129,18 @@ class Comparisons(Builder):
     def varies(self, asked: Figure, modifiers: Clause) -> q.Measure | None:
         return self._measure(asked.extended(modifiers)) if modifiers.by else None
 
+    def looks_like(self, asked: Figure, modifiers: Clause | None) -> q.Measure | None:
+        return self._measure(asked.extended(modifiers))
+
+    def figure_by(self, term: t.Term, asked: Figure) -> q.Measure | None:
+        return self._measure(asked.extended(Clause(by=term)))
+
+    def figures_among(self, asked: Figure, several: Formula, last: Formula) -> Any:
+        """ "Compare the rates for a, b and c"."""
+        terms = {getattr(part, "term", None) for part in (*f.disjuncts(several), last)}
+        by = terms.pop()
+        return self._measure(asked.extended(Clause(given=f.Or((several, last)), by=by))) if by and not terms else None
+
     def varies_with(self, asked: Figure, term: t.Term) -> list[Meaning]:
         """A few values are listed. Many make a trend."""
         if isinstance(term, t.Column) and self.log.is_continuous(term):

@@ -64,6 +64,13 @@ class Conditions(Builder):
             return []
         return self.relative_fact(clause)
 
+    def first_deed(self, deed: Formula) -> Formula:
+        return f.And((f.And((deed, f.Not(f.Timed("earlier", deed)))),))
+
+    def reduced_passive(self, passive: Clause) -> list[Meaning]:
+        """ "Everything removed"."""
+        return unlikely(self.formula(passive), 8)
+
     def timed_fact(self, clause: Clause, time: Clause) -> list[Meaning]:
         """In "when you have apologized twice", "twice" is the condition's, and counts the steps before this one."""
         is_perfect = clause.has("possession", "already") and clause.has("active", "passive")

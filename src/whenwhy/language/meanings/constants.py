@@ -9,7 +9,7 @@ from .tests import Bound, Quantity
 
 _FOLLOW_UPS = "why why_not how_often how_many when when_not ever always examples more"
 _MARKS = """again agent already always averaged avoided can copula denied eventually ever first_time later least
-least_likely less more most most_likely most_of never next none only only_these possession rarely at_once consumed most_often least_often summed
+least_likely less more most most_likely most_of never next none only only_these possession rarely as_number as_rate merely at_once consumed most_often least_often summed
 throughout usually every"""
 _WORDS = """but but_not comma comma_and comma_or conjunction disjunction deviation highest lowest mean median range total up
 down"""
@@ -33,9 +33,6 @@ CONSTANTS: dict[str, object] = {
     "changes_action": Clause(f.And((f.Not(f.Relate(t.ACTION, "=", t.Shifted(t.ACTION, -1))),))),
     "than_otherwise": Clause(rival=EMPTY),
     "than_overall": Clause(rival=marked("overall")),
-    "times_out": Clause(f.Is(t.ENDING, "truncated")),
-    "terminates": Clause(f.Is(t.ENDING, "terminated")),
-    "time_out": f.Is(t.ENDING, "truncated"),
     "as_share": "share",
     "as_count": "count",
     "true": True,
@@ -81,6 +78,7 @@ CONSTANTS: dict[str, object] = {
     "steps_so_far": t.Times(f.TRUE, so_far=True),
     "help": q.Describe("help"),
     "columns": q.Describe("columns"),
+    "behaviour_changes": q.Trend(q.Count()),
     "policy": q.Choices(),
     "over_time": (None, False),
 }

@@ -83,8 +83,28 @@ class Figures(Builder):
     def mean_rate(self, function: t.Function, rated: Formula, tail: Clause | None) -> Figure | None:
         return self.rate(rated, tail) if function == "mean" else None
 
-    def probability(self, event: Formula, condition: Formula | None) -> list[Meaning]:
-        return unlikely(Figure("share", Clause(event, given=condition or TRUE)), -5)
+    def probability(self, event: Formula, condition: Formula | None, modifiers: Clause | None) -> list[Meaning]:
+        return unlikely(figure("share", None, Clause(event, given=condition or TRUE), modifiers), -5)
+
+    def located(self, group: Clause, helpers: Clause, modifiers: Clause) -> Clause | None:
+        """ "What share of refunds were for billing?" """
+        return merge(group, helpers, modifiers, marked("happens"))
+
+    def went_to(self, group: Clause, modifiers: Clause | None) -> Clause | None:
+        return merge(group, modifiers, marked("consumed"))
+
+    def how_much_of(self, term: t.Term, helpers: Clause, modifiers: Clause | None) -> Figure | None:
+        """ "How confident are you?" """
+        return figure("mean", term, helpers, modifiers) if self.log.kind_of(term) is Numbers else None
+
+    def scored(self, *clauses: Clause | None) -> Figure | None:
+        return figure("values", t.Column(self.steps.require_reward()), marked("consumed"), *clauses)
+
+    def each_yields(self, term: t.Term, helpers: Clause, by: t.Term, modifiers: Clause | None) -> list[Meaning]:
+        return unlikely(figure("values", term, helpers, Clause(by=by), modifiers), -4)
+
+    def spread_over(self, group: Clause, term: t.Term, modifiers: Clause | None) -> Figure | None:
+        return self.each_count(term, merge(group.marked("counted"), modifiers))
 
     def statistic(self, function: t.Function, term: t.Term, tail: Clause | None) -> Figure | None:
         return figure(function, term, tail)
@@ -208,7 +228,8 @@ class Figures(Builder):
 
     def kinds_of(self, term: t.Term, tail: Clause | None) -> list[Meaning]:
         """ "How many regions are there?" """
-        if self.log.kind_of(term) is not Labels or term == t.EPISODE or (tail and tail.noun == "steps"):
+        is_about_steps = tail and (tail.noun == "steps" or (term == t.ACTION and tail.main is not None))
+        if self.log.kind_of(term) is not Labels or term == t.EPISODE or is_about_steps:
             return []
         return unlikely(self.distinct(term, tail), 1 if term == t.ACTION else 0)
 
@@ -245,7 +266,11 @@ class Figures(Builder):
         return [Meaning(figure("values", t.Column(name), clause), 4) for name in columns]
 
     def how_scale(self, scale: Scale, *clauses: Clause | None) -> Figure | None:
-        return figure("mean", scale.term, *clauses)
+        clause = merge(*clauses)
+        own = [root for name in columns_of([scale.term]) for root in roots_of(subwords(name))]
+        if clause is None or not clause.topics.issubset(own):
+            return None
+        return Figure("mean", clause._replace(topics=EMPTY.topics), scale.term)
 
     def how_high(self, scale: Scale, term: t.Term, tail: Clause | None) -> Figure | None:
         is_time = isinstance(scale.term, t.Length) and isinstance(term, t.Column) and unit_of(term.name)
@@ -304,7 +329,11 @@ class Figures(Builder):
         return clause._replace(main=None, given=together(clause.given, clause.main))
 
     def _count(self, asked: Figure) -> q.Measure | None:
-        clause = asked.clause.without("summed", "ever", "per_step")
+        clause = asked.clause.without("summed", "ever", "per_step", "as_rate", "as_number")
+        if asked.clause.has("as_rate", "as_number"):
+            asked = asked._replace(function="share" if asked.clause.has("as_rate") else "count")
+        if not clause.has("placed") or clause.noun != "episodes":
+            clause = clause.without("every")  # "What share of all calls ...?"
         if together(clause.group, clause.given) == TRUE:
             clause = clause.without("only")  # a step has just one action
         is_each = clause.has("per_episode") or (clause.noun == "episodes" and clause.has("every"))

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 
 from ...logic import queries as q
-from ...logic.formulas import Do, Formula
-from ..forest import Meaning, guessed
+from ...logic.formulas import Formula
 from .builder import Builder
 from .clause import Clause
 
@@ -46,11 +45,6 @@ class LogQuestions(Builder):
     def no_exceptions(self, modifiers: Clause | None) -> q.Query | None:
         return self._in(modifiers, lambda scope: q.Audit(scope, "exceptions", False))
 
-    def behaviour_changes(self) -> list[Meaning]:
-        """Each action has its own trend, and the audit looks for a change in any."""
-        trends = (q.Trend(q.Count(Do.one(name))) for name in self.steps.action.names[:2])
-        return guessed("Ask about one action, or let the audit look at all.", q.Audit(expects=True), *trends)
-
     def inconsistency(self, modifiers: Clause | None) -> q.Query | None:
         return self._in(modifiers, q.Inconsistency)
 
@@ -60,17 +54,17 @@ class LogQuestions(Builder):
     def is_consistent(self, modifiers: Clause | None) -> q.Query | None:
         return self._in(modifiers, lambda scope: q.Inconsistency(scope, False))
 
-    def sequences(self, length: float | None, modifiers: Clause | None) -> q.Query | None:
-        return self._in(modifiers, lambda scope: q.Sequences(scope=scope, length=int(length) if length else None))
+    def sequences(self, length: int | None, modifiers: Clause | None) -> q.Query | None:
+        return self._in(modifiers, lambda scope: q.Sequences(scope=scope, length=length))
 
     def usual_sequences(self, modifiers: Clause | None) -> q.Query | None:
         return self.sequences(None, modifiers)
 
-    def lead_up(self, length: float | None, event: Formula, modifiers: Clause | None) -> q.Query | None:
-        return self._in(modifiers, lambda scope: q.Sequences("before", event, scope, int(length) if length else None))
+    def lead_up(self, length: int | None, event: Formula, modifiers: Clause | None) -> q.Query | None:
+        return self._in(modifiers, lambda scope: q.Sequences("before", event, scope, length))
 
-    def follow_on(self, length: float | None, event: Formula, modifiers: Clause | None) -> q.Query | None:
-        return self._in(modifiers, lambda scope: q.Sequences("after", event, scope, int(length) if length else None))
+    def follow_on(self, length: int | None, event: Formula, modifiers: Clause | None) -> q.Query | None:
+        return self._in(modifiers, lambda scope: q.Sequences("after", event, scope, length))
 
     def _in(self, modifiers: Clause | None, build: Callable[[Formula], q.Query]) -> q.Query | None:
         scope = self.scope(modifiers and modifiers.without("ever"))

@@ -33,6 +33,7 @@ class Modifiers(Builder):
 
     def within(self, group: Clause) -> list[Meaning]:
         """ "In most episodes" says what is counted. "In failed episodes" only says where to look."""
+        group = group.without("only_these")  # "with only a diploma"
         if group.size is not None or (group.noun == "steps" and group.group == TRUE and group.is_only()):
             return []
         is_counted = group.group == TRUE or not group.is_only()
@@ -52,7 +53,7 @@ class Modifiers(Builder):
         )
 
     def given_test(self, test: Formula) -> list[Meaning]:
-        is_of_columns = all(isinstance(getattr(atom, "term", None), t.Column) for atom in f.atoms(test))
+        is_of_columns = all(isinstance(getattr(atom, "term", None), t.Column | t.Builtin) for atom in f.atoms(test))
         return unlikely(Clause(given=test), 6) if is_of_columns else []
 
     def given_flag(self, denial: Clause | None, flag: Formula) -> list[Meaning]:
@@ -61,7 +62,7 @@ class Modifiers(Builder):
         return unlikely(Clause(given=f.Not(flag) if denial else flag), 2) if is_placed else []
 
     def over_span(self, group: Clause) -> list[Meaning]:
-        return self.within(group) if group.noun == "episodes" and group.group != TRUE else []
+        return self.within(group) if group.group != TRUE and not is_deed(group.group) else []
 
     def apart_from(self, group: Clause) -> Clause | None:
         return Clause(given=f.Not(group.group)) if group.group != TRUE and group.is_only() else None
@@ -116,8 +117,19 @@ class Modifiers(Builder):
     def by(self, term: t.Term) -> Clause:
         return Clause(by=term)
 
-    def per_term(self, term: t.Term) -> Clause:
-        return marked("per")._replace(by=term)
+    def per_term(self, term: t.Term) -> list[Meaning]:
+        """ "Per action" is for each kind of action, though an action is also a step."""
+        return unlikely(marked("per")._replace(by=term), -12 if term in (t.ACTION, t.STATE) else 0)
+
+    def of_an_episode(self) -> list[Meaning]:
+        """ "The first steps of an episode" are still counted in steps."""
+        return unlikely(Clause(), -1)
+
+    def except_there(self, modifier: Clause) -> Clause | None:
+        return self.unless(modifier.given) if modifier.given != TRUE and modifier.is_only() else None
+
+    def after_every(self, event: Formula) -> Clause:
+        return self.after(event).marked("whenever")
 
     def by_flag(self, flag: Formula) -> list[Meaning]:
         return unlikely(Clause(by=self.log.term_of(flag)), -1)
@@ -166,6 +178,16 @@ class Modifiers(Builder):
             return Clause(given=f.Flag(LAST_CALL_FAILED))
         is_perfect = isinstance(event, f.Timed) and event.when == "earlier"  # "after you have verified"
         return Clause(given=event if is_perfect else previous(event))
+
+    def after_event(self, event: Formula) -> list[Meaning]:
+        """ "After three attempts" may say how many there have been by now."""
+        test = f.unsigned(tidy(event))
+        is_count = isinstance(test, f.Compare) and self.log.is_count(test.term) and self.log.is_state(test.term)
+        return either(self.given(event) if is_count else None, self.after(event))
+
+    def lastly(self) -> list[Meaning]:
+        """ "Last" is sooner the verb."""
+        return unlikely(Clause(given=f.LAST), 3)
 
     def once(self, event: Formula) -> Clause:
         return self.after(event) if is_deed(event) else Clause(given=event)

@@ -52,11 +52,14 @@ class Nouns(Builder):
         """ "Without a or b" and "without a and b" both lack each."""
         return f.Not(f.any_of(f.conjuncts(traits)) if len(f.conjuncts(traits)) > 1 else traits)
 
-    def several(self, size: float, nominal: Clause) -> list[Meaning]:
-        return unlikely(nominal._replace(size=int(size)), -1) if size.is_integer() and size > 0 else []
+    def size(self, number: float) -> int | None:
+        return int(number) if number.is_integer() and number > 0 else None
 
-    def size(self, size: float) -> Clause | None:
-        return Clause(size=int(size)) if size.is_integer() and size > 0 else None
+    def sized(self, size: int) -> Clause:
+        return Clause(size=size)
+
+    def several(self, size: int, nominal: Clause) -> list[Meaning]:
+        return unlikely(nominal._replace(size=size), -1)
 
     def all_cases(self) -> list[Meaning]:
         return unlikely(marked("every")._replace(noun="cases"), 9)
@@ -122,6 +125,15 @@ class Nouns(Builder):
     def error(self) -> list[Meaning]:
         return unlikely(f.Flag(CALL_FAILED), -4) if CALL_FAILED in self.steps.columns else []
 
+    def truncated(self) -> Formula:
+        return self._ending("truncated")
+
+    def terminated(self) -> Formula:
+        return self._ending("terminated")
+
+    def unfinished(self) -> Formula:
+        return self._ending("unfinished")
+
     def penalty(self) -> Formula:
         return f.Compare(t.Column(self.steps.require_reward()), "<", 0.0)
 
@@ -146,9 +158,9 @@ class Nouns(Builder):
         term = t.EPISODE if self.log.has_episodes else t.STEP
         return Clause(group=together(compare(term, ">=", first), compare(term, "<=", last)))
 
-    def outermost(self, edge: Clause, size: float | None, noun: str) -> Clause | None:
+    def outermost(self, edge: Clause, size: int | None, noun: str) -> Clause | None:
         """The first or last few steps of an episode, or episodes of the log."""
-        is_first, count = edge.given == f.FIRST, int(size or 1)
+        is_first, count = edge.given == f.FIRST, size or 1
         if not self.log.has_episodes:
             numbers = self.steps.number_of(self.log.outermost_rows(count, is_first))
             return Clause(group=compare(t.STEP, "<=" if is_first else ">=", float(numbers[-1])))
@@ -167,7 +179,7 @@ class Nouns(Builder):
             )
         return Clause(group=f.any_of(f.Is(t.EPISODE, name) for name in chosen), marks=marked("named").marks)
 
-    def outermost_episodes(self, edge: Clause, size: float) -> list[Meaning]:
+    def outermost_episodes(self, edge: Clause, size: int) -> list[Meaning]:
         return unlikely(self.outermost(edge, size, "episodes"), 6)
 
     def nth(self, place: int, noun: str) -> Clause | None:
@@ -190,6 +202,12 @@ class Nouns(Builder):
 
     def moment_in(self, episode: Clause, step: float) -> Clause | None:
         return self.moment(step, episode)
+
+    def _ending(self, name: str) -> Formula:
+        endings = self.steps.episodes.ending
+        if endings is None or ("done" in endings.index and name != "unfinished"):
+            raise QuestionError("This log does not tell a time-out from an episode's own end.")
+        return f.Is(t.ENDING, name)
 
     def _episodes(self, name: str) -> list[Formula]:
         """Where files share an episode's number, each is a meaning."""

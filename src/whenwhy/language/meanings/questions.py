@@ -9,7 +9,7 @@ from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...readers.history import LAST_CALL_FAILED
-from ..forest import Meaning, guessed, unlikely
+from ..forest import Meaning, either, guessed, unlikely
 from .builder import NEGATIVE, Builder, previous, tidy
 from .claims import Claims, as_setting
 from .clause import EMPTY, Clause, flat, is_deed, merge, together
@@ -70,7 +70,7 @@ class Questions(Builder):
         return self.stated(formula) if formula and formula != TRUE else []
 
     def terse(self, clause: Clause) -> Any:
-        if clause.by:
+        if clause.by or clause.has("summed", "as_number"):
             return unlikely(Figures(self.log).measure(Figure("count", clause.marked("counted"))), 3)
         if (
             clause.has("ever", "never", "always", "only", "usually", "more", "less", "none")
@@ -100,6 +100,9 @@ class Questions(Builder):
     def why(self, clause: Clause) -> Any:
         if clause.rival:
             return self._instead(clause)
+        if clause.has("keeps"):  # "Why do you keep asking?" may be about all the asking
+            plain = clause.without("keeps")
+            return either(self.why(plain._replace(history=TRUE)), self.why(plain))
         if clause.has("verbless") and clause.noun == "steps":
             return self.explain(clause)
         if clause.main and is_deed(clause.main) and not clause.has(*NEGATIVE):  # "It was wet and you went. Why?"
@@ -154,6 +157,8 @@ class Questions(Builder):
             return None
         for mark in ("most", "least"):
             clause = clause.without(f"{mark}_often").marked(mark) if clause.has(f"{mark}_often") else clause
+        if clause.has("next") and isinstance(given := tidy(clause.given), f.Timed) and given.when == "earlier":
+            clause = clause._replace(given=previous(given.formula))  # "Once you have X, what comes next?"
         is_never = clause.has("never", "denied", "avoided")
         rest = clause.without("never", "denied", "avoided", "ever", "usually", "most", "least", "most_likely", "next")
         scope = self.formula(rest.without("every" if rest.noun == "episodes" else "")._replace(by=None, noun=None))
@@ -183,6 +188,18 @@ class Questions(Builder):
             else self.choices(edge, *clauses)
         )
 
+    def what_then(self, premise: Clause) -> list[Meaning]:
+        return unlikely(self.choices(premise), 4)
+
+    def premised_terse(self, premise: Clause, query: q.Query) -> list[Meaning]:
+        return unlikely(self.premised(premise, query), 12)
+
+    def followed_by_what(self, event: Formula, helpers: Clause | None) -> Any:
+        return self.follows(helpers, event, None)
+
+    def follows_with(self, helpers: Clause, event: Formula) -> Any:
+        return self.follows(helpers, event, None)
+
     def what_if(self, modifiers: Clause | None) -> list[Meaning]:
         return unlikely(self.choices(modifiers), 2)
 
@@ -202,8 +219,8 @@ class Questions(Builder):
     def precedes(self, helpers: Clause | None, event: Formula, modifiers: Clause | None) -> Any:
         return self.choices(helpers, Clause(before=f.Timed("next", event)), modifiers)
 
-    def happens_to(self, group: Clause, modifiers: Clause | None) -> Any:
-        return self.choices(group, modifiers)
+    def happens_to(self, *clauses: Clause | None) -> Any:
+        return self.choices(*clauses)
 
     def examples(self, clause: Clause) -> q.Query | None:
         clause = clause.without("every", "ever")

@@ -13,7 +13,7 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ..forest import Meaning, either, unlikely
+from ..forest import Meaning, either, guessed, unlikely
 from ..lattice import Scale
 from ..words import ENGLISH
 from .builder import Builder, previous, tidy
@@ -36,17 +36,17 @@ class Ranked(NamedTuple):
 
 
 class Rankings(Builder):
-    def ranked_term(self, size: float | None, term: t.Term) -> Ranked:
-        return Ranked(term, EMPTY, int(size) if size else None)
+    def ranked_term(self, size: int | None, term: t.Term) -> Ranked:
+        return Ranked(term, EMPTY, size)
 
-    def ranked_kind(self, size: float | None, kind: Clause) -> list[Meaning]:
+    def ranked_kind(self, size: int | None, kind: Clause) -> list[Meaning]:
         """Episodes, or single rows."""
         term: t.Term = t.EPISODE
         if kind.noun == "steps" and self.log.has_episodes:
             return []
         if not self.log.has_episodes:
             term = t.Column(self.log.identifiers[0]) if self.log.identifiers else t.STEP
-        return unlikely(Ranked(term, kind._replace(noun=None), int(size) if size else None), 3)
+        return unlikely(Ranked(term, kind._replace(noun=None), size), 3)
 
     def which_values(self, term: t.Term, *clauses: Clause | None) -> Any:
         clause = merge(*clauses)
@@ -55,7 +55,7 @@ class Rankings(Builder):
         if clause.has(*_SUPERLATIVES):
             functions = ["count"]
             if clause.main is not None and not isinstance(term, t.Argument) and term != t.STATE:
-                if clause.has("most_likely", "least_likely"):
+                if clause.has("most_likely", "least_likely", "as_rate"):
                     functions = ["share"]
                 elif clause.has("most_often", "least_often"):
                     functions = ["share", "count"]
@@ -74,7 +74,7 @@ class Rankings(Builder):
         clause = merge(*clauses, Clause(setting=self.log.calls))
         return unlikely(self.which_values(t.ACTION, clause), -2) if clause else []
 
-    def ranked_tool(self, size: float | None) -> list[Meaning]:
+    def ranked_tool(self, size: int | None) -> list[Meaning]:
         return unlikely(self.ranked_term(size, t.ACTION)._replace(clause=Clause(setting=self.log.calls)), -2)
 
     def first_tool(self, *clauses: Clause | None) -> list[Meaning]:
@@ -143,10 +143,10 @@ class Rankings(Builder):
         rank = self._rank(ranked, asked, Top(True))
         return rank.measure if isinstance(rank, q.Rank) else None
 
-    def ranked_with(self, size: float | None, ranked: Ranked, top: Top, asked: Figure) -> Any:
+    def ranked_with(self, size: int | None, ranked: Ranked, top: Top, asked: Figure) -> Any:
         return self._rank(_sized(ranked, size), asked, top)
 
-    def top_by(self, size: float, ranked: Ranked, asked: Figure) -> Any:
+    def top_by(self, size: int, ranked: Ranked, asked: Figure) -> Any:
         return self._rank(_sized(ranked, size), asked, Top(True))
 
     def rank_by_scale(self, ranked: Ranked, helpers: Clause | None, scale: Scale, modifiers: Clause | None) -> Any:
@@ -158,10 +158,10 @@ class Rankings(Builder):
             merit = merit._replace(term=t.Column(self.steps.require_reward()))
         return self._rank(ranked, merit, top)
 
-    def best_kind(self, size: float | None, top: Top, ranked: Ranked, modifiers: Clause | None) -> Any:
+    def best_kind(self, size: int | None, top: Top, ranked: Ranked, modifiers: Clause | None) -> Any:
         return self.rank_by_merit(_sized(ranked, size), top, modifiers)
 
-    def commonest(self, size: float | None, top: Top, ranked: Ranked, tail: Clause | None) -> Any:
+    def commonest(self, size: int | None, top: Top, ranked: Ranked, tail: Clause | None) -> Any:
         scope = self.scope(tail and tail._replace(noun=None))
         if scope is None or ranked.term in (t.EPISODE, t.STEP):
             return None
@@ -170,7 +170,13 @@ class Rankings(Builder):
         is_number = self.log.kind_of(ranked.term) is Numbers  # whose "typical" value is sooner its mean
         return unlikely(self._rank(_sized(ranked, size), counted, top), 2 if is_number else 0)
 
-    def commonest_at_edge(self, size: float | None, top: Top, edge: Clause, ranked: Ranked, tail: Clause | None) -> Any:
+    def nth_commonest(self, place: int, top: Top, ranked: Ranked, tail: Clause | None) -> list[Meaning]:
+        return guessed(f"I can list the top {place}.", self.commonest(place, top, ranked, tail))
+
+    def is_commonest(self, ranked: Ranked, top: Top, modifiers: Clause | None) -> list[Meaning]:
+        return unlikely(self.commonest(None, top, ranked, modifiers), 1)
+
+    def commonest_at_edge(self, size: int | None, top: Top, edge: Clause, ranked: Ranked, tail: Clause | None) -> Any:
         return unlikely(self.commonest(size, top, ranked, merge(edge, tail)), -2)
 
     def commonest_where(self, top: Top, ranked: Ranked, clause: Clause) -> Any:
@@ -219,17 +225,17 @@ class Rankings(Builder):
     def distribution_by(self, term: t.Term, by: t.Term) -> Any:
         return self.distribution(term, Clause(by=by))
 
-    def top_few(self, size: float, ranked: Ranked, tail: Clause | None) -> list[Meaning]:
+    def top_few(self, size: int, ranked: Ranked, tail: Clause | None) -> list[Meaning]:
         if ranked.term == t.EPISODE:
             return unlikely(self.best_kind(size, Top(True), ranked, tail), 2)
         return unlikely(self.commonest(size, Top(True), ranked, tail), 2)
 
-    def extreme_kind(self, size: float | None, scale: Scale, kind: Clause, tail: Clause | None) -> Any:
+    def extreme_kind(self, size: int | None, scale: Scale, kind: Clause, tail: Clause | None) -> Any:
         """ "The longest episode" is one by name. "The youngest applicant" is best told by an age."""
         asked = figure("highest" if scale.is_high else "lowest", scale.term, kind._replace(noun=None), tail)
         if isinstance(scale.term, t.Length) and kind.noun != "steps":
             return self._rank(
-                _sized(Ranked(t.EPISODE), size), asked and asked._replace(function=None), Top(scale.is_high)
+                Ranked(t.EPISODE, size=size), asked and asked._replace(function="mean"), Top(scale.is_high)
             )
         return Figures(self.log).measure(asked) if size is None and not isinstance(scale.term, t.Length) else None
 
@@ -304,5 +310,5 @@ class Rankings(Builder):
         return q.Rank(measure, not top.is_high, ranked.size) if is_measure else None
 
 
-def _sized(ranked: Ranked, size: float | None) -> Ranked:
-    return ranked._replace(size=int(size)) if size else ranked
+def _sized(ranked: Ranked, size: int | None) -> Ranked:
+    return ranked._replace(size=size) if size else ranked

@@ -17,6 +17,12 @@ class Terms(Builder):
     def log_name(self) -> t.Term | None:
         return t.LOG if len(self.steps.episodes.log.names) > 1 else None
 
+    def outcome(self) -> list[Meaning]:
+        """Of a single decision, or of an episode."""
+        if not self.log.has_episodes:
+            return unlikely(t.ACTION, 9)
+        return unlikely(t.Whether(self.success()), 9)
+
     def whether(self, formula: f.Formula) -> t.Term:
         return t.Whether(formula)
 
@@ -36,6 +42,8 @@ class Terms(Builder):
         return t.RETURN if self.steps.episodes.returns is not None and not self._has_rewards() else self._reward()
 
     def episode_return(self, noun: str | None) -> t.Term | None:
+        if noun is None and self.log.about("return", self.log.numeric):
+            return None
         if self.steps.episodes.returns is None:
             self.steps.require_reward()
         self.steps.require_episodes()
@@ -45,10 +53,17 @@ class Terms(Builder):
         return self.reward() if noun == "steps" else self.episode_return(noun)
 
     def length(self, noun: str | None, clock: t.Clock | None) -> t.Term | None:
+        if noun is None and self.log.about("length", self.log.numeric):
+            return None  # it is that column
         return t.Length(clock or "steps") if self.log.has_episodes and noun != "steps" else None
 
+    def steps_in_all(self) -> t.Term | None:
+        return self.length("episodes", None)
+
     def duration_of(self, noun: str | None, clock: t.Clock | None) -> list[Meaning]:
-        return unlikely(self.length(noun, clock or self.log.wall_clock), 9)  # after any column with the word
+        return unlikely(
+            self.length(noun or "episodes", clock or self.log.wall_clock), 9
+        )  # after any column with the word
 
     def next_term(self, term: t.Term) -> t.Term | None:
         if isinstance(term, t.Column) and term.name in self.steps.next_columns:

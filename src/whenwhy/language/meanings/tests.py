@@ -110,14 +110,13 @@ class Tests(Builder):
         return Bounds("or", (*one.parts, other) if isinstance(one, Bounds) else (one, other))
 
     def either_label(self, one: Test, other: Bound) -> Bounds | None:
-        first = one.parts[0] if isinstance(one, Bounds) else one
-        assert isinstance(first, Bound)
+        first = first_bound(one)
         if isinstance(first.operand, f.Is) and isinstance(other.operand, f.Is):
             return self.either_bound(one, other) if first.operand.term == other.operand.term else None
         return self.either_bound(one, other)
 
     def unequal(self, test: Test) -> Bounds:
-        return Bounds("nor", test.parts if isinstance(test, Bounds) else (test,))
+        return Bounds("nor", test.parts if isinstance(test, Bounds) and test.join == "or" else (test,))
 
     def neither_label(self, one: Bound, other: Bound) -> Bounds:
         return Bounds("nor", (one, other))
@@ -143,6 +142,9 @@ class Tests(Builder):
         """ "From age 60" is 60 or more, and "from state 3" is that state."""
         if self.log.kind_of(term) is Labels or self.log.has_episodes:
             return []
+        return unlikely(self.apply(term, Bound(">=", quantity)), -4)
+
+    def onwards(self, term: t.Term, quantity: Quantity) -> list[Meaning]:
         return unlikely(self.apply(term, Bound(">=", quantity)), -4)
 
     def reversed_test(self, quantity: Quantity, order: Order, term: t.Term) -> Formula | None:
@@ -182,8 +184,7 @@ class Tests(Builder):
 
     def bare_bound(self, test: Test) -> list[Meaning]:
         """ "Over $5,000" is about the one column of money, and "under 25" about an age. Anything else is a guess."""
-        first = test if isinstance(test, Bound) else test.parts[0]
-        assert isinstance(first, Bound)
+        first = first_bound(test)
         number, unit = first.operand
         numeric = self.log.numeric
         if unit is None and first.order == "=" and not self.log.about("age", numeric):
@@ -280,6 +281,10 @@ class Tests(Builder):
 
 
 _MONEY = ENGLISH["columns"]["money"].split()
+
+
+def first_bound(test: Test) -> Bound:
+    return test if isinstance(test, Bound) else first_bound(test.parts[0])
 
 
 def _size(quantity: Quantity) -> float:

@@ -35,6 +35,15 @@ class Verbs(Builder):
         """ "Run" is sooner this verb than the noun."""
         return unlikely(marked("happens"), -4)
 
+    def bare_happening(self, happening: Clause) -> list[Meaning]:
+        return unlikely(happening, 8)
+
+    def spends(self, share: Bound, predicate: Clause) -> Clause | None:
+        return merge(predicate.without("described"), Modifiers(self.log).often(share))
+
+    def acts_more(self, higher: Clause, one: Formula, other: Formula) -> Clause:
+        return higher._replace(main=one, rival=Clause(other))
+
     def is_given(self) -> list[Meaning]:
         return unlikely(marked("happens"), 8)
 
@@ -175,7 +184,7 @@ class Verbs(Builder):
         return predicate.marked("managed")
 
     def keeps(self, predicate: Clause) -> Clause | None:
-        return self._after(predicate.without("described"), predicate.main)
+        return self._after(predicate.without("described").marked("keeps"), predicate.main)
 
     def stops(self, predicate: Clause) -> Clause | None:
         if predicate.main is None:
@@ -210,10 +219,18 @@ class Verbs(Builder):
         return Clause(f.Recurs(term))
 
     def edge_with(self, edge: Clause, event: Formula) -> Clause | None:
+        if not self.log.has_episodes and edge.given == f.LAST:
+            return edge._replace(main=event, given=TRUE)  # "How many end up approved?"
         if self.log.is_about_episodes(event):
             is_outcome = not any(isinstance(atom, f.Timed) for atom in f.atoms(event))
             return edge._replace(main=event, given=TRUE, noun="episodes") if is_outcome else None
         return edge._replace(main=event)
+
+    def ends_so(self, ending: Formula) -> Clause:
+        return Clause(ending)
+
+    def ending_is(self, helpers: Clause | None, ending: Formula) -> Clause | None:
+        return merge(Clause(ending), helpers)
 
     def ends_here(self) -> list[Meaning]:
         """ "End with X" is sooner one verb than this and a condition."""
