@@ -47,7 +47,7 @@ def test_that_a_column_is_missing_does_not_hide_what_its_values_do(rng):
     by_value = str(load(np.where(is_missing, 2, price >= 8), price=column).answer(Matters(Column("price"))))
     assert "more often when price >= 8" in by_value
     assert "leaves out the steps where price is missing" in by_value
-    assert "more often when price is missing" in str(load(is_missing, price=column).answer(Matters(Column("price"))))
+    assert "missing, by 100 percentage points" in str(load(is_missing, price=column).answer(Matters(Column("price"))))
 
 
 def test_the_size_is_the_difference_in_rate_between_steps_that_are_otherwise_alike():

@@ -27,7 +27,7 @@ from .literals import (
     without,
 )
 
-_REFINEMENTS, _STRICT_REFINEMENTS = 3, 6
+_REFINEMENTS = 3
 _SET_TERMS = 12
 _COVERED_WEIGHT = 1e-4  # of a row that another rule has, so that a rule is as wide as it can be
 
@@ -50,23 +50,18 @@ class Search:
             return ()
         key = open_rows.tobytes(), aim
         if key not in self._best_rules:
-            proposed = list(self._proposals(open_rows, aim))
-            starts = [self._beam(proposed, open_rows, aim)]
-            if aim.is_strict and len(starts[0]) > 2:
-                # Some literals of a long rule may only make up for a threshold that the pool has in the wrong place.
-                inside = self.sample.mask(self.sample.inside(starts[0]) & open_rows)
-                proposed += (bound for term in self._cut_terms for bound in hull(self.sample, term, inside))
-                starts.append(self._beam(proposed, open_rows, aim))
+            fitted = self._sum(open_rows, aim)
+            sums = self._cuts([fitted], open_rows, open_rows, aim) if fitted else []
+            starts = [self._beam([*self._proposals(open_rows, aim), *sums], open_rows, aim)]
             # A sum that is poor alone may be the first of two that fence the target in.
-            if fitted := self._sum(open_rows, aim):
-                starts += [(cut,) for cut in self._cuts([fitted], open_rows, open_rows, aim)]
+            starts += [(cut,) for cut in sums]
             rules = [self.refined(start, open_rows, aim) for start in dict.fromkeys(starts)]
             self._best_rules[key] = max(rules, key=lambda rule: self.worth(rule, open_rows, aim))
         return self._best_rules[key]
 
     def refined(self, rule: Conjunction, open_rows: Array, aim: Aim) -> Conjunction:
         """The rule after each literal has been fitted to the others, until none changes."""
-        for _ in range(_STRICT_REFINEMENTS if aim.is_strict else _REFINEMENTS):
+        for _ in range(_REFINEMENTS):
             before = self.sample.inside(rule)
             for literal in rule:
                 rule = self._best_of(rule, self._replacing(rule, literal, open_rows, aim), open_rows, aim)
@@ -99,8 +94,6 @@ class Search:
         for term in self._cut_terms:
             yield from best_range(self.sample, term, region, gains)
             yield from hull(self.sample, term, region)
-        if fitted := self._sum(open_rows, aim):
-            yield from self._cuts([fitted], open_rows, open_rows, aim)
 
     def _beam(self, proposed: list[Formula], open_rows: Array, aim: Aim) -> Conjunction:
         literals, sets = self.pool.shortlist
