@@ -1,6 +1,9 @@
-"""What a word might have been meant as: a near spelling, a likely synonym, or nothing at all."""
+"""What some words might have been meant as: a near spelling, a likely synonym, a name, or nothing at all."""
 
+import tomllib
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -8,21 +11,36 @@ from rapidfuzz.distance import OSA
 
 from .grammar import grammar
 from .lattice import Lattice
-from .names import PART, roots_of
-from .words import COMMON, ENGLISH, root, subwords
+from .names import PART, core_of, roots_of
+from .scales import ADJECTIVES
+from .words import COMMON, ENGLISH, GLUE, GRAMMAR, inflected_like, root, subwords
 
-# What each kind of guess costs. Offers are tried from the cheapest.
-_SYNONYM, _KIN, _SLIP, _OMISSION, _KNOWN = 1.0, 1.2, 1.5, 3.0, 1.5
-_NAMES = ("ACTION", "FLAG", "VALUE", "COLUMN", "NUMBER")
-_TELLING = frozenset(
-    "not no never only always ever every all without unless after before than more less most least".split()
-)
+# What each kind of guess costs. The offer whose guesses cost least comes first.
+_SYNONYM, _KIN, _SLIP, _ASIDE, _PARAPHRASE, _STAND_IN, _OMISSION = 1.0, 1.2, 1.2, 1.5, 1.9, 2.8, 1.8
+_KNOWN = 0.6  # besides, for changing a word that means something as it is
+_DEAREST_OMISSION = 9.0
+_LONGEST_NAME = 5
+_MOST_OF_A_KIND = 4
+_MOST_NAMES = 200
+_NAMES = ("ACTION", "FLAG", "VALUE", "LABEL", "COLUMN", "NUMBER", "NAME")
 _PAUSES = frozenset(",.:;!?-")
-_OPENERS = frozenset("what how why when which do does did is are can could show give tell".split())
-_INFLECTED = ("does", "did", "are", "is", "was", "episodes", "steps", "times", "happens", "actions")
-_THESAURUS = [
-    [" ".join(map(root, word.split("_"))) for word in group.split()] for group in ENGLISH["thesaurus"]["groups"]
-]
+
+_THESAURUS = tomllib.loads((GRAMMAR / "thesaurus.toml").read_text(encoding="utf-8"))
+_TELLING, _OPENERS, _PARTICLES = (frozenset(_THESAURUS[key].split()) for key in ("telling", "openers", "particles"))
+
+
+def _key(phrase: str) -> tuple[str, ...]:
+    return tuple(map(root, phrase.replace("-", "_-_").split("_")))
+
+
+_SYNONYMS: dict[tuple[str, ...], list[str]] = defaultdict(list)
+for _group in _THESAURUS["synonyms"]["groups"]:
+    for _phrase in _group.split():
+        _SYNONYMS[_key(_phrase)] += [other for other in _group.split() if other != _phrase]
+_PARAPHRASES: dict[tuple[str, ...], list[str]] = defaultdict(list)
+for _meant, _phrases in _THESAURUS["paraphrases"].items():
+    for _phrase in _phrases.split():
+        _PARAPHRASES[_key(_phrase)].append(_meant)
 
 
 class Edit(NamedTuple):
@@ -31,177 +49,208 @@ class Edit(NamedTuple):
     typed: str
     text: str
     cost: float
-    is_synonym: bool = False
+    name: str = ""  # that for which the typed words are a synonym
     is_rough: bool = False  # whether it may leave the words ungrammatical
+
+
+class Link(NamedTuple):
+    """Some tokens that may stand for some of a name's words."""
+
+    last: int
+    roots: frozenset[str]
+    cost: float
+    is_synonym: bool = False
 
 
 class Guesser:
     def __init__(self, lattice: Lattice) -> None:
         self.lattice, self.tokens, self.vocabulary = lattice, lattice.tokens, lattice.vocabulary
+        self._words = [token.word for token in self.tokens]
         self._having = lattice.vocabulary.names.having
-        self._named = {
-            i
-            for edge in lattice.edges
-            if edge.symbol in _NAMES and edge.cost < PART
-            for i in range(edge.start, edge.end)
-        }
+        self._unknown = set(lattice.unknown())
+        whole = (edge for edge in lattice.edges if edge.symbol in _NAMES and edge.cost < PART)
+        self._named = {at for edge in whole for at in range(edge.start, edge.end)}
 
-    def asides(self) -> list[tuple[Edit, ...]]:
-        """What may be talk around the question: nothing, the words up to a pause, those after one, or both."""
-        words, size = [token.word for token in self.tokens], len(self.tokens)
+    def omissions(self) -> Iterator[Edit]:
+        """Talk around the question is cheap to leave out. Within it, each word costs what it tells."""
+        words, size = self._words, len(self._words)
         pauses = [
-            at
-            for at, word in enumerate(words[:-1])
-            if word in _PAUSES and self.lattice.text[self.tokens[at].end] == " "
+            at for at in range(size - 1) if words[at] in _PAUSES and self.tokens[at].end < self.tokens[at + 1].start
         ]
-        starts = {at + 1 for at in pauses} | {at for at, word in enumerate(words) if at > 1 and word in _OPENERS}
-        fronts = [self._omission(0, start) for start in sorted(starts)[:6]]
-        backs = [self._omission(at + (words[at] in "?."), size - (words[-1] == "?")) for at in pauses[-3:]]
-        both = [(front, back) for front in fronts for back in backs if front.last < back.first]
-        return [(), *((edit,) for edit in fronts + backs if edit.first < edit.last), *both]
+        for start in range(1, size):
+            if start - 1 in pauses or words[start] in _OPENERS or words[start] == "i":
+                yield self._aside(0, start, start - 1 in pauses)
+        for at in pauses:
+            yield self._aside(at + (words[at] in "?."), size - (words[-1] == "?"), True)
+        for first in range(size):
+            cost = _OMISSION
+            for last in range(first + 1, size + 1):
+                cost += self._worth[last - 1]
+                if cost > _DEAREST_OMISSION:
+                    break
+                if self.lattice.chunk(first)[0] == first and self.lattice.chunk(last - 1)[1] == last:
+                    is_tidy = self._unknown.issuperset(range(first, last)) and words[last - 1].endswith("ly")
+                    yield self._edit(first, last, "", cost)._replace(is_rough=not is_tidy)
 
-    def _omission(self, first: int, last: int) -> Edit:
-        """Names, numbers and words such as "never" are dear."""
-        loss = sum(4 if i in self._named else 2 if self.tokens[i].word in _TELLING else 0.1 for i in range(first, last))
-        return Edit(first, last, self._typed(first, last), "", _OMISSION + loss)
+    def replacements(self) -> Iterator[Edit]:
+        for first, last in self.lattice.unknown_stretches():
+            yield from self._for_unknown(first, last)
+        for first, word in enumerate(self._words):
+            yield from sorted(self._names(first), key=lambda edit: edit.cost)[: 2 * _MOST_OF_A_KIND]
+            yield from self._split_verbs(first)
+            for last, key in self._phrases(first):
+                for text in _PARAPHRASES.get(key, ()):
+                    cost = _PARAPHRASE + self._reluctance(first, last) - 0.3 * (last - first - 1)
+                    yield self._edit(first, last, inflected_like(text, word), cost)._replace(is_rough=word in COMMON)
+            if word.isalpha() and word not in COMMON and self._worth[first] < 3:
+                for rank, text in enumerate(_THESAURUS["stand_ins"].split()):
+                    yield self._edit(first, first + 1, text, _STAND_IN + 0.02 * rank)._replace(is_rough=True)
 
-    def unknown_stretches(self) -> list[tuple[int, int]]:
-        """Each unknown word, with whatever is joined to it: all of `on(b3 b7)` is one."""
-        stretches: list[tuple[int, int]] = []
-        spans = {(edge.start, edge.end) for edge in self.lattice.edges}
-        hyphens = [
-            index for index, token in enumerate(self.tokens) if token.word == "-" and self._chunk(index) not in spans
+    @cached_property
+    def _worth(self) -> list[float]:
+        """What is lost with each token: much with a name or a number, and little with "the"."""
+        worth = [3.0 if word in _TELLING else 0.2 if word in COMMON or word in _PAUSES else 0.6 for word in self._words]
+        for at, word in enumerate(self._words):
+            if word.endswith("est") and len(word) > 5:
+                worth[at] = 3.0
+            elif word in _OPENERS and (at == 0 or self._words[at - 1] in _PAUSES):
+                worth[at] += 2.0  # it says what kind of question this is
+        for edge in self.lattice.edges:
+            for at in range(edge.start, edge.end):
+                if edge.symbol in _NAMES and self._words[at] not in (*COMMON, "right"):
+                    worth[at] = max(worth[at], 5.0 if at in self._named else 2.0)
+                elif edge.symbol in ("MORE", "MOST", "ORDINAL"):
+                    worth[at] = max(worth[at], 3.0)
+        for at, links in enumerate(self._links):
+            if links and self._words[at] not in COMMON:
+                worth[at] = max(worth[at], 1.5)
+        return worth
+
+    def _aside(self, first: int, last: int, is_set_off: bool) -> Edit:
+        """A sentence of its own may name things without being a part of the question."""
+        is_sentence = self._words[last - 1 if first == 0 else first - 1] in ".?!"
+        share = 0.1 if is_sentence else 0.5 if is_set_off else 0.9
+        loss = sum(worth if worth > 1 else 0.1 for worth in self._worth[first:last])
+        is_asking = self._words[first] in ("what", "how", "which", "why") or (
+            first == 0 and self._words[last - 1] == "?"
+        )
+        return self._edit(first, last, "", _ASIDE + share * loss + (2 if is_asking else 0))
+
+    def _reluctance(self, first: int, last: int) -> float:
+        """A name or a small word is seldom meant as something else."""
+        if last > first + 1 or first in self._unknown:
+            return 0
+        return 3 * _KNOWN if first in self._named or self._words[first] in COMMON else _KNOWN
+
+    def _phrases(self, first: int) -> Iterator[tuple[int, tuple[str, ...]]]:
+        for last in range(first + 1, min(first + 3, len(self._words)) + 1):
+            yield last, tuple(map(root, self._words[first:last]))
+
+    @cached_property
+    def _links(self) -> list[list[Link]]:
+        return [
+            [link for link in self._links_from(first) if link.roots <= self._having.keys()]
+            for first in range(len(self._words))
         ]
-        for index in sorted([*self.lattice.unknown(), *(at for at in hyphens if self._longer_names(*self._chunk(at)))]):
-            if not stretches or stretches[-1][1] <= index:
-                stretches.append(self._chunk(index))
-        return stretches
 
-    def for_unknown(self, first: int, last: int) -> list[Edit]:
-        typed = self._typed(first, last)
-        edits = [
-            *self._synonyms(first, last),
-            *self._spellings(first, last),
-            Edit(first, last, typed, "", _OMISSION, is_rough=True),
-        ]
-        for start, end in ((first - 1, last), (first, last + 1)):  # "hand over"
-            edits += self._synonyms(start, end) if start >= 0 and end <= len(self.tokens) else ()
-        for cut in range(2, len(typed) - 2):  # "uptrend"
-            if root(typed[:cut].lower()) in self._having and root(typed[cut:].lower()) in self._having:
-                edits.append(Edit(first, last, typed, f"{typed[:cut]} {typed[cut:]}", _SYNONYM))
-        for start, end in ((first, last + 1), (first - 1, last), (first, last + 2)):  # "blood pressure" for `bp`
-            initials = "".join(token.word[0] for token in self.tokens[max(start, 0) : end])
-            if len(initials) == end - start and initials in self._having and initials not in COMMON:
-                edits.append(Edit(start, end, self._typed(start, end), initials, _SYNONYM))
-        edits += [Edit(first, last, typed, text, _SLIP + 1) for text in self._longer_names(first, last)[:3]]
-        before = self.tokens[first - 1].word if first else ""
-        if typed.isalpha() and before in ("the", "this", "your"):
-            edits.append(Edit(first, last, typed, "agent", _OMISSION + 0.2))
-        if typed.isalpha():
-            edits.append(Edit(first, last, typed, "cases" if typed.endswith("s") else "case", _OMISSION + 0.3))
-        # A word is left out with the small words that lead up to it: "to a human".
-        for start in range(first - 1, max(first - 4, 0), -1):
-            if self.tokens[start].word not in COMMON - _TELLING:
-                break
-            edits.append(Edit(start, last, self._typed(start, last), "", _OMISSION + 0.1 * (first - start)))
-        return sorted(edits, key=lambda edit: edit.cost)[:8]
+    def _links_from(self, first: int) -> Iterator[Link]:
+        word = self._words[first]
+        if word in GLUE or not word.isalpha():
+            return
+        own = root(word)
+        yield Link(first + 1, frozenset([own]), 0)
+        for last, key in self._phrases(first):
+            for rank, other in enumerate(_SYNONYMS.get(key, ())):
+                cost = _SYNONYM + 0.01 * rank + self._reluctance(first, last)
+                yield Link(last, frozenset(roots_of(other.split("_"))), cost, True)
+            initials = "".join(word[0] for word in self._words[first:last])  # "blood pressure" for `bp`
+            if len(initials) > 1 and initials not in COMMON and COMMON.isdisjoint(self._words[first : last - 1]):
+                yield Link(last, frozenset([initials]), _SYNONYM)
+        if word not in COMMON and len(own) > 2:  # "util" and "utilisation", "heater" and "heat"
+            for one in self._having:
+                if len(one) > 2 and one != own and (word.startswith(one) or one.startswith(own)) and one not in COMMON:
+                    yield Link(first + 1, frozenset([one]), _KIN + 2 * self._reluctance(first, first + 1), True)
 
-    def for_known(self, stuck: int) -> list[Edit]:
-        """Changes to words that mean something, though perhaps not here. The nearer the fault, the likelier."""
-        edits = []
-        for first, token in enumerate(self.tokens):
-            distance = 0.15 * abs(first - stuck)
-            if token.word not in COMMON and token.word.isalpha():
-                edits += [edit._replace(cost=edit.cost + _KNOWN) for edit in self._synonyms(first, first + 1)]
-            edits += self._synonyms(first, first + 2) if first + 2 <= len(self.tokens) else ()
-            for last in range(first + 1, min(first + 4, len(self.tokens) + 1)):
-                is_whole = self._chunk(first)[0] == first and self._chunk(last - 1)[1] == last
-                is_spare = self._named.isdisjoint(range(first, last)) and self.tokens[last - 1].word not in "?.!"
-                if first and is_whole and is_spare:
-                    omission = self._omission(first, last)
-                    edits.append(omission._replace(cost=omission.cost + 0.4 * (last - first) + distance, is_rough=True))
-        return edits
+    def _names(self, first: int) -> Iterator[Edit]:
+        """The names that the words from here on resemble, with other words among them or some of their own missing."""
+        names = self.vocabulary.names
+        for link in self._links[first]:
+            for key in names.containing(tuple(link.roots))[:_MOST_NAMES]:
+                for name in [name for name in names.by_roots[key] if name.symbol.isupper()][:1]:
+                    core = set(core_of(subwords(name.text)))
+                    for match in self._extended(link, frozenset(key), first + _LONGEST_NAME):
+                        is_single = match.last == first + 1
+                        if (is_single and self._words[first] in COMMON) or match.roots <= COMMON - core:
+                            continue
+                        cost = max(match.cost, _SYNONYM - 0.2) + 0.3 * len(core - match.roots)
+                        if not match.cost and is_single:
+                            cost += _STAND_IN - _SYNONYM  # a part that was not enough to be read as the name
+                        text = inflected_like(name.text, self._words[first]) if name.symbol == "ACTION" else name.text
+                        edit = self._edit(first, match.last, text, cost)
+                        yield edit._replace(
+                            name=name.text if match.is_synonym else "", is_rough=not _is_fluent(name.symbol, edit)
+                        )
 
-    def _synonyms(self, first: int, last: int) -> Iterator[Edit]:
-        typed = self._typed(first, last)
-        own = " ".join(root(token.word) for token in self.tokens[first:last])
-        related = {
-            other: _SYNONYM + 0.01 * rank for group in _THESAURUS if own in group for rank, other in enumerate(group)
-        }
-        if len(own) > 3 and last == first + 1:  # "temp" and "temperature", "heater" and "heat"
-            kin = (one for one in self._having if len(one) > 2 and (own.startswith(one) or one.startswith(own)))
-            related |= dict.fromkeys(kin, _KIN)
-        related.pop(own, None)
-        found: dict[str, float] = {}
-        for entry in self.vocabulary.entries if related else ():
-            words = subwords(entry.text)
-            for other in related:
-                if " " in other and other in " ".join(map(root, words)):
-                    found.setdefault(entry.text, related[other])
-            for word in words:
-                if (cost := related.get(root(word))) is not None:
-                    found.setdefault(entry.text if len(roots_of(words)) == 1 else word, cost)
-        return (Edit(first, last, typed, text, cost, True) for text, cost in list(found.items())[:3])
+    def _extended(self, match: Link, key: frozenset[str], limit: int) -> Iterator[Link]:
+        yield match
+        between = 0.0
+        for at in range(match.last, min(limit, len(self._words))):
+            for link in self._links[at]:
+                if link.roots <= key - match.roots:
+                    cost = match.cost + between + link.cost / 2  # one word's match makes another's likelier
+                    yield from self._extended(Link(link.last, match.roots | link.roots, cost), key, limit)
+            word = self._words[at]
+            if not word.isalpha() and word != "-":
+                return
+            between += 0 if word in GLUE else 0.3 if word in ("more", "some") else self._worth[at]
+
+    def _split_verbs(self, first: int) -> Iterator[Edit]:
+        """ "Hand customers over" is "hand over customers"."""
+        for at in range(first + 2, min(first + 5, len(self._words))):
+            if self._words[at] in _PARTICLES or self._words[at] == "home":
+                for other in _SYNONYMS.get((root(self._words[first]), root(self._words[at])), ()):
+                    if all(one in self._having for one in _key(other)):
+                        text = f"{other.replace('_', ' ')} {self.lattice.typed(first + 1, at)}"
+                        yield self._edit(first, at + 1, text, _SYNONYM)
+
+    def _for_unknown(self, first: int, last: int) -> Iterator[Edit]:
+        typed = self.lattice.typed(first, last).lower()
+        yield from sorted(self._spellings(first, last), key=lambda edit: edit.cost)[:_MOST_OF_A_KIND]
+        for cut in range(2, min(len(typed) - 1, 20)):  # "uptrend", "howmany"
+            if all(root(half) in self._having or half in grammar().words for half in (typed[:cut], typed[cut:])):
+                is_named = root(typed[:cut]) in self._having and root(typed[cut:]) in self._having
+                yield self._edit(first, last, f"{typed[:cut]} {typed[cut:]}", _SYNONYM if is_named else _STAND_IN)
+        for text in self.lattice.longer_names(first, last)[:3]:
+            yield self._edit(first, last, text, _SLIP + 1)
 
     def _spellings(self, first: int, last: int) -> Iterator[Edit]:
-        typed = self._typed(first, last)
-        names = {entry.text.lower(): entry.text for entry in self.vocabulary.entries}
+        typed = self.lattice.typed(first, last).lower()[:200]
+        known = {entry.text.lower(): entry.text for entry in self.vocabulary.entries}
+        own = {word for text in known.values() for word in subwords(text)} | {*self.vocabulary.noun_words}
         if typed.isalpha():
-            names |= {word: word for text in list(names) for word in subwords(text) if word not in names}
-            general = [
-                *grammar().words,
-                *" ".join(ENGLISH["nouns"].values()).split(),
-                *ENGLISH["spellings"],
-                *_INFLECTED,
-            ]
-            names |= {word: word for word in [*sorted(general), *self.vocabulary.file_nouns] if word not in names}
-        most = 1 if len(typed) < 6 else 2 + len(typed) // 12
-        near = process.extract(typed.lower()[:200], list(names), scorer=OSA.distance, score_cutoff=most, limit=12)
-        edits = []
+            general = {*grammar().words, *COMMON, *ENGLISH["spellings"], *ENGLISH["nouns"]["agent"].split()}
+            for word in sorted(own | general | set(ADJECTIVES)):
+                known.setdefault(word, word)
+                known.setdefault(inflected_like(word, typed), inflected_like(word, typed))
+        most = 1 if len(typed) < 5 else 2 + len(typed) // 12
+        near = process.extract(typed, list(known), scorer=OSA.distance, score_cutoff=most, limit=12)
         for word, distance, _ in near:
-            # People drop and swap letters more often than they write a wrong one, and seldom miss the first.
-            is_slip = set(typed.lower()) <= set(word) or set(word) <= set(typed.lower())
-            cost = _SLIP + 0.8 * (distance - 1) + (0 if is_slip else 1.7) + (0 if word[0] == typed[0].lower() else 1)
+            # People drop, double and swap letters more often than they write a wrong one, and seldom miss the first.
+            is_slip = set(typed) <= set(word) or (set(word) <= set(typed) and len(word) > 3) or len(typed) > 6
+            cost = _SLIP + (distance - 1) * 6 / len(typed) + (0 if is_slip else 1.2) + (0 if word[0] == typed[0] else 1)
             is_familiar = word in COMMON or root(word) in self._having
-            edits.append(
-                Edit(
-                    first, last, typed, names[word], cost + (0 if is_familiar else 0.3) if typed.isalpha() else distance
-                )
-            )
-        return iter(sorted(edits, key=lambda edit: edit.cost)[:4])
+            cost += 0 if is_familiar else 0.2
+            yield self._edit(first, last, known[word], cost if typed.isalpha() else distance)
+        stems = {root(word): word for word in sorted(own)}  # "resusitation" for `resuscitate`
+        for stem, _, _ in process.extract(root(typed), list(stems), scorer=OSA.distance, score_cutoff=1, limit=2):
+            if len(stem) > 4:
+                yield self._edit(first, last, stems[stem], _SLIP + 0.3)._replace(is_rough=True)
 
-    def _longer_names(self, first: int, last: int) -> list[str]:
-        typed = self._typed(first, last).lower()
-        return [
-            entry.text for entry in self.vocabulary.entries if len(typed) > 2 and entry.text.lower().startswith(typed)
-        ]
+    def _edit(self, first: int, last: int, text: str, cost: float) -> Edit:
+        return Edit(first, last, self.lattice.typed(first, last), text, cost)
 
-    def _chunk(self, index: int) -> tuple[int, int]:
-        tokens, first, last = self.tokens, index, index + 1
 
-        def are_joined(left: int) -> bool:
-            one, other = tokens[left], tokens[left + 1]
-            is_inside = one.word[-1:].isalnum() or other.word[0].isalnum()
-            return (
-                one.end == other.start
-                and is_inside
-                and "-" in (one.word, other.word)
-                or one.end == other.start
-                and other.word[0] == "_"
-            )
-
-        while first > 0 and are_joined(first - 1):
-            first -= 1
-        while last < len(tokens) and are_joined(last - 1):
-            last += 1
-        if last < len(tokens) and tokens[last].word == "(" and tokens[last].start == tokens[last - 1].end:
-            last = next((at + 1 for at in range(last, len(tokens)) if tokens[at].word == ")"), last)
-        for at in range(first - 1, max(first - 8, 0), -1):
-            if tokens[at].word == ")":
-                break
-            if tokens[at].word == "(" and tokens[at].start == tokens[at - 1].end and tokens[at - 1].word[-1].isalnum():
-                return self._chunk(at - 1)
-        return first, last
-
-    def _typed(self, first: int, last: int) -> str:
-        return self.lattice.text[self.tokens[first].start : self.tokens[last - 1].end]
+def _is_fluent(symbol: str, edit: Edit) -> bool:
+    """Whether a name reads well in place of the words: "were give_up" and "nobody is is_occupied" do not."""
+    is_plain = edit.text.isalpha() or not edit.typed.partition(" ")[0].endswith(("s", "ed", "ing"))
+    return symbol == "COLUMN" or (is_plain and (symbol != "FLAG" or edit.text.isalpha()))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from functools import cached_property
 
 from .. import limits
 from ..errors import QuestionError
@@ -12,30 +12,19 @@ from ..logic import terms as t
 from .earley import Edge
 from .grammar import grammar
 from .names import EXACT, INFLECTED, PART, WORD
+from .scales import Scale as Scale
+from .scales import scales
 from .units import UNITS
-from .vocabulary import MOST_VALUES, Vocabulary
+from .vocabulary import FEW_VALUES, MOST_VALUES, Vocabulary
 from .words import COMMON, ENGLISH, GLUE, NUMBER, Token, is_inflected, plain_forms, root, tokenise
 
 _NUMBERS = {word: float(value) for value, word in enumerate(ENGLISH["numbers"].split())}
 _ORDINALS = {word: value for value, word in enumerate(ENGLISH["ordinals"].split()) if value > 1}
 _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|'[^']+'|`[^`]+`)(?!\w)""")
 _PATTERN = re.compile(r"[\w.*-]+(?:\([^()]*\))?")
+_CHUNK = re.compile(r"\w+(?:-\w+)*(?:\([^()]*\))?")
 _IDENTIFIER = re.compile(r"\w+(?:[-./:#]\w+)*")
-_DEGREES = ("SCALE", "MORE", "MOST")
-_ADJECTIVES = [
-    (word, _DEGREES[degree], is_high, columns)
-    for words, columns in ENGLISH["scales"].items()
-    for is_high, side in zip((True, False), words.split("/"), strict=True)
-    for degree, word in enumerate(side.split())
-]
 _SLIGHT = 12  # what a name costs besides, where its form does not suit its place
-
-
-class Scale(NamedTuple):
-    """What an adjective such as "older" or "shortest" measures."""
-
-    term: t.Term
-    is_high: bool
 
 
 class Lattice:
@@ -51,22 +40,52 @@ class Lattice:
         names = list(vocabulary.names.edges(text, self.tokens))
         names += [*self._patterns(), *self._rare_values(names), *self._synonyms(synonyms)]
         self.edges = [form for edge in names for form in self._forms(edge)]
+        proper = {edge.start for edge in names if self._is_proper(edge)}
         for index, token in enumerate(self.tokens):
+            if index in proper:
+                continue
             for symbol, value, cost in (*self._grammar_words(token), *self._other_words(index, token)):
                 self.edges.append(Edge(symbol, index, index + 1, value, cost))
-        self.edges += [*self._spanning(), *self._identifiers()]
+        self.edges += [*self._spanning(), *self._identifiers(), *scales(vocabulary, self.tokens)]
 
     def unknown(self) -> list[int]:
         """The tokens that are no word of the language and in no name. Being one of a name's words is not enough."""
         known = {index for edge in self.edges if edge.symbol != "TOPIC" for index in range(edge.start, edge.end)}
         return [index for index in range(len(self.tokens)) if index not in known]
 
+    def unknown_stretches(self) -> list[tuple[int, int]]:
+        """Each unknown word with whatever is joined to it, and each beginning of a name, such as `pick-up`."""
+        spans = {(edge.start, edge.end) for edge in self.edges}
+        hyphenated = {self.chunk(index) for index, token in enumerate(self.tokens) if token.word == "-"} - spans
+        beginnings = [(first, last) for first, last in hyphenated if self.longer_names(first, last)]
+        return sorted({*beginnings, *map(self.chunk, self.unknown())})
+
+    def longer_names(self, first: int, last: int) -> list[str]:
+        typed = self.typed(first, last).lower()
+        return [name.text for name in self.vocabulary.entries if len(typed) > 2 and name.text.lower().startswith(typed)]
+
+    def chunk(self, index: int) -> tuple[int, int]:
+        """The tokens that are written as one with this one: all of `pick-up_b5` or of `on(b3 b7)`."""
+        return self._chunks.get(index, (index, index + 1))
+
+    def typed(self, first: int, last: int) -> str:
+        return self.text[self.tokens[first].start : self.tokens[last - 1].end]
+
+    @cached_property
+    def _chunks(self) -> dict[int, tuple[int, int]]:
+        matches = (match.span() for match in _CHUNK.finditer(self.text))
+        spans = [(self._starts[a], self._ends[b]) for a, b in matches if a in self._starts and b in self._ends]
+        return {index: span for span in spans for index in range(*span)}
+
     def _forms(self, edge: Edge) -> Iterator[Edge]:
         """The terminals that a name can be."""
         words = [token.word for token in self.tokens[edge.start : edge.end]]
         if edge.symbol == "VALUE":
             yield edge._replace(symbol="LABEL", cost=edge.cost - 2)
-            if len(words) == 1 and (words[0] in COMMON or len(words[0]) == 1) and edge.value.term != t.LOG:
+            if words == ["right"] and self._word(edge.end) in ("after", "before", "away"):
+                return
+            is_slight = len(words) == 1 and (words[0] in COMMON or len(words[0]) == 1)
+            if is_slight and edge.value.term != t.LOG and not self._is_proper(edge):
                 is_placed = edge.start > 0 and self.tokens[edge.start - 1].word in ("in", "for")
                 if not is_placed or words[0] in GLUE:
                     return  # "none" or "A" says nothing without its column
@@ -78,9 +97,31 @@ class Lattice:
             yield edge._replace(symbol="DONE", cost=edge.cost + _SLIGHT)
         if edge.symbol == "COLUMN" and self._counts_steps(edge):
             return
+        if edge.symbol == "COLUMN" and words in (["length"], ["duration"]) and edge.cost > INFLECTED:
+            # The "length" of `snake_length` is as likely as an episode's, unless an episode is spoken of.
+            if self.vocabulary.nouns.get(root(self._word(edge.start - 1))) == "episodes":
+                return
+            edge = edge._replace(cost=WORD)
         if isinstance(edge.value, t.Column) and words[-1][-1] == "s" and words[-1] not in edge.value.name.lower():
             yield edge._replace(symbol="PLURAL")
+            if edge.cost < PART and self._describes_rows(edge.value):  # "towed vehicles"
+                yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost + _SLIGHT)
         yield edge
+
+    def _is_proper(self, edge: Edge) -> bool:
+        """Whether a capital within the sentence tells a value such as "May" or "US" from the common word."""
+        typed = self.typed(edge.start, edge.end)
+        is_value = edge.symbol == "VALUE" and isinstance(edge.value, f.Is) and edge.value.value == typed
+        is_within = self._word(edge.start - 1).isalnum() or self._word(edge.start - 1) == "-"
+        return is_value and is_within and len(typed) > 1 and typed[0].isupper() and typed.lower() in COMMON
+
+    def _describes_rows(self, column: t.Column) -> bool:
+        """Whether every row has one of a few kinds, so that the column's name cannot restrict."""
+        cells = self.vocabulary.steps.columns[column.name]
+        return isinstance(cells, Labels) and len(cells.names) <= FEW_VALUES and bool(cells.codes.min() >= 0)
+
+    def _word(self, index: int) -> str:
+        return self.tokens[index].word if 0 <= index < len(self.tokens) else ""
 
     def _counts_steps(self, edge: Edge) -> bool:
         """Where `turn` numbers the steps, "turns" are steps, unless their numbers follow."""
@@ -115,16 +156,12 @@ class Lattice:
             yield "ORDINAL", _ORDINALS[word], WORD
         if word in UNITS:
             yield "UNIT", UNITS[word], WORD
-        for adjective, symbol, is_high, about in _ADJECTIVES:
-            for name in vocabulary.about(about, vocabulary.numeric) if word == adjective else ():
-                yield symbol, Scale(t.Column(name), is_high), WORD + 1
-            if word == adjective and about.startswith("length") and vocabulary.has_order:
-                yield symbol, Scale(t.Length(vocabulary.clock), is_high), WORD
         for form in plain_forms(word):
             for name in vocabulary.about(ENGLISH["verbs"].get(form, ""), vocabulary.numeric):
                 yield "COLUMN", t.Column(name), PART
         stem = root(word)
-        if stem in vocabulary.nouns and (word == "people" or not (is_inflected(word) or word.endswith(("ly", "ing")))):
+        is_plain = word == "people" or not (is_inflected(word) or word.endswith(("ly", "ing")))
+        if stem in vocabulary.nouns and (is_plain or word.removesuffix("s") in vocabulary.noun_words):
             yield "NOUN", vocabulary.nouns[stem], WORD
             if vocabulary.nouns[stem] != "steps":
                 yield "_EPISODE", (), WORD
@@ -141,7 +178,7 @@ class Lattice:
             inside = [index for index, token in enumerate(self.tokens) if match.start() < token.start < match.end()]
             if inside:
                 yield Edge("TEXT", inside[0], inside[-1] + 1, match[0][1:-1], WORD)
-        for match in re.finditer(r"(\d+)(?:st|nd|rd|th)\b|k?m/[sh]\b|°\s?C\b", self.text, re.IGNORECASE):
+        for match in re.finditer(r"(\d+)(?:st|nd|rd|th)\b|[km]?m/[sh]\b|°\s?C\b", self.text, re.IGNORECASE):
             if match[1]:
                 yield from self._over(match, "ORDINAL", int(match[1][:9]), WORD)
             elif unit := UNITS.get(match[0].lower().replace(" ", "")):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ..logic.formulas import And, Do, Formula, Not
 from .earley import Edge
+from .units import UNITS
 from .words import COMMON, ENGLISH, GLUE, NEGATIONS, NUMBER, Token, normalise, root, subwords
 
 # Beside the cost of a word of the grammar, these decide what words are when they could be several things.
@@ -24,6 +25,10 @@ for _word, _others in ENGLISH["opposites"].items():
     for _other in _others.split():
         _OPPOSITES[_word].append(_other)
         _OPPOSITES[_other].append(_word)
+_LINKS, _COUNTS, _PRESENCE, _QUALITIES = (
+    frozenset(ENGLISH["parts"][key].split()) for key in ("links", "counts", "presence", "qualities")
+)
+_PEOPLE = frozenset(map(root, ENGLISH["parts"]["people"].split()))
 _COMMON_ROOTS = frozenset(map(root, COMMON))
 
 
@@ -42,8 +47,9 @@ class Names:
         self._nouns = nouns
         self._exact: dict[str, list[Name]] = defaultdict(list)
         self._spelled: dict[str, list[Name]] = defaultdict(list)
-        self._by_roots: dict[tuple[str, ...], list[Name]] = defaultdict(list)
-        self.having: dict[str, set[tuple[str, ...]]] = defaultdict(set)  # for a root, the keys of `_by_roots`
+        self.by_roots: dict[tuple[str, ...], list[Name]] = defaultdict(list)
+        self._by_core: dict[frozenset[str], list[Name]] = defaultdict(list)
+        self.having: dict[str, set[tuple[str, ...]]] = defaultdict(set)  # for a root, the keys of `by_roots`
         self._longest = 1
         for name in names:
             text = normalise(name.text).strip()
@@ -53,7 +59,9 @@ class Names:
             if not NUMBER.fullmatch(text.lstrip("-")) and words:
                 self._spelled[_spelling(words).translate(_LOOK_ALIKES)].append(name)
                 roots = roots_of(words)
-                self._by_roots[roots].append(name)
+                self.by_roots[roots].append(name)
+                if name.symbol in ("COLUMN", "FLAG") and name.has_parts and not _has_arguments(roots):
+                    self._by_core[frozenset(core_of(words))].append(name)
                 for one in roots:
                     self.having[one].add(roots)
 
@@ -135,6 +143,10 @@ class Names:
         is_denied = len(denials) == 1 and roots[0] not in NEGATIONS and roots[-1] not in NEGATIONS
         positive = tuple(one for one in roots if one not in denials)
         yield self._by_gist(roots, words) or self._by_gist(bare, words), INFLECTED
+        if "_" not in typed and len(set(roots)) == len(roots) and not COMMON.issuperset(words):
+            linked = [word for word in words[1:-1] if word not in _LINKS]  # "time on site" for `site_time_s`
+            core = roots_of([words[0], *linked, words[-1]]) if len(words) > 2 else roots
+            yield self._by_core.get(frozenset(core), []), INFLECTED + 2
         if is_denied:
             yield _denied(self._by_gist(positive, words), denials[0]), INFLECTED
         if "_" not in typed:
@@ -144,9 +156,9 @@ class Names:
 
     def _by_gist(self, roots: tuple[str, ...], words: list[str]) -> list[Name]:
         """The same words in any form and, unless there are arguments among them, in any order."""
-        names = self._by_roots.get(roots, [])
+        names = self.by_roots.get(roots, [])
         if not names and len(roots) > 1 and not _has_arguments(roots):
-            names = [name for key in self._containing(roots) if len(key) == len(roots) for name in self._by_roots[key]]
+            names = [name for key in self.containing(roots) if len(key) == len(roots) for name in self.by_roots[key]]
         if not names and len(words) > 1 and words[0].endswith(("ing", "ed", "s")):  # "picking up" for `pickup`
             names = self._spelled.get(_spelling([roots[0], *words[1:]]).translate(_LOOK_ALIKES), [])
         # A verb's forms name the action sooner than the flag that it sets.
@@ -154,14 +166,14 @@ class Names:
 
     def _by_part(self, roots: tuple[str, ...]) -> list[Name]:
         """Where a part fits several names, each is a meaning, and so none is answered. Actions may be a family."""
-        keys = [key for key in self._containing(roots) if NEGATIONS.intersection(key) <= set(roots)]
+        keys = [key for key in self.containing(roots) if NEGATIONS.intersection(key) <= set(roots)]
         if _has_arguments(roots):
             keys = [key for key in keys if f" {' '.join(roots)} " in f" {' '.join(key)} "]
         is_telling = any(len(one) > 1 and one.isalpha() and one not in _COMMON_ROOTS for one in roots)
         by_symbol: dict[str, list[Name]] = defaultdict(list)
         for key in keys:
-            for name in self._by_roots[key]:
-                if name.has_parts and (is_telling or (name.is_phrase and len(roots) > 2)):
+            for name in self.by_roots[key]:
+                if self._may_stand_for(roots, name) and (is_telling or (name.is_phrase and len(roots) > 2)):
                     by_symbol[name.symbol].append(name)
         if family := _family(by_symbol["ACTION"], roots):
             by_symbol["ACTION"] = [family]
@@ -172,7 +184,18 @@ class Names:
                 names.clear()  # `pick-up` needs its arguments
         return [name for names in by_symbol.values() for name in names[:_MOST_CANDIDATES]]
 
-    def _containing(self, roots: tuple[str, ...]) -> list[tuple[str, ...]]:
+    def _may_stand_for(self, part: tuple[str, ...], name: Name) -> bool:
+        """A part keeps what restricts: "sellers" are not `verified_seller`, nor "users" `ban_user`."""
+        if name.symbol == "COLUMN" or name.is_phrase or not name.has_parts:
+            return name.has_parts
+        words = subwords(name.text)
+        kept = [word for word in words if root(word) in part]
+        if all(root(word) in self._nouns or root(word) in _PEOPLE for word in kept):
+            return name.symbol == "FLAG" and _PRESENCE.issuperset(set(words) - {*kept} - GLUE)
+        lost = [word for word in words if word not in kept and word not in _PRESENCE]
+        return name.symbol != "FLAG" or any(map(_is_adjective, kept)) or not any(map(_is_adjective, lost))
+
+    def containing(self, roots: tuple[str, ...]) -> list[tuple[str, ...]]:
         if not all(one in self.having for one in roots) or len(set(roots)) < len(roots):
             return []
         return sorted(set.intersection(*(self.having[one] for one in roots)))
@@ -180,6 +203,18 @@ class Names:
 
 def roots_of(words: Sequence[str]) -> tuple[str, ...]:
     return tuple(root(word) for word in [word for word in words if word not in GLUE] or words)
+
+
+def core_of(words: Sequence[str]) -> tuple[str, ...]:
+    """The roots of a name without its unit or the sign that it counts: "wind speed" of `wind_speed_ms`."""
+    words = list(words)
+    while len(words) > 1 and (words[-1] in UNITS or words[-1] in _COUNTS or words[-1] == "per"):
+        words.pop()
+    return roots_of(words[1:] if len(words) > 1 and words[0] in _COUNTS else words)
+
+
+def _is_adjective(word: str) -> bool:
+    return word in _OPPOSITES or word in _QUALITIES or word.endswith(("ed", "ble", "ive", "ful", "less", "ous"))
 
 
 def _spelling(words: Sequence[str]) -> str:

@@ -2,25 +2,22 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import islice, product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import QuestionError
 from ..logic.phrasing import Phrasing
 from .earley import Budget, Chart
-from .guesses import Edit, Guesser
+from .equivalence import are_equivalent
+from .guesses import Edit
 from .lattice import Lattice
 from .reading import reading, statement
+from .repairs import edited, repairs
 from .suggestions import examples
 
 if TYPE_CHECKING:
     from .parser import Attempt, Parser
 
 _OFFERS = 3
-_MARGIN = 1.0  # an offer that is this much less likely than the first is not made
-_TRIES = 60
-_MOST_UNKNOWN = 4
-_MOST_STRETCHES = 12
 _MOST_TOKENS = 60
 
 
@@ -41,9 +38,9 @@ def refusal(parser: "Parser", attempt: "Attempt", start: str, budget: Budget) ->
             stuck, reason = attempt.refusals[0]
             position = lattice.tokens[stuck].start
         else:
-            reason, position, stuck = _fault(parser, lattice, start, budget)
+            reason, position = _fault(parser, lattice, start, budget)
         with suppress(QuestionError):  # out of work
-            for offer in _repairs(parser, lattice, stuck, start, budget):
+            for offer in _repaired(parser, lattice, start, budget):
                 offers.append(offer)
         reason = f"{reason} {offers[0].note}" if offers else reason
     if not offers and start == "question":
@@ -51,82 +48,37 @@ def refusal(parser: "Parser", attempt: "Attempt", start: str, budget: Budget) ->
     return QuestionError(reason, lattice.text, position, [o.text for o in offers], [o.synonyms for o in offers])
 
 
-def _fault(parser: "Parser", lattice: Lattice, start: str, budget: Budget) -> tuple[str, int, int]:
-    """The reason, its place in the text, and the first token that could not be read."""
+def _fault(parser: "Parser", lattice: Lattice, start: str, budget: Budget) -> tuple[str, int]:
+    """The reason, and its place in the text."""
     tokens = lattice.tokens
-    if unknown := Guesser(lattice).unknown_stretches():
+    if unknown := lattice.unknown_stretches():
         first, last = unknown[0]
-        typed = lattice.text[tokens[first].start : tokens[last - 1].end]
-        return f"I do not know {typed!r:.60}.", tokens[first].start, first
+        typed = lattice.typed(first, last)
+        return f"I do not know {typed!r:.60}.", tokens[first].start
     if len(tokens) > _MOST_TOKENS:
-        return "I cannot read that.", 0, 0
+        return "I cannot read that.", 0
     chart = Chart(lattice.edges, len(tokens), budget, is_open=True)
     if chart.forest(start) is not None:
-        return "I know those words, but cannot answer them together.", 0, len(tokens) // 2
+        return "I know those words, but cannot answer them together.", 0
     stuck = chart.position
     if stuck == len(tokens) or all(token.word in "?.!" for token in tokens[stuck:]):
         wanted = "a closing bracket" if lattice.text.count("(") > lattice.text.count(")") else "more"
-        return f"I expected {wanted} here.", len(lattice.text.rstrip("?.! ")), stuck
-    return (
-        f"I cannot fit {lattice.text[tokens[stuck].start : tokens[stuck].end]!r:.60} here.",
-        tokens[stuck].start,
-        stuck,
-    )
+        return f"I expected {wanted} here.", len(lattice.text.rstrip("?.! "))
+    return f"I cannot fit {lattice.typed(stuck, stuck + 1)!r:.60} here.", tokens[stuck].start
 
 
-def _repairs(parser: "Parser", lattice: Lattice, stuck: int, start: str, budget: Budget) -> Iterator[Offer]:
-    if len(lattice.tokens) > _MOST_TOKENS:
-        return
+def _repaired(parser: "Parser", lattice: Lattice, start: str, budget: Budget) -> Iterator[Offer]:
+    """In the asker's own words where they still read well, and otherwise in those of a reading."""
     seen: list[Any] = []
-    dearest = float("inf")
-    for edits in islice(_edits(lattice, stuck), _TRIES):
-        if _cost(edits) > dearest:
-            return
-        text = _edited(lattice, edits)
-        edited = Lattice(parser.vocabulary, text)
-        if not edited.tokens or edited.unknown():
+    for value, edits in repairs(lattice, start, budget) if len(lattice.tokens) <= _MOST_TOKENS else ():
+        if len(seen) == _OFFERS or any(are_equivalent(parser.steps, value, other) for other in seen):
             continue
-        attempt = parser.attempt(edited, start, budget)
-        for meaning in attempt.meanings:
-            if meaning.value not in seen and len(seen) < _OFFERS:
-                seen.append(meaning.value)
-                synonyms = {edit.typed.lower(): edit.text for edit in edits if edit.is_synonym}
-                note = _note(edits)
-                is_fluent = attempt.is_clear and not any(edit.is_rough for edit in edits)
-                dearest = min(dearest, _cost(edits) + _MARGIN)
-                yield Offer(text if is_fluent else _written(parser, meaning.value, start), note, synonyms)
-        if len(seen) == _OFFERS:
-            return
-
-
-def _edits(lattice: Lattice, stuck: int) -> Iterator[tuple[Edit, ...]]:
-    """The likeliest first: each unknown word is changed or left out, and then one known word too."""
-    guesser = Guesser(lattice)
-    unknown = {stretch: guesser.for_unknown(*stretch) for stretch in guesser.unknown_stretches()[:_MOST_STRETCHES]}
-    others = guesser.for_known(stuck)
-    candidates: list[tuple[Edit, ...]] = []
-    for asides in guesser.asides():
-        choices = [edits for (first, _), edits in unknown.items() if not any(a.first <= first < a.last for a in asides)]
-        if len(choices) <= _MOST_UNKNOWN:
-            bases = [(*asides, *base) for base in sorted(product(*choices), key=_cost)[:_TRIES]]
-            candidates += [base for base in bases if base]
-            candidates += [(*base, other) for base in bases[:3] for other in others if not asides]
-    for edits in sorted(candidates, key=lambda edits: _cost(tuple(set(edits)))):
-        ordered = sorted(set(edits))
-        if all(one.last <= other.first for one, other in zip(ordered, ordered[1:], strict=False)):
-            yield tuple(ordered)
-
-
-def _cost(edits: tuple[Edit, ...]) -> float:
-    return sum(edit.cost for edit in edits)
-
-
-def _edited(lattice: Lattice, edits: tuple[Edit, ...]) -> str:
-    text = lattice.text
-    for edit in reversed(edits):
-        before, after = text[: lattice.tokens[edit.first].start], text[lattice.tokens[edit.last - 1].end :]
-        text = before + edit.text + after if edit.text else before.rstrip() + after
-    return " ".join(text.split()).lstrip(",:;- ")
+        seen.append(value)
+        text = " ".join(edited(lattice, edits).split()).lstrip(",:;- ")
+        attempt = None if any(edit.is_rough for edit in edits) else parser.attempt(text, start, budget)
+        if attempt is None or not attempt.is_clear or attempt.meanings[0].value != value:
+            text = _written(parser, value, start)
+        yield Offer(text, _note(edits), {edit.typed.lower(): edit.name for edit in edits if edit.name})
 
 
 def _note(edits: tuple[Edit, ...]) -> str:

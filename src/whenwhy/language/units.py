@@ -21,6 +21,10 @@ UNITS = {
 def unit_of(column: str) -> Unit | None:
     """`wait_minutes` and `days_since_incident` declare theirs. A short one, as in `depth_m`, must come last."""
     *first, last = subwords(column) or [""]
+    if rate := UNITS.get("/".join([*[word for word in first if word != "per"][-1:], last])):  # `speed_km_h`
+        return rate
+    if last == "ms" and not {"speed", "velocity", "wind"}.isdisjoint(first):
+        return UNITS["m/s"]
     if last in UNITS and (first or len(last) > 2):
         return UNITS[last]
     return next((UNITS[word] for word in first if word in UNITS and len(word) > 3), None)

@@ -16,14 +16,15 @@ from ..logic import formulas as f
 from ..logic import terms as t
 from ..logic.glossary import Glossary, Phrase
 from ..readers.history import ALREADY_DID, CALL_FAILED, LOGGED, PREVIOUS_ACTION, REPLY
+from .grammar import grammar
 from .names import Name, Names, opposite, roots_of
 from .units import UNITS, unit_of
-from .words import ENGLISH, root, subwords
+from .words import COMMON, ENGLISH, root, subwords
 
 MOST_VALUES = 1_000  # past this, a category's values are found only in a question that names their column
 _BUILT_IN = 10  # what a column costs besides, if the grammar has its own word for it
 _SAMPLE = 10_000
-_FEW_VALUES = 12
+FEW_VALUES = 12
 _TEST = re.compile(r"(.+?) (?:(<|<=|=) (.+)|is missing)")
 _SIDELINED = (Role.NEXT, Role.MASK, Role.ESTIMATE, Role.BOOKKEEPING, Role.DETAIL)
 
@@ -37,10 +38,15 @@ class Vocabulary:
 
     @cached_property
     def names(self) -> Names:
-        return Names(self.entries, {one for one, unit in self.nouns.items() if unit != "steps"})
+        return Names(self._entries, {one for one, unit in self.nouns.items() if unit != "steps"})
 
     @cached_property
     def entries(self) -> list[Name]:
+        """But for those that stand for a word of the grammar."""
+        return [name for name in self._entries if name.symbol.isupper()]
+
+    @cached_property
+    def _entries(self) -> list[Name]:
         return [*self._actions(), *self._columns(), *self._phrases()]
 
     @cached_property
@@ -64,6 +70,14 @@ class Vocabulary:
                 one: "cases" if unit == "episodes" and one != root("episode") else unit for one, unit in nouns.items()
             }
         return nouns
+
+    @cached_property
+    def noun_words(self) -> set[str]:
+        """The nouns as they are written, since "listing" is one and "running" is not."""
+        own = (subwords(column)[:1] for column in (*self.identifiers, *self.steps.having_role(Role.EPISODE, Role.STEP)))
+        general = (ENGLISH["nouns"][kind].split() for kind in ("steps", "episodes", "cases"))
+        plural = (word.removesuffix("s") for word in self.file_nouns if not word.endswith("ing"))
+        return {*plural, *(word for words in (*own, *general, *self.glossary.nouns.values()) for word in words)}
 
     @cached_property
     def agents(self) -> set[str]:
@@ -173,7 +187,7 @@ class Vocabulary:
 
     def is_continuous(self, term: t.Column) -> bool:
         cells = self.steps.columns[term.name]
-        return isinstance(cells, Numbers) and len(np.unique(cells.values[:_SAMPLE])) > _FEW_VALUES
+        return isinstance(cells, Numbers) and len(np.unique(cells.values[:_SAMPLE])) > FEW_VALUES
 
     def is_outcome(self, formula: f.Formula) -> bool:
         """Whether it is about something other than what the agent could see."""
@@ -271,6 +285,8 @@ class Vocabulary:
             ):  # the grammar says these by itself
                 continue
             if role is Role.ACTION and not isinstance(cells, Numbers):
+                if not any(word in COMMON or word in grammar().words for word in subwords(column)):
+                    yield Name(column, '"action"', (), _BUILT_IN, has_parts=False)  # "which manoeuvre"
                 yield Name(column, "COLUMN", t.ACTION, _BUILT_IN)
             elif role is Role.EPISODE:
                 yield Name(column, "COLUMN", t.EPISODE, _BUILT_IN, has_parts=False)

@@ -86,9 +86,27 @@ def is_inflected(word: str) -> bool:
     return word.endswith("ed") or word in _PLAIN_FORMS
 
 
+def inflected_like(verb: str, model: str) -> str:
+    """A single regular word takes the ending of another: "decline" and "rejected" give "declined"."""
+    if not verb.isalpha() or verb in COMMON or model in COMMON or verb.endswith(("ed", "ing", "s")):
+        return verb
+    verb = verb.lower() if model.endswith(("ed", "ing", "s")) else verb
+    stem = re.sub(r"^([^aeiou]+[aeiou])([bdgmnpt])$", r"\1\2\2", verb).removesuffix("e")
+    if model.endswith("ing"):
+        return f"{verb if verb.endswith('ee') else stem}ing"
+    if model.endswith("ed"):
+        return ENGLISH["forms"].get(verb, re.sub(r"(?<=[^aeiou])y$", "i", stem) + "ed").split()[-1]
+    if model.endswith("s") and not model.endswith("ss"):
+        return re.sub(r"(?<=[^aeiou])y$", "ie", verb) + ("es" if verb.endswith(("sh", "ch", "x")) else "s")
+    return verb
+
+
 @lru_cache(maxsize=20_000)
 def root(word: str) -> str:
     """What the forms of a word share: approve, approved and approval; verify and verification; tire and tyres."""
+    singular = word.removesuffix("s")
+    if len(singular) > 1 and (singular in _SPELLINGS or not re.search("[aeiouy]|ss|[mp]s$", word)):  # "PRs"
+        word = word if word in _SPELLINGS or word in COMMON else singular
     word = _SPELLINGS.get(word) or _PLAIN_FORMS.get(word, [word])[0]
     if not word.isalpha() or len(word) < 3:
         return word

@@ -1,0 +1,110 @@
+"""Finds the least changes that give a text a meaning. All guesses join the lattice, and one parse picks among them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from .earley import Budget, Chart, Edge
+from .forest import Interpreter
+from .guesses import Edit, Guesser
+from .lattice import Lattice
+from .meanings import methods
+from .meanings.builder import tidy
+from .names import WORD
+
+_UNIT = 40  # a guess's cost, in those of edges
+_LIKELY = 2.5  # the guesses up to this cost are tried first, and alone
+_DEAREST = 14.0  # past this, too little is left of the question
+_MARGIN = 1.0  # a repair that is this much less likely than the best is not worth offering
+
+Place = tuple[int, ...]  # before a token, or (token, replacement, offset) among the words that replace it
+
+
+class Repair(NamedTuple):
+    value: Any
+    edits: tuple[Edit, ...]
+
+
+class Arc(NamedTuple):
+    start: Place
+    end: Place
+    edge: Edge
+    edits: tuple[Edit, ...] = ()
+
+
+def repairs(lattice: Lattice, start: str, budget: Budget) -> list[Repair]:
+    """The likeliest first."""
+    guesser = Guesser(lattice)
+    replacements, omissions = list(guesser.replacements()), list(guesser.omissions())
+    arcs = [Arc((edge.start,), (edge.end,), edge) for edge in lattice.edges]
+    for low, high in ((0, _LIKELY), (_LIKELY, _DEAREST)):
+        for number, edit in enumerate(replacements):
+            if low < edit.cost <= high:
+                budget.spend(10 * len(lattice.tokens))
+                arcs += _replacing(lattice, edit, number)
+        if found := _parse(lattice, _omitting(arcs, [edit for edit in omissions if edit.cost <= high]), start, budget):
+            return found
+    return []
+
+
+def edited(lattice: Lattice, edits: Sequence[Edit]) -> str:
+    text = lattice.text
+    for edit in sorted(edits, reverse=True):
+        before, after = text[: lattice.tokens[edit.first].start], text[lattice.tokens[edit.last - 1].end :]
+        text = before + edit.text + after if edit.text else before.rstrip() + after
+    return text
+
+
+def _replacing(lattice: Lattice, edit: Edit, number: int) -> Iterator[Arc]:
+    """What the new words can be, alone or with their neighbours. The arc over the first of them bears the cost."""
+    changed = Lattice(lattice.vocabulary, edited(lattice, [edit]))
+    growth = len(changed.tokens) - len(lattice.tokens)
+
+    def place(index: int) -> Place:
+        if index <= edit.first:
+            return (index,)
+        return (index - growth,) if index >= edit.last + growth else (edit.first, number, index)
+
+    for edge in changed.edges:
+        if edge.start < edit.last + growth and edge.end > edit.first and edge.symbol != "TOPIC":
+            yield Arc(place(edge.start), place(edge.end), edge, (edit,) if edge.start <= edit.first else ())
+
+
+def _omitting(arcs: list[Arc], omissions: list[Edit]) -> list[Arc]:
+    """Words are left out by stretching the arc before them or, at the text's start, the arc after them."""
+    cheapest = {(edit.first, edit.last): edit for edit in sorted(omissions, key=lambda edit: -edit.cost)}
+    starting: dict[Place, list[Edit]] = defaultdict(list)
+    for edit in cheapest.values():
+        if edit.first < edit.last:
+            starting[edit.first,].append(edit)
+    opening = {(edit.last,): edit for edit in starting.pop((0,), [])}
+    arcs = arcs + [
+        Arc((0,), arc.end, arc.edge, (opening[arc.start], *arc.edits)) for arc in arcs if arc.start in opening
+    ]
+    return arcs + [
+        Arc(arc.start, (edit.last,), arc.edge, (*arc.edits, edit)) for arc in arcs for edit in starting.get(arc.end, ())
+    ]
+
+
+def _parse(lattice: Lattice, arcs: list[Arc], start: str, budget: Budget) -> list[Repair]:
+    places = sorted({(0,), (len(lattice.tokens),), *(arc.start for arc in arcs), *(arc.end for arc in arcs)})
+    positions = {place: position for position, place in enumerate(places)}
+    edges = []
+    for number, arc in enumerate(arcs):
+        left_out = sum(edit.last - edit.first for edit in arc.edits if not edit.text)
+        cost = arc.edge.cost + WORD * left_out + round(_UNIT * _cost(arc.edits))
+        # A meaning keeps the remarks of its edges, which here say what arcs it is made from.
+        edges.append(Edge(arc.edge.symbol, positions[arc.start], positions[arc.end], arc.edge.value, cost, str(number)))
+    chart = Chart(edges, len(places) - 1, budget)
+    if (root := chart.forest(start)) is None:
+        return []
+    found = []
+    for meaning in Interpreter(chart, methods(lattice.vocabulary)).meanings(root):
+        edits = tuple(edit for remark in meaning.remarks if remark.isdigit() for edit in arcs[int(remark)].edits)
+        if edits and _cost(edits) <= _DEAREST:
+            found.append((meaning.cost, Repair(tidy(meaning.value), edits)))
+    return [repair for cost, repair in found if cost <= found[0][0] + _UNIT * _MARGIN]
+
+
+def _cost(edits: Sequence[Edit]) -> float:
+    return sum(edit.cost for edit in edits)

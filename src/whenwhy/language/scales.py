@@ -1,0 +1,57 @@
+"""Adjectives that measure a column: "older", "dirtiest", "how confident"."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ..logic import terms as t
+from .earley import Edge
+from .grammar import grammar
+from .names import WORD, core_of
+from .vocabulary import Vocabulary
+from .words import COMMON, ENGLISH, Token, root, subwords
+
+_DEGREES = ("SCALE", "MORE", "MOST")
+_ENDING = re.compile(r"(\w{3,}?)(?:(y|ent|ic|id|ed)|(ier)|(iest))")
+
+ADJECTIVES: dict[str, list[tuple[str, bool, str]]] = {}  # the degree, the direction, and words for the column
+for _words, _columns in ENGLISH["scales"].items():
+    for _is_high, _side in zip((True, False), _words.split("/"), strict=True):
+        for _degree, _word in zip(_DEGREES, _side.split(), strict=True):
+            ADJECTIVES.setdefault(_word, []).append((_degree, _is_high, _columns))
+
+
+class Scale(NamedTuple):
+    """What an adjective such as "older" or "shortest" measures."""
+
+    term: t.Term
+    is_high: bool
+
+
+def scales(vocabulary: Vocabulary, tokens: Sequence[Token]) -> Iterator[Edge]:
+    words = [token.word for token in tokens]
+    for index, word in enumerate(words):
+        for degree, is_high, about in ADJECTIVES.get(word, ()):
+            if about.startswith("length") and vocabulary.has_order:
+                yield Edge(degree, index, index + 1, Scale(t.Length(vocabulary.clock), is_high), WORD)
+            for name in vocabulary.about(about, vocabulary.numeric):
+                yield Edge(degree, index, index + 1, Scale(t.Column(name), is_high), WORD + 1)
+        if word not in ADJECTIVES and word not in COMMON and word not in grammar().words:
+            yield from _derived(vocabulary, words, index)
+
+
+def _derived(vocabulary: Vocabulary, words: list[str], index: int) -> Iterator[Edge]:
+    """An adjective that is made from the one word that says what a column holds."""
+    word, before = words[index], words[index - 1] if index else ""
+    if not (match := _ENDING.fullmatch(word)) or (match[2] and before not in ("how", "more", "less", "most", "least")):
+        return
+    stems = {root(word), root(match[1]), root(match[1] + "e"), root(match[1] + "y")}
+    for name in vocabulary.numeric:
+        core = set(core_of([part for part in subwords(name) if part not in ("level", "score", "index")] or [name]))
+        if len(core) == 1 and core <= stems:
+            is_high = before not in ("less", "least")
+            if match[2] and before != "how":
+                degree = "MORE" if before in ("more", "less") else "MOST"
+                yield Edge(degree, index - 1, index + 1, Scale(t.Column(name), is_high), 2 * WORD + 1)
+            else:
+                yield Edge(_DEGREES[match.lastindex - 2], index, index + 1, Scale(t.Column(name), True), WORD + 1)
