@@ -77,3 +77,15 @@ def test_shared_inputs_give_their_rule(name, action, literal):
 def test_shared_inputs_keep_their_rows(name, steps, episodes, actions):
     log = read_steps(SHARED / "inputs" / name)
     assert (len(log), len(log.episodes), len(log.action.names)) == (steps, episodes, actions)
+
+
+def test_a_title_that_mentions_the_action_is_no_header(write):
+    policy = whenwhy.load(write("log.csv", "Report,Final decision\nlight,action\nred,stop\ngreen,go\nred,stop\n"))
+    assert policy.ask("How many steps are there?").value == 3
+
+
+def test_an_episode_number_that_starts_again_asks_which(write):
+    policy = whenwhy.load(write("log.csv", "episode,step,x,action\n1,0,0,a\n1,1,1,b\n2,0,0,a\n1,0,1,b\n1,1,0,a\n"))
+    with pytest.raises(whenwhy.QuestionError) as caught:
+        policy.ask("Show me episode 1.")
+    assert [policy.ask(offer).to_dict()["episodes"] for offer in caught.value.suggestions] == [["run1-1"], ["run2-1"]]

@@ -221,9 +221,9 @@ def _ranked(key: Array, episode: Labels, signals: Signals, is_split: bool) -> Ar
 def _made_distinct(names: list[str]) -> list[str]:
     if len(set(names)) == len(names):
         return names
-    seen = Counter[str]()
+    times, seen = Counter(names), Counter[str]()
     distinct = []
     for name in names:
         seen[name] += 1
-        distinct.append(name if seen[name] == 1 else f"{name}.{seen[name]}")
+        distinct.append(name if times[name] == 1 else f"run{seen[name]}-{name}")
     return distinct

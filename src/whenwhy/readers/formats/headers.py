@@ -34,8 +34,9 @@ def find(rows: Rows, choices: Choices) -> Header | None:
     # A spreadsheet pads a title to the table's width, so the header is the first row that is filled in.
     filled = [sum(map(bool, map(str.strip, row[1:]))) for _, row in full]
     top = filled.index(max(filled))
-    named = (pair for pair in full[: top + _TITLE_ROWS] if _is_header(pair[1], full, top, choices))
-    line, header = next(named, full[top])
+    named = [pair for pair in full[: top + _TITLE_ROWS] if _is_header(pair[1], full, top, choices)]
+    # A title may mention the action, as in "Final decision", above the row that plainly names it.
+    line, header = next((pair for pair in named if any(map(names_the_action, pair[1]))), [*named, full[top]][0])
     above = [(number, row) for number, row in rows if number < line]
     if not _names_action(header, choices):
         for number, row in above:
