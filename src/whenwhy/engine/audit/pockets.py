@@ -102,7 +102,7 @@ def _distances(steps: Steps, literal: Formula, rows: Array) -> Array | None:
     """How far each of some steps is from a literal's threshold, if it has one."""
     distances: Array
     match unsigned(literal):
-        case Compare(term, "<" | "<=", value):
+        case Compare(term, _, value):
             distances = np.abs(values(steps, term).as_numbers().values[rows] - value)
         case Relate(left, "<" | "<=", right):
             one, other = (values(steps, term).as_numbers().values[rows] for term in (left, right))

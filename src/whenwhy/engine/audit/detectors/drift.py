@@ -26,7 +26,7 @@ _LEAST_STEPS = 100
 _SETTLED = 0.8  # of the steps; where firm rules cover fewer, the whole log is a region too
 _SHIFT = 0.25  # of a region's steps
 _PARTS = 20
-_TRIED = 10
+_TRIED = 100  # regions are picked for how they end, so each stands for many
 
 
 def find(survey: Survey) -> Iterator[Suspect]:
