@@ -6,6 +6,10 @@ from simulators import recovery, simulate, with_fault
 from worlds import Cart, Grid, Loans, Support
 
 import whenwhy
+from whenwhy.loading import pooled
+from whenwhy.logic.formulas import Recurs
+from whenwhy.logic.queries import Diff
+from whenwhy.logic.terms import STATE
 
 COURIERS = EXAMPLES / "courier.csv", EXAMPLES / "courier-fixed.csv"
 
@@ -28,6 +32,10 @@ def test_questions_can_name_either_log(cli):
     said = cli("diff", *COURIERS, "How many times does new go east?", "Where do they differ?").out
     assert "480" in said
     assert "I now do south, where I used to do east" in said
+
+
+def test_a_scope_that_is_all_loop_can_be_compared():
+    assert pooled(COURIERS[0], COURIERS[0]).answer(Diff(Recurs(STATE))).to_dict()["changes"] == []
 
 
 def test_one_log_has_no_diff():

@@ -63,6 +63,9 @@ class Changes:
     def __init__(self, log: Log, old: Array, new: Array, is_thorough: bool) -> None:
         self.log, self.steps, self.old, self.new = log, log.steps, old, new
         is_decision = ~going_round(log.steps)
+        for part in (old, new):
+            if not (part & is_decision).any():  # a part that only goes round is still compared
+                is_decision |= part
         self.usual = usual = Usual(log.steps, (old & is_decision, new & is_decision))
         if is_thorough and not usual.is_by_state:
             usual.sharpen(log)

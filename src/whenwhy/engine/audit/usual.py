@@ -20,11 +20,11 @@ from .stretches import never_recur
 
 UNKNOWN = -1
 _SHARED = 0.5  # of the steps, at least so many are in states that both parts have
-_VISITS = 8
-_BLOCK, _FOLDS = 16, 3
-_TABLE, _RETURNS = 2_000, 100
+_VISITS = 8  # to a state, on average, before its own steps tell its usual action
+_TABLE, _RETURNS = 2_000, 100  # the most states, or the fewest returns to one, by which logs pass as deterministic
+_BLOCK, _FOLDS = 16, 3  # every third block of steps is kept from the tree
 _AS_WELL = 0.995
-_RELATED = 6
+_RELATED = 6  # numbers
 _WEIGHTLESS = 1e-9
 
 
@@ -57,9 +57,8 @@ class Usual:
             is_right = usual == steps.action.codes
             for rule in reversed(Rulebook(log, part).rules):
                 tested = is_tested & rule.inside
-                if steps.total(tested & (steps.action.codes == rule.action)) >= _AS_WELL * steps.total(
-                    tested & is_right
-                ):
+                rule_right = steps.total(tested & (steps.action.codes == rule.action))
+                if rule_right >= _AS_WELL * steps.total(tested & is_right):
                     usual[holds(steps, rule.formula)] = rule.action
 
     def _by_state(self) -> list[Array] | None:
@@ -74,7 +73,6 @@ class Usual:
             for part in self.parts
         ]
         is_settled = all((own == steps.action.codes)[part].all() for own, part in zip(usual, self.parts, strict=True))
-        # Where no state recurs, only a small table is taken at its word.
         distinct = sum(int(np.count_nonzero(seen)) for seen in visits)
         self.is_certain = is_settled and (distinct <= _TABLE or steps.total(either) >= distinct + _RETURNS)
         is_well_known = steps.total(either) >= _VISITS * distinct
@@ -89,12 +87,11 @@ class Usual:
         seen = np.bincount(sample.case_of, ~self.is_unseen[sample.rows]) / np.bincount(sample.case_of) * sample.seen
         found = []
         for side in (0, 1):
-            own = replace(sample, seen=seen * (sides == side) + _WEIGHTLESS)
-            leaves = Grower(own, range(len(sample.features))).grow().leaves if sample.features else 0 * actions
+            own = replace(sample, seen=np.where(sides == side, seen, 0) + _WEIGHTLESS)
+            leaves = Grower(own, range(len(sample.features))).grow().leaves if sample.features else np.zeros_like(sides)
+            modes = _modes(leaves, actions, np.where(sides == side, seen * sample.steps / sample.seen, 0))
             usual = np.full(len(steps), UNKNOWN, np.int32)
-            usual[sample.rows] = _modes(leaves, actions, seen * (sides == side) * sample.steps / sample.seen)[
-                sample.case_of
-            ]
+            usual[sample.rows] = modes[sample.case_of]
             found.append(usual)
         return found
 
