@@ -19,7 +19,7 @@ from .words import COMMON, ENGLISH, GLUE, GRAMMAR, inflected_like, root, subword
 _SYNONYM, _KIN, _SLIP, _ASIDE, _PARAPHRASE, _STAND_IN, _OMISSION = 1.0, 1.2, 1.2, 1.5, 1.9, 2.8, 1.8
 _KNOWN = 0.6  # besides, for changing a word that means something as it is
 _DEAREST_OMISSION = 9.0
-_LONGEST_NAME = 5
+_LONGEST_NAME = 7
 _MOST_OF_A_KIND = 4
 _MOST_NAMES = 200
 _NAMES = ("ACTION", "FLAG", "VALUE", "LABEL", "COLUMN", "NUMBER", "NAME")
@@ -140,7 +140,9 @@ class Guesser:
         """A name or a small word is seldom meant as something else."""
         if last > first + 1 or first in self._unknown:
             return 0
-        return 3 * _KNOWN if first in self._named or self._words[first] in COMMON else _KNOWN
+        if first in self._named or self._words[first] in COMMON:
+            return 3 * _KNOWN
+        return 2 * _KNOWN if root(self._words[first]) in self._having else _KNOWN
 
     def _phrases(self, first: int) -> Iterator[tuple[int, tuple[str, ...]]]:
         for last in range(first + 1, min(first + 3, len(self._words)) + 1):
@@ -169,7 +171,8 @@ class Guesser:
         if word not in COMMON and len(own) > 2:  # "util" and "utilisation", "heater" and "heat"
             for one in self._having:
                 if len(one) > 2 and one != own and (word.startswith(one) or one.startswith(own)) and one not in COMMON:
-                    yield Link(first + 1, frozenset([one]), _KIN + 2 * self._reluctance(first, first + 1), True)
+                    cost = _KIN + 2 * self._reluctance(first, first + 1) + 0.25 * max(0, len(word) - 2 * len(one))
+                    yield Link(first + 1, frozenset([one]), cost, True)
 
     def _names(self, first: int) -> Iterator[Edit]:
         """The names that the words from here on resemble, with other words among them or some of their own missing."""
@@ -185,10 +188,12 @@ class Guesser:
                         cost = max(match.cost, _SYNONYM - 0.2) + 0.3 * len(core - match.roots)
                         if not match.cost and is_single:
                             cost += _STAND_IN - _SYNONYM  # a part that was not enough to be read as the name
-                        text = inflected_like(name.text, self._words[first]) if name.symbol == "ACTION" else name.text
+                        text = _spoken(name.text, self._words[first]) if name.symbol == "ACTION" else name.text
+                        is_noun = first > 0 and self._words[first - 1] in ("a", "an", "the")
+                        is_rough = is_noun if name.symbol == "ACTION" else name.symbol == "FLAG" and "_" in text
                         edit = self._edit(first, match.last, text, cost)
                         yield edit._replace(
-                            name=name.text if match.is_synonym else "", is_rough=not _is_fluent(name.symbol, edit)
+                            name=name.text if match.is_synonym else "", is_rough=is_rough
                         )
 
     def _extended(self, match: Link, key: frozenset[str], limit: int) -> Iterator[Link]:
@@ -222,6 +227,20 @@ class Guesser:
                 yield self._edit(first, last, f"{typed[:cut]} {typed[cut:]}", _SYNONYM if is_named else _STAND_IN)
         for text in self.lattice.longer_names(first, last)[:3]:
             yield self._edit(first, last, text, _SLIP + 1)
+        if typed.isalpha():
+            for text in self._only_names:
+                yield self._edit(first, last, text, _STAND_IN + 0.2)._replace(is_rough=True)
+
+    @cached_property
+    def _only_names(self) -> list[str]:
+        """The one action, flag or number that the question does not name, of each kind that has just one."""
+        named = [edge.value for edge in self.lattice.edges if edge.symbol in _NAMES]
+        kinds: dict[str, list[str]] = defaultdict(list)
+        for name in self.vocabulary.entries:
+            is_possible = name.symbol in ("ACTION", "FLAG") or name.text in self.vocabulary.numeric
+            if is_possible and not name.is_phrase and len(kinds[name.symbol]) < 2 and name.value not in named:
+                kinds[name.symbol].append(name.text)
+        return [texts[0] for texts in kinds.values() if len(texts) == 1]
 
     def _spellings(self, first: int, last: int) -> Iterator[Edit]:
         typed = self.lattice.typed(first, last).lower()[:200]
@@ -250,7 +269,9 @@ class Guesser:
         return Edit(first, last, self.lattice.typed(first, last), text, cost)
 
 
-def _is_fluent(symbol: str, edit: Edit) -> bool:
-    """Whether a name reads well in place of the words: "were give_up" and "nobody is is_occupied" do not."""
-    is_plain = edit.text.isalpha() or not edit.typed.partition(" ")[0].endswith(("s", "ed", "ing"))
-    return symbol == "COLUMN" or (is_plain and (symbol != "FLAG" or edit.text.isalpha()))
+def _spoken(action: str, model: str) -> str:
+    """An action's name as a verb in the model's form: `give_up` and "quits" give "gives up"."""
+    words = subwords(action)
+    if not words or not all(map(str.isalpha, words)):
+        return action
+    return " ".join([inflected_like(words[0], model), *words[1:]])

@@ -1,7 +1,7 @@
 """Everything that the words of a question might be. The grammar decides among them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from .. import limits
@@ -24,6 +24,7 @@ _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|'[^']+'|`[^`]+`)(?!\w)""")
 _PATTERN = re.compile(r"[\w.*-]+(?:\([^()]*\))?")
 _CHUNK = re.compile(r"\w+(?:-\w+)*(?:\([^()]*\))?")
 _IDENTIFIER = re.compile(r"\w+(?:[-./:#]\w+)*")
+_GENERAL_NOUNS = frozenset(root(noun) for kind in ("agent", "cases") for noun in ENGLISH["nouns"][kind].split())
 _SLIGHT = 12  # what a name costs besides, where its form does not suit its place
 
 
@@ -103,9 +104,13 @@ class Lattice:
                 return
             edge = edge._replace(cost=WORD)
         if isinstance(edge.value, t.Column) and words[-1][-1] == "s" and words[-1] not in edge.value.name.lower():
-            yield edge._replace(symbol="PLURAL")
-            if edge.cost < PART and self._describes_rows(edge.value):  # "towed vehicles"
-                yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost + _SLIGHT)
+            kinds = self._kinds_of_rows(edge.value) if edge.cost < PART else ()
+            if kinds and all(map(str.islower, kinds)) and root(words[-1]) in _GENERAL_NOUNS:
+                yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost - 4)  # cars and vans are "vehicles"
+            else:
+                yield edge._replace(symbol="PLURAL")
+                if kinds:
+                    yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost + _SLIGHT)
         yield edge
 
     def _is_proper(self, edge: Edge) -> bool:
@@ -115,10 +120,10 @@ class Lattice:
         is_within = self._word(edge.start - 1).isalnum() or self._word(edge.start - 1) == "-"
         return is_value and is_within and len(typed) > 1 and typed[0].isupper() and typed.lower() in COMMON
 
-    def _describes_rows(self, column: t.Column) -> bool:
-        """Whether every row has one of a few kinds, so that the column's name cannot restrict."""
+    def _kinds_of_rows(self, column: t.Column) -> Sequence[str]:
+        """Its values, if they are few and every row has one. The column's name then cannot restrict."""
         cells = self.vocabulary.steps.columns[column.name]
-        return isinstance(cells, Labels) and len(cells.names) <= FEW_VALUES and bool(cells.codes.min() >= 0)
+        return cells.names if isinstance(cells, Labels) and len(cells.names) <= FEW_VALUES and cells.codes.min() >= 0 else ()
 
     def _word(self, index: int) -> str:
         return self.tokens[index].word if 0 <= index < len(self.tokens) else ""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..logic.formulas import And, Do, Formula, Not
 from .earley import Edge
-from .units import UNITS
+from .units import UNITS, unit_of
 from .words import COMMON, ENGLISH, GLUE, NEGATIONS, NUMBER, Token, normalise, root, subwords
 
 # Beside the cost of a word of the grammar, these decide what words are when they could be several things.
@@ -61,7 +61,8 @@ class Names:
                 roots = roots_of(words)
                 self.by_roots[roots].append(name)
                 if name.symbol in ("COLUMN", "FLAG") and name.has_parts and not _has_arguments(roots):
-                    self._by_core[frozenset(core_of(words))].append(name)
+                    for core in _cores(text):
+                        self._by_core[core].append(name)
                 for one in roots:
                     self.having[one].add(roots)
 
@@ -170,6 +171,7 @@ class Names:
         if _has_arguments(roots):
             keys = [key for key in keys if f" {' '.join(roots)} " in f" {' '.join(key)} "]
         is_telling = any(len(one) > 1 and one.isalpha() and one not in _COMMON_ROOTS for one in roots)
+        is_telling |= roots[0] in _LINKS and _has_arguments(roots) and len(roots) > 2  # "at l-2-2"
         by_symbol: dict[str, list[Name]] = defaultdict(list)
         for key in keys:
             for name in self.by_roots[key]:
@@ -196,7 +198,8 @@ class Names:
         return name.symbol != "FLAG" or any(map(_is_adjective, kept)) or not any(map(_is_adjective, lost))
 
     def containing(self, roots: tuple[str, ...]) -> list[tuple[str, ...]]:
-        if not all(one in self.having for one in roots) or len(set(roots)) < len(roots):
+        is_repeated = len(set(roots)) < len(roots) and not _has_arguments(roots)
+        if is_repeated or not all(one in self.having for one in roots):
             return []
         return sorted(set.intersection(*(self.having[one] for one in roots)))
 
@@ -211,6 +214,14 @@ def core_of(words: Sequence[str]) -> tuple[str, ...]:
     while len(words) > 1 and (words[-1] in UNITS or words[-1] in _COUNTS or words[-1] == "per"):
         words.pop()
     return roots_of(words[1:] if len(words) > 1 and words[0] in _COUNTS else words)
+
+
+def _cores(name: str) -> Iterator[frozenset[str]]:
+    core, unit = frozenset(core_of(subwords(name))), unit_of(name)
+    yield core
+    for measure in ENGLISH["measures"].get(unit.dimension, "").split() if unit else ():
+        if root(measure) not in core:
+            yield core | {root(measure)}
 
 
 def _is_adjective(word: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from .earley import Budget, Chart, Edge
@@ -13,7 +14,7 @@ from .meanings.builder import tidy
 from .names import WORD
 
 _UNIT = 40  # a guess's cost, in those of edges
-_LIKELY = 2.5  # the guesses up to this cost are tried first, and alone
+_ROUNDS = (0.0, 2.5, 5.0, 9.0)  # the cheap guesses are tried first, and alone
 _DEAREST = 14.0  # past this, too little is left of the question
 _MARGIN = 1.0  # a repair that is this much less likely than the best is not worth offering
 
@@ -37,7 +38,7 @@ def repairs(lattice: Lattice, start: str, budget: Budget) -> list[Repair]:
     guesser = Guesser(lattice)
     replacements, omissions = list(guesser.replacements()), list(guesser.omissions())
     arcs = [Arc((edge.start,), (edge.end,), edge) for edge in lattice.edges]
-    for low, high in ((0, _LIKELY), (_LIKELY, _DEAREST)):
+    for low, high in pairwise(_ROUNDS):
         for number, edit in enumerate(replacements):
             if low < edit.cost <= high:
                 budget.spend(10 * len(lattice.tokens))

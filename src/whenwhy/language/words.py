@@ -111,6 +111,7 @@ def root(word: str) -> str:
     if not word.isalpha() or len(word) < 3:
         return word
     # Snowball leaves some nouns and British verbs apart from their kin.
+    word = re.sub(r"(?<=\w{3})ily$", "y", word)
     stem: str = _STEMMER.stemWord(re.sub(r"(?<=\w{3})is(e[sd]?|ing|ations?)$", r"iz\1", word))
     trimmed = re.sub(r"(?<=\w{3})(ial|i|ment|ur)$|(?<=\w{3}r)r$", "", stem)
     return stem if trimmed == stem else str(_STEMMER.stemWord(trimmed))
