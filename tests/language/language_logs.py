@@ -6,7 +6,7 @@ from functools import cache
 from helpers import EXAMPLES
 
 import whenwhy
-from whenwhy.language.meanings.builder import tidy
+from whenwhy.language.meanings.shapes import tidy
 from whenwhy.language.reading import reading
 from whenwhy.logic import formulas as f
 from whenwhy.logic import queries as q

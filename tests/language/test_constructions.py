@@ -4,7 +4,7 @@ import pytest
 from language_logs import bank, desk, read
 
 import whenwhy
-from whenwhy.language.meanings.builder import tidy
+from whenwhy.language.meanings.shapes import tidy
 from whenwhy.loading import pooled
 from whenwhy.logic import queries as q
 from whenwhy.logic import terms as t

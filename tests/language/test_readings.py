@@ -17,7 +17,7 @@ QUESTIONS = [
     "Why didn't you escalate when attempts > 2?",
     "How often do you refund for premium customers?",
     "How many chats end with close?",
-    "Do you ever refund without verifying?",
+    "Do you ever refund when the window is open?",
     "Do you always verify before you refund?",
     "What is the mean wait by topic?",
     "Which topic has the highest escalation rate?",

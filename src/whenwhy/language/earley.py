@@ -96,7 +96,7 @@ class Chart(Parser):
             yield position
             self.position, self.expected = position + 1, set()
 
-    def predict_and_complete(self, i: int, to_scan: Any, columns: Any, *others: Any) -> None:  # type: ignore[override]
+    def predict_and_complete(self, i: int, to_scan: Any, columns: Any, *others: Any) -> None:
         super().predict_and_complete(i, to_scan, columns, *others)  # type: ignore[no-untyped-call]
         self.budget.spend(len(columns[i]) + len(to_scan))
 

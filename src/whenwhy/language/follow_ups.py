@@ -8,8 +8,8 @@ from ..log import evaluation
 from ..logic import formulas as f
 from ..logic import queries as q
 from ..logic.formulas import TRUE, Formula
-from .meanings.builder import Builder, tidy
-from .meanings.clause import columns_of, is_deed
+from .meanings.builder import Builder
+from .meanings.shapes import columns_of, is_deed, tidy
 
 if TYPE_CHECKING:
     from .meanings.fragments import Fragment

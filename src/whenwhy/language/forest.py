@@ -8,7 +8,7 @@ from lark.parsers.earley_forest import SymbolNode
 from ..errors import QuestionError
 from .earley import Chart, Use
 
-_KEPT = 10  # of the meanings of one stretch of words
+_KEPT = 12  # of the meanings of one stretch of words
 _GUESSING = 100  # the cost of a guess: more than any reading without one
 
 
@@ -92,9 +92,9 @@ class Interpreter:
         if use.production.method:
             return self._methods[use.production.method](*arguments)
         present = [value for value in arguments if value is not None]
-        if len(present) > 1:
-            return self._methods["merge"](*present)
-        return present[0] if present else ()
+        if not arguments:
+            return ()
+        return present[0] if len(present) == 1 else self._methods["merge"](*present)
 
 
 def _after(first: Meaning, second: Meaning, value: Any) -> Meaning:

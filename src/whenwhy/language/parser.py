@@ -17,7 +17,8 @@ from .equivalence import are_equivalent
 from .follow_ups import Earlier, complete
 from .forest import Interpreter, Meaning
 from .lattice import Lattice
-from .meanings.builder import Builder, tidy
+from .meanings.builder import Builder
+from .meanings.shapes import tidy
 from .vocabulary import Vocabulary
 from .words import normalise
 

@@ -152,7 +152,8 @@ class _Writer(Wording):
             case q.Count(f.Do(label), _, "steps", True) if size is None:
                 return f"for which {name} are you {most} likely to {self.say.deed(label)}{when}"
             case q.Count(f.Do(label), _, "steps", False) if size is None:
-                return f"for which {name} do you {self.say.deed(label)} the {'fewest' if query.is_lowest else 'most'} times{when}"
+                times = "the fewest times" if query.is_lowest else "the most times"
+                return f"for which {name} do you {self.say.deed(label)} {times}{when}"
         figure = self.figure(measure, is_grouped=False)
         if by == t.EPISODE and isinstance(measure, q.Statistic) and self.is_whole(measure.term):
             figure = re.sub(r"^mean (of the )?", "", figure)  # of one value

@@ -10,10 +10,11 @@ from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..forest import Meaning, either, guessed, unlikely
-from .builder import NEGATIVE, Builder, tidy
-from .clause import Clause, columns_of, is_deed, merge, together
+from .builder import NEGATIVE, Builder
+from .clause import Clause, merge
 from .comparisons import Comparisons
-from .figures import Figure
+from .measuring import Figure
+from .shapes import columns_of, is_deed, tidy, together
 
 _EXTENTS = {"ever": "ever", "always": "always", "every": "always", "never": "never", "none": "never"}
 _EXTENTS |= {"not_always": "not always"}

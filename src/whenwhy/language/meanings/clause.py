@@ -4,13 +4,13 @@ Nothing in a clause may be dropped. Whoever turns one into a query takes the par
 meaning if `is_only` finds another.
 """
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...logic.queries import Order
+from .shapes import together
 
 # Marks of how a thing was said, which ask for nothing.
 _GRAMMATICAL = frozenset(
@@ -65,6 +65,11 @@ class Clause(NamedTuple):
     def has(self, *marks: str) -> bool:
         return not self.marks.isdisjoint(marks)
 
+    @property
+    def is_perfect(self) -> bool:
+        """As in "you have verified"."""
+        return self.has("possession") and self.has("active", "passive")
+
     def marked(self, *marks: str) -> "Clause":
         return self._replace(marks=self.marks.union(marks))
 
@@ -90,6 +95,7 @@ def marked(*marks: str) -> Clause:
 def merge(*clauses: Clause | None) -> Clause | None:
     """None if two of them say the same kind of thing, where one would be lost."""
     merged: list[Any] = list(EMPTY)
+    value: Any
     for clause in clauses:
         for index, (name, value) in enumerate(zip(Clause._fields, clause or (), strict=False)):
             known = merged[index]
@@ -110,43 +116,3 @@ def merge(*clauses: Clause | None) -> Clause | None:
             else:
                 return None
     return Clause(*merged)
-
-
-def together(*parts: Formula) -> Formula:
-    """A conjunction that keeps the asker's grouping, which tells what an episode must have at a single step."""
-    said = tuple(part for part in parts if part != TRUE)
-    return said[0] if len(said) == 1 else f.And(said)
-
-
-def flat(formula: Formula) -> tuple[Formula, ...]:
-    """Its conjuncts, however they are grouped."""
-    if isinstance(formula, f.And):
-        return tuple(inner for part in formula.parts for inner in flat(part))
-    return (formula,)
-
-
-def is_deed(formula: Formula | None) -> bool:
-    """Whether it says what the action is at this step."""
-    return formula is not None and any(isinstance(atom, f.Do) for atom in f.atoms(formula))
-
-
-def is_tally(formula: Formula) -> bool:
-    """Whether it says how many times something happens in an episode."""
-    return any(isinstance(getattr(atom, "term", None), t.Times) for atom in f.atoms(formula))
-
-
-def is_impossible(facts: Iterable[Formula]) -> bool:
-    """Whether they give one step two actions, or a category two values: "students and retirees" are not one person."""
-    parts = {part for fact in facts for part in flat(fact)}
-    values = [part.term for part in parts if isinstance(part, f.Is)]
-    deeds = [set(part.names) for part in parts if isinstance(part, f.Do)]
-    return len(set(values)) < len(values) or (len(deeds) > 1 and not set.intersection(*deeds))
-
-
-def columns_of(values: Iterable[object]) -> set[str]:
-    found = set()
-    for part in f.descendants(tuple(values)):
-        match part:
-            case t.Column(name) | f.Flag(name) | f.Missing(name) | f.Contains(name) | t.Builtin(name):
-                found.add(name)
-    return found

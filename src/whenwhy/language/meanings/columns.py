@@ -8,9 +8,10 @@ from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..forest import Meaning, guessed, unlikely
-from .builder import Builder, tidy
-from .clause import Clause, is_deed, marked
-from .comparisons import Comparisons
+from .builder import Builder
+from .clause import Clause, marked
+from .shapes import is_deed, tidy
+from .trends import Trends
 
 Outcome = Formula | t.Builtin | None  # a formula, or else the action
 
@@ -60,7 +61,7 @@ class ColumnQuestions(Builder):
         return guessed("The log does not say which action is the good one.", query)
 
     def helps_to(self, term: t.Term, event: Formula, modifiers: Clause | None) -> Any:
-        return Comparisons(self.log).makes_likelier_if(term, event, marked("more"), modifiers)
+        return Trends(self.log).makes_likelier_if(term, event, marked("more"), modifiers)
 
     def top_features(self, size: int | None, other: int | None, outcome: Outcome, modifiers: Clause | None) -> Any:
         return self.what_matters(outcome, modifiers)

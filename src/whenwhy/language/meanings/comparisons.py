@@ -1,21 +1,21 @@
-"""One figure against another or against a number, and how a figure changes."""
+"""One figure against another or against a number."""
 
 from typing import Any
 
-from ...log.columns import Labels, Numbers
 from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..forest import Meaning, either, unlikely
-from ..lattice import Scale
-from .builder import Builder, previous, tidy
-from .clause import EMPTY, Clause, columns_of, flat, is_deed, marked, merge, together
-from .figures import Figure, Figures, figure
-from .tests import Bound, Quantity, Test, Tests
+from ..scales import Scale
+from .bounds import Bound, Quantity, Test
+from .builder import Builder
+from .clause import EMPTY, Clause, marked, merge
+from .measuring import Figure, Measuring, figure
+from .shapes import columns_of, flat, is_deed, partition, tidy, together
+from .tests import Tests
 
 _DEGREES = ("more", "less", "most", "least", "most_often", "least_often")
-Along = tuple[t.Term | None, bool]  # the term, or None for time, and whether it falls
 
 
 class Comparisons(Builder):
@@ -45,7 +45,7 @@ class Comparisons(Builder):
         return self.figures_compared(one, "!=", other)
 
     def figure_higher(self, asked: Figure | None, higher: Clause, modifiers: Clause | None) -> q.Query | None:
-        """What follows "than" takes the place of its like. Without it, the last condition is set against its opposite."""
+        """What follows "than" takes the place of its like. Without it, the last condition meets its opposite."""
         if asked is None or (asked := asked.extended(modifiers)) is None:
             return None
         clause = asked.clause._replace(rival=None).without("more", "less")
@@ -102,33 +102,6 @@ class Comparisons(Builder):
         measure = self.figures_of(Figure(function, merged.without(*_DEGREES)), rivals)
         return measure and q.Rank(measure, is_lowest=merged.has("less", "least", "least_often"))
 
-    def mean_of(self, term: t.Term) -> list[Meaning]:
-        return unlikely(Figure("mean", EMPTY, term), 1) if self.log.kind_of(term) is Numbers else []
-
-    def length_of(self, kind: Clause) -> Figure | None:
-        return Figure("mean", kind, t.Length()) if kind.noun == "episodes" else None
-
-    def along(self, term: t.Term) -> Along | None:
-        return (term, False) if self.log.kind_of(term) is Numbers else None
-
-    def against(self, term: t.Term) -> Along | None:
-        return self.along(term) and (term, True)
-
-    def trend(self, asked: Figure | None, helpers: Any, direction: str, along: Along, modifiers: Any) -> Any:
-        measure = self._measure(asked and asked.extended(helpers, modifiers))
-        if along[1]:
-            direction = {"up": "down", "down": "up"}.get(direction, direction)
-        return q.Trend(measure, direction, along[0]) if measure and not measure.by else None  # type: ignore[arg-type]
-
-    def trend_in_time(self, asked: Figure, helpers: Clause | None, direction: str) -> list[Meaning]:
-        return unlikely(self.trend(asked, helpers, direction, (None, False), None), 3)
-
-    def any_trend(self, asked: Figure, along: Along) -> Any:
-        return self.trend(asked, None, "any", along, None)
-
-    def varies(self, asked: Figure, modifiers: Clause) -> q.Measure | None:
-        return self._measure(asked.extended(modifiers)) if modifiers.by else None
-
     def looks_like(self, asked: Figure, modifiers: Clause | None) -> q.Measure | None:
         return self._measure(asked.extended(modifiers))
 
@@ -141,79 +114,22 @@ class Comparisons(Builder):
         by = terms.pop()
         return self._measure(asked.extended(Clause(given=f.Or((several, last)), by=by))) if by and not terms else None
 
-    def varies_with(self, asked: Figure, term: t.Term) -> list[Meaning]:
-        """A few values are listed. Many make a trend."""
-        if isinstance(term, t.Column) and self.log.is_continuous(term):
-            return unlikely(self.any_trend(asked, (term, False)), -6)
-        return unlikely(self._measure(asked.extended(Clause(by=term))), -6)
-
     def figure_versus(self, asked: Figure, other: Formula) -> list[Meaning]:
         """ "How often do you refund on chat versus email?" """
         clause = asked.clause
-        for field in ("given", "group", "main"):
-            parts = flat(getattr(clause, field) or TRUE)
-            if own := [part for part in parts if _is_like(part, other)]:
-                rest = together(*(part for part in parts if part not in own))
-                others = (
-                    clause._replace(main=None) if field == "main" and rest == TRUE else clause._replace(**{field: rest})
-                )
-                return either(self.figures_of(asked._replace(clause=others), (together(*own), other)))
-        return []
-
-    def plotted(self, term: t.Term) -> Any:
-        return self.trend(Figure("mean", EMPTY, term), None, "any", (None, False), None)
-
-    def varies_by(self, asked: Figure, helpers: Clause | None, term: t.Term) -> Any:
-        measure = self._measure(asked.extended(helpers))
-        if isinstance(measure, q.Count) and measure.is_share:
-            return q.Matters(term, measure.subject, measure.scope)
-        return self._measure(asked.extended(helpers, Clause(by=term))) if self.log.kind_of(term) is Labels else None
-
-    def improves(self, direction: str, along: Along | None) -> Any:
-        return self.trend(Figures(self.log).merit(None), None, direction, along or (None, False), None)
-
-    def more_along(self, clause: Clause, along: Along) -> Any:
-        if not clause.has("more", "less"):
-            return None
-        direction = "up" if clause.has("more") else "down"
-        return self.trend(Figure("share", clause.without("more", "less")), None, direction, along, None)
-
-    def scale_trend(self, scale: Scale, noun: str | None, verbal: Clause, modifiers: Clause | None) -> Any:
-        """ "Are older applicants more likely to be approved?" """
-        return self.more_along(merge(verbal, modifiers) or EMPTY, (scale.term, not scale.is_high))
-
-    def rising(self, higher: Clause, term: t.Term) -> Along | None:
-        return self.along(term) and (term, higher.has("less"))
-
-    def makes_likelier(self, along: Along, *parts: Any) -> Any:
-        event, comparative = parts if isinstance(parts[1], Clause) else parts[::-1]
-        return self.more_along(comparative._replace(main=event), along)
-
-    def makes_likelier_if(self, factor: t.Term, event: Formula, comparative: Clause, modifiers: Clause | None) -> Any:
-        cause = factor.formula if isinstance(factor, t.Whether) else None
-        if isinstance(factor, t.Column) and self.log.kind_of(factor) is not Labels:
-            if self.log.kind_of(factor) is Numbers:
-                return self.more_along(merge(Clause(event), comparative, modifiers) or EMPTY, (factor, False))
-            cause = f.Flag(factor.name)
-        if cause is None:
-            return None
-        if is_deed(cause):
-            cause = self.lift(cause) if self.log.is_about_episodes(event) else previous(cause)
-        return self.figure_higher(
-            figure("share", None, Clause(event), modifiers, Clause(given=cause)), comparative, None
+        (given, other_given), (group, other_group) = (
+            partition(side, lambda part: _is_like(part, other)) for side in (clause.given, clause.group)
         )
-
-    def changes_chance(self, factor: t.Term, direction: str, event: Formula, modifiers: Clause | None) -> Any:
-        if direction == "any":
-            scope = self.scope(modifiers)
-            return scope and q.Matters(factor, event, scope)
-        return self.makes_likelier_if(factor, event, marked("more" if direction == "up" else "less"), modifiers)
+        own, rest = together(given, group), clause._replace(given=other_given, group=other_group)
+        if own == TRUE and clause.main and _is_like(clause.main, other):
+            own, rest = clause.main, clause._replace(main=None)
+        return either(self.figures_of(asked._replace(clause=rest), (own, other))) if own != TRUE else []
 
     def prefers(self, one: Formula, other: Formula, modifiers: Clause | None) -> list[Meaning]:
         return either(self.figure_higher(Figure("share", Clause(one, rival=Clause(other))), marked("more"), modifiers))
 
     def _measure(self, asked: Figure | None) -> q.Measure | None:
-        measure = Figures(self.log).measure(asked)
+        measure = Measuring(self.log).measure(asked)
         return measure if isinstance(measure, q.Count | q.Statistic) else None
 
     def _rival(self, clause: Clause, rival: Clause) -> Clause | None:

@@ -7,8 +7,9 @@ from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..forest import Meaning, either, unlikely
-from .builder import Builder, compare
-from .clause import Clause, is_deed, is_impossible, merge, together
+from .builder import Builder
+from .clause import Clause, merge
+from .shapes import compare, is_deed, is_impossible, together
 
 Chain = tuple[tuple[str, Formula], ...]  # each fact, after the connective before it
 Formulas = tuple[Formula, ...]
@@ -40,7 +41,7 @@ class Conditions(Builder):
         return (*chain, (connective, fact)) if is_plain else None
 
     def chained(self, chain: Chain) -> Formula | None:
-        """ "And" binds tighter than "or", and both tighter than "but" and ", and". A comma is the word that ends its list."""
+        """From the tightest: "and", "or", then "but" and ", and". A comma is the word that ends its list."""
         joined: Formula = TRUE
         loose, alternatives = "but", [[chain[0][1]]]
         for connective, fact in (*_without_commas(chain[1:]), ("but", TRUE)):
@@ -73,7 +74,7 @@ class Conditions(Builder):
 
     def timed_fact(self, clause: Clause, time: Clause) -> list[Meaning]:
         """In "when you have apologized twice", "twice" is the condition's, and counts the steps before this one."""
-        is_perfect = clause.has("possession", "already") and clause.has("active", "passive")
+        is_perfect = clause.is_perfect or (clause.has("already") and clause.has("active", "passive"))
         if time.times and clause.main is not None and is_perfect and clause.is_only("already"):
             so_far = t.Shifted(t.Times(clause.main, so_far=True), -1)
             return unlikely(together(clause.group, compare(so_far, *time.times)), -3)

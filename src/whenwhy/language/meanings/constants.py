@@ -3,16 +3,16 @@
 from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
+from .bounds import Bound, Quantity
 from .clause import EMPTY, Clause, marked
 from .rankings import Top
-from .tests import Bound, Quantity
 
 _FOLLOW_UPS = "why why_not how_often how_many when when_not ever always examples more"
-_MARKS = """again agent already always averaged avoided can copula denied eventually ever first_time later least
-least_likely less more most most_likely most_of never next none only only_these possession rarely as_number as_rate merely at_once consumed most_often least_often summed
-throughout usually every"""
-_WORDS = """but but_not comma comma_and comma_or conjunction disjunction deviation highest lowest mean median range total up
-down"""
+_MARKS = """again agent already always as_number as_rate at_once averaged avoided can consumed copula denied
+eventually ever every first_time later least least_likely least_often less merely more most most_likely most_of
+most_often never next none only only_these possession rarely summed throughout usually"""
+_WORDS = """but but_not comma comma_and comma_or conjunction deviation disjunction down highest lowest mean median
+range total up"""
 
 CONSTANTS: dict[str, object] = {
     **{mark: marked(mark) for mark in _MARKS.split()},

@@ -9,8 +9,9 @@ from ...logic import queries as q
 from ...logic.formulas import TRUE, Formula
 from ...logic.terms import LOG
 from ..forest import Meaning, unlikely
-from .builder import Builder, tidy
+from .builder import Builder
 from .clause import Clause
+from .shapes import tidy
 
 Rivals = tuple[Formula, Formula]
 

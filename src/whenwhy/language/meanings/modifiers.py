@@ -7,10 +7,12 @@ from ...logic.queries import Order
 from ...readers.history import CALL_FAILED, LAST_CALL_FAILED
 from ..forest import Meaning, either, unlikely
 from ..words import subwords
-from .builder import Builder, compare, previous, tidy
-from .clause import Clause, flat, is_deed, marked, merge, together
+from .bounds import Bound, Test
+from .builder import Builder
+from .clause import Clause, marked, merge
 from .nouns import Nouns
-from .tests import Bound, Test, Tests
+from .shapes import compare, flat, is_deed, previous, tidy, together
+from .tests import Tests
 
 
 class Modifiers(Builder):

@@ -1,7 +1,5 @@
 """Noun phrases: who or what a clause is about."""
 
-from typing import Any
-
 from ...errors import QuestionError
 from ...logic import formulas as f
 from ...logic import terms as t
@@ -10,9 +8,10 @@ from ...readers.history import CALL_FAILED
 from ..forest import Meaning, either, guessed, unlikely
 from ..names import roots_of
 from ..words import subwords
-from .builder import Builder, compare
-from .clause import Clause, columns_of, flat, is_deed, is_tally, marked, merge, together
-from .tests import Bound, Quantity, Test
+from .bounds import Bound, Quantity, Test
+from .builder import Builder
+from .clause import Clause, marked, merge
+from .shapes import columns_of, compare, flat, is_deed, is_tally, together
 
 
 class Nouns(Builder):

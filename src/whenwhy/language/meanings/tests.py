@@ -1,7 +1,6 @@
 """Tests of a term: against numbers with their units, categories, or another term."""
 
-import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,70 +13,19 @@ from ...logic.formulas import Formula
 from ...logic.phrasing import number_text
 from ...logic.queries import Order
 from ..forest import Meaning, guessed, unlikely
-from ..lattice import Scale
 from ..names import roots_of
+from ..scales import Scale
 from ..units import UNITS, Unit, unit_of
 from ..words import ENGLISH, subwords
-from .builder import Builder, compare
-from .clause import is_deed
+from .bounds import Bound, Bounds, Numerals, Quantity, Test, first_bound
+from .shapes import compare, is_deed
 
 _REVERSED: dict[Order, Order] = {"<": ">", "<=": ">=", "=": "=", "!=": "!=", ">=": "<=", ">": "<"}
+_MONEY = ENGLISH["columns"]["money"].split()
 _UNNAMED = 8  # the cost of a number whose column is not said
 
 
-class Quantity(NamedTuple):
-    number: float
-    unit: Unit | None = None
-
-
-class Bound(NamedTuple):
-    order: Order
-    operand: Any  # a Quantity, a term, an Is, a Do, a truth value, or "median", "previous" or "missing"
-
-
-class Bounds(NamedTuple):
-    join: str  # "and", "or" or "nor"
-    parts: tuple["Bound | Bounds", ...]
-
-
-Test = Bound | Bounds
-
-
-class Tests(Builder):
-    def quantity(self, number: float, unit: Unit | None) -> Quantity | None:
-        return Quantity(number, unit) if math.isfinite(number) else None
-
-    def money(self, unit: Unit, number: float) -> Quantity | None:
-        return self.quantity(number, unit) if unit.dimension == "money" else None
-
-    def negative_money(self, unit: Unit, number: float) -> Quantity | None:
-        return self.money(unit, -number)
-
-    def one_unit(self, unit: Unit) -> Quantity | None:
-        return Quantity(1.0, unit) if unit.dimension == "time" else None
-
-    def minus(self, number: float) -> float:
-        return -number
-
-    def thousands(self, number: float) -> float:
-        return round(number * 1e3, 9)
-
-    def millions(self, number: float) -> float:
-        return round(number * 1e6, 6)
-
-    def percentage(self, number: float) -> Quantity:
-        return Quantity(number / 100)
-
-    def bound(self, order: Order, operand: object) -> Bound:
-        return Bound(order, operand)
-
-    def equal_to(self, operand: object) -> Bound:
-        return Bound("=", operand)
-
-    def reaches(self, quantity: Quantity) -> Bound:
-        """A level reaches zero from above, and any other from below."""
-        return Bound(">=" if quantity.number > 0 else "<=", quantity)
-
+class Tests(Numerals):
     def priced(self, unit: Unit, number: float) -> list[Meaning]:
         """ "A $500 claim"."""
         return self.bare_bound(Bound("=", Quantity(number, unit))) if unit.dimension == "money" else []
@@ -85,41 +33,6 @@ class Tests(Builder):
     def topic_measured(self, root: str, test: Test, scale: Scale) -> Formula | None:
         """ "An obstacle 2 m away"."""
         return self.measured(test, scale) if root in roots_of(subwords(getattr(scale.term, "name", ""))) else None
-
-    def moves_to(self, quantity: Quantity) -> list[Meaning]:
-        """ "Goes up to 700" is not "up to 700"."""
-        return unlikely(Bound("=", quantity), -1)
-
-    def not_equal_to(self, operand: object) -> Bound:
-        return Bound("!=", operand)
-
-    def at_least(self, quantity: Quantity) -> Bound:
-        return Bound(">=", quantity)
-
-    def at_most(self, quantity: Quantity) -> Bound:
-        return Bound("<=", quantity)
-
-    def between(self, low: Quantity, high: Quantity) -> Bounds:
-        low, high = sorted((Quantity(one.number, one.unit or low.unit or high.unit) for one in (low, high)), key=_size)
-        return Bounds("and", (Bound(">=", low), Bound("<=", high)))
-
-    def both_bounds(self, one: Test, other: Test) -> Bounds:
-        return Bounds("and", (one, other))
-
-    def either_bound(self, one: Test, other: Test) -> Bounds:
-        return Bounds("or", (*one.parts, other) if isinstance(one, Bounds) else (one, other))
-
-    def either_label(self, one: Test, other: Bound) -> Bounds | None:
-        first = first_bound(one)
-        if isinstance(first.operand, f.Is) and isinstance(other.operand, f.Is):
-            return self.either_bound(one, other) if first.operand.term == other.operand.term else None
-        return self.either_bound(one, other)
-
-    def unequal(self, test: Test) -> Bounds:
-        return Bounds("nor", test.parts if isinstance(test, Bounds) and test.join == "or" else (test,))
-
-    def neither_label(self, one: Bound, other: Bound) -> Bounds:
-        return Bounds("nor", (one, other))
 
     def test(self, term: t.Term, test: Test) -> Formula | list[Meaning] | None:
         formula = self.apply(term, test)
@@ -239,7 +152,7 @@ class Tests(Builder):
             case f.Do() if term == t.ACTION or (isinstance(term, t.Shifted) and term.term == t.ACTION):
                 if isinstance(term, t.Shifted):
                     operand = f.Timed("next" if term.offset > 0 else "previous", operand)
-                return operand if order == "=" else f.Not(operand)  # type: ignore[no-any-return]
+                return operand if order == "=" else f.Not(operand)
             case _ if isinstance(operand, t.Term) and operand != term and self.log.kind_of(operand) is kind:
                 return compare(term, order, operand) if kind is not Labels or order in ("=", "!=") else None
         return None
@@ -278,17 +191,6 @@ class Tests(Builder):
         if 10 < highest <= 100:
             return number
         raise QuestionError(f"{term.name} is no percentage: it runs from {lowest:g} to {highest:g}.")
-
-
-_MONEY = ENGLISH["columns"]["money"].split()
-
-
-def first_bound(test: Test) -> Bound:
-    return test if isinstance(test, Bound) else first_bound(test.parts[0])
-
-
-def _size(quantity: Quantity) -> float:
-    return quantity.number * (quantity.unit.size if quantity.unit else 1)
 
 
 def _within(number: float, limits: tuple[float, float]) -> bool:

@@ -4,12 +4,13 @@ from ...log.columns import Numbers
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ...readers.history import CALL_REPEATED
 from ..forest import Meaning, either, guessed, unlikely
-from .builder import Builder, compare, one_step, previous, sometime, tidy
-from .clause import Clause, flat, is_deed, is_impossible, is_tally, marked, merge, together
+from .bounds import Bound, Bounds, Test
+from .builder import Builder
+from .clause import Clause, marked, merge
 from .modifiers import Modifiers
-from .tests import Bound, Bounds, Test, Tests
+from .shapes import flat, is_deed, is_impossible, is_tally, sometime, tidy, together
+from .tests import Tests
 
 
 class Verbs(Builder):
@@ -47,12 +48,6 @@ class Verbs(Builder):
     def is_given(self) -> list[Meaning]:
         return unlikely(marked("happens"), 8)
 
-    def begins_it(self, group: Clause) -> Clause | None:
-        return group._replace(given=f.FIRST) if group.noun in ("episodes", "cases") else None
-
-    def ends_it(self, group: Clause) -> Clause | None:
-        return group._replace(given=f.LAST) if group.noun in ("episodes", "cases") else None
-
     def term_is(self, term: t.Term, helpers: Clause | None, test: Test) -> list[Meaning]:
         if helpers and helpers.has("denied") and isinstance(test, Bounds) and test.join == "or":
             return []  # "is not A or B" has two meanings
@@ -63,15 +58,6 @@ class Verbs(Builder):
     def term_of_is(self, term: t.Term, group: Clause, helpers: Clause | None, test: Test) -> list[Meaning]:
         """ "The score of every approved claim is above 5"."""
         return self.term_is(term, merge(group, helpers), test) if group.group != TRUE or not group.is_only() else []
-
-    def turns(self, term: t.Term, helpers: Clause | None, old: Test, new: Test) -> list[Meaning]:
-        """ "The mood changes from calm to angry"."""
-        before, now = (Tests(self.log).apply(term, test) for test in (old, new))
-        return unlikely(merge(self.switches(before, now), helpers), -6) if before and now else []
-
-    def turns_to(self, term: t.Term, helpers: Clause | None, new: Test) -> list[Meaning]:
-        now = Tests(self.log).apply(term, new)
-        return unlikely(merge(self.switches_to(now), helpers), -6) if now else []
 
     def fact_is(self, fact: Formula, helpers: Clause | None, is_true: bool) -> Clause | None:
         return merge(Clause(fact if is_true else f.And((f.Not(fact),))), helpers)
@@ -118,38 +104,12 @@ class Verbs(Builder):
         """After "why", these words are sooner a contrast."""
         return unlikely(Clause(f.And((sometime(one), f.Not(sometime(other))))), 6) if self.log.has_episodes else []
 
-    def repeats_times(self, test: Test) -> Clause | None:
-        repeated = Modifiers(self.log).times(test)
-        if repeated is None or repeated.times is None:
-            return None
-        order, number = repeated.times
-        return Clause(compare(t.Streak(), ">=" if order == "=" else order, number))
-
     def runs_out(self, column: t.Term) -> Clause | None:
         return Clause(f.Compare(column, "<=", 0.0)) if self.log.kind_of(column) is Numbers else None
 
     def magnitude_is(self, term: t.Term, helpers: Clause | None, test: Bound) -> Clause | None:
         formula = Tests(self.log).in_magnitude(term, test)
-        return formula and merge(Clause(formula), helpers)
-
-    def is_outermost(self, group: Clause, helpers: Clause | None, edge: Clause) -> list[Meaning]:
-        """ "Is X always the first action?" is about first actions."""
-        return (
-            unlikely(merge(Clause(group.group), helpers, edge), -2) if is_deed(group.group) and group.is_only() else []
-        )
-
-    def moves_term(self, cause: Clause, helpers: Clause | None, direction: str, term: t.Term) -> Clause | None:
-        """ "Does braking reduce the speed?" """
-        deed = together(cause.group, cause.main or TRUE)
-        if (
-            direction == "any"
-            or not is_deed(deed)
-            or self.log.kind_of(term) is not Numbers
-            or not self.log.is_state(term)
-        ):
-            return None
-        moved = compare(term, ">" if direction == "up" else "<", t.Shifted(term, -1))
-        return merge(Clause(moved, given=previous(deed)), helpers)
+        return merge(Clause(formula), helpers) if formula else None
 
     def is_done(self, deed: Formula) -> Clause:
         return marked("passive")._replace(main=deed)
@@ -183,70 +143,11 @@ class Verbs(Builder):
     def manages_to(self, predicate: Clause) -> Clause:
         return predicate.marked("managed")
 
-    def keeps(self, predicate: Clause) -> Clause | None:
-        return self._after(predicate.without("described").marked("keeps"), predicate.main)
-
-    def stops(self, predicate: Clause) -> Clause | None:
-        if predicate.main is None:
-            return None
-        return self._after(predicate._replace(main=f.And((f.Not(predicate.main),))), predicate.main)
-
     def is_preferred(self, subject: Clause, helpers: Clause | None, other: Formula) -> Clause | None:
         return merge(subject, helpers, Clause(rival=Clause(other).marked("instead")))
 
     def prefers_to(self, one: Formula, other: Formula) -> Clause:
         return self.act(one)._replace(rival=Clause(other).marked("instead"))
-
-    def leaves(self, trait: Formula) -> Clause | None:
-        return self.stops(Clause(trait))
-
-    def starts(self, predicate: Clause) -> Clause | None:
-        return self._after(predicate, predicate.main and f.Not(predicate.main))
-
-    def switches_to(self, event: Formula) -> Clause | None:
-        return self.starts(Clause(event))
-
-    def switches(self, old: Formula, new: Formula) -> Clause | None:
-        return self._after(Clause(new), old)
-
-    def becomes(self, trait: Formula) -> list[Meaning]:
-        return [] if is_deed(trait) else unlikely(self.starts(marked("becomes")._replace(main=trait)), 1)
-
-    def returns_to(self, trait: Formula) -> Clause | None:
-        return self.starts(Clause(trait, history=f.Timed("earlier", trait)))
-
-    def revisits(self, term: t.Term) -> Clause:
-        return Clause(f.Recurs(term))
-
-    def edge_with(self, edge: Clause, event: Formula) -> Clause | None:
-        if not self.log.has_episodes and edge.given == f.LAST:
-            return edge._replace(main=event, given=TRUE)  # "How many end up approved?"
-        if self.log.is_about_episodes(event):
-            is_outcome = not any(isinstance(atom, f.Timed) for atom in f.atoms(event))
-            return edge._replace(main=event, given=TRUE, noun="episodes") if is_outcome else None
-        return edge._replace(main=event)
-
-    def ends_so(self, ending: Formula) -> Clause:
-        return Clause(ending)
-
-    def ending_is(self, helpers: Clause | None, ending: Formula) -> Clause | None:
-        return merge(Clause(ending), helpers)
-
-    def ends_here(self) -> list[Meaning]:
-        """ "End with X" is sooner one verb than this and a condition."""
-        return unlikely(Clause(f.LAST), 6)
-
-    def starts_here(self) -> list[Meaning]:
-        return unlikely(Clause(f.FIRST), 6)
-
-    def ends(self, trait: Formula) -> Clause | None:
-        return self.edge_with(Clause(given=f.LAST), trait)
-
-    def ends_without(self, event: Formula) -> list[Meaning]:
-        return unlikely(Clause(f.Not(self.lift(event))), -4)
-
-    def repeats_call(self) -> list[Meaning]:
-        return unlikely(Clause(f.Flag(CALL_REPEATED)), -3) if CALL_REPEATED in self.steps.columns else []
 
     def goes_to(self, group: Clause) -> Clause | None:
         return marked("happens")._replace(given=group.group) if group.is_only() else None
@@ -265,13 +166,6 @@ class Verbs(Builder):
             return []
         return unlikely(merge(core._replace(main=f.Or((core.main, condition))), modifiers), 5)
 
-    def then(self, first: Clause, second: Clause, modifiers: Clause | None) -> Clause | None:
-        if first.main is None or second.main is None:
-            return None
-        return merge(
-            first._replace(main=None, history=previous(one_step(first.main, first.history))), second, modifiers
-        )
-
     def interrupted(self, subject: Clause, modifiers: Clause, verbal: Clause, more: Clause | None) -> list[Meaning]:
         """ "What share of steps after a refund are closes?" """
         if not modifiers.is_only() or modifiers.given == TRUE:
@@ -281,41 +175,3 @@ class Verbs(Builder):
             return unlikely(merge(subject, verbal, modifiers, more), 8)
         core = self.said_of(subject._replace(group=together(subject.group, group)), verbal)
         return unlikely(merge(core, more), 4) if isinstance(core, Clause) else []
-
-    def follows_event(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
-        return merge(
-            group._replace(group=TRUE, main=group.group if group.group != TRUE else None),
-            Modifiers(self.log).after(event),
-            helpers,
-        )
-
-    def followed_by(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
-        return merge(group._replace(group=TRUE, main=event, given=previous(group.group)), helpers)
-
-    def precedes_event(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
-        return merge(group._replace(group=TRUE, main=group.group, before=f.Timed("later", event)), helpers)
-
-    def preceded_by(self, group: Clause, helpers: Clause | None, event: Formula) -> list[Meaning]:
-        at_any_step = merge(group, helpers, Clause(f.Timed("earlier", event)))
-        return either(at_any_step, self.just_preceded_by(group, helpers, event))
-
-    def just_preceded_by(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
-        return merge(group, helpers, Clause(previous(event)))
-
-    def leads_to(self, cause: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
-        """An action shows in the state at the next step, and a state in the action at its own."""
-        before = together(cause.group, cause.main or TRUE)
-        result = self.next_step(event) if is_deed(before) else event
-        effect = Clause(event, given=previous(before)) if result == f.Timed("next", event) else Clause(result, before)
-        if self.log.is_about_episodes(event):
-            effect = marked("outcome")._replace(main=event, group=self.lift(before), noun="episodes")
-        return merge(cause._replace(main=None, group=TRUE).without("active"), helpers, effect)
-
-    def makes(self, cause: Clause, helpers: Clause | None, effect: Clause) -> Clause | None:
-        event = self.formula(effect._replace(noun=None))
-        return self.leads_to(cause, helpers, event) if event and event != TRUE else None
-
-    def _after(self, clause: Clause, before: Formula | None) -> Clause | None:
-        if before is None or not self.log.has_order:
-            return None
-        return clause._replace(history=together(clause.history, previous(before)))

@@ -1,0 +1,107 @@
+"""Numbers with their units, and the bounds that they set, before it is known on what."""
+
+import math
+from typing import Any, NamedTuple
+
+from ...logic import formulas as f
+from ...logic.queries import Order
+from ..forest import Meaning, unlikely
+from ..units import Unit
+from .builder import Builder
+
+
+class Quantity(NamedTuple):
+    number: float
+    unit: Unit | None = None
+
+
+class Bound(NamedTuple):
+    order: Order
+    operand: Any  # a Quantity, a term, an Is, a Do, a truth value, or "median", "previous" or "missing"
+
+
+class Bounds(NamedTuple):
+    join: str  # "and", "or" or "nor"
+    parts: tuple["Bound | Bounds", ...]
+
+
+Test = Bound | Bounds
+
+
+class Numerals(Builder):
+    def quantity(self, number: float, unit: Unit | None) -> Quantity | None:
+        return Quantity(number, unit) if math.isfinite(number) else None
+
+    def money(self, unit: Unit, number: float) -> Quantity | None:
+        return self.quantity(number, unit) if unit.dimension == "money" else None
+
+    def negative_money(self, unit: Unit, number: float) -> Quantity | None:
+        return self.money(unit, -number)
+
+    def one_unit(self, unit: Unit) -> Quantity | None:
+        return Quantity(1.0, unit) if unit.dimension == "time" else None
+
+    def minus(self, number: float) -> float:
+        return -number
+
+    def thousands(self, number: float) -> float:
+        return round(number * 1e3, 9)
+
+    def millions(self, number: float) -> float:
+        return round(number * 1e6, 6)
+
+    def percentage(self, number: float) -> Quantity:
+        return Quantity(number / 100)
+
+    def bound(self, order: Order, operand: object) -> Bound:
+        return Bound(order, operand)
+
+    def equal_to(self, operand: object) -> Bound:
+        return Bound("=", operand)
+
+    def reaches(self, quantity: Quantity) -> Bound:
+        """A level reaches zero from above, and any other from below."""
+        return Bound(">=" if quantity.number > 0 else "<=", quantity)
+
+    def moves_to(self, quantity: Quantity) -> list[Meaning]:
+        """ "Goes up to 700" is not "up to 700"."""
+        return unlikely(Bound("=", quantity), -1)
+
+    def not_equal_to(self, operand: object) -> Bound:
+        return Bound("!=", operand)
+
+    def at_least(self, quantity: Quantity) -> Bound:
+        return Bound(">=", quantity)
+
+    def at_most(self, quantity: Quantity) -> Bound:
+        return Bound("<=", quantity)
+
+    def between(self, low: Quantity, high: Quantity) -> Bounds:
+        low, high = sorted((Quantity(one.number, one.unit or low.unit or high.unit) for one in (low, high)), key=_size)
+        return Bounds("and", (Bound(">=", low), Bound("<=", high)))
+
+    def both_bounds(self, one: Test, other: Test) -> Bounds:
+        return Bounds("and", (one, other))
+
+    def either_bound(self, one: Test, other: Test) -> Bounds:
+        return Bounds("or", (*one.parts, other) if isinstance(one, Bounds) else (one, other))
+
+    def either_label(self, one: Test, other: Bound) -> Bounds | None:
+        first = first_bound(one)
+        if isinstance(first.operand, f.Is) and isinstance(other.operand, f.Is):
+            return self.either_bound(one, other) if first.operand.term == other.operand.term else None
+        return self.either_bound(one, other)
+
+    def unequal(self, test: Test) -> Bounds:
+        return Bounds("nor", test.parts if isinstance(test, Bounds) and test.join == "or" else (test,))
+
+    def neither_label(self, one: Bound, other: Bound) -> Bounds:
+        return Bounds("nor", (one, other))
+
+
+def first_bound(test: Test) -> Bound:
+    return test if isinstance(test, Bound) else first_bound(test.parts[0])
+
+
+def _size(quantity: Quantity) -> float:
+    return quantity.number * (quantity.unit.size if quantity.unit else 1)

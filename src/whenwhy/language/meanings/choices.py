@@ -1,0 +1,91 @@
+"""What the agent does in some situation."""
+
+from typing import Any
+
+from ...logic import formulas as f
+from ...logic import queries as q
+from ...logic import terms as t
+from ...logic.formulas import TRUE, Formula
+from ...readers.history import LAST_CALL_FAILED
+from ..forest import Meaning, guessed, unlikely
+from .builder import Builder
+from .clause import EMPTY, Clause, merge
+from .shapes import flat, is_a_place, previous, tidy, together
+
+_NEXT = "I cannot tell whether that is about this step or the one after it."
+
+
+class ChoiceQuestions(Builder):
+    def choices(self, *clauses: Clause | None) -> Any:
+        clause = merge(*clauses)
+        if clause is None or clause.main is not None:
+            return None
+        for mark in ("most", "least"):
+            clause = clause.without(f"{mark}_often").marked(mark) if clause.has(f"{mark}_often") else clause
+        if clause.has("next") and isinstance(given := tidy(clause.given), f.Timed) and given.when == "earlier":
+            clause = clause._replace(given=previous(given.formula))  # "Once you have X, what comes next?"
+        is_never = clause.has("never", "denied", "avoided")
+        rest = clause.without("never", "denied", "avoided", "ever", "usually", "most", "least", "most_likely", "next")
+        scope = self.formula(rest.without("every" if rest.noun == "episodes" else "")._replace(by=None, noun=None))
+        if scope is None or any(isinstance(part, f.Do) for part in flat(scope)):
+            return None
+        if clause.has("next") and not any(
+            isinstance(part, f.Timed) or part == f.Flag(LAST_CALL_FAILED) for part in flat(scope)
+        ):
+            return (
+                None if self._is_one_step(tidy(scope)) else guessed(_NEXT, q.Choices(scope), q.Choices(previous(scope)))
+            )
+        if clause.has("usually", "most", "least", "most_likely") and not clause.by:
+            counts = q.Count(TRUE, scope, is_share=False, by=t.ACTION)
+            return None if is_never else q.Rank(counts, is_lowest=clause.has("least"))
+        is_named = any(isinstance(part, f.Is) and part.term == t.EPISODE for part in flat(scope))
+        if is_named and not is_never and not clause.by and all(map(is_a_place, flat(scope))):
+            return q.Trace(scope)
+        return q.Choices(scope, is_never, clause.by)
+
+    def edge_choices(self, edge: Clause, *clauses: Clause | None) -> Any:
+        """ "The first action after X" and "the last before X" are those next to it."""
+        clause = merge(*clauses) or EMPTY
+        is_after = any(isinstance(part, f.Timed) and part.when == "previous" for part in flat(clause.given))
+        return (
+            self.choices(clause)
+            if (is_after if edge.given == f.FIRST else clause.before)
+            else self.choices(edge, *clauses)
+        )
+
+    def premised_choices(self, premise: Clause, choice: Clause) -> list[Meaning]:
+        return unlikely(self.choices(premise, choice), -2)
+
+    def what_then(self, premise: Clause) -> list[Meaning]:
+        return unlikely(self.choices(premise), 4)
+
+    def what_if(self, modifiers: Clause | None) -> list[Meaning]:
+        return unlikely(self.choices(modifiers), 2)
+
+    def what_happens(self, helpers: Clause | None, modifiers: Clause | None) -> Any:
+        """ "What happens when you load?" can only be about the step after."""
+        clause = merge(helpers, modifiers) or EMPTY
+        deeds = [part for part in flat(clause.given) if isinstance(part, f.Do)]
+        if deeds:
+            others = (part for part in flat(clause.given) if part not in deeds)
+            after = self.choices(clause._replace(given=previous(together(*deeds, *others))))
+            return guessed("I can tell what is done next, but not what an action brings about.", after)
+        return self.choices(clause) if modifiers else None
+
+    def follows(self, helpers: Clause | None, event: Formula, modifiers: Clause | None) -> Any:
+        return self.choices(helpers, Clause(given=previous(event)), modifiers)
+
+    def followed_by_what(self, event: Formula, helpers: Clause | None) -> Any:
+        return self.follows(helpers, event, None)
+
+    def follows_with(self, helpers: Clause, event: Formula) -> Any:
+        return self.follows(helpers, event, None)
+
+    def precedes(self, helpers: Clause | None, event: Formula, modifiers: Clause | None) -> Any:
+        return self.choices(helpers, Clause(before=f.Timed("next", event)), modifiers)
+
+    def happens_to(self, *clauses: Clause | None) -> Any:
+        return self.choices(*clauses)
+
+    def _is_one_step(self, scope: Formula) -> bool:
+        return any(isinstance(part, f.Compare) and part.term == t.STEP for part in flat(scope))

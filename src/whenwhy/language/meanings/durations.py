@@ -1,0 +1,68 @@
+"""Figures that are lengths of time: of an episode, a wait, a streak, or between two events."""
+
+from typing import Any
+
+from ...logic import formulas as f
+from ...logic import terms as t
+from ...logic.formulas import TRUE, Formula
+from ..forest import Meaning, either, unlikely
+from ..scales import Scale
+from ..units import unit_of
+from .builder import Builder
+from .clause import EMPTY, Clause, merge
+from .measuring import Figure, figure
+from .shapes import together
+
+
+class Durations(Builder):
+    def how_high(self, scale: Scale, term: t.Term, tail: Clause | None) -> Figure | None:
+        is_time = isinstance(scale.term, t.Length) and isinstance(term, t.Column) and unit_of(term.name)
+        return figure("values", term, tail) if is_time else None
+
+    def how_long_for(self, helpers: Clause, subject: Clause, more: Clause | None, term: t.Term, tail: Any) -> Any:
+        """ "How long do customers wait?" """
+        unit = unit_of(term.name) if isinstance(term, t.Column) else None
+        return figure("mean", term, helpers, subject, more, tail) if unit and unit.dimension == "time" else None
+
+    def extreme_of(self, scale: Scale, subject: Clause, helpers: Clause | None, term: t.Term, tail: Any) -> Any:
+        """ "The longest anyone waited"."""
+        asked = self.how_long_for(EMPTY, subject, helpers, term, tail)
+        return asked and asked._replace(function="highest" if scale.is_high else "lowest")
+
+    def how_long(self, clock: t.Clock, helpers: Clause, group: Clause, *clauses: Clause | None) -> list[Meaning]:
+        if not self.log.has_episodes or not (group.noun in ("episodes", "cases") or group.has("named")):
+            return []
+        return unlikely(figure("mean", t.Length(clock), helpers, group, *clauses), -3)
+
+    def time_spent(self, function: Any, helpers: Clause, subject: Clause, event: Formula, modifiers: Any) -> Any:
+        """In the log's column of durations, if it has one. Otherwise as a share of the steps."""
+        clause = merge(helpers, subject, Clause(event), modifiers)
+        if columns := self.log.about("duration latency", self.log.numeric):
+            return either(*(figure(function or "total", t.Column(name), clause) for name in columns))
+        return clause and Figure("count" if function == "total" else "share", clause)
+
+    def time_until(self, clock: t.Clock | None, event: Formula, modifiers: Clause | None) -> list[Meaning]:
+        if not self.log.has_episodes:
+            return []
+        clock = clock or self.log.clock
+        if self.log.is_about_episodes(event):
+            return either(figure("mean", t.Length(clock), Clause(given=event), modifiers))
+        term = t.Times(TRUE, so_far=True) if clock == "steps" else t.Since(f.FIRST, clock)
+        first_time = Clause(given=together(event, f.Not(f.Timed("earlier", event))))
+        return unlikely(figure("mean", term, first_time, modifiers), -6)
+
+    def time_between(self, clock: t.Clock | None, start: Formula, end: Formula, modifiers: Clause | None) -> Any:
+        return figure("mean", t.Since(start, clock or self.log.clock), Clause(given=end), modifiers)
+
+    def time_after(self, clock: t.Clock | None, start: Formula, helpers: Clause, core: Clause, modifiers: Any) -> Any:
+        end = self.formula(core)
+        return (
+            unlikely(self.time_between(clock, start, end, merge(helpers, modifiers)), -8) if end and end != TRUE else []
+        )
+
+    def statistic_between(self, function: t.Function, clock: t.Clock | None, *rest: Any) -> list[Meaning]:
+        between = self.time_between(clock or self.log.clock, *rest)
+        return unlikely(between and between._replace(function=function), -8)
+
+    def longest_streak(self, event: Formula | None, modifiers: Clause | None) -> Figure | None:
+        return figure("highest", t.Streak(event), modifiers)

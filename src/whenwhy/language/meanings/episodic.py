@@ -1,0 +1,55 @@
+"""What a formula about steps says of an episode, or of the step that follows."""
+
+from ...log.steps import Role
+from ...logic import formulas as f
+from ...logic.formulas import TRUE, Formula
+from ..vocabulary import Vocabulary
+from .shapes import columns_of, is_deed, partition, renamed, sometime, together
+
+_OUTCOMES = (Role.REWARD, Role.OUTCOME, Role.DONE, Role.TERMINATED, Role.TRUNCATED, Role.SUCCESS, Role.FAILURE)
+
+
+class Episodic:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.log, self.steps = vocabulary, vocabulary.steps
+
+    def lift(self, formula: Formula) -> Formula:
+        """What a formula says of a whole episode: "with a refund" is at some step, and "with no refund" at none."""
+        if formula == TRUE or not self.log.has_episodes or self.log.is_about_episodes(formula):
+            return formula
+        match formula:
+            case f.Not(part):
+                return f.Not(self.lift(part))
+            case f.Timed("earlier", part):  # "episodes that have delivered"
+                return self.lift(part)
+            case f.Or(parts) if any(isinstance(part, f.Not) for part in parts):
+                return f.Or(tuple(map(self.lift, parts)))
+            case f.And(parts) if len(parts) > 1:
+                apart = [p for p in parts if is_deed(p) or isinstance(p, f.Not) or self.log.is_about_episodes(p)]
+                return together(*map(self.lift, apart), sometime(together(*(p for p in parts if p not in apart))))
+            case _:
+                return sometime(formula)
+
+    def split(self, formula: Formula) -> tuple[Formula, Formula]:
+        """Its conjuncts about episodes, and the others."""
+        return partition(formula, self.log.is_about_episodes)
+
+    def takes_whole_episodes(self, *scopes: Formula) -> bool:
+        return self.split(together(*scopes))[1] == TRUE
+
+    def next_step(self, formula: Formula) -> Formula:
+        """That a step results in something. Rewards and the like are on its own row, and so may the next state be."""
+        columns = set() if is_deed(formula) else columns_of([formula])
+        is_outcome = bool(columns) and all(self.steps.roles.get(name) in _OUTCOMES for name in columns)
+        if is_outcome or self.log.is_about_episodes(formula):
+            return formula
+        if columns and columns <= self.steps.next_columns.keys():
+            ahead: Formula = renamed(formula, self.steps.next_columns)
+            return ahead
+        return f.Timed("next", formula)
+
+    def success(self) -> Formula:
+        if not self.log.has_episodes and (columns := self.steps.having_role(Role.SUCCESS)):
+            return f.Flag(columns[0])
+        self.steps.require_success()
+        return f.Succeeded()

@@ -1,0 +1,145 @@
+"""Turns a figure, once all its words are in, into a count or a statistic."""
+
+from typing import Any, NamedTuple
+
+from ...errors import QuestionError
+from ...log.columns import Labels
+from ...log.evaluation import is_about_episodes
+from ...log.steps import Role
+from ...logic import queries as q
+from ...logic import terms as t
+from ...logic.formulas import TRUE, Formula
+from ...readers.history import LOGGED
+from ..forest import either
+from .builder import Builder
+from .clause import EMPTY, Clause, merge
+from .shapes import is_deed, together
+
+
+class Figure(NamedTuple):
+    """A measure whose clause can still take modifiers."""
+
+    function: Any  # "share", "count" or a statistic's; "values" or None where the words name none
+    clause: Clause
+    term: t.Term | None = None
+    of_count: t.Function | None = None  # a statistic, over episodes, of the count
+
+    def extended(self, *clauses: Clause | None) -> "Figure | None":
+        clause = merge(self.clause, *clauses)
+        return clause and self._replace(clause=clause)
+
+
+def figure(function: Any, term: t.Term | None, *clauses: Clause | None) -> Figure | None:
+    return Figure(function, EMPTY, term).extended(*clauses)
+
+
+class Measuring(Builder):
+    def measure(self, asked: Figure | None) -> Any:
+        if asked is None:
+            return None
+        if asked.term is None:
+            return self._count(asked)
+        clause = asked.clause
+        if clause.has("consumed") and clause.noun == "episodes" and not clause.has("summed", "per_episode"):
+            # "How much fuel does a run use?"
+            each, in_all = (
+                self.measure(asked._replace(clause=clause.marked(mark))) for mark in ("per_episode", "summed")
+            )
+            return each if clause.has("averaged", "usually", "every") else either(each, in_all)
+        return self._statistic(_function_of(asked), asked.term, clause)
+
+    def merit(self, modifiers: Clause | None) -> Figure | None:
+        """How well the agent does: by its rewards, or else by its successes."""
+        if self.steps.episodes.returns is None and not self.steps.having_role(Role.REWARD):
+            return figure("share", None, Clause(self.success()), modifiers)
+        return figure("mean", t.RETURN if self.log.has_episodes else t.Column(self.steps.require_reward()), modifiers)
+
+    def _count(self, asked: Figure) -> q.Measure | None:
+        is_share = asked.clause.has("as_rate") or (asked.function == "share" and not asked.clause.has("as_number"))
+        clause = asked.clause.without("summed", "ever", "per_step", "as_rate", "as_number")
+        if not clause.has("placed") or clause.noun != "episodes":
+            clause = clause.without("every")  # "What share of all calls ...?"
+        if together(clause.group, clause.given) == TRUE:
+            clause = clause.without("only")  # a step has just one action
+        if asked.of_count or (not is_share and (_is_for_each_episode(clause) or clause.has("averaged"))):
+            return self._count_in_each_episode(asked.of_count or "mean", clause)
+        if clause.has("per_episode"):
+            clause = clause._replace(noun="episodes")
+        settled = self.settle(clause.without("averaged", "per_episode"), "share" if is_share else "count")
+        if settled is None or not settled.rest.is_only("by"):
+            return None
+        subject, scope, unit, rest = settled
+        if subject == TRUE and is_share and rest.by is None:
+            return q.Count(scope, TRUE, unit) if scope != TRUE else None
+        return q.Count(subject, scope, unit, is_share, rest.by)
+
+    def _count_in_each_episode(self, function: t.Function, clause: Clause) -> q.Statistic | None:
+        settled = self.settle(
+            clause.without("per_episode", "every", "averaged", "usually")._replace(noun="steps"), "count"
+        )
+        if settled is None or not settled.rest.is_only("by") or not self.log.has_episodes:
+            return None
+        whole, stepwise = self.split(together(settled.scope, settled.subject))
+        term = t.Length() if stepwise == TRUE else t.Times(stepwise)
+        return q.Statistic(function, term, whole, "episodes", settled.rest.by)
+
+    def _statistic(self, function: Any, term: t.Term, clause: Clause) -> q.Statistic | q.Values | None:
+        if isinstance(term, t.Length) and clause.clock:
+            term, clause = t.Length(clause.clock), clause._replace(clock=None)
+        rest = clause.without("averaged", "usually", "summed", "per_episode", "per_step", "every", "ever", "literal")
+        scope = self.formula(rest.without("possession")._replace(by=None, noun=None))
+        if scope is None or (function not in ("distinct", "values") and self.log.kind_of(term) is Labels):
+            return None
+        by, is_each = clause.by, _is_for_each_episode(clause)
+        if (
+            clause.has("per")
+            and isinstance(by, t.Column)
+            and by.name in self.log.calendar
+            and self.log.is_continuous(by)
+        ):
+            raise QuestionError(f"To ask about each {by.name} as a whole, load the log with --episode {by.name}.")
+        if function != "values":
+            term = self._counted_once(function, term, scope)
+        if is_each and not self.log.is_about_episodes(term):
+            if function == "total":
+                by, is_each = t.EPISODE, False
+            else:
+                function, term = self._of_each_episode(function, term)
+        unit = self._unit(term, clause, is_each)
+        if function == "values":
+            return q.Values(term, scope, unit) if by is None else q.Statistic("mean", term, scope, unit, by)
+        return q.Statistic(function, term, scope, unit, by)
+
+    def _counted_once(self, function: t.Function, term: t.Term, scope: Formula) -> t.Term:
+        """In a process's log a value carries forward, and would be counted again at each later event."""
+        if not isinstance(term, t.Column) or LOGGED + term.name not in self.steps.columns:
+            return term
+        is_once = self.takes_whole_episodes(scope) or (function == "total" and not is_deed(scope))
+        return t.Column(LOGGED + term.name) if is_once else term
+
+    def _of_each_episode(self, function: t.Function, term: t.Term) -> tuple[t.Function, t.Term]:
+        """The average fuel per episode is the mean of each episode's total."""
+        if function == "distinct":
+            return "mean", t.Over("distinct", term)
+        if isinstance(term, t.Column) and self.steps.roles[term.name] is Role.REWARD:
+            return function, t.RETURN
+        return function, t.Over("highest" if self.log.is_running_total(term) else "total", term)
+
+    def _unit(self, term: t.Term, clause: Clause, is_each: bool) -> q.Unit:
+        if clause.has("literal"):
+            return "episodes" if clause.noun == "episodes" else "steps"
+        is_counted = clause.noun in ("episodes", "cases") and self.log.is_about_episodes(term)
+        is_whole = is_each or is_counted or is_about_episodes(self.steps, term)
+        return "episodes" if is_whole and self.log.has_episodes and not clause.has("per_step") else "steps"
+
+
+def _function_of(asked: Figure) -> Any:
+    if asked.function not in ("values", None):
+        return asked.function
+    if asked.clause.has("averaged", "usually", "per_episode"):
+        return "mean"
+    return "total" if asked.clause.has("summed", "consumed") else asked.function or "mean"
+
+
+def _is_for_each_episode(clause: Clause) -> bool:
+    return clause.has("per_episode") or (clause.noun == "episodes" and clause.has("every"))

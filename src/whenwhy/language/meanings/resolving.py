@@ -1,0 +1,122 @@
+"""Applies the words that only change a clause's verb, such as "again" and "eventually"."""
+
+from ...logic import formulas as f
+from ...logic import terms as t
+from ...logic.formulas import TRUE, Formula
+from ...logic.phrasing import name_of
+from ...readers.history import CALL_FAILED
+from ..names import roots_of
+from ..words import subwords
+from .clause import EMPTY, Clause
+from .episodic import Episodic
+from .shapes import compare, flat, is_after, is_deed, partition, previous, sometime, together
+
+_OF_TIME = ("again", "first_time", "twice", "delay", "already", "eventually", "later", "throughout")
+
+
+class Resolving(Episodic):
+    def resolve(self, clause: Clause) -> Clause | None:
+        """None if the subject and the verb do not suit each other."""
+        clause = clause._replace(given=together(clause.setting, clause.given), setting=TRUE)
+        if _is_ungrammatical(clause):
+            return None
+        clause = self._with_conditions(self._with_success(clause))
+        if not self._has_its_topics(clause):
+            return None
+        clause = clause._replace(topics=EMPTY.topics)
+        if clause.main is None and (clause.streak or clause.has(*_OF_TIME)):
+            clause = with_verb(clause)
+        if clause.main is None:
+            return clause
+        if clause.has("later") and clause.given == TRUE:
+            return None
+        return self._in_time(clause, clause.main).without(*_OF_TIME)
+
+    def _with_success(self, clause: Clause) -> Clause:
+        """What fails is a call, if the subject is one. Otherwise it is the episode."""
+        if not clause.has("fails", "succeeds"):
+            return clause
+        is_a_call = clause.noun == "steps" or is_deed(clause.group) or clause.by == t.ACTION
+        if is_a_call and CALL_FAILED in self.steps.columns and clause.noun != "episodes":
+            success: Formula = f.Not(f.Flag(CALL_FAILED))
+        else:
+            success = self.success()
+        return clause.without("fails", "succeeds")._replace(main=f.negate(success) if clause.has("fails") else success)
+
+    def _with_conditions(self, clause: Clause) -> Clause:
+        """Words whose meaning depends on the clause's conditions, or that change them."""
+        given = clause.given
+        if clause.has("at_once") and self.log.has_episodes and self.takes_whole_episodes(given, clause.group):
+            given = together(given, f.FIRST)
+        if any(map(is_after, flat(given))):
+            clause = clause.without("next")  # "After X, do you do Y next?"
+        if clause.main == f.LAST and isinstance(given, f.Timed) and is_after(given):
+            given = given.formula  # to stop after an action is to stop at it
+        if clause.has("becomes") and any(isinstance(part, f.Do) for part in flat(given)):
+            given = previous(given)  # "Do you become loaded when you load?"
+        return clause.without("at_once", "becomes")._replace(given=given)
+
+    def _in_time(self, clause: Clause, main: Formula) -> Clause:
+        implied: dict[str, Formula] = {
+            "again": f.Timed("earlier", main),
+            "first_time": f.Not(f.Timed("earlier", main)),
+            "twice": previous(main),
+        }
+        history = clause.history
+        if clause.has("delay"):  # "How often do you X more than 90 days after Y?" is a share of the X
+            clause, main, history = clause._replace(group=together(clause.group, main)), history, TRUE
+        history = together(history, *(formula for mark, formula in implied.items() if clause.has(mark)))
+        if clause.has("only") and clause.is_perfect:  # "when you have just verified"
+            clause, main = clause.without("only", "possession"), previous(main)
+        if clause.streak:
+            main = f.And((compare(t.Streak(main), *clause.streak),))
+        if clause.has("already"):
+            main = f.Timed("earlier", main)
+        if clause.has("eventually", "later"):
+            clause, main = self._some_time_later(clause, main)
+        if clause.has("throughout"):
+            main = f.Not(sometime(f.Not(main)))
+        return clause._replace(main=main, history=history, streak=None)
+
+    def _some_time_later(self, clause: Clause, main: Formula) -> tuple[Clause, Formula]:
+        """Looks ahead from each Y, in "Do you eventually X after Y?" Without a condition, it is about the episode."""
+        if self.takes_whole_episodes(clause.given):
+            return clause._replace(noun="episodes"), main
+        starts = (
+            part.formula if isinstance(part, f.Timed) and part.when in ("previous", "earlier") else part
+            for part in flat(clause.given)
+        )
+        return clause._replace(given=together(*starts)), f.Timed("later", main)
+
+    def _has_its_topics(self, clause: Clause) -> bool:
+        """In "Is the window ever open?", "window" adds nothing, since the flag is `window_open`."""
+        if not clause.topics:
+            return True
+        glossary, said = self.log.glossary, []
+        for atom in f.atoms(together(clause.main or TRUE, clause.group)):
+            name = atom.label if isinstance(atom, f.Do) else name_of(atom)
+            phrase = glossary.actions.get(name) or glossary.fluents.get(name)
+            said += [name, phrase.positive, phrase.negative] if phrase else [name]
+        return clause.topics.issubset(roots_of(subwords(" ".join(said))))
+
+
+def with_verb(clause: Clause) -> Clause:
+    """Without a verb, the nouns are what is asked about: the action among them, or else all of them."""
+    if clause.main is not None or clause.group == TRUE:
+        return clause
+    is_a_part = clause.has("part_of", "every", "most_of") and not clause.has("placed")
+    if clause.has("happens") and is_a_part and clause.given != TRUE:
+        return clause._replace(main=clause.given, given=TRUE)  # "Do most declines happen when ...?"
+    deeds, others = partition(clause.group, is_deed)
+    return clause._replace(main=others, group=TRUE) if deeds == TRUE else clause._replace(main=deeds, group=others)
+
+
+def _is_ungrammatical(clause: Clause) -> bool:
+    if clause.has("described") and clause.has("agent") and not clause.has("copula", "possession"):
+        return True  # "Do you phone?" names no channel
+    if clause.has("tally") and not clause.has("possession"):
+        return True  # nor does "episode 3 crashes" count any
+    if isinstance(clause.main, f.Edge) and clause.main in flat(clause.given):
+        return True
+    # In "Are refunds approved?", "refunds" is no verb.
+    return clause.marks >= {"active", "object", "copula"} and not clause.has("agent")

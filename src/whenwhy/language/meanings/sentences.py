@@ -1,0 +1,76 @@
+"""The sentences that a question stands in: what comes before it, and after."""
+
+from dataclasses import replace
+from typing import Any
+
+from ...logic import queries as q
+from ...logic.formulas import TRUE, Formula
+from ..forest import Meaning, unlikely
+from .claims import Claims, as_setting
+from .clause import EMPTY, Clause, merge
+from .measuring import Figure, Measuring
+from .questions import Questions
+from .shapes import flat, is_deed, together
+
+
+class Sentences(Questions):
+    def premised(self, premise: Clause, query: q.Query) -> Any:
+        """A condition in front narrows any question."""
+        if premise.has("effect") and not (isinstance(query, q.Claim) and not is_deed(query.subject)):
+            return None
+        if isinstance(query, q.Recourse | q.Why):
+            premise = premise.without("happened")
+        if premise.by and isinstance(query, q.Count | q.Statistic | q.Choices) and query.by is None:
+            return self.premised(premise._replace(by=None), replace(query, by=premise.by))
+        if premise.noun == "episodes" and q.unit_of(query) != "episodes":
+            return None  # "In each episode, ..." says what is counted
+        scope = self.formula(premise.without("effect", "summed", "every" if premise.noun != "episodes" else ""))
+        if scope is None:
+            return None
+        return q.narrowed(query, scope)
+
+    def premised_figure(self, premise: Clause, asked: Figure) -> list[Meaning]:
+        """In "Of the failed episodes, how many had a refund?", the premise says what is counted."""
+        clause = asked.clause
+        if clause.has("counted") and clause.noun is None and clause.group == TRUE and clause.main is not None:
+            premise = premise._replace(noun=premise.noun or premise.among)
+        return unlikely(
+            Measuring(self.log).measure(asked.extended(premise._replace(given=TRUE, group=premise.given))), -2
+        )
+
+    def premised_why(self, premise: Clause, clause: Clause) -> list[Meaning]:
+        merged = merge(as_setting(premise.without("happened")), clause)
+        return unlikely(merged and self.why(merged), -2)
+
+    def premised_terse(self, premise: Clause, query: q.Query) -> list[Meaning]:
+        return unlikely(self.premised(premise, query), 12)
+
+    def run_on(self, premise: Clause, query: q.Query) -> list[Meaning]:
+        return unlikely(self.premised(premise, query), 6)
+
+    def afterthought(self, query: q.Query, premise: Clause) -> Any:
+        return self.premised(premise, query)
+
+    def stated(self, condition: Formula) -> list[Meaning]:
+        """ "I was declined with a score of 620." What happened is no condition on what would."""
+        premise = Clause(given=together(*(part for part in flat(condition) if not is_deed(part))))
+        return unlikely(premise.marked("happened") if is_deed(condition) else premise, 3)
+
+    def stated_with(self, core: Clause, modifiers: Clause) -> list[Meaning]:
+        formula = self.formula(merge(core, modifiers) or EMPTY)
+        return self.stated(formula) if formula and formula != TRUE else []
+
+    def lone_scope(self, modifiers: Clause) -> list[Meaning]:
+        return unlikely(self.scope(modifiers), 2)
+
+    def terse(self, clause: Clause) -> Any:
+        if clause.by or clause.has("summed", "as_number"):
+            return unlikely(Measuring(self.log).measure(Figure("count", clause.marked("counted"))), 3)
+        if (
+            clause.has("ever", "never", "always", "only", "usually", "more", "less", "none")
+            or clause.has("agent")
+            or clause.only_if
+        ):
+            return unlikely(Claims(self.log).claim(clause), 20)
+        is_listed = clause.has("named") or (clause.has("verbless") and clause.given != TRUE)
+        return unlikely(self.examples(clause), 5) if is_listed else None

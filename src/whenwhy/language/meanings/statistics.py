@@ -1,0 +1,145 @@
+"""Figures that are statistics of a column."""
+
+from typing import Any
+
+from ...log.columns import Numbers
+from ...log.steps import Role
+from ...logic import terms as t
+from ...logic.formulas import TRUE, Formula
+from ..forest import Meaning, either, guessed, unlikely
+from ..names import roots_of
+from ..scales import Scale
+from ..units import Unit, unit_of
+from ..words import ENGLISH, subwords
+from .clause import EMPTY, Clause, marked, merge
+from .measuring import Figure, Measuring, figure
+from .shapes import columns_of, is_deed, together
+
+
+class Statistics(Measuring):
+    def statistic(self, function: t.Function, term: t.Term, tail: Clause | None) -> Figure | None:
+        return figure(function, term, tail)
+
+    def statistic_of_topic(self, function: t.Function, root: str, tail: Clause | None) -> list[Meaning]:
+        """ "The average claim" is of `claim_amount`."""
+        columns = [name for name in self.log.about("amount size", self.log.numeric) if root in roots_of(subwords(name))]
+        return unlikely(
+            either(*(figure(function, t.Column(name), tail) for name in columns if function != "total")), -2
+        )
+
+    def statistic_after(self, term: t.Term, function: t.Function, tail: Clause | None) -> Figure | None:
+        return figure(function, term, tail)
+
+    def statistic_later(self, term: t.Term, tail: Clause | None, function: t.Function, more: Clause | None) -> Any:
+        return figure(function, term, tail, more)
+
+    def statistic_among(self, function: t.Function, group: Formula, term: t.Term, tail: Clause | None) -> Any:
+        return unlikely(figure(function, term, Clause(group=group), tail), 2)
+
+    def statistic_at_edge(self, function: t.Function, edge: Clause, term: t.Term, tail: Clause | None) -> Any:
+        return figure(function, term, edge, tail)
+
+    def for_each_episode(self, term: t.Term, per: Clause, modifiers: Clause | None) -> Figure | None:
+        return figure("mean", term, per, modifiers)
+
+    def unsaid(self, term: t.Term, tail: Clause | None) -> list[Meaning]:
+        return unlikely(figure(None, term, tail), 1)
+
+    def extremes(self, term: t.Term, tail: Clause | None) -> Figure | None:
+        return figure("range", term, tail)
+
+    def most_of_term(self, term: t.Term, tail: Clause) -> list[Meaning]:
+        return unlikely(figure("highest", term, tail.without("summed")), 2) if self.log.kind_of(term) is Numbers else []
+
+    def extreme_term(self, scale: Scale, term: t.Term, tail: Clause | None) -> Figure | None:
+        """ "The longest wait", "the fastest speed"."""
+        fits = scale.term == term or (isinstance(term, t.Column) and isinstance(scale.term, t.Length))
+        return figure("highest" if scale.is_high else "lowest", term, tail) if fits else None
+
+    def extreme_reached(self, scale: Scale, topic: str | None, modifiers: Clause | None) -> Figure | None:
+        """ "The coldest it got outside"."""
+        words = [word for name in columns_of([scale.term]) for word in roots_of(subwords(name))]
+        return self.extreme_term(scale, scale.term, modifiers) if topic is None or topic in words else None
+
+    def best_term(self, top: Any, term: t.Term, tail: Clause | None) -> Any:
+        """More of a reward is better. Of anything else, I cannot know."""
+        names = columns_of([term])
+        functions = ["highest", "lowest"] if top.is_high else ["lowest", "highest"]
+        if term == t.RETURN or self.log.about(ENGLISH["columns"]["merit"], list(names)):
+            return figure(functions[0], term, tail)
+        return guessed("I cannot tell whether more is better.", *(figure(one, term, tail) for one in functions))
+
+    def how_extreme(self, asked: Scale, scale: Scale, kind: Clause, tail: Clause | None) -> list[Meaning]:
+        """ "How old is the youngest customer?" """
+        extreme = figure("highest" if scale.is_high else "lowest", scale.term, kind._replace(noun=None), tail)
+        return unlikely(extreme, -2) if asked.term == scale.term else []
+
+    def longest_in(self, clock: t.Clock, helpers: Clause, scale: Scale, kind: Clause) -> list[Meaning]:
+        longest = scale._replace(term=t.Length(clock))
+        return self.how_extreme(longest, longest, kind, None) if isinstance(scale.term, t.Length) else []
+
+    def of_extreme(self, term: t.Term, scale: Scale, kind: Clause) -> list[Meaning]:
+        return self.how_extreme(Scale(term, True), scale, kind, None)
+
+    def of_best(self, term: t.Term, top: Any, kind: Clause) -> list[Meaning]:
+        """ "The return of the best episode"."""
+        is_merit = kind.noun == "episodes" and (
+            term == t.RETURN or self.steps.roles.get(getattr(term, "name", "")) is Role.REWARD
+        )
+        return self.of_extreme(t.RETURN, Scale(t.RETURN, top.is_high), kind) if is_merit else []
+
+    def amount(self, term: t.Term, spent: Clause | None) -> Any:
+        """ "How much fuel did you use?" is a total. "How much fuel do you have?" names no statistic."""
+        if self.log.kind_of(term) is not Numbers or term in (t.STEP, t.Length()):
+            return None
+        if spent is None or (
+            spent.main is None
+            and spent.is_only()
+            and not spent.has("agent", "consumed")
+            and together(spent.given, spent.group) == TRUE
+        ):
+            return guessed(
+                "I cannot tell whether to add them up.", *(figure(one, term, spent) for one in ("total", "values"))
+            )
+        return figure("values", term, spent)
+
+    def amount_of_money(self, clause: Clause) -> list[Meaning]:
+        columns = self.log.about("amount", self.log.numeric)
+        if not is_deed(clause.main):
+            return []
+        return either(*(figure("total", t.Column(name), clause.without("summed")) for name in columns))
+
+    def how_many_units(self, unit: Unit, clause: Clause) -> list[Meaning]:
+        columns = [name for name in self.log.numeric if unit_of(name) == unit]
+        return [Meaning(figure("values", t.Column(name), clause), 4) for name in columns]
+
+    def how_scale(self, scale: Scale, *clauses: Clause | None) -> Figure | None:
+        clause = merge(*clauses)
+        own = [root for name in columns_of([scale.term]) for root in roots_of(subwords(name))]
+        if clause is None or not clause.topics.issubset(own):
+            return None
+        extreme = "highest" if scale.is_high else "lowest"  # "How deep did you ever get?"
+        return Figure(extreme if clause.has("ever") else "mean", clause._replace(topics=EMPTY.topics), scale.term)
+
+    def how_much_of(self, term: t.Term, helpers: Clause, modifiers: Clause | None) -> Figure | None:
+        """ "How confident are you?" """
+        return figure("mean", term, helpers, modifiers) if self.log.kind_of(term) is Numbers else None
+
+    def scored(self, *clauses: Clause | None) -> Figure | None:
+        return figure("values", t.Column(self.steps.require_reward()), marked("consumed"), *clauses)
+
+    def each_yields(self, term: t.Term, helpers: Clause, by: t.Term, modifiers: Clause | None) -> list[Meaning]:
+        return unlikely(figure("values", term, helpers, Clause(by=by), modifiers), -4)
+
+    def went_to(self, group: Clause, modifiers: Clause | None) -> Clause | None:
+        return merge(group, modifiers, marked("consumed"))
+
+    def is_left(self, *clauses: Clause | None) -> list[Meaning]:
+        """Sooner this than an action of that name."""
+        return unlikely(merge(*clauses), -12)
+
+    def that_led_to(self, event: Formula, modifiers: Clause | None) -> Clause | None:
+        return merge(Clause(event), modifiers)
+
+    def performance(self, modifiers: Clause | None) -> Any:
+        return self.measure(self.merit(modifiers))

@@ -1,0 +1,161 @@
+"""Which values a term takes, and how they are distributed."""
+
+from dataclasses import replace
+from typing import Any
+
+from ...log.columns import Numbers
+from ...log.evaluation import is_about_episodes
+from ...logic import formulas as f
+from ...logic import queries as q
+from ...logic import terms as t
+from ...logic.formulas import TRUE, Formula
+from ..forest import Meaning, either, unlikely
+from ..words import ENGLISH
+from .choices import ChoiceQuestions
+from .clause import EMPTY, Clause, marked, merge
+from .measuring import Figure, Measuring, figure
+from .questions import Questions
+from .rankings import Ranked, Rankings, Top
+from .shapes import flat, is_deed, previous, together
+
+_SUPERLATIVES = ("most", "least", "most_likely", "least_likely", "most_often", "least_often", "usually")
+
+
+class WhichQuestions(Rankings):
+    def which_values(self, term: t.Term, *clauses: Clause | None) -> Any:
+        clause = merge(*clauses)
+        if clause is None or (term == t.EPISODE and not clause.has(*_SUPERLATIVES)):
+            return None
+        if clause.has(*_SUPERLATIVES):
+            functions = ["count"]
+            if clause.main is not None and not isinstance(term, t.Argument) and term != t.STATE:
+                if clause.has("most_likely", "least_likely", "as_rate"):
+                    functions = ["share"]
+                elif clause.has("most_often", "least_often"):
+                    functions = ["share", "count"]
+            top = Top(not clause.has("least", "least_likely", "least_often"))
+            return either(
+                *(self._rank(Ranked(term), Figure(one, clause.without(*_SUPERLATIVES)), top) for one in functions)
+            )
+        if term == t.ACTION:
+            return ChoiceQuestions(self.log).choices(clause) if clause.main is None else self._values(term, clause)
+        return self._values(term, clause) if term != t.STATE else None
+
+    def which_taken(self, term: t.Term, *clauses: Clause | None) -> list[Meaning] | Any:
+        return self.which_values(term, *clauses)
+
+    def which_tool(self, *clauses: Clause | None) -> list[Meaning]:
+        clause = merge(*clauses, Clause(setting=self.log.calls))
+        return unlikely(self.which_values(t.ACTION, clause), -2) if clause else []
+
+    def first_tool(self, *clauses: Clause | None) -> list[Meaning]:
+        calls = self.log.calls
+        first = f.FIRST if calls == TRUE else f.And((calls, f.Not(f.Timed("earlier", calls))))
+        return unlikely(ChoiceQuestions(self.log).choices(Clause(given=first), *clauses), -2)
+
+    def which_is(self, term: t.Term, helpers: Clause, modifiers: Clause | None) -> Any:
+        return self.which_values(term, helpers, modifiers) if helpers.has(*_SUPERLATIVES) else None
+
+    def at_which(self, term: t.Term, clause: Clause) -> Any:
+        """ "At what charge do you start to recharge?" asks for a threshold, where a column has many values."""
+        if isinstance(term, t.Column) and self.log.is_continuous(term) and not clause.has(*_SUPERLATIVES):
+            settled = self.settle(clause._replace(history=TRUE), "rule")
+            if settled and is_deed(settled.subject) and settled.rest.is_only():
+                return q.Cutoff(term.name, settled.subject, settled.scope)
+        return self.which_values(term, clause)
+
+    def which_ones(self, kind: Clause, clause: Clause) -> Any:
+        merged = merge(kind, clause)
+        if merged is None or clause.main is None or (clause.has("nominal") and not clause.has("copula", "possession")):
+            return None
+        if kind.noun == "steps" or not self.log.has_episodes:
+            return unlikely(Questions(self.log).examples(merged), 3)
+        if merged.has(*_SUPERLATIVES):
+            return self.which_values(t.EPISODE, merged._replace(noun=None))
+        return Questions(self.log).examples(merged._replace(noun="episodes"))
+
+    def which_follows(self, term: t.Term, helpers: Clause | None, event: Formula, modifiers: Clause | None) -> Any:
+        return self.which_values(term, helpers, Clause(given=previous(event)), modifiers)
+
+    def which_precedes(self, term: t.Term, helpers: Clause | None, event: Formula, modifiers: Clause | None) -> Any:
+        return self.which_values(term, helpers, Clause(given=f.Timed("next", event)), modifiers)
+
+    def which_leads(self, term: t.Term, helpers: Clause | None, result: Formula, modifiers: Clause | None) -> Any:
+        clause = merge(helpers, Clause(self.next_step(result)), modifiers)
+        if clause and clause.has(*_SUPERLATIVES):
+            return self.which_values(term, clause)
+        return clause and unlikely(self._values(term, clause), -2)
+
+    def which_reached(self, term: t.Term, *clauses: Clause | None) -> Any:
+        """ "Which state do you end up in after X?" """
+        clause = merge(*clauses) or EMPTY
+        parts = flat(clause.given)
+        moves = [part.formula for part in parts if isinstance(part, f.Timed) and part.when == "previous"]
+        if not moves:
+            return None
+        move = together(*moves, *(part for part in parts if not isinstance(part, f.Timed)))
+        clause = clause._replace(given=previous(move))
+        column = "state" if term == t.STATE else getattr(term, "name", "")
+        if column in self.steps.next_columns:
+            term, clause = t.Column(self.steps.next_columns[column]), clause._replace(given=move)
+        return unlikely(self.which_values(term, clause), -4)
+
+    def where(self, clause: Clause) -> Any:
+        """Where it happens most is a place. Where it happens at all is a rule."""
+        if not clause.has(*_SUPERLATIVES) and not isinstance(clause.main, f.Edge):
+            return Questions(self.log).explain(clause)
+        return either(*(self.which_values(place, clause) for place in self.log.places))
+
+    def where_most(self, helpers: Clause, modifiers: Clause | None) -> Any:
+        return self.where(merge(helpers, marked("most"), modifiers) or EMPTY)
+
+    def who(self, clause: Clause) -> Any:
+        if not clause.has(*_SUPERLATIVES):
+            return Questions(self.log).explain(clause) if not clause.has("active") else None
+        people = self.log.about(ENGLISH["columns"]["person"], list(self.steps.columns))
+        return either(*(self.which_values(t.Column(name), clause) for name in people))
+
+    def mean_where(self, term: t.Term, clause: Clause) -> list[Meaning]:
+        return unlikely(Measuring(self.log).measure(Figure("mean", clause, term)), -4)
+
+    def term_asked(self, term: t.Term, tail: Clause | None) -> Any:
+        """ "What is the reward for escalating?" names no statistic."""
+        if term == t.ACTION and (tail is None or tail.main is None):
+            return unlikely(ChoiceQuestions(self.log).choices(tail or EMPTY), 3)
+        if term in (t.STEP, t.EPISODE, t.LOG):
+            return None
+        if tail and tail.by and self.log.kind_of(term) is not Numbers:
+            return None
+        return unlikely(Measuring(self.log).measure(figure("values", term, tail)), 5)
+
+    def values(self, term: t.Term, tail: Clause | None) -> Any:
+        is_known = term != t.STATE or tail is None
+        return Measuring(self.log).measure(figure("values", term, tail)) if is_known else None
+
+    def distribution(self, term: t.Term, tail: Clause | None) -> Any:
+        if term == t.ACTION and tail and tail.by:
+            return ChoiceQuestions(self.log).choices(tail)
+        if self.log.kind_of(term) is Numbers:
+            return self.values(term, tail)
+        scope = self.scope(tail and tail._replace(noun=None))
+        is_whole = is_about_episodes(self.steps, term) or (tail and tail.noun in ("episodes", "cases"))
+        unit: q.Unit = "episodes" if is_whole and self.log.is_about_episodes(term) else "steps"
+        return scope and q.Count(TRUE, scope, unit, is_share=False, by=term)
+
+    def distribution_by(self, term: t.Term, by: t.Term) -> Any:
+        return self.distribution(term, Clause(by=by))
+
+    def shares(self, term: t.Term, tail: Clause | None) -> Any:
+        counts = self.distribution(term, tail)
+        return replace(counts, is_share=True) if isinstance(counts, q.Count) else None
+
+    def counts_by(self, term: t.Term) -> q.Query:
+        return q.Count(is_share=False, by=term)
+
+    def action_counts(self, modifiers: Clause | None) -> Any:
+        return self.distribution(t.ACTION, modifiers)
+
+    def _values(self, term: t.Term, clause: Clause) -> Any:
+        if clause.has("never", "always", "only", "every"):
+            return None  # that is about each value, and not about an episode
+        return Measuring(self.log).measure(Figure("values", clause, term))
