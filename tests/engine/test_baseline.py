@@ -155,3 +155,9 @@ def test_a_learned_policy_has_fewer_terms_than_espresso_gives():
     for action, terms, _ in baselines(policy.compiled, list(map(Do.one, espresso)), TRUE, 2e7):
         assert len(terms) <= espresso[action.label]
         assert (policy.log.cases.where(Or(tuple(map(And, terms)))) == policy.log.cases.doing(action.names)).all()
+
+
+def test_text_shows_the_first_baselines_and_data_has_them_all():
+    answer = whenwhy.load([{"place": f"p{index}", "action": f"a{index}"} for index in range(12)]).ask("What do you do?")
+    assert "And the baselines of 5 more actions." in str(answer)
+    assert len(answer.to_dict()["baseline"]) == 12

@@ -37,16 +37,17 @@ SCREEN, IN_FULL = Room(14, 5, 50, 20_000), Room(40, 8, 150, 200_000)
 
 def exact_rules(search: Search, room: Room) -> list[Conjunction]:
     """The shortest description of the sample that was found to fit, or no rules."""
-    found = [] if search.is_rich else _smallest_cover(search.pool, room)
-    # Among flags alone, nothing is shorter than the smallest cover.
-    is_final = found and (total_length(found) <= SHORT or not any(map(term_of, search.pool.literals)))
+    found = None if search.is_rich else _smallest_cover(search.pool, room)
+    # Among flags alone, nothing is shorter than the smallest cover, and nothing fits if it does not.
+    has_only_flags = not any(map(term_of, search.pool.literals))
+    is_final = found is not None and (has_only_flags or 0 < total_length(found) <= SHORT)
     descriptions = [found] if is_final else [found, _greedy_exact_cover(search, room)]
     tidy = (tidied(search.sample, rules, harm=1) for rules in descriptions if rules)
     return min((rules for rules in tidy if _said_length(rules) <= room.length), key=total_length, default=[])
 
 
-def _smallest_cover(pool: Pool, room: Room) -> list[Conjunction]:
-    """The fewest exact rules, then the fewest literals, if they fit and that is quickly proven."""
+def _smallest_cover(pool: Pool, room: Room) -> list[Conjunction] | None:
+    """The fewest exact rules, then the fewest literals; no rules if none fit. None if neither is quickly proven."""
     sample = pool.sample
     if not pool.literals:
         return []
@@ -66,7 +67,7 @@ def _smallest_cover(pool: Pool, room: Room) -> list[Conjunction]:
             return [tuple(literals[index] for index in single[0])]
         terms = problem.minimum(work, room.literals, room.rules) or []
         return [tuple(literals[index] for index in term) for term in terms]
-    return []
+    return None
 
 
 def _greedy_exact_cover(search: Search, room: Room) -> list[Conjunction]:
