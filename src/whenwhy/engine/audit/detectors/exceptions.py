@@ -24,6 +24,7 @@ _SCATTERED, _STRAY = 0.08, 0.025  # the most scattered exceptions: with an actio
 
 _CRISP = 0.25  # of the rate of deviations inside a pocket, at most so much just outside
 _ISLAND = 0.12  # of the steps round an island, those that may have its action
+_ISLAND_STEPS = 12
 _MINOR = 0.25  # of the steps with the other action: more, and this is just where that action is taken
 _STANDS_OUT = 2.5  # times the rate of the other deviations
 
@@ -54,7 +55,8 @@ def _stands_apart(survey: Survey, pocket: Pocket) -> bool:
     does = steps.action.codes == commonest(steps.action.codes[broken])
     is_island = bool(near.any()) and is_inside and spill(steps, pocket, does, book.among) <= _ISLAND
     errors = Ratio.of(steps, steps.action.codes != rule.action, rule.inside & ~pocket.inside).share - book.randomness
-    return is_island and is_settled and size <= _SMALL and errors <= _ROUGH
+    is_solid = rate >= _SETTLED and steps.total(broken) >= _ISLAND_STEPS
+    return is_island and is_solid and size <= _SMALL and errors <= _ROUGH
 
 
 def _in_pocket(survey: Survey, pocket: Pocket) -> Iterator[Suspect]:
