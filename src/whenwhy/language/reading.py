@@ -128,11 +128,11 @@ class _Writer(Wording):
             return f"how many {query.unit} are there{self.ending(query, is_unit_said=True)}"
         if subject == TRUE:
             return f"what is the {self.figure(query)}"
-        if query.unit == "episodes" and self.takes_whole_episodes(query.scope):
+        if query.unit == "episodes" and (self.takes_whole_episodes(query.scope) or self.is_whole(subject)):
             verb = self.episode_verb(subject)
             asked = f"do you {verb}" if verb else f"is it true that {self.fact(subject)}"
             opening = "in what share of" if query.is_share else "in how many"
-            return f"{opening} episodes {asked}{self.ending(query, is_unit_said=True)}"
+            return f"{opening} episodes {asked}{self.when(query.scope)}{self.by(query.by)}"
         if query.is_share:
             return f"how often {self.asked(subject)}{self.ending(query)}"
         return f"how many times {self.asked(subject, is_occurrence=True)}{self.ending(query)}"

@@ -74,16 +74,20 @@ class Builder(Resolving):
             settled = self._for_episodes(settled, clause, asks, said.setting)
 
         subject, given, unit, rest = settled
+        if clause.has("lacking") and is_about_episodes(self.steps, clause.main or TRUE):
+            given = self.at_no_step(given)
         if asks != "claim" or is_by_episode:
             denials = set(NEGATIVE) if asks == "claim" and not clause.has("ever") else {*NEGATIVE, "never"}
             for _ in clause.marks & denials:
                 subject = f.Not(subject)
             rest = rest.without(*denials)
-        if subject == f.Not(TRUE) or (unit == "steps" and _rules_out(clause.group, subject)):
+        if subject == f.Not(TRUE) or is_impossible([subject, clause.group if unit == "steps" else TRUE]):
             return None
         if is_by_episode and self.takes_whole_episodes(clause.group, given):
             subject = tidy(subject)  # an episode matches if some step does, so that need not be said
             subject = subject.formula if isinstance(subject, f.Timed) and subject.when == "sometime" else subject
+            if is_impossible([subject]):
+                return None
         return Settled(subject, together(clause.group, given), unit, rest)
 
     def _for_episodes(self, settled: Settled, clause: Clause, asks: Asks, setting: Formula) -> Settled:
@@ -140,7 +144,3 @@ def _in_order(clause: Clause, asks: Asks) -> tuple[Formula, Formula]:
 
 def _seen_from(before: f.Timed, first: Formula) -> Formula:
     return previous(first) if before.when == "next" else f.Timed("earlier", first)
-
-
-def _rules_out(group: Formula, subject: Formula) -> bool:
-    return is_impossible([subject, group]) and not is_impossible([subject])

@@ -3,18 +3,23 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ...log import evaluation
+from ...log.columns import Labels
 from ...log.steps import Role
 from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..forest import Meaning, either, guessed, unlikely
+from .bounds import Test
 from .builder import NEGATIVE, Builder
 from .clause import Clause, merge
 from .comparisons import Comparisons
 from .measuring import Figure
 from .shapes import columns_of, is_deed, tidy, together
+from .tests import Tests
 
 _EXTENTS = {"ever": "ever", "always": "always", "every": "always", "never": "never", "none": "never"}
 _EXTENTS |= {"not_always": "not always"}
@@ -63,6 +68,31 @@ class Claims(Builder):
         if self.log.is_about_episodes(event):
             return q.Claim("always", condition, together(scope, event), "episodes")
         return q.Only(event, f.Timed("earlier", condition) if is_deed(condition) else condition, scope)
+
+    def term_required(self, term: t.Term, test: Test, event: Formula, modifiers: Clause | None) -> Any:
+        condition = Tests(self.log).apply(term, test)
+        return condition and self.required(condition, event, modifiers)
+
+    def every_value(self, term: t.Term, verbal: Clause, modifiers: Clause | None) -> list[Meaning]:
+        """ "Does every officer tow at least once?" """
+        clause = merge(verbal, modifiers)
+        return (
+            self._for_the_rarest("ever", term, clause.main)
+            if clause and clause.has("ever") and clause.given == TRUE
+            else []
+        )
+
+    def some_value_without(self, term: t.Term, event: Formula) -> list[Meaning]:
+        return self._for_the_rarest("never", term, event)
+
+    def _for_the_rarest(self, extent: Any, term: t.Term, event: Formula | None) -> list[Meaning]:
+        if event is None or not isinstance(term, t.Column) or self.log.kind_of(term) is not Labels:
+            return []
+        labels = evaluation.values(self.steps, term).as_labels()
+        codes = labels.codes[evaluation.holds(self.steps, event)]
+        rarest = labels.names[int(np.bincount(codes[codes >= 0], minlength=len(labels.names)).argmin())]
+        claim, counts = q.Claim(extent, event, f.Is(term, rarest)), q.Count(event, is_share=False, by=term)
+        return guessed(f"I can ask that of the {term.name} where it is rarest, or count for each.", claim, counts)
 
     def limited_to(self, event: Formula, condition: Formula, modifiers: Clause | None) -> Any:
         scope = self.scope(modifiers)

@@ -13,30 +13,9 @@ from ...logic.queries import Order
 from .shapes import together
 
 # Marks of how a thing was said, which ask for nothing.
-_GRAMMATICAL = frozenset(
-    {
-        "copula",
-        "possession",
-        "can",
-        "agent",
-        "active",
-        "passive",
-        "object",
-        "described",
-        "happens",
-        "verbless",
-        "named",
-        "outcome",
-        "per",
-        "nominal",
-        "whenever",
-        "consumed",
-        "merely",
-        "keeps",
-        "tally",
-        "placed",
-    }
-)
+_SAID = """active agent can consumed copula described happens infinitive lacking keeps named nominal object outcome passive
+per placed possession tally verbless whenever"""
+_GRAMMATICAL = frozenset(_SAID.split())
 _CONJOINED = ("group", "given", "setting", "history", "also")
 
 

@@ -50,6 +50,15 @@ class Comparisons(Builder):
             return None
         clause = asked.clause._replace(rival=None).without("more", "less")
         rival = asked.clause.rival or EMPTY
+        is_placed = clause.main and not is_deed(clause.main) and not clause.has("infinitive", "possession")
+        if (
+            clause.main
+            and is_placed
+            and is_deed(clause.group)
+            and not is_deed(together(rival.group, rival.main or TRUE))
+        ):
+            deeds, others = partition(clause.group, is_deed)  # "Is a fine more likely downtown?" is about fines
+            clause = clause._replace(main=deeds, group=others, given=together(clause.given, clause.main))
         if self.log.is_about_episodes(asked.term or clause.main or TRUE):  # episodes with it, against those without
             clause, rival = (one._replace(given=self.lift(one.given)) for one in (clause, rival))
         other = self._rival(clause, rival)
@@ -78,8 +87,10 @@ class Comparisons(Builder):
         """ "Do students wait longer?" """
         return self.figure_higher(figure("mean", term, group, helpers), higher, modifiers)
 
-    def more_of(self, higher: Clause, group: Clause, rival: Clause, modifiers: Clause | None) -> q.Query | None:
-        return self.figure_higher(figure("count", None, group.marked("counted"), rival), higher, modifiers)
+    def more_of(self, higher: Clause, group: Clause, rival: Clause, modifiers: Clause | None) -> list[Meaning]:
+        return unlikely(
+            self.figure_higher(figure("count", None, group.marked("counted"), rival), higher, modifiers), -3
+        )
 
     def figures_of(self, asked: Figure, rivals: tuple[Formula, Formula]) -> Any:
         """ "The approval rate with and without a guarantor" is a breakdown."""

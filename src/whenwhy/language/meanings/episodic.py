@@ -4,7 +4,7 @@ from ...log.steps import Role
 from ...logic import formulas as f
 from ...logic.formulas import TRUE, Formula
 from ..vocabulary import Vocabulary
-from .shapes import columns_of, is_deed, partition, renamed, sometime, together
+from .shapes import columns_of, flat, is_deed, partition, renamed, sometime, together
 
 _OUTCOMES = (Role.REWARD, Role.OUTCOME, Role.DONE, Role.TERMINATED, Role.TRUNCATED, Role.SUCCESS, Role.FAILURE)
 
@@ -36,6 +36,11 @@ class Episodic:
 
     def takes_whole_episodes(self, *scopes: Formula) -> bool:
         return self.split(together(*scopes))[1] == TRUE
+
+    def at_no_step(self, scope: Formula) -> Formula:
+        """Said of an episode, "without X" is at none of its steps, and not only before one of them."""
+        lacking, others = partition(scope, lambda part: isinstance(part, f.Not) and isinstance(part.part, f.Timed))
+        return together(*map(self.lift, flat(lacking)), others)
 
     def next_step(self, formula: Formula) -> Formula:
         """That a step results in something. Rewards and the like are on its own row, and so may the next state be."""

@@ -55,6 +55,13 @@ class Figures(Measuring):
     def probability(self, event: Formula, condition: Formula | None, modifiers: Clause | None) -> list[Meaning]:
         return unlikely(figure("share", None, Clause(event, given=condition or TRUE), modifiers), -5)
 
+    def of_each(self, term: t.Term, verbal: Clause, modifiers: Clause | None) -> list[Meaning]:
+        return unlikely(merge(Clause(by=term), verbal, modifiers), -4)
+
+    def most_in_one(self, counted: Figure) -> list[Meaning]:
+        """ "The most refunds in a single episode"."""
+        return self.statistic_of_each("highest", counted) if counted.clause.has("per_episode") else []
+
     def located(self, group: Clause, helpers: Clause, modifiers: Clause) -> Clause | None:
         """ "What share of refunds were for billing?" """
         return merge(group, helpers, modifiers, marked("happens"))
@@ -95,7 +102,7 @@ class Figures(Measuring):
         return figure("count", None, Clause(by=term), tail)
 
     def each_taken(self, function: str, helpers: Clause, term: t.Term, modifiers: Clause | None) -> list[Meaning]:
-        return unlikely(figure(function, None, Clause(by=term), helpers, modifiers), -4)
+        return unlikely(figure(function, None, Clause(by=term), helpers, modifiers), -14)
 
     def kinds_of(self, term: t.Term, tail: Clause | None) -> list[Meaning]:
         """ "How many regions are there?" """

@@ -13,7 +13,7 @@ from ...readers.history import LOGGED
 from ..forest import either
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
-from .shapes import is_deed, together
+from .shapes import is_deed, one_step, together
 
 
 class Figure(NamedTuple):
@@ -40,12 +40,17 @@ class Measuring(Builder):
         if asked.term is None:
             return self._count(asked)
         clause = asked.clause
-        if clause.has("consumed") and clause.noun == "episodes" and not clause.has("summed", "per_episode"):
+        if (
+            clause.has("consumed")
+            and clause.noun == "episodes"
+            and not clause.has("per_episode")
+            and (clause.has("averaged") or not clause.has("summed"))
+        ):
             # "How much fuel does a run use?"
-            each, in_all = (
-                self.measure(asked._replace(clause=clause.marked(mark))) for mark in ("per_episode", "summed")
-            )
-            return each if clause.has("averaged", "usually", "every") else either(each, in_all)
+            each = self.measure(asked._replace(clause=clause.marked("per_episode")))
+            if clause.has("averaged", "usually", "every"):
+                return each
+            return either(each, self.measure(asked._replace(clause=clause.marked("summed"))))
         return self._statistic(_function_of(asked), asked.term, clause)
 
     def merit(self, modifiers: Clause | None) -> Figure | None:
@@ -57,8 +62,10 @@ class Measuring(Builder):
     def _count(self, asked: Figure) -> q.Measure | None:
         is_share = asked.clause.has("as_rate") or (asked.function == "share" and not asked.clause.has("as_number"))
         clause = asked.clause.without("summed", "ever", "per_step", "as_rate", "as_number")
-        if not clause.has("placed") or clause.noun != "episodes":
-            clause = clause.without("every")  # "What share of all calls ...?"
+        if clause.has("every") and not clause.has("placed"):
+            if is_share and clause.has("part_of") and clause.main and clause.group == TRUE:
+                clause = clause._replace(main=one_step(clause.main, clause.given), given=TRUE)  # "of ALL cases"
+            clause = clause.without("every")
         if together(clause.group, clause.given) == TRUE:
             clause = clause.without("only")  # a step has just one action
         if asked.of_count or (not is_share and (_is_for_each_episode(clause) or clause.has("averaged"))):
@@ -98,6 +105,8 @@ class Measuring(Builder):
             and self.log.is_continuous(by)
         ):
             raise QuestionError(f"To ask about each {by.name} as a whole, load the log with --episode {by.name}.")
+        if (is_each or is_about_episodes(self.steps, term)) and clause.has("lacking"):
+            scope = self.at_no_step(scope)
         if function != "values":
             term = self._counted_once(function, term, scope)
         if is_each and not self.log.is_about_episodes(term):

@@ -94,7 +94,9 @@ class Modifiers(Builder):
     def without_doing(self, predicate: Clause) -> list[Meaning]:
         if predicate.main is None or not predicate.is_only("topics"):
             return []
-        return unlikely(Clause(given=together(f.Not(f.Timed("earlier", predicate.main)), predicate.group)), -1)
+        return unlikely(
+            marked("lacking")._replace(given=together(f.Not(f.Timed("earlier", predicate.main)), predicate.group)), -1
+        )
 
     def without_first_doing(self, predicate: Clause) -> list[Meaning]:
         return unlikely(self.without_doing(predicate), -1)

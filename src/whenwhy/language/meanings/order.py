@@ -1,5 +1,7 @@
 """Verbs about order: keeping on, switching, ending, following and leading to."""
 
+from typing import Any
+
 from ...log.columns import Numbers
 from ...logic import formulas as f
 from ...logic import terms as t
@@ -87,6 +89,9 @@ class OrderVerbs(Builder):
     def ending_is(self, helpers: Clause | None, ending: Formula) -> Clause | None:
         return merge(Clause(ending), helpers)
 
+    def ends_within(self, number: float, clock: t.Clock) -> list[Meaning]:
+        return unlikely(Clause(f.Compare(t.Length(clock), "<=", number)), -2)
+
     def ends_here(self) -> list[Meaning]:
         """ "End with X" is sooner one verb than this and a condition."""
         return unlikely(Clause(f.LAST), 6)
@@ -121,7 +126,9 @@ class OrderVerbs(Builder):
         )
 
     def followed_by(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
-        return merge(group._replace(group=TRUE, main=event, given=previous(group.group)), helpers)
+        when: Any = "later" if helpers and helpers.has("eventually") else "next"
+        followed = group._replace(group=TRUE, main=f.Timed(when, event), given=group.group)
+        return merge(followed, helpers and helpers.without("eventually"))
 
     def precedes_event(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
         return merge(group._replace(group=TRUE, main=group.group, before=f.Timed("later", event)), helpers)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...log import evaluation
-from ...log.columns import Flags, Numbers
+from ...log.columns import Flags, Labels, Numbers
 from ...log.steps import Role
 from ...logic import formulas as f
 from ...logic import queries as q
@@ -134,6 +134,11 @@ class Rankings(Builder):
                 Ranked(t.EPISODE, size=size), asked and asked._replace(function="mean"), Top(scale.is_high)
             )
         return Measuring(self.log).measure(asked) if size is None and not isinstance(scale.term, t.Length) else None
+
+    def extreme_value(self, scale: Scale, term: t.Term, modifiers: Clause | None) -> list[Meaning]:
+        """ "The dirtiest room"."""
+        is_a_group = self.log.kind_of(term) is Labels and term != t.EPISODE
+        return either(self.rank_by_scale(Ranked(term), None, scale, modifiers)) if is_a_group else []
 
     def extreme_case(self, scale: Scale, group: Clause, tail: Clause | None) -> Any:
         return self.extreme_kind(None, scale, group, tail)

@@ -79,6 +79,12 @@ class Tests(Numerals):
         )  # "at least one row"
         return self.apply(t.Length(clock), test) if self.log.has_episodes and not is_single else None
 
+    def lasts_at_least(self, quantity: Quantity, clock: t.Clock) -> Formula | None:
+        return self.lasts(Bound(">=", quantity), clock)
+
+    def lasts_at_most(self, quantity: Quantity, clock: t.Clock) -> Formula | None:
+        return self.lasts(Bound("<=", quantity), clock)
+
     def occurs_times(self, test: Test, quality: Formula) -> Formula | None:
         """ "More than three refunds" are in one episode."""
         is_countable = is_deed(quality) or isinstance(quality, f.Flag)

@@ -42,6 +42,15 @@ class Verbs(Builder):
     def spends(self, share: Bound, predicate: Clause) -> Clause | None:
         return merge(predicate.without("described"), Modifiers(self.log).often(share))
 
+    def infinitive(self, verbal: Clause) -> Clause:
+        return verbal.marked("infinitive")
+
+    def acts_on_more(self, deed: Formula, higher: Clause, noun: str) -> Clause:
+        return higher._replace(main=deed, noun=noun)
+
+    def is_the_only(self, group: Clause, *clauses: Clause | None) -> Clause | None:
+        return merge(Clause(group.group, noun="steps"), marked("always"), *clauses) if is_deed(group.group) else None
+
     def acts_more(self, higher: Clause, one: Formula, other: Formula) -> Clause:
         return higher._replace(main=one, rival=Clause(other))
 
@@ -153,8 +162,11 @@ class Verbs(Builder):
         return marked("happens")._replace(given=group.group) if group.is_only() else None
 
     def also(self, core: Clause, condition: Formula, modifiers: Clause | None) -> list[Meaning]:
-        if core.main is None or is_impossible([core.main, core.group, condition]):
+        if core.main is None:
             return []
+        if is_impossible([core.main, core.group, condition]):  # "start with X and end with Y" is at two steps
+            is_in_order = self.log.has_episodes and any(isinstance(part, f.Edge) for part in flat(condition))
+            return unlikely(merge(core, Clause(also=sometime(condition)), modifiers), 2) if is_in_order else []
         if is_deed(core.main) and isinstance(condition, f.Not) and is_deed(condition):
             return []  # "north and not south" is a contrast
         if is_deed(core.main) or core.has("denied", "never"):
