@@ -36,7 +36,9 @@ def find(rows: Rows, choices: Choices) -> Header | None:
     top = filled.index(max(filled))
     named = [pair for pair in full[: top + _TITLE_ROWS] if _is_header(pair[1], full, top, choices)]
     # A title may mention the action, as in "Final decision", above the row that plainly names it.
-    line, header = next((pair for pair in named if any(map(names_the_action, pair[1]))), [*named, full[top]][0])
+    plain = [pair for pair in named if any(map(names_the_action, pair[1]))]
+    is_titled = plain and any(" " in cell.strip() for cell in named[0][1])
+    line, header = plain[0] if is_titled else [*named, full[top]][0]
     above = [(number, row) for number, row in rows if number < line]
     if not _names_action(header, choices):
         for number, row in above:
