@@ -50,7 +50,7 @@ class Answer:
         # A query's modules are imported when it is first asked, which keeps the start of a process short.
         name = type(query).__name__.lower() if self._is_observed else "unobserved"
         with np.errstate(over="ignore", invalid="ignore"):  # sums of a log's infinities are just missing values
-            self.result = import_module(f"whenwhy.engine.{name}").evaluate(compiled, query, settings.full)
+            self.result = import_module(f"whenwhy.engine.queries.{name}").evaluate(compiled, query, settings.full)
         self.extent: Extent = self.result.extent
         self._renderer = import_module(f"whenwhy.render.answers.{name}")
 

@@ -113,14 +113,14 @@ class Policy:
         return Theory(self.compiled.including(condition), self.phrasing, condition)
 
     def summary(self, full: bool = False) -> list[Block]:
-        from .engine.describe import evaluate
+        from .engine.queries.describe import evaluate
         from .render.summary import describe
 
         return list(describe(evaluate(self.compiled, Describe(), full), Voice(self.steps, self.glossary, full)))
 
     def info(self, full: bool = False) -> dict[str, Any]:
         """What is in the log and how it was read; `["text"]` says it in words."""
-        from .engine.describe import evaluate
+        from .engine.queries.describe import evaluate
         from .render.summary import describe, to_data
 
         profile = evaluate(self.compiled, Describe(), full)

@@ -169,6 +169,6 @@ def test_a_comparison_of_episodes_allows_for_their_task():
 
     turning = Timed("sometime", TURN)
     one, other = (q.Count(Succeeded(), scope, "episodes") for scope in (turning, Not(turning)))
-    answer = whenwhy.load([episode(number) for number in range(200)]).answer(q.Comparison(one, ">", other))
+    answer = whenwhy.load([episode(number) for number in range(200) for _ in range(2)]).answer(q.Comparison(one, ">", other))
     assert answer.verdict is True
     assert "within a task, I found no reliable difference" in str(answer)

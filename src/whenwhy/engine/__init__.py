@@ -1,1 +1,1 @@
-"""Evaluates a query on a compiled log. Each query has a module of its name, and its result is data, with no prose."""
+"""Evaluates queries on a compiled log. A result is data, with no prose."""

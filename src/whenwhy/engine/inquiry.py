@@ -9,8 +9,6 @@ from ..logic.formulas import TRUE, Formula
 from ..logic.queries import Unit
 from .extent import Extent
 
-__all__ = ["Extent", "Inquiry"]
-
 
 class Inquiry:
     """The masks over the steps are worked out only where an answer needs them."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from ..circuit.compiled import Counts
-from ..engine.inquiry import Extent
+from ..engine.extent import Extent
 from ..engine.witnesses import Case, Place
 from ..logic import queries
 from ..logic.formulas import TRUE, And, Do, Formula, Not, Or, unsigned

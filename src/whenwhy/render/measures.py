@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from ..engine.breakdown import Breakdown
-from ..engine.count import Counted
-from ..engine.inquiry import Extent
-from ..engine.statistic import Measured
+from ..engine.extent import Extent
+from ..engine.queries.count import Counted
+from ..engine.queries.statistic import Measured
 from ..log.columns import as_written
 from ..logic import terms
 from ..logic.formulas import LAST, TRUE, And, Do, Formula, Not, Succeeded, Timed, conjuncts

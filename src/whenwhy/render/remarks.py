@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ..engine.inquiry import Extent
+from ..engine.extent import Extent
 from ..logic.formulas import Do, Formula, atoms, unsigned
 from . import evidence
 from .blocks import Block, Heading, Paragraph, Table, named

@@ -16,7 +16,7 @@ from .data import Data, by_name
 from .voice import Voice, counted, figure, lead, series
 
 if TYPE_CHECKING:
-    from ..engine.describe import Profile
+    from ..engine.queries.describe import Profile
 
 _LISTED = 12
 # The paper's names for these are about the theory's models, and would be taken for facts about the agent.

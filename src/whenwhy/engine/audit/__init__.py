@@ -1,5 +1,1 @@
-"""What is unusual in a log, found unasked. docs/auditing.md says what each detector looks for."""
-
-from .auditing import Audited, evaluate
-
-__all__ = ["Audited", "evaluate"]
+"""What the audit and the diff look for: loops, exceptions, drift, mishaps, failures and broken habits."""

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from ...engine.audit import Audited
-from ...engine.audit.auditing import Search
 from ...engine.audit.findings import Cycle, Finding, Loops
+from ...engine.queries.audit import Audited, Search
 from ...logic.queries import Audit
 from .. import evidence, findings
 from ..blocks import Block, Paragraph, Table, explorer_address, linked, plain

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ...engine.choices import Chosen
+from ...engine.queries.choices import Chosen
 from ...logic.formulas import Do
 from ...logic.queries import Choices
 from .. import data as json

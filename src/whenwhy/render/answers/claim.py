@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ...engine.claim import Judged
+from ...engine.queries.claim import Judged
 from ...logic.formulas import Do
 from ...logic.queries import Claim, Only
 from .. import data as json

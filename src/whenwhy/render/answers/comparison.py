@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...engine.comparison import Compared
-from ...engine.count import Counted
-from ...engine.statistic import Measured
+from ...engine.queries.comparison import Compared
+from ...engine.queries.count import Counted
+from ...engine.queries.statistic import Measured
 from ...logic.formulas import TRUE
 from ...logic.queries import Comparison, Count, Measure, Statistic
 from .. import measures

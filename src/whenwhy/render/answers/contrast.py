@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...engine.contrast import Actions, Groups
-from ...engine.matters import Result as Weighing
-from ...engine.outcomes import Outcomes
+from ...engine.queries.contrast import Actions, Groups
+from ...engine.queries.matters import Result as Weighing
+from ...engine.queries.outcomes import Outcomes
 from ...logic.formulas import Do, Formula
 from ...logic.queries import Contrast
 from .. import rules

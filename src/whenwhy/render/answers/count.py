@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ...engine.count import Counted
+from ...engine.queries.count import Counted
 from ...logic.formulas import TRUE
 from ...logic.queries import Count
 from .. import measures

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...engine.cutoff import Result, Use
+from ...engine.queries.cutoff import Result, Use
 from ...logic.phrasing import number_text
 from ...logic.queries import Cutoff
 from ...logic.terms import Column

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ...engine.describe import Profile
+from ...engine.queries.describe import Profile
 from ...logic.queries import Describe
 from .. import summary
 from ..blocks import Block, Lines, Paragraph, Table

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...engine.audit.changes import Change
-from ...engine.diff import Differences, Outcome
+from ...engine.queries.diff import Differences, Outcome
 from ...logic.queries import Diff
 from ..blocks import Block, Paragraph, Share, Table, named, percent
 from ..data import Data, formulas

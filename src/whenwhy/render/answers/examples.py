@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ...engine.examples import Found
+from ...engine.queries.examples import Found
 from ...logic.formulas import TRUE
 from ...logic.queries import Examples
 from .. import data as json

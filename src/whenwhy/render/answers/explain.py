@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from ...engine.explain import Explained
-from ...engine.inquiry import Extent
+from ...engine.extent import Extent
+from ...engine.queries.explain import Explained
 from ...engine.rules.lifting import Lifted
 from ...logic.formulas import Do, Formula, conjoin, negate, unsigned
 from ...logic.queries import Explain

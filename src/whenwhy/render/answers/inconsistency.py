@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...engine.inconsistency import Result
+from ...engine.queries.inconsistency import Result
 from ...log.steps import Role
 from ...logic.queries import Inconsistency
 from .. import evidence

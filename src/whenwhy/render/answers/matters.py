@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...engine.matters import Rate, Result
-from ...engine.outcomes import Outcomes
+from ...engine.queries.matters import Rate, Result
+from ...engine.queries.outcomes import Outcomes
 from ...engine.statistics.effects import Effect
 from ...engine.statistics.influence import Follower, Influences
 from ...logic.formulas import Do, Formula, negate, unsigned

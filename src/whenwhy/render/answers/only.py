@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ...engine.claim import Judged
+from ...engine.queries.claim import Judged
 from ...logic.queries import Only
 from .. import measures
 from ..blocks import Block

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...engine.outcomes import Outcomes, Side
+from ...engine.queries.outcomes import Outcomes, Side
 from ...engine.statistics.episodes import Difference
 from ...logic.formulas import Do, Formula, Not, Recurs, Succeeded, columns_in, negate, unsigned
 from ...logic.glossary import Glossary

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from ...engine.breakdown import Breakdown
-from ...engine.rank import Ranked
+from ...engine.queries.rank import Ranked
 from ...logic.formulas import TRUE
 from ...logic.queries import Count, Measure, Rank
 from ...logic.terms import EPISODE, Length

@@ -1,6 +1,6 @@
 from collections.abc import Iterator, Sequence
 
-from ...engine.recourse import Way, Ways
+from ...engine.queries.recourse import Way, Ways
 from ...logic.queries import Recourse
 from .. import data as json
 from .. import evidence

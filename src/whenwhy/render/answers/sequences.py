@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ...engine.sequences import Run, Runs
+from ...engine.queries.sequences import Run, Runs
 from ...logic.queries import Sequences
 from .. import episodes, evidence
 from ..blocks import Block, Share, Table, percent

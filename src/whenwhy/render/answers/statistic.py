@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ...engine.statistic import Measured
+from ...engine.queries.statistic import Measured
 from ...logic.queries import Statistic
 from .. import evidence, measures
 from ..blocks import Block, Paragraph, printable

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ...engine.trace import Stretch, Traced
+from ...engine.queries.trace import Stretch, Traced
 from ...logic.queries import Trace
 from .. import episodes, evidence
 from ..blocks import Block, Table, printable

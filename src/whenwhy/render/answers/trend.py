@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...engine.trend import Result, Stretch
+from ...engine.queries.trend import Result, Stretch
 from ...engine.witnesses import Place
 from ...logic.formulas import Succeeded, unsigned
 from ...logic.phrasing import number_text

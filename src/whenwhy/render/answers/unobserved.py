@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ...engine.unobserved import Unobserved
+from ...engine.queries.unobserved import Unobserved
 from ...logic.formulas import Timed, atoms
 from ...logic.queries import Claim, Count, Examples, Query, Recourse
 from .. import data as json

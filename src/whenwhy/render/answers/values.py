@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ...engine.values import Taken
+from ...engine.queries.values import Taken
 from ...logic.queries import Count, Values
 from ...logic.terms import EPISODE
 from .. import measures

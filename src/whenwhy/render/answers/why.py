@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ...engine.why import Accounted
+from ...engine.queries.why import Accounted
 from ...logic.formulas import Do
 from ...logic.queries import Why
 from .. import data as json

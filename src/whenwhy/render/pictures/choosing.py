@@ -7,7 +7,7 @@ import numpy as np
 
 from ...bits import Array
 from ...engine.audit.changes import Change
-from ...engine.inquiry import Extent
+from ...engine.extent import Extent
 from ...engine.rules import Explanation, Rule
 from ...engine.views.action_map import action_map, choose_plane
 from ...engine.views.course import course

@@ -8,7 +8,7 @@ from itertools import islice
 from threading import Lock
 from typing import Any, NamedTuple
 
-from ...engine.audit import Audited
+from ...engine.queries.audit import Audited
 from ...errors import QuestionError
 from ...language.suggestions import completions, examples
 from ...logic.formulas import TRUE, Compare, Do, Formula, Is, conjoin

@@ -5,16 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..circuit.compiled import Compiled
-from ..logic.formulas import TRUE, Do, Formula
-from ..logic.queries import Choices
-from ..logic.terms import Term
-from . import breakdown
-from .inquiry import Extent, Inquiry
-from .likelihoods import Likelihoods, likelihoods
-from .patterns import Twins, literals_in, rules_for, twins
-from .rules import Explanation
-from .witnesses import Case, actions_at, witnesses
+from ...circuit.compiled import Compiled
+from ...logic.formulas import TRUE, Do, Formula
+from ...logic.queries import Choices
+from ...logic.terms import Term
+from .. import breakdown
+from ..extent import Extent
+from ..inquiry import Inquiry
+from ..likelihoods import Likelihoods, likelihoods
+from ..patterns import Twins, literals_in, rules_for, twins
+from ..rules import Explanation
+from ..witnesses import Case, actions_at, witnesses
 
 EXPLAINED_ACTIONS = 8
 

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import bits
-from ..circuit.compiled import Compiled
-from ..log.evaluation import values
-from ..logic.formulas import TRUE
-from ..logic.queries import Inconsistency
-from ..logic.terms import STATE
-from .inquiry import Extent, Inquiry
-from .witnesses import Case, actions_at, identify, places
+from ... import bits
+from ...circuit.compiled import Compiled
+from ...log.evaluation import values
+from ...logic.formulas import TRUE
+from ...logic.queries import Inconsistency
+from ...logic.terms import STATE
+from ..extent import Extent
+from ..inquiry import Inquiry
+from ..witnesses import Case, actions_at, identify, places
 
 _CASES, _CASES_IN_FULL = 4, 1_000
 _PLACES = 3

@@ -4,16 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import bits
-from ..bits import Array
-from ..circuit.compiled import Compiled
-from ..log.columns import Cells, Numbers, as_written
-from ..log.evaluation import holds
-from ..log.steps import Steps
-from ..logic.formulas import TRUE
-from ..logic.queries import Describe
-from .inquiry import Extent, Inquiry
-from .witnesses import Case, ruled_out, varying_state
+from ... import bits
+from ...bits import Array
+from ...circuit.compiled import Compiled
+from ...log.columns import Cells, Numbers, as_written
+from ...log.evaluation import holds
+from ...log.steps import Steps
+from ...logic.formulas import TRUE
+from ...logic.queries import Describe
+from ..extent import Extent
+from ..inquiry import Inquiry
+from ..witnesses import Case, ruled_out, varying_state
 
 _GIVEAWAY = 0.95  # the share of a blind guess's mistakes that one column must put right
 _SAMPLED_STEPS = 20_000

@@ -2,14 +2,15 @@
 
 from typing import NamedTuple
 
-from ..circuit.compiled import Compiled
-from ..logic.formulas import Do
-from ..logic.queries import Explain
-from .inquiry import Extent, Inquiry
-from .likelihoods import Likelihoods, likelihoods
-from .patterns import Twins, literals_in, rules_for, twins
-from .rules import Explanation
-from .rules.lifting import Lifted, lift
+from ...circuit.compiled import Compiled
+from ...logic.formulas import Do
+from ...logic.queries import Explain
+from ..extent import Extent
+from ..inquiry import Inquiry
+from ..likelihoods import Likelihoods, likelihoods
+from ..patterns import Twins, literals_in, rules_for, twins
+from ..rules import Explanation
+from ..rules.lifting import Lifted, lift
 
 
 class Explained(NamedTuple):

@@ -4,23 +4,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bits import Array
-from ..circuit.compiled import Compiled
-from ..log import groups
-from ..log.columns import Labels
-from ..log.evaluation import holds
-from ..log.steps import Steps
-from ..logic.formulas import Do, Formula, atoms, columns_in, negate
-from ..logic.queries import Contrast
-from ..logic.terms import Column, Whether
+from ...bits import Array
+from ...circuit.compiled import Compiled
+from ...log import groups
+from ...log.columns import Labels
+from ...log.evaluation import holds
+from ...log.steps import Steps
+from ...logic.formulas import Do, Formula, atoms, columns_in, negate
+from ...logic.queries import Contrast
+from ...logic.terms import Column, Whether
+from ..extent import Extent
+from ..inquiry import Inquiry
+from ..rules import Explanation, explain
+from ..statistics.chance import Chance
+from ..statistics.influence import Influences, influences
+from ..statistics.tables import Tables
+from ..witnesses import varying_state
 from . import matters
-from .inquiry import Extent, Inquiry
 from .outcomes import Outcomes, contrast_episodes
-from .rules import Explanation, explain
-from .statistics.chance import Chance
-from .statistics.influence import Influences, influences
-from .statistics.tables import Tables
-from .witnesses import varying_state
 
 _MOST_ACTIONS = 8
 

@@ -4,21 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bits import Array, spread
-from ..circuit.compiled import Compiled
-from ..log.columns import Labels, Numbers
-from ..log.evaluation import is_about_episodes, truth, values
-from ..log.steps import Steps
-from ..logic.formulas import TRUE, Compare, Flag, Formula, Is, Missing, Not, all_of, columns_in, negate
-from ..logic.queries import Matters
-from ..logic.terms import EPISODE, LOG, STATE, Column, Term, Whether
-from .inquiry import Extent, Inquiry
+from ...bits import Array, spread
+from ...circuit.compiled import Compiled
+from ...log.columns import Labels, Numbers
+from ...log.evaluation import is_about_episodes, truth, values
+from ...log.steps import Steps
+from ...logic.formulas import TRUE, Compare, Flag, Formula, Is, Missing, Not, all_of, columns_in, negate
+from ...logic.queries import Matters
+from ...logic.terms import EPISODE, LOG, STATE, Column, Term, Whether
+from ..extent import Extent
+from ..inquiry import Inquiry
+from ..statistics.chance import Chance
+from ..statistics.effects import Effect
+from ..statistics.influence import Influences, influences
+from ..statistics.searches import levels, rounded
+from ..witnesses import varying_state
 from .outcomes import Outcomes, contrast_episodes
-from .statistics.chance import Chance
-from .statistics.effects import Effect
-from .statistics.influence import Influences, influences
-from .statistics.searches import levels, rounded
-from .witnesses import varying_state
 
 _BANDS = 4
 _SAMPLED_STEPS = 20_000

@@ -1,10 +1,10 @@
 """Whether something happens only where a condition holds."""
 
-from ..circuit.compiled import Compiled
-from ..logic.formulas import conjoin
-from ..logic.queries import Only
+from ...circuit.compiled import Compiled
+from ...logic.formulas import conjoin
+from ...logic.queries import Only
+from ..inquiry import Inquiry
 from .claim import Judged, judge_all
-from .inquiry import Inquiry
 
 
 def evaluate(compiled: Compiled, query: Only, in_full: bool) -> Judged:

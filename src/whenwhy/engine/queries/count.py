@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..circuit.compiled import Compiled
-from ..logic.formulas import TRUE
-from ..logic.queries import Count
-from . import breakdown
-from .breakdown import Breakdown
-from .inquiry import Extent, Inquiry
+from ...circuit.compiled import Compiled
+from ...logic.formulas import TRUE
+from ...logic.queries import Count
+from .. import breakdown
+from ..breakdown import Breakdown
+from ..extent import Extent
+from ..inquiry import Inquiry
 
 
 class Counted(NamedTuple):

@@ -5,18 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bits import Array
-from ..circuit.compiled import Compiled
-from ..errors import QuestionError
-from ..log.columns import Numbers, as_written
-from ..log.evaluation import holds, values
-from ..log.steps import Steps
-from ..logic.formulas import TRUE, Compare, Do, Formula, all_of, negate, unsigned
-from ..logic.queries import Cutoff
-from ..logic.terms import Column
-from .inquiry import Extent, Inquiry
-from .rules import Explanation, explain
-from .rules.literals import columns_of, is_cut, term_of
+from ...bits import Array
+from ...circuit.compiled import Compiled
+from ...errors import QuestionError
+from ...log.columns import Numbers, as_written
+from ...log.evaluation import holds, values
+from ...log.steps import Steps
+from ...logic.formulas import TRUE, Compare, Do, Formula, all_of, negate, unsigned
+from ...logic.queries import Cutoff
+from ...logic.terms import Column
+from ..extent import Extent
+from ..inquiry import Inquiry
+from ..rules import Explanation, explain
+from ..rules.literals import columns_of, is_cut, term_of
 
 _MOST_ACTIONS = 8
 

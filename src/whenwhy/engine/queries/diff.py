@@ -5,22 +5,23 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..bits import Array
-from ..circuit.compiled import Compiled
-from ..errors import QuestionError
-from ..log.evaluation import episode_values, holds
-from ..log.log import Log
-from ..log.steps import Role, Steps
-from ..logic.formulas import Formula, all_of, atoms
-from ..logic.queries import Diff
-from ..logic.terms import RETURN
-from .audit.changes import Change, Changes, Shift
-from .audit.rates import Ratio, chance_across_time
-from .audit.regions import homes
-from .audit.survey import time_outs
-from .inquiry import Extent, Inquiry
-from .statistics.chance import Chance
-from .statistics.searches import compare_numbers
+from ...bits import Array
+from ...circuit.compiled import Compiled
+from ...errors import QuestionError
+from ...log.evaluation import episode_values, holds
+from ...log.log import Log
+from ...log.steps import Role, Steps
+from ...logic.formulas import Formula, all_of, atoms
+from ...logic.queries import Diff
+from ...logic.terms import RETURN
+from ..audit.changes import Change, Changes, Shift
+from ..audit.rates import Ratio, chance_across_time
+from ..audit.regions import homes
+from ..audit.survey import time_outs
+from ..extent import Extent
+from ..inquiry import Inquiry
+from ..statistics.chance import Chance
+from ..statistics.searches import compare_numbers
 
 Measure = Literal["success", "time-outs", "return", "length"]
 

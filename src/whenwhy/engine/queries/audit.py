@@ -7,11 +7,12 @@ from ...circuit.compiled import Compiled
 from ...log.steps import Role, Steps
 from ...logic.queries import Audit
 from ...readers.history import CALL_FAILED
-from ..inquiry import Extent, Inquiry
-from . import merging
-from .detectors import drift, exceptions, failures, habits, loops, mishaps
-from .findings import Finding, Suspect
-from .survey import Survey
+from ..audit import merging
+from ..audit.detectors import drift, exceptions, failures, habits, loops, mishaps
+from ..audit.findings import Finding, Suspect
+from ..audit.survey import Survey
+from ..extent import Extent
+from ..inquiry import Inquiry
 
 Search = Literal["loops", "exceptions", "changes", "penalties", "masks", "calls", "failures", "habits"]
 

@@ -4,21 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import bits
-from ..circuit.compiled import Compiled
-from ..log.evaluation import holds
-from ..logic import queries
-from ..logic.formulas import TRUE, Do, Formula, conjuncts, push_negations, unsigned
+from ... import bits
+from ...circuit.compiled import Compiled
+from ...log.evaluation import holds
+from ...logic import queries
+from ...logic.formulas import TRUE, Do, Formula, conjuncts, push_negations, unsigned
+from ..baseline.primes import Obstacles
+from ..baseline.work import Work
+from ..extent import Extent
+from ..inquiry import Inquiry
+from ..nearest import nearest_to
+from ..patterns import rules_for
+from ..points import Point
+from ..rules import Rule
+from ..witnesses import Case
 from . import recourse
-from .baseline.primes import Obstacles
-from .baseline.work import Work
 from .choices import EXPLAINED_ACTIONS
-from .inquiry import Extent, Inquiry
-from .nearest import nearest_to
-from .patterns import rules_for
-from .points import Point
-from .rules import Rule
-from .witnesses import Case
 
 _WORK = 200_000
 

@@ -1,7 +1,7 @@
 """A measure is a count or a statistic. Ranks and comparisons are built on either."""
 
-from ..circuit.compiled import Compiled
-from ..logic.queries import Count, Measure
+from ...circuit.compiled import Compiled
+from ...logic.queries import Count, Measure
 from . import count, statistic
 from .count import Counted
 from .statistic import Measured

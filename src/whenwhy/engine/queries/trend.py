@@ -6,19 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bits import Array, spread
-from ..circuit.compiled import Compiled
-from ..errors import QuestionError
-from ..log import groups
-from ..log.columns import Labels
-from ..log.evaluation import values
-from ..logic.formulas import TRUE, Do, Formula
-from ..logic.queries import Count, Statistic, Trend, subject_of
-from ..logic.terms import EPISODE
-from .inquiry import Extent, Inquiry
-from .statistics.chance import MANY_EPISODES, Chance
-from .statistics.searches import Change, change_point, levels, rounded, threshold
-from .witnesses import Place, places
+from ...bits import Array, spread
+from ...circuit.compiled import Compiled
+from ...errors import QuestionError
+from ...log import groups
+from ...log.columns import Labels
+from ...log.evaluation import values
+from ...logic.formulas import TRUE, Do, Formula
+from ...logic.queries import Count, Statistic, Trend, subject_of
+from ...logic.terms import EPISODE
+from ..extent import Extent
+from ..inquiry import Inquiry
+from ..statistics.chance import MANY_EPISODES, Chance
+from ..statistics.searches import Change, change_point, levels, rounded, threshold
+from ..witnesses import Place, places
 
 _DEPTH = 2  # each side of the main change may have one of its own
 _LEVELS = 6

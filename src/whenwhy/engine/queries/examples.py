@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..circuit.compiled import Compiled
-from ..logic.queries import Examples
-from .inquiry import Extent, Inquiry
-from .outlines import Outline, outlines
-from .witnesses import Case, witnesses
+from ...circuit.compiled import Compiled
+from ...logic.queries import Examples
+from ..extent import Extent
+from ..inquiry import Inquiry
+from ..outlines import Outline, outlines
+from ..witnesses import Case, witnesses
 
 _SHOWN, _CASES_IN_FULL = 5, 1_000
 

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from ..circuit.compiled import Compiled
-from ..log.evaluation import holds
-from ..logic.formulas import Formula, negate
-from ..logic.queries import Claim, subject_of
-from .inquiry import Extent, Inquiry
-from .witnesses import Case, witnesses
+from ...circuit.compiled import Compiled
+from ...log.evaluation import holds
+from ...logic.formulas import Formula, negate
+from ...logic.queries import Claim, subject_of
+from ..extent import Extent
+from ..inquiry import Inquiry
+from ..witnesses import Case, witnesses
 
 _CASES, _CASES_IN_FULL = 3, 1_000
 

@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bits import Array
-from ..circuit.compiled import Compiled
-from ..log import groups
-from ..log.columns import Labels
-from ..log.steps import Steps
-from ..logic.queries import Sequences
-from .inquiry import Extent, Inquiry
-from .outlines import Fold, fold
+from ...bits import Array
+from ...circuit.compiled import Compiled
+from ...log import groups
+from ...log.columns import Labels
+from ...log.steps import Steps
+from ...logic.queries import Sequences
+from ..extent import Extent
+from ..inquiry import Inquiry
+from ..outlines import Fold, fold
 
 _SHOWN = 6
 _CONTEXT = 3  # actions before or after, unless a length is asked for

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..circuit.compiled import Compiled
-from ..logic.queries import Rank
-from .breakdown import Breakdown
-from .inquiry import Extent
+from ...circuit.compiled import Compiled
+from ...logic.queries import Rank
+from ..breakdown import Breakdown
+from ..extent import Extent
 from .measures import measure
 
 

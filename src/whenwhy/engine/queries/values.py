@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..circuit.compiled import Compiled
-from ..log import groups
-from ..log.columns import Labels, Numbers, as_written
-from ..logic.formulas import TRUE
-from ..logic.queries import Values
-from . import breakdown
-from .breakdown import Breakdown
-from .inquiry import Extent, Inquiry
+from ...circuit.compiled import Compiled
+from ...log import groups
+from ...log.columns import Labels, Numbers, as_written
+from ...logic.formulas import TRUE
+from ...logic.queries import Values
+from .. import breakdown
+from ..breakdown import Breakdown
+from ..extent import Extent
+from ..inquiry import Inquiry
 
 
 class Spread(NamedTuple):

@@ -4,21 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bits import Array
-from ..circuit.compiled import Compiled, Counts
-from ..log.evaluation import holds
-from ..logic import literals
-from ..logic.formulas import TRUE, Do, Formula, all_of, columns_in, conjuncts, negate, push_negations, unsigned
-from ..logic.queries import Why, subject_of
-from .baseline import penalties
-from .baseline.separation import Separation
-from .baseline.work import Work
-from .extent import Extent, cites_a_step
-from .inquiry import Inquiry
-from .nearest import nearest
-from .patterns import Twins, literals_in, rules_for, twins
-from .rules import Explanation, Rule
-from .witnesses import Case, witnesses
+from ...bits import Array
+from ...circuit.compiled import Compiled, Counts
+from ...log.evaluation import holds
+from ...logic import literals
+from ...logic.formulas import TRUE, Do, Formula, all_of, columns_in, conjuncts, negate, push_negations, unsigned
+from ...logic.queries import Why, subject_of
+from ..baseline import penalties
+from ..baseline.separation import Separation
+from ..baseline.work import Work
+from ..extent import Extent, cites_a_step
+from ..inquiry import Inquiry
+from ..nearest import nearest
+from ..patterns import Twins, literals_in, rules_for, twins
+from ..rules import Explanation, Rule
+from ..witnesses import Case, witnesses
 
 _WORK = 300_000
 _UNSTATED = 4  # the penalty for a fact that the question did not state

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..circuit.compiled import Compiled
-from ..log.evaluation import holds, truth
-from ..logic.formulas import TRUE, Formula
-from ..logic.queries import Recourse
-from .inquiry import Extent, Inquiry
-from .nearest import nearest
-from .patterns import rules_for
-from .rules import Rule
-from .witnesses import Case
+from ...circuit.compiled import Compiled
+from ...log.evaluation import holds, truth
+from ...logic.formulas import TRUE, Formula
+from ...logic.queries import Recourse
+from ..extent import Extent
+from ..inquiry import Inquiry
+from ..nearest import nearest
+from ..patterns import rules_for
+from ..rules import Rule
+from ..witnesses import Case
 
 
 class Way(NamedTuple):

@@ -4,16 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bits import Array
-from ..circuit.compiled import Compiled
-from ..log import groups
-from ..log.log import Log
-from ..log.states import facts_at
-from ..logic.formulas import TRUE, Formula
-from ..logic.queries import Trace
-from .inquiry import Extent, Inquiry
-from .outlines import Fold, Outline, fold, outlines
-from .witnesses import Case, Place, case, identify, places, varying_state
+from ...bits import Array
+from ...circuit.compiled import Compiled
+from ...log import groups
+from ...log.log import Log
+from ...log.states import facts_at
+from ...logic.formulas import TRUE, Formula
+from ...logic.queries import Trace
+from ..extent import Extent
+from ..inquiry import Inquiry
+from ..outlines import Fold, Outline, fold, outlines
+from ..witnesses import Case, Place, case, identify, places, varying_state
 
 _STRETCHES, _STEPS_IN_FULL = 14, 20_000
 _ROUNDS = 3  # of the same states, before the agent is called stuck

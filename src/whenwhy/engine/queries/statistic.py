@@ -4,19 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bits import Array
-from ..circuit.compiled import Compiled
-from ..errors import QuestionError
-from ..log import groups
-from ..log.columns import Labels, Numbers, as_written
-from ..log.evaluation import countable
-from ..logic.formulas import TRUE
-from ..logic.queries import Statistic
-from ..logic.terms import Term
-from . import breakdown
-from .breakdown import Breakdown
-from .inquiry import Extent, Inquiry
-from .witnesses import Place, places
+from ...bits import Array
+from ...circuit.compiled import Compiled
+from ...errors import QuestionError
+from ...log import groups
+from ...log.columns import Labels, Numbers, as_written
+from ...log.evaluation import countable
+from ...logic.formulas import TRUE
+from ...logic.queries import Statistic
+from ...logic.terms import Term
+from .. import breakdown
+from ..breakdown import Breakdown
+from ..extent import Extent
+from ..inquiry import Inquiry
+from ..witnesses import Place, places
 
 
 class Measured(NamedTuple):

@@ -5,16 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bits import Array
-from ..circuit.compiled import Compiled
-from ..log.evaluation import holds
-from ..log.steps import Steps
-from ..logic.formulas import Do, Formula, columns_in, descendants, negate
-from ..logic.terms import Length, Term
-from .inquiry import Extent, Inquiry
-from .statistics.chance import Chance, tasks_of
-from .statistics.episodes import Difference, behaviours, differences, tests_of
-from .statistics.searches import compare_numbers
+from ...bits import Array
+from ...circuit.compiled import Compiled
+from ...log.evaluation import holds
+from ...log.steps import Steps
+from ...logic.formulas import Do, Formula, columns_in, descendants, negate
+from ...logic.terms import Length, Term
+from ..extent import Extent
+from ..inquiry import Inquiry
+from ..statistics.chance import Chance, tasks_of
+from ..statistics.episodes import Difference, behaviours, differences, tests_of
+from ..statistics.searches import compare_numbers
 
 _SAME_LENGTH = 0.05
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..circuit.compiled import Compiled
-from ..log.evaluation import episode_values, episodes_where
-from ..log.steps import Role
-from ..logic.queries import Comparison, Count, Statistic
+from ...circuit.compiled import Compiled
+from ...log.evaluation import episode_values, episodes_where
+from ...log.steps import Role
+from ...logic.queries import Comparison, Count, Statistic
+from ..extent import Extent
 from .count import Counted
-from .inquiry import Extent
 from .measures import measure
 from .statistic import Measured
 
@@ -52,8 +52,8 @@ def _within_tasks(compiled: Compiled, query: Comparison) -> bool | None:
     steps, one, other = compiled.log.steps, query.measure, query.other
     if not steps.having_role(Role.TASK) or one.unit != "episodes" or not isinstance(other, Count | Statistic):
         return None
-    from .statistics.chance import Chance, tasks_of
-    from .statistics.searches import compare_numbers
+    from ..statistics.chance import Chance, tasks_of
+    from ..statistics.searches import compare_numbers
 
     if replace(other, scope=one.scope) != one or (tasks := tasks_of(steps)) is None:
         return None

@@ -1,0 +1,1 @@
+"""A module for each query, named after it, with `evaluate` and a result type of its own."""
