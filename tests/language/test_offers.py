@@ -34,6 +34,37 @@ def test_a_guess_is_offered_and_explained(text, offer, note):
     assert note in error.reason
 
 
+@pytest.mark.parametrize(
+    ("text", "offer"),
+    [
+        ("How many chats were handed over?", "How many chats were escalated?"),
+        ("Why do you hand customers over?", "Why do you escalate customers?"),
+        ("How many chats were escalted?", "How many chats were escalated?"),
+        ("Boss wants this: how ofen do you reimburse? It is for a slide.", "how often do you refund?"),
+        ("When do you forgo refunding?", "When do you avoid refunding?"),
+    ],
+)
+def test_the_first_offer_keeps_the_askers_words_and_their_forms(text, offer):
+    assert refusal(desk(), text).suggestions[0] == offer
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("Why do you honestly not bother to reimburse furious folk?", "Why do you not refund when mood = angry?"),
+        ("What is the mean wait for the billing stuff you get handed?", "What is the mean wait for billing?"),
+        ("Mean wait according to topic, off the top of your head", "mean wait by topic"),
+    ],
+)
+def test_several_guesses_together_keep_what_the_question_tells(text, meant):
+    assert read(desk(), refusal(desk(), text).suggestions[0]) == read(desk(), meant)
+
+
+def test_an_unknown_word_is_offered_as_the_one_name_that_fits():
+    policy = whenwhy.load([{"depth": depth, "action": "dive" if depth < 5 else "rise"} for depth in range(30)])
+    assert refusal(policy, "What is the mean fathomage?").suggestions[0] == "What is the mean depth?"
+
+
 def test_an_accepted_synonym_can_be_kept():
     (synonyms, *_) = refusal(bank(), "Do you ever reject students?").synonyms
     assert synonyms == {"reject": "decline"}

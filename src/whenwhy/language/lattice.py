@@ -10,12 +10,12 @@ from ..log.columns import Labels
 from ..logic import formulas as f
 from ..logic import terms as t
 from .earley import Edge
+from .facts import FEW_VALUES
 from .grammar import grammar
 from .names import EXACT, INFLECTED, PART, WORD
-from .scales import Scale as Scale
 from .scales import scales
 from .units import UNITS
-from .vocabulary import FEW_VALUES, MOST_VALUES, Vocabulary
+from .vocabulary import MOST_VALUES, Vocabulary
 from .words import COMMON, ENGLISH, GLUE, NUMBER, Token, is_inflected, plain_forms, root, tokenise
 
 _NUMBERS = {word: float(value) for value, word in enumerate(ENGLISH["numbers"].split())}
@@ -123,7 +123,11 @@ class Lattice:
     def _kinds_of_rows(self, column: t.Column) -> Sequence[str]:
         """Its values, if they are few and every row has one. The column's name then cannot restrict."""
         cells = self.vocabulary.steps.columns[column.name]
-        return cells.names if isinstance(cells, Labels) and len(cells.names) <= FEW_VALUES and cells.codes.min() >= 0 else ()
+        return (
+            cells.names
+            if isinstance(cells, Labels) and len(cells.names) <= FEW_VALUES and cells.codes.min() >= 0
+            else ()
+        )
 
     def _word(self, index: int) -> str:
         return self.tokens[index].word if 0 <= index < len(self.tokens) else ""

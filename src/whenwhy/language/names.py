@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from ..logic.formulas import And, Do, Formula, Not
@@ -261,7 +261,8 @@ def _family(actions: list[Name], roots: tuple[str, ...]) -> Name | None:
         own = roots_of(subwords(action.text))
         if own[: len(roots)] != roots or (_has_arguments(own) and not action.is_phrase):
             return None
-    prefix = re.match(r".*?[_( ]|.*[\W_]|", commonprefix(members))
+    shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*members, strict=False))
+    prefix = re.match(r".*?[_( ]|.*[\W_]|", "".join(letters[0] for letters in shared))
     if len(actions) < 2 or not prefix or not prefix[0]:
         return None
     return Name(f"{prefix[0]}*", "ACTION", Do(f"{prefix[0]}*", tuple(members)))

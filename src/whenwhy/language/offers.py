@@ -1,17 +1,18 @@
 """Says why a text has no single meaning, and offers up to three that have, made from the asker's own words."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import QuestionError
+from ..logic import formulas as f
+from ..logic import queries as q
 from ..logic.phrasing import Phrasing
 from .earley import Budget, Chart
 from .equivalence import are_equivalent
-from .guesses import Edit
+from .guesses.edits import Edit, edited
+from .guesses.repairs import repairs
 from .lattice import Lattice
 from .reading import reading, statement
-from .repairs import edited, repairs
 from .suggestions import examples
 
 if TYPE_CHECKING:
@@ -39,9 +40,7 @@ def refusal(parser: "Parser", attempt: "Attempt", start: str, budget: Budget) ->
             position = lattice.tokens[stuck].start
         else:
             reason, position = _fault(parser, lattice, start, budget)
-        with suppress(QuestionError):  # out of work
-            for offer in _repaired(parser, lattice, start, budget):
-                offers.append(offer)
+        offers = list(_repaired(parser, lattice, start, budget))
         reason = f"{reason} {offers[0].note}" if offers else reason
     if not offers and start == "question":
         offers = [Offer(text) for text in examples(parser, lattice)[:1]]
@@ -71,14 +70,36 @@ def _repaired(parser: "Parser", lattice: Lattice, start: str, budget: Budget) ->
     """In the asker's own words where they still read well, and otherwise in those of a reading."""
     seen: list[Any] = []
     for value, edits in repairs(lattice, start, budget) if len(lattice.tokens) <= _MOST_TOKENS else ():
-        if len(seen) == _OFFERS or any(are_equivalent(parser.steps, value, other) for other in seen):
+        if (
+            len(seen) == _OFFERS
+            or _is_absurd(value)
+            or any(are_equivalent(parser.steps, value, other) for other in seen)
+        ):
             continue
         seen.append(value)
         text = " ".join(edited(lattice, edits).split()).lstrip(",:;- ")
-        attempt = None if any(edit.is_rough for edit in edits) else parser.attempt(text, start, budget)
-        if attempt is None or not attempt.is_clear or attempt.meanings[0].value != value:
+        if any(edit.is_rough for edit in edits) or _meaning(parser, text, start) != value:
             text = _written(parser, value, start)
+            if _meaning(parser, text, start) is None:
+                continue
         yield Offer(text, _note(edits), {edit.typed.lower(): edit.name for edit in edits if edit.name})
+
+
+def _meaning(parser: "Parser", text: str, start: str) -> Any:
+    try:
+        attempt = parser.attempt(text, start)
+    except QuestionError:  # too long
+        return None
+    return attempt.meanings[0].value if attempt.is_clear else None
+
+
+def _is_absurd(value: Any) -> bool:
+    """Whether it has one step take two actions, as words that were forced together may."""
+    if not isinstance(value, q.Query):
+        return False
+    parts = (*f.conjuncts(q.subject_of(value)), *f.conjuncts(q.scope_of(value)))
+    actions = [set(part.names) for part in parts if isinstance(part, f.Do)]
+    return len(actions) > 1 and not set.intersection(*actions)
 
 
 def _note(edits: tuple[Edit, ...]) -> str:

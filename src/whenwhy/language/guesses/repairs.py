@@ -2,16 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from .earley import Budget, Chart, Edge
-from .forest import Interpreter
-from .guesses import Edit, Guesser
-from .lattice import Lattice
-from .meanings import methods
-from .meanings.builder import tidy
-from .names import WORD
+from ...errors import QuestionError
+from ..earley import Budget, Chart, Edge
+from ..forest import Interpreter
+from ..lattice import Lattice
+from ..meanings import methods
+from ..meanings.shapes import tidy
+from ..names import PART, WORD
+from .edits import Draft, Edit, edited
+from .omissions import omissions
+from .replacements import replacements
 
 _UNIT = 40  # a guess's cost, in those of edges
 _ROUNDS = (0.0, 2.5, 5.0, 9.0)  # the cheap guesses are tried first, and alone
@@ -35,25 +39,21 @@ class Arc(NamedTuple):
 
 def repairs(lattice: Lattice, start: str, budget: Budget) -> list[Repair]:
     """The likeliest first."""
-    guesser = Guesser(lattice)
-    replacements, omissions = list(guesser.replacements()), list(guesser.omissions())
+    draft = Draft(lattice)
+    changes, cuts = list(replacements(draft)), list(omissions(draft))
     arcs = [Arc((edge.start,), (edge.end,), edge) for edge in lattice.edges]
-    for low, high in pairwise(_ROUNDS):
-        for number, edit in enumerate(replacements):
-            if low < edit.cost <= high:
-                budget.spend(10 * len(lattice.tokens))
-                arcs += _replacing(lattice, edit, number)
-        if found := _parse(lattice, _omitting(arcs, [edit for edit in omissions if edit.cost <= high]), start, budget):
-            return found
-    return []
-
-
-def edited(lattice: Lattice, edits: Sequence[Edit]) -> str:
-    text = lattice.text
-    for edit in sorted(edits, reverse=True):
-        before, after = text[: lattice.tokens[edit.first].start], text[lattice.tokens[edit.last - 1].end :]
-        text = before + edit.text + after if edit.text else before.rstrip() + after
-    return text
+    found: list[Repair] = []
+    with suppress(QuestionError):  # out of work
+        for low, limit in pairwise(_ROUNDS):
+            high = min(limit, _cost(found[0].edits) - _MARGIN / 2) if found else limit  # a dearer guess cannot win
+            if high <= low:
+                break
+            for number, edit in enumerate(changes):
+                if low < edit.cost <= high:
+                    budget.spend(10 * len(lattice.tokens))
+                    arcs += _replacing(lattice, edit, number)
+            found = _parse(lattice, _omitting(arcs, [cut for cut in cuts if cut.cost <= high]), start, budget)
+    return found
 
 
 def _replacing(lattice: Lattice, edit: Edit, number: int) -> Iterator[Arc]:
@@ -71,13 +71,12 @@ def _replacing(lattice: Lattice, edit: Edit, number: int) -> Iterator[Arc]:
             yield Arc(place(edge.start), place(edge.end), edge, (edit,) if edge.start <= edit.first else ())
 
 
-def _omitting(arcs: list[Arc], omissions: list[Edit]) -> list[Arc]:
+def _omitting(arcs: list[Arc], cuts: list[Edit]) -> list[Arc]:
     """Words are left out by stretching the arc before them or, at the text's start, the arc after them."""
-    cheapest = {(edit.first, edit.last): edit for edit in sorted(omissions, key=lambda edit: -edit.cost)}
+    cheapest = {(edit.first, edit.last): edit for edit in sorted(cuts, key=lambda edit: -edit.cost)}
     starting: dict[Place, list[Edit]] = defaultdict(list)
     for edit in cheapest.values():
-        if edit.first < edit.last:
-            starting[edit.first,].append(edit)
+        starting[edit.first,].append(edit)
     opening = {(edit.last,): edit for edit in starting.pop((0,), [])}
     arcs = arcs + [
         Arc((0,), arc.end, arc.edge, (opening[arc.start], *arc.edits)) for arc in arcs if arc.start in opening
@@ -94,6 +93,8 @@ def _parse(lattice: Lattice, arcs: list[Arc], start: str, budget: Budget) -> lis
     for number, arc in enumerate(arcs):
         left_out = sum(edit.last - edit.first for edit in arc.edits if not edit.text)
         cost = arc.edge.cost + WORD * left_out + round(_UNIT * _cost(arc.edits))
+        if arc.edge.cost >= PART:  # among guesses, a part of a name is one more
+            cost += _UNIT // 2
         # A meaning keeps the remarks of its edges, which here say what arcs it is made from.
         edges.append(Edge(arc.edge.symbol, positions[arc.start], positions[arc.end], arc.edge.value, cost, str(number)))
     chart = Chart(edges, len(places) - 1, budget)

@@ -1,0 +1,199 @@
+"""What the meaning of a question depends on in one log: what its columns are like."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..bits import Array
+from ..errors import QuestionError
+from ..log import evaluation
+from ..log.columns import Flags, Labels, Numbers
+from ..log.steps import Role, Steps
+from ..logic import formulas as f
+from ..logic import terms as t
+from ..readers.history import CALL_FAILED, PREVIOUS_ACTION, REPLY
+from .names import roots_of
+from .units import UNITS, unit_of
+from .words import ENGLISH, root, subwords
+
+FEW_VALUES = 12
+
+
+class Facts:
+    def __init__(self, steps: Steps) -> None:
+        self.steps = steps
+        self.has_episodes = steps.episodes.are_marked and steps.weights is None
+        self.has_order = steps.weights is None
+        self._constant: dict[str, bool] = {}
+
+    @cached_property
+    def identifiers(self) -> list[str]:
+        """The columns outside the state that name a row, such as `claim_id`."""
+        outside = [name for name, role in self.steps.roles.items() if role not in (Role.STATE, Role.EPISODE, Role.TASK)]
+        return [name for name in outside if subwords(name)[-1:] == ["id"]]
+
+    @cached_property
+    def episode_names(self) -> set[str]:
+        return set(self.steps.episodes.names) if self.has_episodes else set()
+
+    def row_named(self, name: str) -> f.Formula | None:
+        for column in self.identifiers:
+            cells = self.steps.columns[column]
+            if isinstance(cells, Labels) and name in cells.index:
+                return f.Is(t.Column(column), name)
+            if isinstance(cells, Numbers) and name.isdigit():
+                return f.Compare(t.Column(column), "=", float(name))
+        return None
+
+    def is_identifier(self, name: str) -> bool:
+        return name in self.episode_names or self.row_named(name) is not None
+
+    @cached_property
+    def numeric(self) -> list[str]:
+        skipped = (Role.NEXT, Role.STEP, Role.TIME, Role.EPISODE, Role.BOOKKEEPING, Role.COUNT)
+        columns = self.steps.columns.items()
+        return [name for name, cells in columns if isinstance(cells, Numbers) and self.steps.roles[name] not in skipped]
+
+    def about(self, words: str, among: list[str]) -> list[str]:
+        """The columns that have the first of these words that any has."""
+        for word in words.split():
+            if found := [name for name in among if root(word) in roots_of(subwords(name))]:
+                return found
+        return []
+
+    def kind_of(self, term: t.Term) -> type[Flags | Numbers | Labels]:
+        match term:
+            case t.Column(name):
+                return type(self.steps.columns[name])
+            case t.Shifted(inner):
+                return self.kind_of(inner)
+            case t.Whether():
+                return Flags
+            case t.Builtin("action" | "state" | "episode" | "ending" | "log") | t.Argument():
+                return Labels
+            case _:
+                return Numbers
+
+    def range_of(self, term: t.Term) -> tuple[float, float]:
+        values = evaluation.values(self.steps, term).as_numbers().values
+        return float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+
+    def term_of(self, flag: f.Formula) -> t.Term:
+        """A flag as a column to group by."""
+        return t.Column(flag.column) if isinstance(flag, f.Flag) else t.Whether(flag)
+
+    @cached_property
+    def clock(self) -> t.Clock:
+        """What "how long" is told in: steps, but for a process's log, whose events are far apart in time."""
+        is_process = PREVIOUS_ACTION in self.steps.columns and CALL_FAILED not in self.steps.columns
+        return self.wall_clock if is_process else "steps"
+
+    @cached_property
+    def wall_clock(self) -> t.Clock:
+        """What the duration of a typical episode is best told in."""
+        if not self.has_episodes or not self.steps.having_role(Role.TIME):
+            return "steps"
+        seconds = np.nanmedian(evaluation.episode_values(self.steps, t.Length("seconds")).as_numbers().values)
+        clocks: list[t.Clock] = ["days", "hours", "minutes"]
+        return next((clock for clock in clocks if seconds >= 2 * UNITS[clock].size), "seconds")
+
+    def outermost_rows(self, count: int, is_first: bool) -> Array:
+        """From the log's edge inwards."""
+        rows = np.arange(min(count, len(self.steps)))
+        return rows if is_first else len(self.steps) - 1 - rows
+
+    def require_step(self, moment: f.Formula) -> None:
+        if evaluation.holds(self.steps, moment).any():
+            return
+        *episode, step = f.conjuncts(moment)
+        assert isinstance(step, f.Compare)
+        numbers = self.steps.number_of(np.flatnonzero(evaluation.holds(self.steps, f.all_of(episode))))
+        extent = f"steps run from {numbers.min():g} to {numbers.max():g}"
+        raise QuestionError(f"There is no step {step.value:g} there: the {extent}.")
+
+    @cached_property
+    def places(self) -> list[t.Term]:
+        """What "where" may mean: a column such as `zone`, the argument of a fluent such as `at(*)`, or the state."""
+        words = ENGLISH["columns"]["place"]
+        if columns := self.about(words, [name for name in self.steps.state if self.kind_of(t.Column(name)) is Labels]):
+            return [t.Column(name) for name in columns]
+        predicates = dict.fromkeys(name.partition("(")[0] for name in self.steps.state if "(" in name)
+        return [t.Argument(f"{name}(*)") for name in predicates if subwords(name)[-1:] == ["at"]] or [t.STATE]
+
+    def is_continuous(self, term: t.Column) -> bool:
+        cells = self.steps.columns[term.name]
+        return isinstance(cells, Numbers) and len(np.unique(cells.values[:_SAMPLE])) > FEW_VALUES
+
+    def is_outcome(self, formula: f.Formula) -> bool:
+        """Whether it is about something other than what the agent could see."""
+        names = [
+            part.name if isinstance(part, t.Column) else getattr(part, "column", "") for part in f.descendants(formula)
+        ]
+        return all(self.steps.roles.get(name) is not Role.STATE for name in names)
+
+    @cached_property
+    def calendar(self) -> list[str]:
+        """The columns such as `hour` and `day`, of which "after 6" means more than 6."""
+        words = ENGLISH["columns"]["calendar"].split()
+        return [
+            name
+            for name in self.numeric
+            if (subwords(name) or [""])[0] in words and "since" not in name and not unit_of(name[1:])
+        ]
+
+    def counts_steps(self, column: str) -> bool:
+        return bool(
+            np.count_nonzero(np.diff(self.steps.columns[column].as_numbers().values) == 1) > len(self.steps) / 2
+        )
+
+    @cached_property
+    def calls(self) -> f.Formula:
+        """The steps that are calls of tools: in a conversation, all but the replies."""
+        return f.Not(f.Do.one(REPLY)) if CALL_FAILED in self.steps.columns else f.TRUE
+
+    def is_running_total(self, term: t.Term) -> bool:
+        """Whether a column only ever grows within an episode, so that its sum means nothing."""
+        if not self.has_episodes or not isinstance(term, t.Column) or self.kind_of(term) is not Numbers:
+            return False
+        changes = np.diff(self.steps.columns[term.name].as_numbers().values)
+        changes[self.steps.episodes.starts[1:-1] - 1] = 0
+        return self.steps.roles[term.name] is Role.STATE and bool((changes >= 0).all() and changes.any())
+
+    def is_state(self, term: t.Term) -> bool:
+        return isinstance(term, t.Column) and self.steps.roles[term.name] is Role.STATE
+
+    def is_an_ending(self, formula: f.Formula) -> bool:
+        """Whether a flag, such as `crashed`, tells how an episode ends."""
+        if not self.has_episodes or not isinstance(formula, f.Flag):
+            return False
+        is_marked = self.steps.roles[formula.column] in (Role.SUCCESS, Role.FAILURE)
+        return is_marked or not evaluation.holds(self.steps, f.conjoin(formula, f.Not(f.LAST))).any()
+
+    def is_count(self, term: t.Term) -> bool:
+        """Whether a column holds how many of something there are, so that there may be "some" or "none"."""
+        if not isinstance(term, t.Column) or self.kind_of(term) is not Numbers:
+            return False
+        values = self.steps.columns[term.name].as_numbers().values
+        return self.range_of(term)[0] == 0 and not np.any(values[:_SAMPLE] % 1 > 0)
+
+    def is_about_episodes(self, value: f.Formula | t.Term) -> bool:
+        """By its meaning, or because its columns never change within an episode."""
+        if not self.has_episodes:
+            return False
+        match value:
+            case f.And(parts) | f.Or(parts):
+                return bool(parts) and all(map(self.is_about_episodes, parts))
+            case f.Not(part) | f.Is(part) | f.Compare(part):
+                return self.is_about_episodes(part)
+            case t.Column(name) | f.Flag(name) | f.Missing(name):
+                return self._is_constant(name)
+            case _:
+                return evaluation.is_about_episodes(self.steps, value)
+
+    def _is_constant(self, column: str) -> bool:
+        if column not in self._constant:
+            cells, episodes = self.steps.columns[column], self.steps.episodes
+            values = cells.codes if isinstance(cells, Labels) else cells.as_numbers().values
+            is_constant = np.array_equal(episodes.spread(values[episodes.starts[:-1]]), values, equal_nan=True)
+            self._constant[column] = len(episodes) > 1 and is_constant and bool((values != values[0]).any())
+        return self._constant[column]

@@ -1,0 +1,84 @@
+"""Names are found as people say them, and never by a part that means something else."""
+
+import random
+from functools import cache
+
+import pytest
+from language_logs import read
+
+import whenwhy
+from whenwhy.language.units import UNITS, unit_of
+from whenwhy.language.words import inflected_like
+
+
+@cache
+def market():
+    rng = random.Random(3)
+    rows = [
+        {
+            "listing_id": f"L{number}",
+            "vehicle": rng.choice(["car", "van"]),
+            "country": rng.choice(["France", "US"]),
+            "officer": rng.choice(["May", "Singh"]),
+            "verified_seller": rng.random() < 0.5,
+            "is_human_nearby": rng.random() < 0.5,
+            "engine_rpm": rng.randint(0, 900),
+            "gearbox_temp_c": rng.randint(20, 90),
+            "dirt": rng.randint(0, 90),
+            "confidence": rng.random(),
+            "num_photos": rng.randint(0, 9),
+            "treatment": rng.choice(["open_pr", "ban_user", "water_heavy"]),
+        }
+        for number in range(200)
+    ]
+    return whenwhy.load(rows, action="treatment")
+
+
+@pytest.mark.parametrize(
+    ("said", "written"),
+    [
+        ("How many PRs were opened?", "How many times do you open_pr?"),
+        ("How often do you open a PR?", "How often do you open_pr?"),
+        ("How often do you water heavily?", "How often do you water_heavy?"),
+        ("What is the highest gearbox temperature?", "What is the highest gearbox_temp_c?"),
+        ("What is the mean engine speed?", "What is the mean engine_rpm?"),
+        ("How many listings have more than 3 photos?", "How many cases have num_photos > 3?"),
+        ("What is the dirtiest listing?", "What is the highest dirt?"),
+        ("How confident are you on average?", "What is the mean confidence?"),
+        ("How often does May ban users?", "How often do you ban_user when officer = May?"),
+        ("How many US listings are there?", "How many cases have country = US?"),
+        ("How many French listings are there?", "How many cases have country = France?"),
+        ("How many vehicles are from France?", "How many cases have country = France?"),
+        ("Which treatment is the most common?", "Which action is the most common?"),
+        ("What do you do when there is a human?", "What do you do when is_human_nearby?"),
+    ],
+)
+def test_a_name_is_found_as_it_is_said(said, written):
+    assert read(market(), said) == read(market(), written)
+
+
+@pytest.mark.parametrize("text", ["What do you do for sellers?", "When do you open_pr for a seller?"])
+def test_a_part_that_loses_the_restriction_is_not_the_name(text):
+    with pytest.raises(whenwhy.QuestionError):
+        read(market(), text)
+
+
+@pytest.mark.parametrize(
+    ("column", "unit"), [("wind_speed_ms", "m/s"), ("latency_ms", "ms"), ("shake_mm_s", "mm/s"), ("km_per_h", "km/h")]
+)
+def test_a_name_declares_its_unit(column, unit):
+    assert unit_of(column) == UNITS[unit]
+
+
+@pytest.mark.parametrize(
+    ("verb", "model", "form"),
+    [
+        ("decline", "rejected", "declined"),
+        ("deny", "rejects", "denies"),
+        ("ban", "blocking", "banning"),
+        ("sell", "dumped", "sold"),
+        ("flee", "escaping", "fleeing"),
+    ],
+)
+def test_a_verb_takes_the_form_of_another(verb, model, form):
+    assert inflected_like(verb, model) == form
