@@ -48,7 +48,7 @@ def market():
         ("How often does May ban users?", "How often do you ban_user when officer = May?"),
         ("How many US listings are there?", "How many cases have country = US?"),
         ("How many French listings are there?", "How many cases have country = France?"),
-        ("How many vehicles are from France?", "How many cases have country = France?"),
+        ("How many vehicles were banned?", "How many times do you ban_user?"),
         ("Which treatment is the most common?", "Which action is the most common?"),
         ("What do you do when there is a human?", "What do you do when is_human_nearby?"),
     ],

@@ -38,7 +38,7 @@ def test_a_guess_is_offered_and_explained(text, offer, note):
     ("text", "offer"),
     [
         ("How many chats were handed over?", "How many chats were escalated?"),
-        ("Why do you hand customers over?", "Why do you escalate customers?"),
+        ("Why do you hand customers over?", "Why do you escalate?"),
         ("How many chats were escalted?", "How many chats were escalated?"),
         ("Boss wants this: how ofen do you reimburse? It is for a slide.", "how often do you refund?"),
         ("When do you forgo refunding?", "When do you avoid refunding?"),

@@ -17,6 +17,7 @@ from .units import UNITS, unit_of
 from .words import ENGLISH, root, subwords
 
 FEW_VALUES = 12
+_SAMPLE = 10_000
 
 
 class Facts:

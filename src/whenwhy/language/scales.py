@@ -54,4 +54,5 @@ def _derived(vocabulary: Vocabulary, words: list[str], index: int) -> Iterator[E
                 degree = "MORE" if before in ("more", "less") else "MOST"
                 yield Edge(degree, index - 1, index + 1, Scale(t.Column(name), is_high), 2 * WORD + 1)
             else:
-                yield Edge(_DEGREES[match.lastindex - 2], index, index + 1, Scale(t.Column(name), True), WORD + 1)
+                degree = "SCALE" if match[2] else "MORE" if match[3] else "MOST"
+                yield Edge(degree, index, index + 1, Scale(t.Column(name), True), WORD + 1)

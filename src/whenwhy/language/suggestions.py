@@ -103,7 +103,8 @@ def _against(steps: Steps, action: f.Do) -> f.Formula | None:
     done = evaluation.holds(steps, action)[:_SAMPLE]
     best: tuple[float, f.Formula | None] = (0.0, None)
     for name in steps.state[:100] if done.any() and not done.all() else ():
-        cells, fact = steps.columns[name].take(np.arange(len(done))), None
+        cells = steps.columns[name].take(np.arange(len(done)))
+        fact: f.Formula | None = None
         if isinstance(cells, Flags):
             fact, holds = f.Flag(name), cells.true
         elif isinstance(cells, Labels) and (code := int(cells.codes[~done][0])) >= 0:

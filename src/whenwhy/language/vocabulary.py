@@ -18,7 +18,6 @@ from .words import COMMON, ENGLISH, root, subwords
 
 MOST_VALUES = 1_000  # past this, a category's values are found only in a question that names their column
 _BUILT_IN = 10  # what a column costs besides, if the grammar has its own word for it
-_SAMPLE = 10_000
 _TEST = re.compile(r"(.+?) (?:(<|<=|=) (.+)|is missing)")
 _SIDELINED = (Role.NEXT, Role.MASK, Role.ESTIMATE, Role.BOOKKEEPING, Role.DETAIL)
 

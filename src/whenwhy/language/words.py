@@ -95,7 +95,8 @@ def inflected_like(verb: str, model: str) -> str:
     if model.endswith("ing"):
         return f"{verb if verb.endswith('ee') else stem}ing"
     if model.endswith("ed"):
-        return ENGLISH["forms"].get(verb, re.sub(r"(?<=[^aeiou])y$", "i", stem) + "ed").split()[-1]
+        forms: str = ENGLISH["forms"].get(verb, re.sub(r"(?<=[^aeiou])y$", "i", stem) + "ed")
+        return forms.split()[-1]
     if model.endswith("s") and not model.endswith("ss"):
         return re.sub(r"(?<=[^aeiou])y$", "ie", verb) + ("es" if verb.endswith(("sh", "ch", "x")) else "s")
     return verb
