@@ -61,7 +61,11 @@ class Conditions(Builder):
 
     def fact_of(self, clause: Clause) -> list[Meaning]:
         """ "If you never X" asks what might have been, unless it is said of an episode."""
-        if clause.has("can") or (clause.has("never", "always") and clause.noun not in ("episodes", "cases")):
+        if clause.has("can") or (
+            clause.has("never", "always", "ever")
+            and not (clause.is_perfect and clause.has("ever"))
+            and clause.noun not in ("episodes", "cases")
+        ):
             return []
         return self.relative_fact(clause)
 
@@ -74,8 +78,8 @@ class Conditions(Builder):
 
     def timed_fact(self, clause: Clause, time: Clause) -> list[Meaning]:
         """In "when you have apologized twice", "twice" is the condition's, and counts the steps before this one."""
-        is_perfect = clause.is_perfect or (clause.has("already") and clause.has("active", "passive"))
-        if time.times and clause.main is not None and is_perfect and clause.is_only("already"):
+        is_perfect = clause.is_perfect or (clause.has("by_now") and clause.has("active", "passive"))
+        if time.times and clause.main is not None and is_perfect and clause.is_only("by_now"):
             so_far = t.Shifted(t.Times(clause.main, so_far=True), -1)
             return unlikely(together(clause.group, compare(so_far, *time.times)), -3)
         merged = merge(clause.without(*time.marks), time)

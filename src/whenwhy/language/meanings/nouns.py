@@ -43,6 +43,10 @@ class Nouns(Builder):
         clause = phrase._replace(group=together(phrase.group, self._said_of(phrase.noun, restriction)))
         return unlikely(clause, {"episodes": -5, None: 1}.get(phrase.noun, 0))
 
+    def restricted_when(self, condition: Formula) -> list[Meaning]:
+        """ "When" is sooner the verb's than a noun's."""
+        return unlikely(condition, 8)
+
     def reduced(self, test: Formula) -> Formula | None:
         """ "People under 25" needs no "with". In "episode 3 crashes", there are not three crashes."""
         return None if is_tally(test) else test

@@ -47,11 +47,9 @@ class OrderVerbs(Builder):
         return unlikely(merge(self.switches_to(now), helpers), -6) if now else []
 
     def becomes(self, trait: Formula) -> list[Meaning]:
-        return (
-            []
-            if is_deed(trait) or self.log.is_about_episodes(trait)
-            else unlikely(self.starts(marked("becomes")._replace(main=trait)), 1)
-        )
+        if is_deed(trait) or self.log.is_about_episodes(trait):
+            return []
+        return unlikely(self.starts(marked("becomes")._replace(main=trait)), 1)
 
     def returns_to(self, trait: Formula) -> Clause | None:
         return self.starts(Clause(trait, history=f.Timed("earlier", trait)))

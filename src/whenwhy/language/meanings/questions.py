@@ -31,7 +31,7 @@ class Questions(Builder):
         return unlikely(merge(size, modifiers), 6)
 
     def shown(self, clause: Clause) -> list[Meaning]:
-        """What is shown is a noun phrase sooner than a sentence."""
+        """What is shown, or said to exist, is a noun phrase sooner than a sentence."""
         return unlikely(clause, -4 if clause.has("verbless") else 8)
 
     def why(self, clause: Clause) -> Any:
@@ -58,6 +58,13 @@ class Questions(Builder):
                 return q.Audit(scope)
             return q.Contrast(self.lift(subject), f.Not(self.lift(subject)), scope, "episodes")
         return q.Why(subject, scope)
+
+    def explained(self, clause: Clause) -> list[Meaning]:
+        return unlikely(self.why(clause), 8)
+
+    def listed(self, clause: Clause) -> list[Meaning]:
+        """ "List the cases where you go" asks for rules, where "show me cases" asks for steps."""
+        return unlikely(self.explain(clause), -8) if is_deed(clause.main or clause.group) else []
 
     def why_not(self, clause: Clause) -> Any:
         return None if clause.has(*NEGATIVE) else self.why(clause.marked("denied"))

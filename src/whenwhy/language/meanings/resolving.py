@@ -24,6 +24,8 @@ class Resolving(Episodic):
         if not self._has_its_topics(clause):
             return None
         clause = clause._replace(topics=EMPTY.topics)
+        if clause.has("by_now"):  # "already done" is at an earlier step, and "already wet" at this one
+            clause = clause.without("by_now").marked(*(["already"] if is_deed(clause.main or clause.group) else []))
         if clause.main is None and (clause.streak or clause.has(*_OF_TIME)):
             clause = with_verb(clause)
         if clause.main is None:

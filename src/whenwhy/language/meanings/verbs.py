@@ -92,6 +92,10 @@ class Verbs(Builder):
     def gets_trait(self, trait: Formula) -> list[Meaning]:
         return [] if is_deed(trait) else unlikely(marked("possession")._replace(main=trait), 1)
 
+    def gives_trait(self, trait: Formula) -> list[Meaning]:
+        """ "Given" is sooner a condition."""
+        return unlikely(self.gets_trait(trait), 6)
+
     def act(self, deed: Formula) -> Clause:
         return marked("active")._replace(main=deed)
 
