@@ -80,6 +80,10 @@ BANK = {
     q.Recourse(
         APPROVE, Compare(SCORE, "=", 620)
     ): "I was declined with a score of 620. What do I need to change to get approved?",
+    q.Count(
+        STUDENT, DECLINE
+    ): "What share of declines were for students? | Of the declined ones, what percentage were students?",
+    q.Count(conjoin(DECLINE, STUDENT)): "What share of all cases are declines for students?",
     q.Why(DECLINE, Compare(t.STEP, "=", 17)): "Why was application 17 declined?",
 }
 DESK = {
@@ -125,6 +129,12 @@ DESK = {
     q.Count(REFUND, ANGRY, is_share=False): "How many refunds did you give to angry customers?",
     q.Claim("always", OPEN, REFUND): "When you refund, is the window always open?",
     q.Examples(REFUND, ANGRY): "Show all refunds where the mood was angry",
+    q.Count(Timed("next", CLOSE), VERIFY): "How often is a verification followed by a close?",
+    episodes(conjoin(never(REFUND), never(CLOSE))): "How many chats have no refund and no close?",
+    episodes(Succeeded(), never(REFUND)): "How many chats succeeded without a refund?",
+    q.Statistic(
+        "mean", REWARD, by=t.ACTION
+    ): "Average reward per action | What reward does each action bring on average?",
     q.Sequences("before", REFUND): "What leads up to a refund?",
     q.Inconsistency(expects=False): "Is the policy deterministic?",
 }

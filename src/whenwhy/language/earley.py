@@ -22,6 +22,7 @@ from ..errors import QuestionError
 from .grammar import Production, grammar
 
 _TOKEN = Terminal("TOKEN")
+_CROWDED = 150
 _OPTIONS = RuleOptions()
 
 
@@ -98,7 +99,8 @@ class Chart(Parser):
 
     def predict_and_complete(self, i: int, to_scan: Any, columns: Any, *others: Any) -> None:
         super().predict_and_complete(i, to_scan, columns, *others)  # type: ignore[no-untyped-call]
-        self.budget.spend(len(columns[i]) + len(to_scan))
+        size = len(columns[i]) + len(to_scan)
+        self.budget.spend(size + size * size // _CROWDED)  # each completed item scans a column
 
     def __getitem__(self, symbol: NonTerminal | str) -> list[Rule]:
         """The rules to predict for a symbol, here. No rule is empty, so predicting them once is enough."""

@@ -39,7 +39,7 @@ class Builder(Resolving):
             main = f.Timed("earlier", main)  # "when you have verified"
         if clause.before:
             main = one_step(_seen_from(clause.before, main), clause.before.formula)
-        main, given = one_step(main, clause.history, clause.also), clause.given
+        main, given = one_step(main, clause.history), together(clause.given, clause.also)
         if clause.noun == "episodes" or clause.times or clause.has("never", "ever", "always"):
             given, stepwise = self.split(given)
             main = self._over_episode(clause, main, stepwise)
@@ -63,11 +63,10 @@ class Builder(Resolving):
 
         # "How many times do you switch to X?" counts switches. "How often" is a share of the chances to switch.
         is_occurrence = asks == "count" or (asks == "claim" and not clause.has("always", "every", "usually", *NEGATIVE))
-        for part, is_subject in ((clause.history, is_occurrence), (clause.also, asks in ("share", "count"))):
-            if is_subject or is_by_episode:
-                subject = one_step(subject, part)
-            else:
-                given = together(given, part)
+        if is_occurrence or is_by_episode:
+            subject = one_step(subject, clause.history)
+        else:
+            given = together(given, clause.history)
         rest = clause._replace(history=TRUE, also=TRUE, before=None).without("managed", "counted", "part_of", "literal")
         settled = Settled(subject, given, "episodes" if is_by_episode else "steps", rest)
         if is_by_episode and not self.log.is_about_episodes(subject) and not clause.has("literal"):
@@ -81,6 +80,12 @@ class Builder(Resolving):
             for _ in clause.marks & denials:
                 subject = f.Not(subject)
             rest = rest.without(*denials)
+        if is_by_episode and clause.also != TRUE:
+            subject = together(self.lift(subject), self.lift(clause.also))
+        elif asks in ("share", "count"):
+            subject = together(subject, clause.also)
+        else:
+            given = together(given, clause.also)
         if subject == f.Not(TRUE) or is_impossible([subject, clause.group if unit == "steps" else TRUE]):
             return None
         if is_by_episode and self.takes_whole_episodes(clause.group, given):

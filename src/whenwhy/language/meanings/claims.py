@@ -47,6 +47,9 @@ class Claims(Builder):
         is_sized = clause.has("none") or clause.often or clause.total
         return self._in_all(clause) or self._judged(clause if is_sized else clause.marked("ever", "counted"), "ever")
 
+    def is_ruled_out(self, clause: Clause, modifiers: Clause | None) -> Any:
+        return self.yes_or_no(clause.marked("never"), modifiers or Clause())
+
     def there_are(self, helpers: Clause | None, clause: Clause) -> Any:
         merged = merge(helpers, clause)
         return merged and (self._judged(merged, "ever") if merged.has("never") else self.there_is(merged))
@@ -130,7 +133,8 @@ class Claims(Builder):
             return self._mostly(clause)
         if clause.has("per_episode") or clause.by == t.EPISODE:
             clause = clause.without("per_episode")._replace(by=None, noun="episodes")
-            clause = clause if clause.has(*_EXTENTS) else clause.marked("every")
+            is_excess = clause.times is not None and clause.times[0] == ">"  # "more than once per episode"
+            clause = clause if clause.has(*_EXTENTS) else clause.marked("ever" if is_excess else "every")
         if clause.noun == "cases" and self.log.has_episodes and clause.has("always", "every"):
             is_restricted = together(clause.group, clause.given, clause.setting) != TRUE
             by_step = self._claim(clause._replace(noun="steps"), default) if is_restricted else None

@@ -6,7 +6,7 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ..forest import Meaning, either, unlikely
+from ..forest import Meaning, either, guessed, unlikely
 from ..scales import Scale
 from .bounds import Bound, Quantity, Test
 from .builder import Builder
@@ -66,6 +66,12 @@ class Comparisons(Builder):
         if measures[0] is None or measures[1] is None or measures[0].by or tidy(measures[0]) == tidy(measures[1]):
             return None
         return q.Comparison(measures[0], ">" if higher.has("more") else "<", measures[1])
+
+    def by_how_much(self, higher: Clause, asked: Figure, modifiers: Clause | None) -> list[Meaning]:
+        return guessed("I can give the two figures.", self.figure_higher(asked, higher, modifiers))
+
+    def by_how_much_later(self, asked: Figure, higher: Clause, modifiers: Clause | None) -> list[Meaning]:
+        return self.by_how_much(higher, asked, modifiers)
 
     def term_higher(self, term: t.Term, helpers: Clause | None, higher: Clause, modifiers: Clause | None) -> Any:
         return unlikely(self.figure_higher(figure("mean", term, helpers), higher, modifiers), 2)

@@ -124,7 +124,8 @@ class Conditions(Builder):
         return unlikely(f.negate(fact) if is_double else f.Not(fact), 1 if isinstance(fact, f.Timed) else 0)
 
     def both(self, one: Formula, other: Formula) -> Formula | None:
-        return None if is_impossible([one, other]) else together(one, other)
+        is_one_action_twice = isinstance(one, f.Do) and isinstance(other, f.Do)
+        return None if is_one_action_twice or is_impossible([one, other]) else together(one, other)
 
     def either(self, one: Formula, other: Formula) -> list[Meaning]:
         """Two values are one quality. Two flags are sooner two facts, so that "not a or b" denies only a."""

@@ -60,6 +60,7 @@ CONSTANTS: dict[str, object] = {
     "in_steps": "steps",
     "any_direction": "any",
     "the_action": t.ACTION,
+    "is_empty": Bound("<=", Quantity(0.0)),
     "positive": Bound(">", Quantity(0.0)),
     "negative": Bound("<", Quantity(0.0)),
     "nonzero": Bound("!=", Quantity(0.0)),

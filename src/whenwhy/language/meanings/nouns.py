@@ -6,8 +6,7 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...readers.history import CALL_FAILED
 from ..forest import Meaning, either, guessed, unlikely
-from ..names import roots_of
-from ..words import subwords
+from ..words import roots_of, subwords
 from .bounds import Bound, Quantity, Test
 from .builder import Builder
 from .clause import Clause, marked, merge

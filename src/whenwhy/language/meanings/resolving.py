@@ -5,8 +5,7 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...logic.phrasing import name_of
 from ...readers.history import CALL_FAILED
-from ..names import roots_of
-from ..words import subwords
+from ..words import roots_of, subwords
 from .clause import EMPTY, Clause
 from .episodic import Episodic
 from .shapes import compare, flat, is_after, is_deed, partition, previous, sometime, together

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...logic import queries as q
+from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..forest import Meaning, unlikely
 from .claims import Claims, as_setting
@@ -20,6 +21,8 @@ class Sentences(Questions):
             return None
         if isinstance(query, q.Recourse | q.Why):
             premise = premise.without("happened")
+        if premise.by and isinstance(query, q.Rank) and query.measure.by == t.ACTION and not query.is_lowest:
+            query = q.Choices(query.measure.scope)  # "For each region, what is the most common action?"
         if premise.by and isinstance(query, q.Count | q.Statistic | q.Choices) and query.by is None:
             return self.premised(premise._replace(by=None), replace(query, by=premise.by))
         if premise.noun == "episodes" and q.unit_of(query) != "episodes":

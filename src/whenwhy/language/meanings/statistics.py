@@ -7,10 +7,9 @@ from ...log.steps import Role
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..forest import Meaning, either, guessed, unlikely
-from ..names import roots_of
 from ..scales import Scale
 from ..units import Unit, unit_of
-from ..words import ENGLISH, subwords
+from ..words import ENGLISH, roots_of, subwords
 from .clause import EMPTY, Clause, marked, merge
 from .measuring import Figure, Measuring, figure
 from .shapes import columns_of, is_deed, together
@@ -101,7 +100,8 @@ class Statistics(Measuring):
             return guessed(
                 "I cannot tell whether to add them up.", *(figure(one, term, spent) for one in ("total", "values"))
             )
-        return figure("values", term, spent)
+        is_used_up = spent.noun == "episodes" and spent.main is None and not spent.has("possession", "copula")
+        return figure("values", term, spent.marked("consumed") if is_used_up else spent)
 
     def amount_of_money(self, clause: Clause) -> list[Meaning]:
         columns = self.log.about("amount", self.log.numeric)
@@ -111,7 +111,7 @@ class Statistics(Measuring):
 
     def how_many_units(self, unit: Unit, clause: Clause) -> list[Meaning]:
         columns = [name for name in self.log.numeric if unit_of(name) == unit]
-        return [Meaning(figure("values", t.Column(name), clause), 4) for name in columns]
+        return unlikely(either(*(self.amount(t.Column(name), clause) for name in columns)), 4)
 
     def how_scale(self, scale: Scale, *clauses: Clause | None) -> Figure | None:
         clause = merge(*clauses)

@@ -13,10 +13,10 @@ from ...logic.formulas import Formula
 from ...logic.phrasing import number_text
 from ...logic.queries import Order
 from ..forest import Meaning, guessed, unlikely
-from ..names import roots_of
+from ..parts import is_measure
 from ..scales import Scale
 from ..units import UNITS, Unit, unit_of
-from ..words import ENGLISH, subwords
+from ..words import ENGLISH, roots_of, subwords
 from .bounds import Bound, Bounds, Numerals, Quantity, Test, first_bound
 from .shapes import compare, is_deed
 
@@ -111,7 +111,8 @@ class Tests(Numerals):
         if unit is None:
             fitting = [name for name in numeric[:50] if _within(number, self.log.range_of(t.Column(name)))]
             ages = self.log.about("age", [name for name in fitting if unit_of(name) in (None, UNITS["years"])])
-            columns, is_sure = ages or fitting, (bool(ages) or len(fitting) == 1) and first.order != "="
+            columns = ages or self.log.about("amount", fitting) or fitting
+            is_sure = first.order != "="
         else:
             columns = [name for name in numeric if (own := unit_of(name)) and own.dimension == unit.dimension]
             if unit.dimension == "money":
@@ -128,7 +129,7 @@ class Tests(Numerals):
         return self.apply(term, Bound("=", "missing"))
 
     def has_some(self, term: t.Term) -> list[Meaning]:
-        is_measured = isinstance(term, t.Column) and unit_of(term.name)
+        is_measured = isinstance(term, t.Column) and is_measure(term.name)
         return unlikely(compare(term, ">", 0.0), 6) if self.log.is_count(term) and not is_measured else []
 
     def has_none(self, term: t.Term) -> Formula | None:

@@ -86,6 +86,14 @@ class Verbs(Builder):
         """Without a verb, "in ..." is sooner a condition."""
         return unlikely(self.has_trait(trait), 1)
 
+    def fronted(self, auxiliary: Clause, helpers: Clause | None) -> Clause | list[Meaning] | None:
+        if helpers is None or not helpers.has("denied"):
+            return merge(auxiliary, helpers)
+        return guessed("A yes to a negative question could mean either.", merge(auxiliary, helpers.without("denied")))
+
+    def not_ever(self) -> list[Meaning]:
+        return unlikely(marked("never"), -2)
+
     def not_always(self) -> list[Meaning]:
         return unlikely(marked("not_always"), -2)
 
@@ -168,10 +176,12 @@ class Verbs(Builder):
     def also(self, core: Clause, condition: Formula, modifiers: Clause | None) -> list[Meaning]:
         if core.main is None:
             return []
-        if is_impossible([core.main, core.group, condition]):  # "start with X and end with Y" is at two steps
+        if is_impossible([core.main, core.group, condition]) and not core.has(
+            "denied"
+        ):  # "start with X and end with Y" is at two steps
             is_in_order = self.log.has_episodes and any(isinstance(part, f.Edge) for part in flat(condition))
             return unlikely(merge(core, Clause(also=sometime(condition)), modifiers), 2) if is_in_order else []
-        if is_deed(core.main) and isinstance(condition, f.Not) and is_deed(condition):
+        if is_deed(core.main) and isinstance(condition, f.Not) and is_deed(condition) and not core.has("denied"):
             return []  # "north and not south" is a contrast
         if is_deed(core.main) or core.has("denied", "never"):
             return unlikely(merge(core, Clause(also=condition), modifiers), 5)
