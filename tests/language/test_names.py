@@ -57,7 +57,15 @@ def test_a_name_is_found_as_it_is_said(said, written):
     assert read(market(), said) == read(market(), written)
 
 
-@pytest.mark.parametrize("text", ["What do you do for sellers?", "When do you open_pr for a seller?"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "What do you do for sellers?",
+        "When do you open_pr for a seller?",
+        "How many gearboxes are there?",
+        "How many PRs are there?",
+    ],
+)
 def test_a_part_that_loses_the_restriction_is_not_the_name(text):
     with pytest.raises(whenwhy.QuestionError):
         read(market(), text)

@@ -12,9 +12,8 @@ from ..log.steps import Role, Steps
 from ..logic import formulas as f
 from ..logic import terms as t
 from ..readers.history import CALL_FAILED, PREVIOUS_ACTION, REPLY
-from .names import roots_of
 from .units import UNITS, unit_of
-from .words import ENGLISH, root, subwords
+from .words import ENGLISH, root, roots_of, subwords
 
 FEW_VALUES = 12
 _SAMPLE = 10_000

@@ -13,10 +13,11 @@ from .earley import Edge
 from .facts import FEW_VALUES
 from .grammar import grammar
 from .names import EXACT, INFLECTED, PART, WORD
+from .parts import can_be_counted
 from .scales import scales
 from .units import UNITS
 from .vocabulary import MOST_VALUES, Vocabulary
-from .words import COMMON, ENGLISH, GLUE, NUMBER, Token, is_inflected, plain_forms, root, tokenise
+from .words import COMMON, ENGLISH, GLUE, NUMBER, Token, is_inflected, plain_forms, root, roots_of, tokenise
 
 _NUMBERS = {word: float(value) for value, word in enumerate(ENGLISH["numbers"].split())}
 _ORDINALS = {word: value for value, word in enumerate(ENGLISH["ordinals"].split()) if value > 1}
@@ -24,6 +25,7 @@ _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|'[^']+'|`[^`]+`)(?!\w)""")
 _PATTERN = re.compile(r"[\w.*-]+(?:\([^()]*\))?")
 _CHUNK = re.compile(r"\w+(?:-\w+)*(?:\([^()]*\))?")
 _IDENTIFIER = re.compile(r"\w+(?:[-./:#]\w+)*")
+_COUNTING = re.compile(r"\b(?:how many|(?:number|count) of|count(?: the)?)\s+$", re.IGNORECASE)
 _GENERAL_NOUNS = frozenset(root(noun) for kind in ("agent", "cases") for noun in ENGLISH["nouns"][kind].split())
 _SLIGHT = 12  # what a name costs besides, where its form does not suit its place
 
@@ -96,7 +98,7 @@ class Lattice:
             yield edge._replace(symbol="DONE", cost=edge.cost - 1)
         elif edge.symbol == "ACTION" and self._follows_copula(edge.start):
             yield edge._replace(symbol="DONE", cost=edge.cost + _SLIGHT)
-        if edge.symbol == "COLUMN" and self._counts_steps(edge):
+        if edge.symbol == "COLUMN" and (self._counts_steps(edge) or self._is_miscounted(edge, words)):
             return
         if edge.symbol == "COLUMN" and words in (["length"], ["duration"]) and edge.cost > INFLECTED:
             # The "length" of `snake_length` is as likely as an episode's, unless an episode is spoken of.
@@ -138,6 +140,16 @@ class Lattice:
         is_counter = edge.value == t.STEP or getattr(edge.value, "name", None) in self.vocabulary.calendar
         is_plural = word.endswith("s") and self.vocabulary.nouns.get(root(word)) == "steps"
         return is_counter and is_plural and not (after and after[0].word[0].isdigit())
+
+    def _is_miscounted(self, edge: Edge, words: list[str]) -> bool:
+        """ "How many accounts" does not ask about `account_age_days`, nor "how many merchants" about their category."""
+        if edge.cost < PART or not isinstance(edge.value, t.Column):
+            return False
+        before = self.text[: self.tokens[edge.start].start]
+        if not _COUNTING.search(before[-40:]) or self._word(edge.end) in ("types", "kinds"):
+            return False
+        is_number = edge.value.name in self.vocabulary.numeric
+        return not is_number or not can_be_counted(roots_of(words), edge.value.name)
 
     def _follows_copula(self, index: int) -> bool:
         return any(

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from ..logic.formulas import And, Do, Formula, Not
 from .earley import Edge
-from .units import UNITS, unit_of
-from .words import COMMON, ENGLISH, GLUE, NEGATIONS, NUMBER, Token, normalise, root, subwords
+from .parts import LINKS, OPPOSITES, cores, is_about_presence, keeps_restriction
+from .words import COMMON, GLUE, NEGATIONS, NUMBER, Token, normalise, root, roots_of, subwords
 
 # Beside the cost of a word of the grammar, these decide what words are when they could be several things.
 WORD, EXACT, INFLECTED, COMMON_WORD, PART = 20, 12, 17, 23, 27
@@ -20,15 +20,6 @@ _RELUCTANCE = {"FLAG": 4, "VALUE": 1, "COLUMN": 1}
 _MOST_CANDIDATES = 6
 _MOST_TOKENS = 40
 _OPPOSITE = "un"  # stands for the denial in a word such as "inactive" or "closed"
-_OPPOSITES: dict[str, list[str]] = defaultdict(list)
-for _word, _others in ENGLISH["opposites"].items():
-    for _other in _others.split():
-        _OPPOSITES[_word].append(_other)
-        _OPPOSITES[_other].append(_word)
-_LINKS, _COUNTS, _PRESENCE, _QUALITIES = (
-    frozenset(ENGLISH["parts"][key].split()) for key in ("links", "counts", "presence", "qualities")
-)
-_PEOPLE = frozenset(map(root, ENGLISH["parts"]["people"].split()))
 _COMMON_ROOTS = frozenset(map(root, COMMON))
 
 
@@ -61,7 +52,7 @@ class Names:
                 roots = roots_of(words)
                 self.by_roots[roots].append(name)
                 if name.symbol in ("COLUMN", "FLAG") and name.has_parts and not _has_arguments(roots):
-                    for core in _cores(text):
+                    for core in cores(text):
                         self._by_core[core].append(name)
                 for one in roots:
                     self.having[one].add(roots)
@@ -71,7 +62,7 @@ class Names:
         yield from self._edges(text, tokens, pieces)
         for index, token in enumerate(tokens):  # "inactive" and "closed" deny a flag
             stripped = re.sub(r"^(un|non|in|im|dis)(?=\w{4})", "", token.word)
-            for word in {*_OPPOSITES.get(token.word, ()), stripped} - {token.word}:
+            for word in {*OPPOSITES.get(token.word, ()), stripped} - {token.word}:
                 if root(word) in self.having:
                     first = max(0, index - self._longest)
                     denied = [*pieces[first:index], [_OPPOSITE, word], *pieces[index + 1 : index + self._longest]]
@@ -145,7 +136,7 @@ class Names:
         positive = tuple(one for one in roots if one not in denials)
         yield self._by_gist(roots, words) or self._by_gist(bare, words), INFLECTED
         if "_" not in typed and len(set(roots)) == len(roots) and not COMMON.issuperset(words):
-            linked = [word for word in words[1:-1] if word not in _LINKS]  # "time on site" for `site_time_s`
+            linked = [word for word in words[1:-1] if word not in LINKS]  # "time on site" for `site_time_s`
             core = roots_of([words[0], *linked, words[-1]]) if len(words) > 2 else roots
             yield self._by_core.get(frozenset(core), []), INFLECTED + 2
         if is_denied:
@@ -171,12 +162,16 @@ class Names:
         if _has_arguments(roots):
             keys = [key for key in keys if f" {' '.join(roots)} " in f" {' '.join(key)} "]
         is_telling = any(len(one) > 1 and one.isalpha() and one not in _COMMON_ROOTS for one in roots)
-        is_telling |= roots[0] in _LINKS and _has_arguments(roots) and len(roots) > 2  # "at l-2-2"
+        is_telling |= roots[0] in LINKS and _has_arguments(roots) and len(roots) > 2  # "at l-2-2"
         by_symbol: dict[str, list[Name]] = defaultdict(list)
         for key in keys:
             for name in self.by_roots[key]:
                 if self._may_stand_for(roots, name) and (is_telling or (name.is_phrase and len(roots) > 2)):
                     by_symbol[name.symbol].append(name)
+        if by_symbol["COLUMN"]:  # "pain" may as well be `pain_level` as `has_chest_pain`
+            by_symbol["FLAG"] = [
+                name for name in by_symbol["FLAG"] if name.is_phrase or is_about_presence(roots, name.text)
+            ]
         if family := _family(by_symbol["ACTION"], roots):
             by_symbol["ACTION"] = [family]
         for symbol, names in by_symbol.items():
@@ -187,45 +182,15 @@ class Names:
         return [name for names in by_symbol.values() for name in names[:_MOST_CANDIDATES]]
 
     def _may_stand_for(self, part: tuple[str, ...], name: Name) -> bool:
-        """A part keeps what restricts: "sellers" are not `verified_seller`, nor "users" `ban_user`."""
         if name.symbol == "COLUMN" or name.is_phrase or not name.has_parts:
             return name.has_parts
-        words = subwords(name.text)
-        kept = [word for word in words if root(word) in part]
-        if all(root(word) in self._nouns or root(word) in _PEOPLE for word in kept):
-            return name.symbol == "FLAG" and _PRESENCE.issuperset(set(words) - {*kept} - GLUE)
-        lost = [word for word in words if word not in kept and word not in _PRESENCE]
-        return name.symbol != "FLAG" or any(map(_is_adjective, kept)) or not any(map(_is_adjective, lost))
+        return keeps_restriction(part, name.text, name.symbol == "FLAG", self._nouns)
 
     def containing(self, roots: tuple[str, ...]) -> list[tuple[str, ...]]:
         is_repeated = len(set(roots)) < len(roots) and not _has_arguments(roots)
         if is_repeated or not all(one in self.having for one in roots):
             return []
         return sorted(set.intersection(*(self.having[one] for one in roots)))
-
-
-def roots_of(words: Sequence[str]) -> tuple[str, ...]:
-    return tuple(root(word) for word in [word for word in words if word not in GLUE] or words)
-
-
-def core_of(words: Sequence[str]) -> tuple[str, ...]:
-    """The roots of a name without its unit or the sign that it counts: "wind speed" of `wind_speed_ms`."""
-    words = list(words)
-    while len(words) > 1 and (words[-1] in UNITS or words[-1] in _COUNTS or words[-1] == "per"):
-        words.pop()
-    return roots_of(words[1:] if len(words) > 1 and words[0] in _COUNTS else words)
-
-
-def _cores(name: str) -> Iterator[frozenset[str]]:
-    core, unit = frozenset(core_of(subwords(name))), unit_of(name)
-    yield core
-    for measure in ENGLISH["measures"].get(unit.dimension, "").split() if unit else ():
-        if root(measure) not in core:
-            yield core | {root(measure)}
-
-
-def _is_adjective(word: str) -> bool:
-    return word in _OPPOSITES or word in _QUALITIES or word.endswith(("ed", "ble", "ive", "ful", "less", "ous"))
 
 
 def _spelling(words: Sequence[str]) -> str:

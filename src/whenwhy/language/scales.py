@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ..logic import terms as t
 from .earley import Edge
 from .grammar import grammar
-from .names import WORD, core_of
+from .names import WORD
+from .parts import core_of
 from .vocabulary import Vocabulary
 from .words import COMMON, ENGLISH, Token, root, subwords
 

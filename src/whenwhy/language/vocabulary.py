@@ -13,8 +13,8 @@ from ..logic.glossary import Glossary, Phrase
 from ..readers.history import ALREADY_DID, LOGGED, PREVIOUS_ACTION
 from .facts import Facts
 from .grammar import grammar
-from .names import Name, Names, opposite, roots_of
-from .words import COMMON, ENGLISH, root, subwords
+from .names import Name, Names, opposite
+from .words import COMMON, ENGLISH, root, roots_of, subwords
 
 MOST_VALUES = 1_000  # past this, a category's values are found only in a question that names their column
 _BUILT_IN = 10  # what a column costs besides, if the grammar has its own word for it

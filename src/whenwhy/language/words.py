@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -116,3 +116,7 @@ def root(word: str) -> str:
     stem: str = _STEMMER.stemWord(re.sub(r"(?<=\w{3})is(e[sd]?|ing|ations?)$", r"iz\1", word))
     trimmed = re.sub(r"(?<=\w{3})(ial|i|ment|ur)$|(?<=\w{3}r)r$", "", stem)
     return stem if trimmed == stem else str(_STEMMER.stemWord(trimmed))
+
+
+def roots_of(words: Sequence[str]) -> tuple[str, ...]:
+    return tuple(root(word) for word in [word for word in words if word not in GLUE] or words)

@@ -20,6 +20,8 @@ _LONGEST_WORD = 200
 def replacements(draft: Draft) -> Iterator[Edit]:
     yield from resemblances(draft)
     for first, last in draft.lattice.unknown_stretches():
+        if last == first + 1 and root(draft.words[first]) in draft.having and draft.words[first].isalpha():
+            continue  # a word of a name is no slip
         yield from sorted(_spellings(draft, first, last), key=lambda edit: edit.cost)[:_MOST_SPELLINGS]
         yield from _halves(draft, first, last)
         yield from (draft.edit(first, last, text, SLIP + 1) for text in draft.lattice.longer_names(first, last)[:3])
@@ -79,7 +81,8 @@ def _spellings(draft: Draft, first: int, last: int) -> Iterator[Edit]:
         known.setdefault(inflected_like(word, typed), inflected_like(word, typed))
     for word, distance, _ in process.extract(typed, list(known), scorer=OSA.distance, score_cutoff=most, limit=12):
         is_familiar = word in COMMON or root(word) in draft.having
-        yield draft.edit(first, last, known[word], _unlikeness(typed, word, distance, is_familiar))
+        if word != f"un{typed}" and typed != f"un{word}":
+            yield draft.edit(first, last, known[word], _unlikeness(typed, word, distance, is_familiar))
     stems = {root(word): word for word in own if len(root(word)) > 4}  # "resusitation" for `resuscitate`
     for stem, _, _ in process.extract(root(typed), list(stems), scorer=OSA.distance, score_cutoff=1, limit=2):
         yield draft.edit(first, last, stems[stem], SLIP + 0.3, is_rough=True)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..names import Name, core_of, roots_of
-from ..words import COMMON, GLUE, inflected_like, root, subwords
+from ..names import Name
+from ..parts import core_of
+from ..words import COMMON, GLUE, inflected_like, root, roots_of, subwords
 from .edits import ORDINARY, SLIP, STAND_IN, SYNONYM, Draft, Edit
 from .thesaurus import PARTICLES, SYNONYMS
 
@@ -72,7 +73,8 @@ def _names(draft: Draft, links: list[list[Link]], first: int) -> Iterator[Edit]:
                 continue  # arguments cannot be guessed
             for name in [name for name in names.by_roots[key] if name.symbol.isupper()][:1]:
                 for match in _extended(draft, links, link, frozenset(key), first + _LONGEST):
-                    if draft.words[first] not in COMMON or (match.last > first + 1 and not match.roots <= COMMON):
+                    is_phrase = match.last > first + 1 and (match.is_synonym or not match.roots <= COMMON)
+                    if is_phrase or draft.words[first] not in COMMON:
                         yield _edit(draft, first, match, name)
 
 
@@ -96,7 +98,9 @@ def _extended(draft: Draft, links: list[list[Link]], match: Link, key: frozenset
 def _edit(draft: Draft, first: int, match: Link, name: Name) -> Edit:
     words = subwords(name.text)
     if match.cost == 0 and match.last == first + 1:
-        cost = STAND_IN  # it is a part that was not enough to be read as the name
+        cost = STAND_IN + (
+            1 if name.symbol == "COLUMN" else 0.2
+        )  # it is a part that was not enough to be read as the name
     else:
         cost = max(match.cost, SYNONYM - 0.2) + _MISSING * len(set(core_of(words)) - match.roots)
     if name.symbol == "ACTION" and all(map(str.isalpha, words)):

@@ -1,0 +1,69 @@
+"""Which words of a name say what it is, and so whether a part of it still means the same."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+from .units import UNITS, unit_of
+from .words import ENGLISH, GLUE, root, roots_of, subwords
+
+LINKS, _COUNTS, _PRESENCE, _QUALITIES, _VERBS = (
+    frozenset(ENGLISH["parts"][key].split()) for key in ("links", "counts", "presence", "qualities", "verbs")
+)
+_PEOPLE, _MEASURES = (frozenset(map(root, ENGLISH["parts"][key].split())) for key in ("people", "measures"))
+OPPOSITES: dict[str, list[str]] = defaultdict(list)
+for _word, _others in ENGLISH["opposites"].items():
+    for _other in _others.split():
+        OPPOSITES[_word].append(_other)
+        OPPOSITES[_other].append(_word)
+
+
+def core_of(words: Sequence[str]) -> tuple[str, ...]:
+    """The roots of a name without its unit or the sign that it counts: "wind speed" of `wind_speed_ms`."""
+    words = list(words)
+    while len(words) > 1 and (words[-1] in UNITS or words[-1] in _COUNTS or words[-1] == "per"):
+        words.pop()
+    return roots_of(words[1:] if len(words) > 1 and words[0] in _COUNTS else words)
+
+
+def cores(name: str) -> Iterator[frozenset[str]]:
+    """Its core, alone and with what its unit measures."""
+    core, unit = frozenset(core_of(subwords(name))), unit_of(name)
+    yield core
+    for measure in ENGLISH["measures"].get(unit.dimension, "").split() if unit else ():
+        if root(measure) not in core:
+            yield core | {root(measure)}
+
+
+def keeps_restriction(part: Collection[str], name: str, is_flag: bool, nouns: Collection[str]) -> bool:
+    """ "Sellers" are not `verified_seller`, nor "users" `ban_user`. A "human" may be `is_human_nearby`."""
+    if all(one in nouns or one in _PEOPLE for one in part):
+        return is_flag and is_about_presence(part, name)
+    kept = [word for word in subwords(name) if root(word) in part]
+    lost = [word for word in _lost(part, name) if word not in _PRESENCE]
+    if not is_flag:
+        return not lost or lost[0] != subwords(name)[0] or lost[0] not in _VERBS
+    return any(map(_is_adjective, kept)) or not any(map(_is_adjective, lost))
+
+
+def is_about_presence(part: Collection[str], name: str) -> bool:
+    return _PRESENCE.issuperset(_lost(part, name))
+
+
+def can_be_counted(part: Collection[str], column: str) -> bool:
+    """`fix_attempts` counts "attempts". `lead_score` counts no "leads", and `failed_logins` not all "logins"."""
+    lost = _lost(part, column)
+    is_restricted = subwords(column)[0] in lost and _is_adjective(lost[0])
+    return not is_restricted and _MEASURES.isdisjoint(map(root, lost))
+
+
+def is_measure(column: str) -> bool:
+    """Whether its name says that it is no count, so that above zero does not mean "some"."""
+    return unit_of(column) is not None or not _MEASURES.isdisjoint(roots_of(subwords(column)))
+
+
+def _lost(part: Collection[str], name: str) -> list[str]:
+    return [word for word in subwords(name) if root(word) not in part and word not in GLUE]
+
+
+def _is_adjective(word: str) -> bool:
+    return word in OPPOSITES or word in _QUALITIES or word.endswith(("ed", "ble", "ive", "ful", "less", "ous"))
