@@ -161,7 +161,7 @@ def test_a_comparison_of_episodes_allows_for_their_task():
         is_easy, turns = number % 20 < 10, (number % 20 < 10) == (number < 160)
         return {
             "episode": number,
-            "task": f"t{number % 20}",
+            "task_id": f"t{number % 20}",
             "x": 1,
             "action": "turn" if turns else "go",
             "success": is_easy,
@@ -169,6 +169,7 @@ def test_a_comparison_of_episodes_allows_for_their_task():
 
     turning = Timed("sometime", TURN)
     one, other = (q.Count(Succeeded(), scope, "episodes") for scope in (turning, Not(turning)))
-    answer = whenwhy.load([episode(number) for number in range(200) for _ in range(2)]).answer(q.Comparison(one, ">", other))
+    policy = whenwhy.load([episode(number) for number in range(200) for _ in range(2)])
+    answer = policy.answer(q.Comparison(one, ">", other))
     assert answer.verdict is True
     assert "within a task, I found no reliable difference" in str(answer)

@@ -1,6 +1,6 @@
 """What terms, formulas and queries have in common."""
 
-from dataclasses import dataclass
+from dataclasses import FrozenInstanceError, dataclass
 from typing import Any, dataclass_transform
 
 
@@ -19,6 +19,11 @@ class Node:
 
     def __post_init__(self) -> None:
         self._hash = None
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in self.__dict__:
+            raise FrozenInstanceError(f"cannot assign to field {name!r}")
+        object.__setattr__(self, name, value)
 
     def __eq__(self, other: object) -> bool:
         return type(self) is type(other) and self.__dict__ == other.__dict__

@@ -113,9 +113,9 @@ def _command_parser(command: str) -> argparse.ArgumentParser:
             help="the baseline's limit, in millions of operations (default: %(default)s)",
         )
     if command == "check":
-        from . import check
+        from .check import add_arguments
 
-        check.add_arguments(parser)
+        add_arguments(parser)
     if command == "export":
         parser.add_argument("--to", required=True, choices=["dimacs", "nnf", "dot", "graphml"])
         parser.add_argument("--given", metavar="CONDITION", help="condition the theory first")

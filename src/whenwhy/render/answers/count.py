@@ -27,7 +27,8 @@ def _statement(query: Count, result: Counted, voice: Voice) -> str:
         whole = extent.total.steps if query.unit == "steps" else len(voice.steps.episodes)
         if not voice.there:
             return f"The log has {counted(scope, measures.noun(query))}."
-        return f"There {'is' if scope == 1 else 'are'} {counted(scope, measures.noun(query))}{voice.when}, which is {percent(scope, whole)} of the log's {whole:,}."
+        there_are = f"There {'is' if scope == 1 else 'are'} {counted(scope, measures.noun(query))}{voice.when}"
+        return f"{there_are}, which is {percent(scope, whole)} of the log's {whole:,}."
     subject, share = measures.happening(voice, query.subject, extent), percent(matches, scope)
     if not query.is_share:
         return f"{subject} in {counted(matches, measures.noun(query))}, out of {scope:,}{voice.when} ({share})."
