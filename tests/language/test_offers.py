@@ -25,6 +25,7 @@ def refusal(policy, text):
         ("wen do you aprove?", "when do you approve?", "has 'when' for 'wen' and 'approve' for 'aprove'"),
         ("When do you approve quickly?", "When do you approve?", "leaves out 'quickly'"),
         ("I'm new here! When do you refer?", "When do you refer?", 'leaves out "I\'m new here!"'),
+        ("Do you approve risky cases?", "Do you ever approve when risk > ", "tried its median"),
         ("Do you approve a low credit score?", "Do you ever approve when credit_score < ", "tried its median"),
     ],
 )

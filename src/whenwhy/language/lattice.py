@@ -1,7 +1,7 @@
 """Everything that the words of a question might be. The grammar decides among them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from .. import limits
@@ -9,15 +9,14 @@ from ..errors import QuestionError
 from ..log.columns import Labels
 from ..logic import formulas as f
 from ..logic import terms as t
+from .context import Context
 from .earley import Edge
-from .facts import FEW_VALUES
 from .grammar import grammar
 from .names import EXACT, INFLECTED, PART, WORD
-from .parts import can_be_counted
 from .scales import scales
 from .units import UNITS
 from .vocabulary import MOST_VALUES, Vocabulary
-from .words import COMMON, ENGLISH, GLUE, NUMBER, Token, is_inflected, plain_forms, root, roots_of, tokenise
+from .words import COMMON, ENGLISH, NUMBER, Token, is_inflected, plain_forms, root, tokenise
 
 _NUMBERS = {word: float(value) for value, word in enumerate(ENGLISH["numbers"].split())}
 _ORDINALS = {word: value for value, word in enumerate(ENGLISH["ordinals"].split()) if value > 1}
@@ -25,9 +24,6 @@ _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|'[^']+'|`[^`]+`)(?!\w)""")
 _PATTERN = re.compile(r"[\w.*-]+(?:\([^()]*\))?")
 _CHUNK = re.compile(r"\w+(?:-\w+)*(?:\([^()]*\))?")
 _IDENTIFIER = re.compile(r"\w+(?:[-./:#]\w+)*")
-_COUNTING = re.compile(r"\b(?:how many|(?:number|count) of|count(?: the)?)\s+$", re.IGNORECASE)
-_GENERAL_NOUNS = frozenset(root(noun) for kind in ("agent", "cases") for noun in ENGLISH["nouns"][kind].split())
-_SLIGHT = 12  # what a name costs besides, where its form does not suit its place
 
 
 class Lattice:
@@ -42,8 +38,9 @@ class Lattice:
         self._ends = {token.end: index + 1 for index, token in enumerate(self.tokens)}
         names = list(vocabulary.names.edges(text, self.tokens))
         names += [*self._patterns(), *self._rare_values(names), *self._synonyms(synonyms)]
-        self.edges = [form for edge in names for form in self._forms(edge)]
-        proper = {edge.start for edge in names if self._is_proper(edge)}
+        context = Context(vocabulary, text, self.tokens)
+        self.edges = [form for edge in names for form in context.terminals(edge)]
+        proper = {edge.start for edge in names if context.is_proper(edge)}
         for index, token in enumerate(self.tokens):
             if index in proper:
                 continue
@@ -79,84 +76,6 @@ class Lattice:
         matches = (match.span() for match in _CHUNK.finditer(self.text))
         spans = [(self._starts[a], self._ends[b]) for a, b in matches if a in self._starts and b in self._ends]
         return {index: span for span in spans for index in range(*span)}
-
-    def _forms(self, edge: Edge) -> Iterator[Edge]:
-        """The terminals that a name can be."""
-        words = [token.word for token in self.tokens[edge.start : edge.end]]
-        if edge.symbol == "VALUE":
-            yield edge._replace(symbol="LABEL", cost=edge.cost - 2)
-            if words == ["right"] and self._word(edge.end) in ("after", "before", "away"):
-                return
-            is_slight = len(words) == 1 and (words[0] in COMMON or len(words[0]) == 1)
-            if is_slight and edge.value.term != t.LOG and not self._is_proper(edge):
-                is_placed = edge.start > 0 and self.tokens[edge.start - 1].word in ("in", "for")
-                if not is_placed or words[0] in GLUE:
-                    return  # "none" or "A" says nothing without its column
-        if edge.symbol == "FLAG" and isinstance(edge.value, f.Flag):
-            yield edge._replace(symbol="COLUMN", value=t.Column(edge.value.column), cost=edge.cost + 2)
-        if edge.symbol == "ACTION" and any(map(is_inflected, words)):
-            yield edge._replace(symbol="DONE", cost=edge.cost - 1)
-        elif edge.symbol == "ACTION" and self._follows_copula(edge.start):
-            yield edge._replace(symbol="DONE", cost=edge.cost + _SLIGHT)
-        if edge.symbol == "COLUMN" and (self._counts_steps(edge) or self._is_miscounted(edge, words)):
-            return
-        if edge.symbol == "COLUMN" and words in (["length"], ["duration"]) and edge.cost > INFLECTED:
-            # The "length" of `snake_length` is as likely as an episode's, unless an episode is spoken of.
-            if self.vocabulary.nouns.get(root(self._word(edge.start - 1))) == "episodes":
-                return
-            edge = edge._replace(cost=WORD)
-        if isinstance(edge.value, t.Column) and words[-1][-1] == "s" and words[-1] not in edge.value.name.lower():
-            kinds = self._kinds_of_rows(edge.value) if edge.cost < PART else ()
-            if kinds and all(map(str.islower, kinds)) and root(words[-1]) in _GENERAL_NOUNS:
-                yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost - 4)  # cars and vans are "vehicles"
-            else:
-                yield edge._replace(symbol="PLURAL")
-                if kinds:
-                    yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost + _SLIGHT)
-        yield edge
-
-    def _is_proper(self, edge: Edge) -> bool:
-        """Whether a capital within the sentence tells a value such as "May" or "US" from the common word."""
-        typed = self.typed(edge.start, edge.end)
-        is_value = edge.symbol == "VALUE" and isinstance(edge.value, f.Is) and edge.value.value == typed
-        is_within = self._word(edge.start - 1).isalnum() or self._word(edge.start - 1) == "-"
-        return is_value and is_within and len(typed) > 1 and typed[0].isupper() and typed.lower() in COMMON
-
-    def _kinds_of_rows(self, column: t.Column) -> Sequence[str]:
-        """Its values, if they are few and every row has one. The column's name then cannot restrict."""
-        cells = self.vocabulary.steps.columns[column.name]
-        return (
-            cells.names
-            if isinstance(cells, Labels) and len(cells.names) <= FEW_VALUES and cells.codes.min() >= 0
-            else ()
-        )
-
-    def _word(self, index: int) -> str:
-        return self.tokens[index].word if 0 <= index < len(self.tokens) else ""
-
-    def _counts_steps(self, edge: Edge) -> bool:
-        """Where `turn` numbers the steps, "turns" are steps, unless their numbers follow."""
-        word, after = self.tokens[edge.start].word, self.tokens[edge.end : edge.end + 1]
-        is_counter = edge.value == t.STEP or getattr(edge.value, "name", None) in self.vocabulary.calendar
-        is_plural = word.endswith("s") and self.vocabulary.nouns.get(root(word)) == "steps"
-        return is_counter and is_plural and not (after and after[0].word[0].isdigit())
-
-    def _is_miscounted(self, edge: Edge, words: list[str]) -> bool:
-        """ "How many accounts" does not ask about `account_age_days`, nor "how many merchants" about their category."""
-        if edge.cost < PART or not isinstance(edge.value, t.Column):
-            return False
-        before = self.text[: self.tokens[edge.start].start]
-        if not _COUNTING.search(before[-40:]) or self._word(edge.end) in ("types", "kinds"):
-            return False
-        is_number = edge.value.name in self.vocabulary.numeric
-        return not is_number or not can_be_counted(roots_of(words), edge.value.name)
-
-    def _follows_copula(self, index: int) -> bool:
-        return any(
-            form in ("be", "get")
-            for token in self.tokens[max(0, index - 2) : index]
-            for form in plain_forms(token.word)
-        )
 
     def _grammar_words(self, token: Token) -> Iterator[tuple[str, object, int]]:
         for form in dict.fromkeys(plain_forms(token.word)):

@@ -62,7 +62,7 @@ class Names:
         yield from self._edges(text, tokens, pieces)
         for index, token in enumerate(tokens):  # "inactive" and "closed" deny a flag
             stripped = re.sub(r"^(un|non|in|im|dis)(?=\w{4})", "", token.word)
-            for word in {*OPPOSITES.get(token.word, ()), stripped} - {token.word}:
+            for word in sorted({*OPPOSITES.get(token.word, ()), stripped} - {token.word}):
                 if root(word) in self.having:
                     first = max(0, index - self._longest)
                     denied = [*pieces[first:index], [_OPPOSITE, word], *pieces[index + 1 : index + self._longest]]

@@ -14,6 +14,7 @@ from .guesses.repairs import repairs
 from .lattice import Lattice
 from .reading import reading, statement
 from .suggestions import examples
+from .words import root
 
 if TYPE_CHECKING:
     from .parser import Attempt, Parser
@@ -53,6 +54,8 @@ def _fault(parser: "Parser", lattice: Lattice, start: str, budget: Budget) -> tu
     if unknown := lattice.unknown_stretches():
         first, last = unknown[0]
         typed = lattice.typed(first, last)
+        if last == first + 1 and root(typed.lower()) in lattice.vocabulary.names.having and typed.isalpha():
+            return f"{typed!r:.60} is too little of a name here.", tokens[first].start
         return f"I do not know {typed!r:.60}.", tokens[first].start
     if len(tokens) > _MOST_TOKENS:
         return "I cannot read that.", 0
@@ -69,7 +72,7 @@ def _fault(parser: "Parser", lattice: Lattice, start: str, budget: Budget) -> tu
 def _repaired(parser: "Parser", lattice: Lattice, start: str, budget: Budget) -> Iterator[Offer]:
     """In the asker's own words where they still read well, and otherwise in those of a reading."""
     seen: list[Any] = []
-    for value, edits in repairs(lattice, start, budget) if len(lattice.tokens) <= _MOST_TOKENS else ():
+    for value, edits, doubts in repairs(lattice, start, budget) if len(lattice.tokens) <= _MOST_TOKENS else ():
         if (
             len(seen) == _OFFERS
             or _is_absurd(value)
@@ -82,7 +85,8 @@ def _repaired(parser: "Parser", lattice: Lattice, start: str, budget: Budget) ->
             text = _written(parser, value, start)
             if _meaning(parser, text, start) is None:
                 continue
-        yield Offer(text, _note(edits), {edit.typed.lower(): edit.name for edit in edits if edit.name})
+        note = " ".join([_note(edits), *dict.fromkeys(doubts)])
+        yield Offer(text, note, {edit.typed.lower(): edit.name for edit in edits if edit.name})
 
 
 def _meaning(parser: "Parser", text: str, start: str) -> Any:

@@ -44,14 +44,14 @@ def scales(vocabulary: Vocabulary, tokens: Sequence[Token]) -> Iterator[Edge]:
 def _derived(vocabulary: Vocabulary, words: list[str], index: int) -> Iterator[Edge]:
     """An adjective that is made from the one word that says what a column holds."""
     word, before = words[index], words[index - 1] if index else ""
-    if not (match := _ENDING.fullmatch(word)) or (match[2] and before not in ("how", "more", "less", "most", "least")):
+    if not (match := _ENDING.fullmatch(word)):
         return
     stems = {root(word), root(match[1]), root(match[1] + "e"), root(match[1] + "y")}
     for name in vocabulary.numeric:
         core = set(core_of([part for part in subwords(name) if part not in ("level", "score", "index")] or [name]))
-        if len(core) == 1 and core <= stems:
+        if len(core) == 1 and core <= stems and word not in subwords(name):
             is_high = before not in ("less", "least")
-            if match[2] and before != "how":
+            if match[2] and before in ("more", "less", "most", "least"):
                 degree = "MORE" if before in ("more", "less") else "MOST"
                 yield Edge(degree, index - 1, index + 1, Scale(t.Column(name), is_high), 2 * WORD + 1)
             else:

@@ -28,6 +28,7 @@ Place = tuple[int, ...]  # before a token, or (token, replacement, offset) among
 class Repair(NamedTuple):
     value: Any
     edits: tuple[Edit, ...]
+    doubts: tuple[str, ...]  # what was guessed in reading the changed words
 
 
 class Arc(NamedTuple):
@@ -104,7 +105,7 @@ def _parse(lattice: Lattice, arcs: list[Arc], start: str, budget: Budget) -> lis
     for meaning in Interpreter(chart, methods(lattice.vocabulary)).meanings(root):
         edits = tuple(edit for remark in meaning.remarks if remark.isdigit() for edit in arcs[int(remark)].edits)
         if edits and _cost(edits) <= _DEAREST:
-            found.append((meaning.cost, Repair(tidy(meaning.value), edits)))
+            found.append((meaning.cost, Repair(tidy(meaning.value), edits, meaning.doubts)))
     return [repair for cost, repair in found if cost <= found[0][0] + _UNIT * _MARGIN]
 
 

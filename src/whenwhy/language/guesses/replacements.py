@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from ...logic import terms as t
 from ..grammar import grammar
 from ..scales import ADJECTIVES
 from ..words import COMMON, ENGLISH, inflected_like, root, subwords
@@ -29,6 +30,15 @@ def replacements(draft: Draft) -> Iterator[Edit]:
             yield from (draft.edit(first, last, text, STAND_IN + 0.4, is_rough=True) for text in _only_names(draft))
     for first in range(len(draft.words)):
         yield from _grammar_words(draft, first)
+    yield from _vague(draft)
+
+
+def _vague(draft: Draft) -> Iterator[Edit]:
+    """An adjective may say that a column is high or low: "when it is hot"."""
+    for edge in draft.lattice.edges:
+        if edge.symbol == "SCALE" and isinstance(edge.value.term, t.Column):
+            text = f"{'high' if edge.value.is_high else 'low'} {edge.value.term.name}"
+            yield draft.edit(edge.start, edge.end, text, SYNONYM, is_rough=True)
 
 
 def _grammar_words(draft: Draft, first: int) -> Iterator[Edit]:

@@ -1,0 +1,116 @@
+"""What a name can be to the grammar, given its form and the words beside it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ..log.columns import Labels
+from ..logic import formulas as f
+from ..logic import terms as t
+from .earley import Edge
+from .facts import FEW_VALUES
+from .names import INFLECTED, PART, WORD
+from .parts import can_be_counted, is_measure
+from .vocabulary import Vocabulary
+from .words import COMMON, ENGLISH, GLUE, Token, is_inflected, plain_forms, root, roots_of
+
+_COUNTING = re.compile(r"\b(?:how many|(?:number|count) of|count(?: the)?)\s+$", re.IGNORECASE)
+_GENERAL_NOUNS = frozenset(root(noun) for kind in ("agent", "cases") for noun in ENGLISH["nouns"][kind].split())
+_SLIGHT = 12  # what a name costs besides, where its form does not suit its place
+
+
+class Context:
+    def __init__(self, vocabulary: Vocabulary, text: str, tokens: Sequence[Token]) -> None:
+        self.vocabulary, self.text, self.tokens = vocabulary, text, tokens
+
+    def terminals(self, edge: Edge) -> Iterator[Edge]:
+        words = [token.word for token in self.tokens[edge.start : edge.end]]
+        match edge.symbol:
+            case "VALUE":
+                yield edge._replace(symbol="LABEL", cost=edge.cost - 2)
+                if self._stands_alone(edge, words):
+                    yield edge
+            case "FLAG" if isinstance(edge.value, f.Flag):
+                yield edge._replace(symbol="COLUMN", value=t.Column(edge.value.column), cost=edge.cost + 2)
+                yield edge
+            case "ACTION":
+                if any(map(is_inflected, words)):
+                    yield edge._replace(symbol="DONE", cost=edge.cost - 1)
+                elif self._follows_copula(edge.start):
+                    yield edge._replace(symbol="DONE", cost=edge.cost + _SLIGHT)
+                yield edge
+            case "COLUMN":
+                if not self._counts_steps(edge) and not self._is_miscounted(edge, words):
+                    yield from self._column(edge, words)
+            case _:
+                yield edge
+
+    def _stands_alone(self, edge: Edge, words: list[str]) -> bool:
+        """A value such as "none" or "A" says nothing without its column."""
+        if words == ["right"] and self._word(edge.end) in ("after", "before", "away"):
+            return False
+        is_slight = len(words) == 1 and (words[0] in COMMON or len(words[0]) == 1)
+        is_placed = self._word(edge.start - 1) in ("in", "for") and words[0] not in GLUE
+        return not is_slight or is_placed or edge.value.term == t.LOG or self.is_proper(edge)
+
+    def _column(self, edge: Edge, words: list[str]) -> Iterator[Edge]:
+        if words in (["length"], ["duration"]) and edge.cost > INFLECTED:
+            # The "length" of `snake_length` is as likely as an episode's, unless an episode is spoken of.
+            if self.vocabulary.nouns.get(root(self._word(edge.start - 1))) == "episodes":
+                return
+            edge = edge._replace(cost=WORD)
+        if isinstance(edge.value, t.Column) and words[-1][-1] == "s" and words[-1] not in edge.value.name.lower():
+            kinds = self._kinds_of_rows(edge.value) if edge.cost < PART else ()
+            if kinds and all(map(str.islower, kinds)) and root(words[-1]) in _GENERAL_NOUNS:
+                yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost - 4)  # cars and vans are "vehicles"
+            else:
+                yield edge._replace(symbol="PLURAL")
+                if kinds:
+                    yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost + _SLIGHT)
+        yield edge
+
+    def is_proper(self, edge: Edge) -> bool:
+        """Whether a capital within the sentence tells a value such as "May" or "US" from the common word."""
+        typed = self.text[self.tokens[edge.start].start : self.tokens[edge.end - 1].end]
+        is_value = edge.symbol == "VALUE" and isinstance(edge.value, f.Is) and edge.value.value == typed
+        is_within = self._word(edge.start - 1).isalnum() or self._word(edge.start - 1) == "-"
+        return is_value and is_within and len(typed) > 1 and typed[0].isupper() and typed.lower() in COMMON
+
+    def _kinds_of_rows(self, column: t.Column) -> Sequence[str]:
+        """Its values, if they are few and every row has one. The column's name then cannot restrict."""
+        cells = self.vocabulary.steps.columns[column.name]
+        return (
+            cells.names
+            if isinstance(cells, Labels) and len(cells.names) <= FEW_VALUES and cells.codes.min() >= 0
+            else ()
+        )
+
+    def _word(self, index: int) -> str:
+        return self.tokens[index].word if 0 <= index < len(self.tokens) else ""
+
+    def _counts_steps(self, edge: Edge) -> bool:
+        """Where `turn` numbers the steps, "turns" are steps, unless their numbers follow."""
+        word, after = self.tokens[edge.start].word, self.tokens[edge.end : edge.end + 1]
+        is_counter = edge.value == t.STEP or getattr(edge.value, "name", None) in self.vocabulary.calendar
+        is_plural = word.endswith("s") and self.vocabulary.nouns.get(root(word)) == "steps"
+        return is_counter and is_plural and not (after and after[0].word[0].isdigit())
+
+    def _is_miscounted(self, edge: Edge, words: list[str]) -> bool:
+        """ "How many accounts" does not ask about `account_age_days`, nor "how many merchants" about their category."""
+        if edge.cost < PART or not isinstance(edge.value, t.Column):
+            return False
+        name, before = edge.value.name, self.text[: self.tokens[edge.start].start][-40:]
+        is_number = name in self.vocabulary.numeric
+        if self._word(edge.start - 1) == "no" or (self._word(edge.start - 1)[:1].isdigit() and words[-1][-1] == "s"):
+            return is_number and is_measure(name) and not can_be_counted(roots_of(words), name)  # "3 enemies"
+        following = [self._word(at) for at in range(edge.end, edge.end + 4)]
+        is_tested = is_number and any(word[:1].isdigit() for word in following)  # "how many claims are over 500"
+        if not _COUNTING.search(before) or is_tested or following[0] in ("types", "kinds"):
+            return False
+        return not is_number or not can_be_counted(roots_of(words), name)
+
+    def _follows_copula(self, index: int) -> bool:
+        return any(
+            form in ("be", "get")
+            for token in self.tokens[max(0, index - 2) : index]
+            for form in plain_forms(token.word)
+        )
