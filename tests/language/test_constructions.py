@@ -84,6 +84,7 @@ BANK = {
         STUDENT, DECLINE
     ): "What share of declines were for students? | Of the declined ones, what percentage were students?",
     q.Count(conjoin(DECLINE, STUDENT)): "What share of all cases are declines for students?",
+    q.Count(conjoin(STUDENT, above(AGE, 60))): "What percentage of applicants are students over 60?",
     q.Why(DECLINE, Compare(t.STEP, "=", 17)): "Why was application 17 declined?",
 }
 DESK = {
@@ -135,6 +136,11 @@ DESK = {
     q.Statistic(
         "mean", REWARD, by=t.ACTION
     ): "Average reward per action | What reward does each action bring on average?",
+    episodes(conjoin(Timed("sometime", conjoin(VERIFY, FIRST)), Timed("sometime", conjoin(CLOSE, LAST)))): "How many "
+    "chats start with verify and end with close?",
+    q.Statistic("total", REWARD, above(REWARD, 0)): "What is the sum of all positive rewards?",
+    episodes(never(Not(CLOSE))): "How many chats only contain closes? | How many chats contain nothing but closes?",
+    q.Claim("ever", CLOSE, Timed("earlier", REFUND)): "Do you ever close after refunding earlier in the chat?",
     q.Sequences("before", REFUND): "What leads up to a refund?",
     q.Inconsistency(expects=False): "Is the policy deterministic?",
 }

@@ -17,7 +17,7 @@ class Quantity(NamedTuple):
 
 class Bound(NamedTuple):
     order: Order
-    operand: Any  # a Quantity, a term, an Is, a Do, a truth value, or "median", "previous" or "missing"
+    operand: Any  # a Quantity, a term, an Is, a Do, or a word such as "mean" or "missing"
 
 
 class Bounds(NamedTuple):

@@ -112,7 +112,7 @@ class Builder(Resolving):
             return Settled(self._over_episode(clause, subject, stepwise), given, unit, rest)
         if self.takes_whole_episodes(stepwise, clause.group, given):
             return Settled(self.lift(subject), given, unit, rest)
-        return Settled(together(subject, stepwise), given, unit, rest)
+        return Settled(one_step(subject, stepwise), given, unit, rest)
 
     def _is_by_episode(self, clause: Clause, subject: Formula) -> bool:
         if not self.log.has_episodes:

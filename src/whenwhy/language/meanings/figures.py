@@ -8,7 +8,7 @@ from ...logic.formulas import TRUE, Formula
 from ..forest import Meaning, either, unlikely
 from .clause import Clause, marked, merge
 from .measuring import Figure, Measuring, figure
-from .shapes import together
+from .shapes import is_deed, together
 
 
 class Figures(Measuring):
@@ -37,9 +37,12 @@ class Figures(Measuring):
     def count_of(self, qualities: Formula, modifiers: Clause | None) -> Figure | None:
         return figure("count", None, Clause(qualities), modifiers)
 
-    def object_first(self, group: Clause, helpers: Clause, clause: Clause) -> Clause | None:
+    def object_first(self, group: Clause, helpers: Clause, clause: Clause) -> list[Meaning]:
         """ "How many angry customers did you escalate?" """
-        return merge(group, helpers, clause) if clause.main is not None or clause.has("happens") else None
+        if clause.main is None and not clause.has("happens"):
+            return []
+        # In "What share of patients are men over 60?", the men are no second subject.
+        return unlikely(merge(group, helpers, clause), 5 if helpers.has("copula") and clause.group != TRUE else 0)
 
     def rate(self, rated: Formula, tail: Clause | None) -> Figure | None:
         rate = Clause(rated, noun="episodes" if self.log.is_an_ending(rated) else None)
@@ -78,7 +81,9 @@ class Figures(Measuring):
         """ "Average refunds per conversation", "total refunds"."""
         clause = counted.clause
         is_count = (
-            clause.has("per_episode") or clause.among == "episodes" or (function == "total" and clause.has("verbless"))
+            clause.has("per_episode")
+            or clause.among == "episodes"
+            or (function == "total" and clause.has("verbless") and (clause.noun or is_deed(clause.group)))
         )
         return self.statistic_of_count(function, counted) if is_count else []
 

@@ -66,7 +66,9 @@ class Measuring(Builder):
             if is_share and clause.has("part_of") and clause.main and clause.group == TRUE:
                 clause = clause._replace(main=one_step(clause.main, clause.given), given=TRUE)  # "of ALL cases"
             clause = clause.without("every")
-        if together(clause.group, clause.given) == TRUE:
+        if clause.has("only") and clause.noun == "episodes" and clause.given == TRUE and is_deed(clause.main):
+            clause = clause.without("only").marked("always")  # "episodes that only wait"
+        elif together(clause.group, clause.given) == TRUE:
             clause = clause.without("only")  # a step has just one action
         if asked.of_count or (not is_share and (_is_for_each_episode(clause) or clause.has("averaged"))):
             return self._count_in_each_episode(asked.of_count or "mean", clause)

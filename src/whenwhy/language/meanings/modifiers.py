@@ -5,7 +5,7 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...logic.queries import Order
 from ...readers.history import CALL_FAILED, LAST_CALL_FAILED
-from ..forest import Meaning, either, unlikely
+from ..forest import Meaning, either, guessed, unlikely
 from ..words import subwords
 from .bounds import Bound, Test
 from .builder import Builder
@@ -187,6 +187,8 @@ class Modifiers(Builder):
         """ "After three attempts" may say how many there have been by now."""
         test = f.unsigned(tidy(event))
         is_count = isinstance(test, f.Compare) and self.log.is_count(test.term) and self.log.is_state(test.term)
+        if not self.log.has_episodes and self.log.identifiers:
+            return guessed("Each row is a case of its own, so I can only look at the row before.", self.after(event))
         return either(self.given(event) if is_count else None, self.after(event))
 
     def lastly(self) -> list[Meaning]:
@@ -198,7 +200,7 @@ class Modifiers(Builder):
 
     def ever_after(self, event: Formula) -> list[Meaning]:
         is_perfect = isinstance(event, f.Timed) and event.when == "earlier"
-        return unlikely(Clause(given=event if is_perfect else f.Timed("earlier", event)), -1)
+        return unlikely(Clause(given=event if is_perfect else f.Timed("earlier", event)), -3)
 
     def before(self, event: Formula) -> Clause:
         is_perfect = isinstance(event, f.Timed) and event.when == "earlier"  # "before you have verified"

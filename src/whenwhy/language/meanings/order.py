@@ -51,11 +51,15 @@ class OrderVerbs(Builder):
             return []
         return unlikely(self.starts(marked("becomes")._replace(main=trait)), 1)
 
+    def moves_into(self, trait: Formula) -> list[Meaning]:
+        """Where the rows are separate cases, those who "went to school" did not just arrive there."""
+        return self.becomes(trait) if self.log.has_episodes else unlikely(Clause(trait), 2)
+
     def returns_to(self, trait: Formula) -> Clause | None:
         return self.starts(Clause(trait, history=f.Timed("earlier", trait)))
 
-    def revisits(self, term: t.Term) -> Clause:
-        return Clause(f.Recurs(term))
+    def revisits(self, term: t.Term) -> Clause | None:
+        return None if isinstance(term, t.Shifted) else Clause(f.Recurs(term))
 
     def repeats_times(self, test: Test) -> Clause | None:
         repeated = Modifiers(self.log).times(test)
@@ -92,10 +96,10 @@ class OrderVerbs(Builder):
 
     def ends_here(self) -> list[Meaning]:
         """ "End with X" is sooner one verb than this and a condition."""
-        return unlikely(Clause(f.LAST), 6)
+        return unlikely(Clause(f.LAST), 6) if self.log.has_episodes else []
 
     def starts_here(self) -> list[Meaning]:
-        return unlikely(Clause(f.FIRST), 6)
+        return unlikely(Clause(f.FIRST), 6) if self.log.has_episodes else []
 
     def ends(self, trait: Formula) -> Clause | None:
         return self.edge_with(Clause(given=f.LAST), trait)
@@ -127,6 +131,9 @@ class OrderVerbs(Builder):
         when: Any = "later" if helpers and helpers.has("eventually") else "next"
         followed = group._replace(group=TRUE, main=f.Timed(when, event), given=group.group)
         return merge(followed, helpers and helpers.without("eventually"))
+
+    def there_follows(self, group: Clause, event: Formula) -> Clause:
+        return Clause(one_step(group.group, f.Timed("next", event)))
 
     def precedes_event(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
         return merge(group._replace(group=TRUE, main=group.group, before=f.Timed("later", event)), helpers)

@@ -55,6 +55,17 @@ class Rankings(Builder):
     def rank_figure(self, ranked: Ranked, asked: Figure, top: Top, modifiers: Clause | None) -> Any:
         return self._rank(ranked, asked.extended(modifiers), top)
 
+    def rank_by_verb(self, ranked: Ranked, helpers: Clause | None, term: t.Term, top: Top, modifiers: Any) -> Any:
+        """ "Which group waits the longest?" """
+        return (
+            self._rank(ranked, figure(None, term, helpers, modifiers), top)
+            if self.log.kind_of(term) is Numbers
+            else None
+        )
+
+    def rank_in(self, ranked: Ranked, top: Top, asked: Figure) -> Any:
+        return self._rank(ranked, asked, top)
+
     def ranked_by(self, ranked: Ranked, asked: Figure) -> Any:
         rank = self._rank(ranked, asked, Top(True))
         return rank.measure if isinstance(rank, q.Rank) else None

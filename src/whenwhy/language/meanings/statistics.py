@@ -10,9 +10,11 @@ from ..forest import Meaning, either, guessed, unlikely
 from ..scales import Scale
 from ..units import Unit, unit_of
 from ..words import ENGLISH, roots_of, subwords
+from .bounds import Bound
 from .clause import EMPTY, Clause, marked, merge
 from .measuring import Figure, Measuring, figure
 from .shapes import columns_of, is_deed, together
+from .tests import Tests
 
 
 class Statistics(Measuring):
@@ -25,6 +27,11 @@ class Statistics(Measuring):
         return unlikely(
             either(*(figure(function, t.Column(name), tail) for name in columns if function != "total")), -2
         )
+
+    def statistic_of_signed(self, function: t.Function, sign: Bound, term: t.Term, tail: Clause | None) -> Any:
+        """ "The sum of the positive rewards"."""
+        scope = Tests(self.log).apply(term, sign)
+        return scope and figure(function, term, Clause(given=scope), tail)
 
     def statistic_after(self, term: t.Term, function: t.Function, tail: Clause | None) -> Figure | None:
         return figure(function, term, tail)
@@ -120,6 +127,12 @@ class Statistics(Measuring):
             return None
         extreme = "highest" if scale.is_high else "lowest"  # "How deep did you ever get?"
         return Figure(extreme if clause.has("ever") else "mean", clause._replace(topics=EMPTY.topics), scale.term)
+
+    def how_far_out(
+        self, function: t.Function, helpers: Clause, term: t.Term, modifiers: Clause | None
+    ) -> Figure | None:
+        """ "How low does the battery get?" """
+        return figure(function, term, helpers, modifiers)
 
     def how_much_of(self, term: t.Term, helpers: Clause, modifiers: Clause | None) -> Figure | None:
         """ "How confident are you?" """

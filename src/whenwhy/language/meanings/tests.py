@@ -36,7 +36,7 @@ class Tests(Numerals):
 
     def test(self, term: t.Term, test: Test) -> Formula | list[Meaning] | None:
         formula = self.apply(term, test)
-        if isinstance(test, Bound) and test.operand == "median":
+        if isinstance(test, Bound) and test.operand == "vague":
             return guessed("The log does not say what is high or low, so I tried its median.", formula)
         return formula
 
@@ -97,6 +97,12 @@ class Tests(Numerals):
             return None
         return self.apply(t.Length(clock) if clock else scale.term, Bound(">" if scale.is_high else "<", quantity))
 
+    def more_than_centre(self, scale: Scale, centre: str) -> Formula | None:
+        return self.apply(scale.term, Bound(">" if scale.is_high else "<", centre))
+
+    def off_centre(self, order: Order, centre: str, term: t.Term) -> Formula | None:
+        return self.apply(term, Bound(order, centre))
+
     def measured(self, test: Test, scale: Scale) -> Formula | None:
         """ "30 years old", "2 m away"."""
         return self.apply(scale.term, test) if scale.is_high and isinstance(scale.term, t.Column) else None
@@ -147,9 +153,13 @@ class Tests(Numerals):
         match operand:
             case Quantity():
                 return self._against_number(term, order, operand)
-            case "median" if kind is Numbers:
-                median = np.nanmedian(evaluation.values(self.steps, term).as_numbers().values)
-                return compare(term, order, float(f"{median:.3g}"))
+            case "mean" | "median" | "vague" if kind is Numbers:
+                values = (
+                    evaluation.episode_values if evaluation.is_about_episodes(self.steps, term) else evaluation.values
+                )
+                numbers = values(self.steps, term).as_numbers().values
+                centre = np.nanmean(numbers) if operand == "mean" else np.nanmedian(numbers)
+                return compare(term, order, float(f"{centre:.3g}" if operand == "vague" else f"{centre:.7g}"))
             case "previous" if (kind is Numbers or order in ("=", "!=")) and self.log.has_episodes:
                 return compare(term, order, t.Shifted(term, -1))
             case "missing" if isinstance(term, t.Column) and kind is not Flags:

@@ -51,6 +51,9 @@ class Verbs(Builder):
     def is_the_only(self, group: Clause, *clauses: Clause | None) -> Clause | None:
         return merge(Clause(group.group, noun="steps"), marked("always"), *clauses) if is_deed(group.group) else None
 
+    def does_only(self, deed: Formula) -> list[Meaning]:
+        return unlikely(marked("only")._replace(main=deed), -2)
+
     def acts_more(self, higher: Clause, one: Formula, other: Formula) -> Clause:
         return higher._replace(main=one, rival=Clause(other))
 

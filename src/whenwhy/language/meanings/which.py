@@ -128,6 +128,9 @@ class WhichQuestions(Rankings):
             return None
         return unlikely(Measuring(self.log).measure(figure("values", term, tail)), 5)
 
+    def term_at_edge(self, edge: Clause, term: t.Term, tail: Clause | None) -> Any:
+        return self.term_asked(term, merge(edge, tail)) if isinstance(term, t.Column) else None
+
     def values(self, term: t.Term, tail: Clause | None) -> Any:
         is_known = term != t.STATE or tail is None
         return Measuring(self.log).measure(figure("values", term, tail)) if is_known else None
