@@ -1,6 +1,7 @@
 """New questions on two million loaded steps, beside the same queries written by hand for DuckDB, Polars and pandas."""
 
 import statistics
+from functools import partial
 from itertools import permutations
 
 import numpy as np
@@ -89,9 +90,10 @@ def compare(policy, questions, target):
             assert (
                 found == expected if isinstance(found, int) else np.allclose([found[k] - expected[k] for k in found], 0)
             )
-        times.append([ours, *(seconds for seconds, _ in theirs)])
-    ours, *peers = map(statistics.median, zip(*times, strict=True))
-    return *map(duration, (ours, *peers)), ratio(min(peers) / ours, at_least=target)
+        parsing, _ = best(partial(policy.parser.parse, question), 1)
+        times.append([ours, parsing, *(seconds for seconds, _ in theirs)])
+    ours, parsing, *peers = map(statistics.median, zip(*times, strict=True))
+    return *map(duration, (ours, parsing, *peers)), ratio(min(peers) / ours, at_least=target)
 
 
 def run(_):
@@ -116,4 +118,5 @@ def run(_):
         }
         cases = policy.condition().models
         rows += [[name, cases, *compare(policy, *arguments)] for name, arguments in work.items()]
-    table(["2M steps", "distinct cases", "whenwhy", "DuckDB", "Polars", "pandas", "faster than the fastest"], rows)
+    peers = ["DuckDB", "Polars", "pandas"]
+    table(["2M steps", "distinct cases", "whenwhy", "of which parsing", *peers, "faster than the fastest"], rows)
