@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -19,6 +20,8 @@ _SEPARATORS = frozenset("-_.:/,")
 _RELUCTANCE = {"FLAG": 4, "VALUE": 1, "COLUMN": 1}
 _MOST_CANDIDATES = 6
 _MOST_TOKENS = 40
+_MOST_STRANGERS = 3  # words that are in no name may yet spell one, as "pick up" does `pickup`
+_REMEMBERED = 1_000
 _OPPOSITE = "un"  # stands for the denial in a word such as "inactive" or "closed"
 _COMMON_ROOTS = frozenset(map(root, COMMON))
 
@@ -42,6 +45,7 @@ class Names:
         self._by_core: dict[frozenset[str], list[Name]] = defaultdict(list)
         self.having: dict[str, set[tuple[str, ...]]] = defaultdict(set)  # for a root, the keys of `by_roots`
         self._longest = 1
+        self._parts = lru_cache(_REMEMBERED)(self._by_part)  # a part of thousands of names is slow to judge
         for name in names:
             text = normalise(name.text).strip()
             self._exact[text].append(name)
@@ -77,6 +81,11 @@ class Names:
             for end in range(start + 1, min(len(tokens), start + self._longest) + 1):
                 last, typed = tokens[end - 1], text[tokens[start].start : tokens[end - 1].end]
                 words += pieces[end - 1]
+                if (
+                    sum(word.isalpha() and word not in GLUE and root(word) not in self.having for word in words)
+                    > _MOST_STRANGERS
+                ):
+                    break
                 depth += (last.word in "([") - (last.word in ")]")
                 if not pieces[end - 1] and (depth < 0 or not _may_separate(text, last, depth)):
                     is_whole = False  # only an exact name can go on from here
@@ -142,9 +151,9 @@ class Names:
         if is_denied:
             yield _denied(self._by_gist(positive, words), denials[0]), INFLECTED
         if "_" not in typed:
-            yield self._by_part(roots), PART
+            yield self._parts(roots), PART
         if "_" not in typed and is_denied:
-            yield _denied(self._by_part(positive), denials[0]), PART
+            yield _denied(self._parts(positive), denials[0]), PART
 
     def _by_gist(self, roots: tuple[str, ...], words: list[str]) -> list[Name]:
         """The same words in any form and, unless there are arguments among them, in any order."""
@@ -166,7 +175,7 @@ class Names:
         by_symbol: dict[str, list[Name]] = defaultdict(list)
         for key in keys:
             for name in self.by_roots[key]:
-                if self._may_stand_for(roots, name) and (is_telling or (name.is_phrase and len(roots) > 2)):
+                if (is_telling or (name.is_phrase and len(roots) > 2)) and self._may_stand_for(roots, key, name):
                     by_symbol[name.symbol].append(name)
         if by_symbol["COLUMN"]:  # "pain" may as well be `pain_level` as `has_chest_pain`
             by_symbol["FLAG"] = [
@@ -181,8 +190,8 @@ class Names:
                 names.clear()  # `pick-up` needs its arguments
         return [name for names in by_symbol.values() for name in names[:_MOST_CANDIDATES]]
 
-    def _may_stand_for(self, part: tuple[str, ...], name: Name) -> bool:
-        if name.symbol == "COLUMN" or name.is_phrase or not name.has_parts:
+    def _may_stand_for(self, part: tuple[str, ...], key: tuple[str, ...], name: Name) -> bool:
+        if name.symbol == "COLUMN" or name.is_phrase or not name.has_parts or _has_arguments(key):
             return name.has_parts
         return keeps_restriction(part, name.text, name.symbol == "FLAG", self._nouns)
 

@@ -16,10 +16,12 @@ from ..names import PART, WORD
 from .edits import Draft, Edit, edited
 from .omissions import omissions
 from .replacements import replacements
+from .thesaurus import STAND_INS
 
 _UNIT = 40  # a guess's cost, in those of edges
 _ROUNDS = (0.0, 2.5, 5.0, 9.0)  # the cheap guesses are tried first, and alone
 _DEAREST = 14.0  # past this, too little is left of the question
+_LOOKING_UP = 15  # the work of finding what one token can be
 _MARGIN = 1.0  # a repair that is this much less likely than the best is not worth offering
 
 Place = tuple[int, ...]  # before a token, or (token, replacement, offset) among the words that replace it
@@ -51,7 +53,7 @@ def repairs(lattice: Lattice, start: str, budget: Budget) -> list[Repair]:
                 break
             for number, edit in enumerate(changes):
                 if low < edit.cost <= high:
-                    budget.spend(10 * len(lattice.tokens))
+                    budget.spend(_LOOKING_UP * len(lattice.tokens))
                     arcs += _replacing(lattice, edit, number)
             found = _parse(lattice, _omitting(arcs, [cut for cut in cuts if cut.cost <= high]), start, budget)
     return found
@@ -104,7 +106,7 @@ def _parse(lattice: Lattice, arcs: list[Arc], start: str, budget: Budget) -> lis
     found = []
     for meaning in Interpreter(chart, methods(lattice.vocabulary)).meanings(root):
         edits = tuple(edit for remark in meaning.remarks if remark.isdigit() for edit in arcs[int(remark)].edits)
-        if edits and _cost(edits) <= _DEAREST:
+        if edits and _cost(edits) <= _DEAREST and sum(edit.text in STAND_INS for edit in edits if edit.is_rough) < 2:
             found.append((meaning.cost, Repair(tidy(meaning.value), edits, meaning.doubts)))
     return [repair for cost, repair in found if cost <= found[0][0] + _UNIT * _MARGIN]
 
