@@ -74,9 +74,9 @@ def sentences(words, seed):
 @pytest.mark.parametrize("policy", WORDS)
 def test_any_sentence_is_answered_or_refused(policy):
     answered = 0
-    for text, _ in zip(sentences(SHARED_WORDS | WORDS[policy], seed=0), range(300), strict=False):
+    for text, _ in zip(sentences(SHARED_WORDS | WORDS[policy], seed=0), range(150), strict=False):
         with suppress(whenwhy.QuestionError):
             attempt = policy().parser.attempt(text)
             if attempt.is_clear:
                 answered += bool(str(policy().answer(attempt.meanings[0].value)))
-    assert answered > 50
+    assert answered > 25

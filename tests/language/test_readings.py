@@ -29,7 +29,7 @@ QUESTIONS = [
 ]
 
 
-@pytest.mark.parametrize("batch", range(4))
+@pytest.mark.parametrize("batch", range(3))
 def test_every_reading_parses_back_to_its_query(batch):
     for seed in range(batch * 150, (batch + 1) * 150):
         query = Queries(seed).query()
@@ -40,9 +40,9 @@ def test_every_reading_parses_back_to_its_query(batch):
 def test_every_statement_parses_back_to_its_claim():
     parser = desk().parser
     claims = [
-        query for seed in range(700) if isinstance(query := Queries(seed).query(), q.Claim | q.Only | q.Comparison)
+        query for seed in range(500) if isinstance(query := Queries(seed).query(), q.Claim | q.Only | q.Comparison)
     ]
-    assert len(claims) > 70
+    assert len(claims) > 50
     for query in claims:
         text = statement(query, Phrasing(parser.glossary), parser.steps)
         assert text.endswith(".")

@@ -37,12 +37,9 @@ class Figures(Measuring):
     def count_of(self, qualities: Formula, modifiers: Clause | None) -> Figure | None:
         return figure("count", None, Clause(qualities), modifiers)
 
-    def object_first(self, group: Clause, helpers: Clause, clause: Clause) -> list[Meaning]:
+    def object_first(self, group: Clause, helpers: Clause, clause: Clause) -> Clause | None:
         """ "How many angry customers did you escalate?" """
-        if clause.main is None and not clause.has("happens"):
-            return []
-        # In "What share of patients are men over 60?", the men are no second subject.
-        return unlikely(merge(group, helpers, clause), 5 if helpers.has("copula") and clause.group != TRUE else 0)
+        return merge(group, helpers, clause) if clause.main is not None or clause.has("happens") else None
 
     def rate(self, rated: Formula, tail: Clause | None) -> Figure | None:
         rate = Clause(rated, noun="episodes" if self.log.is_an_ending(rated) else None)
@@ -57,6 +54,12 @@ class Figures(Measuring):
 
     def probability(self, event: Formula, condition: Formula | None, modifiers: Clause | None) -> list[Meaning]:
         return unlikely(figure("share", None, Clause(event, given=condition or TRUE), modifiers), -5)
+
+    def are_such(self, group: Clause, kind: Clause, detail: Formula, modifiers: Clause | None) -> list[Meaning]:
+        """In "What share of applicants are students over 60?", the age is part of what is asked."""
+        if kind.group == TRUE or is_deed(kind.group) or not kind.is_only():
+            return []
+        return unlikely(merge(group, Clause(together(kind.group, detail)), modifiers), -3)
 
     def of_each(self, term: t.Term, verbal: Clause, modifiers: Clause | None) -> list[Meaning]:
         return unlikely(merge(Clause(by=term), verbal, modifiers), -4)
