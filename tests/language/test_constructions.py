@@ -4,6 +4,7 @@ import pytest
 from language_logs import bank, desk, read
 
 import whenwhy
+from whenwhy.language.follow_ups import Earlier
 from whenwhy.language.meanings.shapes import tidy
 from whenwhy.loading import pooled
 from whenwhy.logic import queries as q
@@ -164,6 +165,9 @@ def test_a_question_means_its_query(policy, text, query):
         ("You never refund before you verify.", q.Claim("never", REFUND, Not(Timed("earlier", VERIFY)))),
         ("You close in at least 95% of episodes.", q.Comparison(episodes(CLOSE, is_share=True), ">=", 0.95)),
         ("The mean return is above 5.", q.Comparison(q.Statistic("mean", t.RETURN, unit="episodes"), ">", 5)),
+        ("wait_minutes <= 30", q.Claim("always", Compare(WAIT, "<=", 30))),
+        ("If the mood is angry then you never close.", q.Claim("never", CLOSE, ANGRY)),
+        ("You never refund twice.", q.Claim("never", Not(Compare(t.Times(REFUND), "<", 2)), unit="episodes")),
         ("The topic does not matter.", q.Matters(TOPIC, expects=False)),
     ],
 )
@@ -175,6 +179,12 @@ def test_a_statement_means_its_claim(text, query):
 def test_what_is_no_claim_is_an_error(text):
     with pytest.raises(whenwhy.QuestionError):
         desk().parser.claim(text)
+
+
+def test_an_unclear_question_is_not_taken_for_a_follow_up():
+    earlier = Earlier(q.Count(REFUND), None, None)
+    with pytest.raises(whenwhy.QuestionError, match="more than one meaning"):
+        desk().parser.parse("Is the window open when the mood is angry?", earlier)
 
 
 def test_two_logs_are_called_by_their_names():

@@ -20,7 +20,9 @@ from .lattice import Lattice
 from .meanings.builder import Builder
 from .meanings.shapes import tidy
 from .vocabulary import Vocabulary
-from .words import normalise
+from .words import normalise, plain_forms
+
+_AUXILIARIES = frozenset(["be", "do", "have", "can", "could", "will", "would", "should", "must"])
 
 
 class Parsed(NamedTuple):
@@ -50,8 +52,7 @@ class Parser:
         """`synonyms` gives words the meanings of names."""
         lattice, budget = self._lattice(text, synonyms), Budget()
         attempt = self.attempt(lattice, "question", budget)
-        is_fragment = not attempt.is_clear or (earlier is not None and lattice.tokens[0].word in ("and", "but", "what"))
-        if is_fragment and (follow_up := self._follow_up(lattice, earlier, attempt, budget)):
+        if _may_be_a_fragment(attempt, earlier) and (follow_up := self._follow_up(lattice, earlier, attempt, budget)):
             return follow_up
         meaning = self._only_meaning(text, attempt, "question", budget)
         return Parsed(meaning.value, tuple(dict.fromkeys(meaning.remarks)))
@@ -130,6 +131,14 @@ class Parser:
         from .offers import refusal
 
         raise refusal(self, attempt, start, budget)
+
+
+def _may_be_a_fragment(whole: Attempt, earlier: Earlier | None) -> bool:
+    """A question that is merely unclear must not be taken for a change to the one before it."""
+    first = whole.lattice.tokens[0].word
+    if whole.meanings:
+        return earlier is not None and first in ("and", "but", "what")
+    return _AUXILIARIES.isdisjoint(plain_forms(first))
 
 
 def _has_verdict(query: q.Query) -> bool:

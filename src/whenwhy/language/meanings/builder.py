@@ -107,7 +107,7 @@ class Builder(Resolving):
             given = together(given, where)
         is_the_claims_never = asks == "claim" and clause.has("never") and not clause.has("ever")
         is_of_all_steps = clause.times or clause.has(*NEGATIVE, "never") or (clause.has("always") and asks != "claim")
-        if is_of_all_steps and not is_the_claims_never:
+        if is_of_all_steps and (clause.times or not is_the_claims_never):
             rest = rest._replace(times=None) if asks == "claim" else rest._replace(times=None).without("always")
             return Settled(self._over_episode(clause, subject, stepwise), given, unit, rest)
         if self.takes_whole_episodes(stepwise, clause.group, given):

@@ -3,10 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from ...log import evaluation
-from ...log.columns import Labels
 from ...log.steps import Role
 from ...logic import formulas as f
 from ...logic import queries as q
@@ -43,6 +40,12 @@ class Claims(Builder):
         merged = merge(as_setting(premise), clause)
         return unlikely(merged and self.claim(merged), -2)
 
+    def said(self, verbal: Clause, modifiers: Clause | None) -> Clause | None:
+        return merge(verbal.marked("agent"), modifiers)
+
+    def run_on_claim(self, premise: Clause, clause: Clause) -> list[Meaning]:
+        return unlikely(self.premised_claim(premise, clause), 4)
+
     def there_is(self, clause: Clause) -> Any:
         is_sized = clause.has("none") or clause.often or clause.total
         return self._in_all(clause) or self._judged(clause if is_sized else clause.marked("ever", "counted"), "ever")
@@ -58,11 +61,12 @@ class Claims(Builder):
         return unlikely(self._judged(clause, None), -1)
 
     def claim(self, clause: Clause) -> Any:
-        """Stated, "You deliver when loaded" is a rule. Without a condition it says only that you do."""
+        """Stated, "You deliver when loaded" is a rule. So is "speed < 5", but "You deliver" says only that you do."""
         is_conditional = together(clause.given, clause.group, clause.setting) != TRUE and not clause.has(
             "can", "verbless"
         )
-        return self._judged(clause, "always" if is_conditional or clause.before else "ever")
+        is_a_fact = clause.main is not None and not is_deed(clause.main) and not clause.has("can", "agent")
+        return self._judged(clause, "always" if is_conditional or is_a_fact or clause.before else "ever")
 
     def required(self, condition: Formula, event: Formula, modifiers: Clause | None) -> Any:
         scope = self.scope(modifiers)
@@ -75,27 +79,6 @@ class Claims(Builder):
     def term_required(self, term: t.Term, test: Test, event: Formula, modifiers: Clause | None) -> Any:
         condition = Tests(self.log).apply(term, test)
         return condition and self.required(condition, event, modifiers)
-
-    def every_value(self, term: t.Term, verbal: Clause, modifiers: Clause | None) -> list[Meaning]:
-        """ "Does every officer tow at least once?" """
-        clause = merge(verbal, modifiers)
-        return (
-            self._for_the_rarest("ever", term, clause.main)
-            if clause and clause.has("ever") and clause.given == TRUE
-            else []
-        )
-
-    def some_value_without(self, term: t.Term, event: Formula) -> list[Meaning]:
-        return self._for_the_rarest("never", term, event)
-
-    def _for_the_rarest(self, extent: Any, term: t.Term, event: Formula | None) -> list[Meaning]:
-        if event is None or not isinstance(term, t.Column) or self.log.kind_of(term) is not Labels:
-            return []
-        labels = evaluation.values(self.steps, term).as_labels()
-        codes = labels.codes[evaluation.holds(self.steps, event)]
-        rarest = labels.names[int(np.bincount(codes[codes >= 0], minlength=len(labels.names)).argmin())]
-        claim, counts = q.Claim(extent, event, f.Is(term, rarest)), q.Count(event, is_share=False, by=term)
-        return guessed(f"I can ask that of the {term.name} where it is rarest, or count for each.", claim, counts)
 
     def limited_to(self, event: Formula, condition: Formula, modifiers: Clause | None) -> Any:
         scope = self.scope(modifiers)
@@ -136,7 +119,7 @@ class Claims(Builder):
             is_excess = clause.times is not None and clause.times[0] == ">"  # "more than once per episode"
             clause = clause if clause.has(*_EXTENTS) else clause.marked("ever" if is_excess else "every")
         if clause.noun == "cases" and self.log.has_episodes and clause.has("always", "every"):
-            is_restricted = together(clause.group, clause.given, clause.setting) != TRUE
+            is_restricted = not self.takes_whole_episodes(clause.group, clause.given, clause.setting)
             by_step = self._claim(clause._replace(noun="steps"), default) if is_restricted else None
             return either(by_step, self._claim(clause._replace(noun="episodes"), default))
         if clause.has("denied") and clause.has("always", "every") and clause.noun != "episodes":

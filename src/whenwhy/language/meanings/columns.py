@@ -2,14 +2,17 @@
 
 from typing import Any
 
-from ...log.columns import Numbers
+import numpy as np
+
+from ...log import evaluation
+from ...log.columns import Labels, Numbers
 from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..forest import Meaning, guessed, unlikely
 from .builder import Builder
-from .clause import Clause, marked
+from .clause import Clause, marked, merge
 from .shapes import is_deed, tidy
 from .trends import Trends
 
@@ -71,6 +74,27 @@ class ColumnQuestions(Builder):
 
     def biased(self, term: t.Term, modifiers: Clause | None) -> list[Meaning]:
         return guessed("The log cannot show a motive, only what matters.", self.matters(term, None, modifiers))
+
+    def every_value(self, term: t.Term, verbal: Clause, modifiers: Clause | None) -> list[Meaning]:
+        """ "Does every officer tow at least once?" """
+        clause = merge(verbal, modifiers)
+        return (
+            self._for_the_rarest("ever", term, clause.main)
+            if clause and clause.has("ever") and clause.given == TRUE
+            else []
+        )
+
+    def some_value_without(self, term: t.Term, event: Formula) -> list[Meaning]:
+        return self._for_the_rarest("never", term, event)
+
+    def _for_the_rarest(self, extent: Any, term: t.Term, event: Formula | None) -> list[Meaning]:
+        if event is None or not isinstance(term, t.Column) or self.log.kind_of(term) is not Labels:
+            return []
+        labels = evaluation.values(self.steps, term).as_labels()
+        codes = labels.codes[evaluation.holds(self.steps, event)]
+        rarest = labels.names[int(np.bincount(codes[codes >= 0], minlength=len(labels.names)).argmin())]
+        claim, counts = q.Claim(extent, event, f.Is(term, rarest)), q.Count(event, is_share=False, by=term)
+        return guessed(f"I can ask that of the {term.name} where it is rarest, or count for each.", claim, counts)
 
     def cutoff(self, term: t.Term, subject: Formula | None, modifiers: Clause | None) -> q.Query | None:
         scope = self.scope(modifiers)
