@@ -66,6 +66,12 @@ def test_an_unknown_word_is_offered_as_the_one_name_that_fits():
     assert refusal(policy, "What is the mean fathomage?").suggestions[0] == "What is the mean depth?"
 
 
+def test_an_unknown_verb_is_offered_as_the_action_that_suits_the_condition():
+    policy = whenwhy.load([{"depth": depth, "action": "dive" if depth < 5 else "rise"} for depth in range(30)])
+    offers = [refusal(policy, f"How often do you flump when depth {sign} 9?").suggestions[0] for sign in "<>"]
+    assert ["dive" in offers[0], "rise" in offers[1]] == [True, True]
+
+
 def test_an_accepted_synonym_can_be_kept():
     (synonyms, *_) = refusal(bank(), "Do you ever reject students?").synonyms
     assert synonyms == {"reject": "decline"}

@@ -88,7 +88,13 @@ def is_inflected(word: str) -> bool:
 
 def inflected_like(verb: str, model: str) -> str:
     """A single regular word takes the ending of another: "decline" and "rejected" give "declined"."""
-    if not verb.isalpha() or verb in COMMON or model in COMMON or verb.endswith(("ed", "ing", "s")):
+    if (
+        not verb.isalpha()
+        or verb in COMMON
+        or model in COMMON
+        or model.endswith("thing")
+        or verb.endswith(("ed", "ing", "s"))
+    ):
         return verb
     verb = verb.lower() if model.endswith(("ed", "ing", "s")) else verb
     stem = re.sub(r"^([^aeiou]+[aeiou])([bdgmnpt])$", r"\1\2\2", verb).removesuffix("e")

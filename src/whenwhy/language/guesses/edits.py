@@ -59,6 +59,11 @@ class Draft:
             return 3 * _KNOWN
         return 2 * _KNOWN if root(self.words[first]) in self.having else _KNOWN
 
+    def follows_subject(self, at: int) -> bool:
+        """Whether a word stands where the agent's verb would."""
+        is_agent = any(edge.symbol == "_AGENT" and edge.end == at for edge in self.lattice.edges)
+        return is_agent or (at > 0 and self.words[at - 1] in ("you", "it", "ever", "always", "never", "not", "to"))
+
     def _worth(self, at: int) -> float:
         word = self.words[at]
         if word in NEGATIONS:

@@ -6,6 +6,7 @@ from .edits import ASIDE, OMISSION, ORDINARY, PAUSES, SUGGESTIVE, Draft, Edit
 from .thesaurus import OPENERS
 
 _LONGEST = 8
+_MOST_LOSS = 4.5  # past this, a longer aside costs only a little more
 _ASKING = 2.0  # besides, for an aside that may be the question itself
 
 
@@ -37,4 +38,5 @@ def _aside(draft: Draft, first: int, last: int, border: str) -> Edit:
     worths = draft.worth[first:last]
     loss = sum(worth if worth > SUGGESTIVE else ORDINARY if worth > ORDINARY else 0.1 for worth in worths)
     is_asking = draft.words[first] in ("what", "how", "which", "why") or (first == 0 and border == "?")
-    return draft.edit(first, last, "", ASIDE + share * loss + (_ASKING if is_asking else 0))
+    loss = min(share * loss, _MOST_LOSS + 0.1 * share * loss)
+    return draft.edit(first, last, "", ASIDE + loss + (_ASKING if is_asking else 0))

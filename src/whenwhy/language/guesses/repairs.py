@@ -7,6 +7,10 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from ...errors import QuestionError
+from ...log.evaluation import holds
+from ...log.steps import Steps
+from ...logic import queries as q
+from ...logic.formulas import Do
 from ..earley import Budget, Chart, Edge
 from ..forest import Interpreter
 from ..lattice import Lattice
@@ -108,7 +112,17 @@ def _parse(lattice: Lattice, arcs: list[Arc], start: str, budget: Budget) -> lis
         edits = tuple(edit for remark in meaning.remarks if remark.isdigit() for edit in arcs[int(remark)].edits)
         if edits and _cost(edits) <= _DEAREST and sum(edit.text in STAND_INS for edit in edits if edit.is_rough) < 2:
             found.append((meaning.cost, Repair(tidy(meaning.value), edits, meaning.doubts)))
+    if sum(cost == found[0][0] for cost, _ in found) > 1:
+        found.sort(key=lambda one: (one[0], -_aptness(lattice.vocabulary.steps, one[1].value)))
     return [repair for cost, repair in found if cost <= found[0][0] + _UNIT * _MARGIN]
+
+
+def _aptness(steps: Steps, value: Any) -> float:
+    """People ask about what goes together: how much likelier a query's action is in its scope than elsewhere."""
+    if not isinstance(value, q.Query) or not isinstance(action := q.subject_of(value), Do):
+        return 0
+    done, within = holds(steps, action), holds(steps, q.scope_of(value))
+    return float(done[within].mean() - done.mean()) if within.any() else 0
 
 
 def _cost(edits: Sequence[Edit]) -> float:

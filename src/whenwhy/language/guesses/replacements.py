@@ -10,12 +10,14 @@ from ...logic import terms as t
 from ..grammar import grammar
 from ..scales import ADJECTIVES
 from ..words import COMMON, ENGLISH, inflected_like, root, subwords
-from .edits import MEANINGFUL, NAMES, PARAPHRASE, SLIP, STAND_IN, SYNONYM, Draft, Edit
+from .edits import MEANINGFUL, NAMES, OMISSION, PARAPHRASE, SLIP, STAND_IN, SYNONYM, Draft, Edit
 from .resemblances import resemblances
 from .thesaurus import PARAPHRASES, STAND_INS
 
 _MOST_SPELLINGS = 4
 _LONGEST_WORD = 200
+_FEW_ACTIONS = 8
+_AFTER_VERBS = frozenset(["?", "at", "during", "for", "if", "in", "on", "when", "while", "with"])
 
 
 def replacements(draft: Draft) -> Iterator[Edit]:
@@ -30,6 +32,7 @@ def replacements(draft: Draft) -> Iterator[Edit]:
             yield from (draft.edit(first, last, text, STAND_IN + 0.4, is_rough=True) for text in _only_names(draft))
     for first in range(len(draft.words)):
         yield from _grammar_words(draft, first)
+        yield from _unknown_action(draft, first)
     yield from _vague(draft)
 
 
@@ -39,6 +42,16 @@ def _vague(draft: Draft) -> Iterator[Edit]:
         if edge.symbol == "SCALE" and isinstance(edge.value.term, t.Column):
             text = f"{'high' if edge.value.is_high else 'low'} {edge.value.term.name}"
             yield draft.edit(edge.start, edge.end, text, SYNONYM, is_rough=True)
+
+
+def _unknown_action(draft: Draft, first: int) -> Iterator[Edit]:
+    """An unknown verb without an object, in a question that names no action, is one of a few actions."""
+    actions, edges = draft.vocabulary.steps.action.names, draft.lattice.edges
+    if first not in draft.unknown or len(actions) > _FEW_ACTIONS or any(edge.symbol == "ACTION" for edge in edges):
+        return
+    after = draft.words[first + 1 : first + 2] or ["?"]
+    if draft.follows_subject(first) and after[0] in _AFTER_VERBS and not draft.words[first].endswith("ly"):
+        yield from (draft.edit(first, first + 1, name, OMISSION + 0.3, is_rough=True) for name in actions)
 
 
 def _grammar_words(draft: Draft, first: int) -> Iterator[Edit]:

@@ -47,7 +47,11 @@ def _links(draft: Draft, first: int) -> Iterator[Link]:
         for rank, words in enumerate(SYNONYMS.get(key, ())):
             yield Link(last, frozenset(roots_of(words)), SYNONYM + 0.01 * rank + draft.reluctance(first, last), True)
         initials = "".join(one[0] for one in draft.words[first:last])  # "blood pressure" for `bp`
-        if len(initials) > 1 and initials not in COMMON and COMMON.isdisjoint(draft.words[first : last - 1]):
+        if (
+            len(initials) > 1
+            and initials not in COMMON
+            and COMMON.isdisjoint({word, *draft.words[first : last - 1]} - {"of"})
+        ):
             yield Link(last, frozenset([initials]), SYNONYM)
     for at, words in _split_verbs(draft, first):
         if max(draft.worth[first + 1 : at]) <= ORDINARY or root(draft.words[at - 1]) in draft.vocabulary.nouns:
@@ -76,6 +80,15 @@ def _names(draft: Draft, links: list[list[Link]], first: int) -> Iterator[Edit]:
                     is_phrase = match.last > first + 1 and (match.is_synonym or not match.roots <= COMMON)
                     if is_phrase or draft.words[first] not in COMMON:
                         yield _edit(draft, first, match, name)
+                    if name.symbol == "ACTION" and key[0] not in match.roots:
+                        yield from _with_another_verb(draft, first, match, name)
+
+
+def _with_another_verb(draft: Draft, first: int, match: Link, name: Name) -> Iterator[Edit]:
+    """An action may be known by its object: "chug a potion" for `drink_potion`."""
+    verb = first - 2 if first > 1 and draft.words[first - 1] in GLUE else first - 1
+    if verb in draft.unknown and draft.follows_subject(verb):
+        yield _edit(draft, verb, match._replace(cost=match.cost + SLIP, is_synonym=False), name)
 
 
 def _extended(draft: Draft, links: list[list[Link]], match: Link, key: frozenset[str], limit: int) -> Iterator[Link]:
@@ -104,7 +117,7 @@ def _edit(draft: Draft, first: int, match: Link, name: Name) -> Edit:
     else:
         cost = max(match.cost, SYNONYM - 0.2) + _MISSING * len(set(core_of(words)) - match.roots)
     if name.symbol == "ACTION" and all(map(str.isalpha, words)):
-        is_noun = first > 0 and draft.words[first - 1] in ("a", "an", "the")
+        is_noun = first > 0 and draft.words[first - 1] in ("a", "an", "the", "many", "of", "do")
         edit = draft.edit(first, match.last, _spoken(words, draft.words[first]), cost, is_rough=is_noun)
     else:
         edit = draft.edit(first, match.last, name.text, cost, is_rough=name.symbol == "FLAG" and len(words) > 1)
