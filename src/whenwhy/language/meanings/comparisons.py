@@ -78,7 +78,11 @@ class Comparisons(Builder):
 
     def has_higher(self, subject: Clause, helpers: Clause | None, higher: Clause, asked: Figure) -> q.Query | None:
         group = subject._replace(main=None, group=together(subject.group, subject.main or TRUE)).without("active")
-        if asked.function == "count":  # "Do students get more refunds?" is about rates, since groups differ in size
+        if asked.function == "count" and subject.noun == "episodes":  # "Do failed episodes take fewer steps?"
+            counted = asked.clause._replace(noun=None)
+            asked = Figure("mean", counted, t.Length()) if counted.group == TRUE else asked._replace(of_count="mean")
+            asked = asked._replace(clause=asked.clause.without("counted", "verbless"))
+        elif asked.function == "count":  # "Do students get more refunds?" is about rates, since groups differ in size
             clause = asked.clause
             asked = asked._replace(
                 function="share", clause=clause._replace(main=clause.main or clause.group, group=TRUE)

@@ -111,6 +111,11 @@ class Measuring(Builder):
             scope = self.at_no_step(scope)
         if function != "values":
             term = self._counted_once(function, term, scope)
+        if clause.has("averaged") and function not in ("mean", "values", "distinct"):  # "the peak speed, on average"
+            if not self.log.has_episodes or self.log.is_about_episodes(term):
+                return None
+            term = self._of_each_episode("mean", term)[1] if function == "total" else t.Over(function, term)
+            function = "mean"
         if is_each and not self.log.is_about_episodes(term):
             if function == "total":
                 by, is_each = t.EPISODE, False

@@ -77,7 +77,14 @@ class Rankings(Builder):
         return self._rank(_sized(ranked, size), asked, Top(True))
 
     def rank_by_scale(self, ranked: Ranked, helpers: Clause | None, scale: Scale, modifiers: Clause | None) -> Any:
-        return self._rank(ranked, figure(None, scale.term, helpers, modifiers), Top(scale.is_high))
+        terms = [scale.term]
+        if isinstance(scale.term, t.Length) and not self.log.is_about_episodes(
+            ranked.term
+        ):  # "Which tool takes longest?"
+            terms = [t.Column(name) for name in self.log.about("duration latency seconds time", self.log.numeric)]
+        return either(
+            *(self._rank(ranked, figure(None, term, helpers, modifiers), Top(scale.is_high)) for term in terms)
+        )
 
     def rank_by_merit(self, ranked: Ranked, top: Top, modifiers: Clause | None) -> Any:
         merit = Measuring(self.log).merit(modifiers)

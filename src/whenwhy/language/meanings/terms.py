@@ -83,9 +83,9 @@ class Terms(Builder):
     def distinct_over(self, noun: str, term: t.Term) -> t.Term | None:
         return self.over(noun, "distinct", term)
 
-    def total_over(self, term: t.Term) -> list[Meaning]:
+    def over_episode(self, function: t.Function, term: t.Term) -> list[Meaning]:
         """ "The total reward" is the log's, unless more is asked of it."""
-        return unlikely(self.over("episodes", "total", term), 4)
+        return unlikely(self.over("episodes", function, term), 4 if function == "total" else 8)
 
     def times_of(self, event: f.Formula) -> list[Meaning]:
         return unlikely(t.Times(event), 4) if self.log.has_episodes else []  # sooner a count over the log
@@ -127,6 +127,9 @@ class Terms(Builder):
 
     def less_product(self, left: Products, right: Products) -> Products:
         return left + tuple((-weight, name) for weight, name in right)
+
+    def difference(self, left: Products, right: Products) -> list[Meaning]:
+        return unlikely(self.linear(self.less_product(left, right)), 2)
 
     def linear(self, products: Products) -> t.Term:
         return t.Linear(products)

@@ -12,13 +12,13 @@ from ...logic import terms as t
 from ...logic.formulas import Formula
 from ...logic.phrasing import number_text
 from ...logic.queries import Order
-from ..forest import Meaning, guessed, unlikely
+from ..forest import Meaning, either, guessed, unlikely
 from ..parts import is_measure
 from ..scales import Scale
 from ..units import UNITS, Unit, unit_of
 from ..words import ENGLISH, roots_of, subwords
 from .bounds import Bound, Bounds, Numerals, Quantity, Test, first_bound
-from .shapes import compare, is_deed
+from .shapes import compare, is_deed, tidy
 
 _REVERSED: dict[Order, Order] = {"<": ">", "<=": ">=", "=": "=", "!=": "!=", ">=": "<=", ">": "<"}
 _MONEY = ENGLISH["columns"]["money"].split()
@@ -99,6 +99,17 @@ class Tests(Numerals):
 
     def more_than_centre(self, scale: Scale, centre: str) -> Formula | None:
         return self.apply(scale.term, Bound(">" if scale.is_high else "<", centre))
+
+    def against_centre(self, order: Order, centre: str, term: t.Term) -> Bound | None:
+        """ "Above the average speed" is the log's average."""
+        atom = f.unsigned(tidy(self.apply(term, Bound("=", centre)) or f.TRUE))
+        return Bound(order, Quantity(atom.value)) if isinstance(atom, f.Compare) else None
+
+    def against_kin(self, order: Order, limit: t.Term) -> list[Meaning]:
+        """What is "over the speed limit" is the speed."""
+        words = set(subwords(limit.name)) if isinstance(limit, t.Column) else set()
+        kin = [name for name in self.log.numeric if set(subwords(name)) < words]
+        return unlikely(either(*(self.apply(t.Column(name), Bound(order, limit)) for name in kin)), _UNNAMED)
 
     def off_centre(self, order: Order, centre: str, term: t.Term) -> Formula | None:
         return self.apply(term, Bound(order, centre))
