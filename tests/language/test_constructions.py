@@ -86,6 +86,7 @@ BANK = {
     ): "What share of declines were for students? | Of the declined ones, what percentage were students?",
     q.Count(conjoin(DECLINE, STUDENT)): "What share of all cases are declines for students?",
     q.Count(conjoin(STUDENT, above(AGE, 60))): "What percentage of applicants are students over 60?",
+    q.Claim("ever", APPROVE, Not(YOUNG)): "Do you approve from age 25?",
     q.Why(DECLINE, Compare(t.STEP, "=", 17)): "Why was application 17 declined?",
 }
 DESK = {
@@ -142,6 +143,7 @@ DESK = {
     q.Statistic("total", REWARD, above(REWARD, 0)): "What is the sum of all positive rewards?",
     episodes(never(Not(CLOSE))): "How many chats only contain closes? | How many chats contain nothing but closes?",
     q.Claim("ever", CLOSE, Timed("earlier", REFUND)): "Do you ever close after refunding earlier in the chat?",
+    q.Count(ANGRY, after(VERIFY)): "How often does the customer get angry when you verify?",
     q.Sequences("before", REFUND): "What leads up to a refund?",
     q.Inconsistency(expects=False): "Is the policy deterministic?",
 }

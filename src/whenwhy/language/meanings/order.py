@@ -20,6 +20,14 @@ class OrderVerbs(Builder):
     def keeps(self, predicate: Clause) -> Clause | None:
         return self._after(predicate.without("described").marked("keeps"), predicate.main)
 
+    def stays(self, predicate: Clause) -> Clause | None:
+        """ "Does it stay wet when you wipe?" is about the step after."""
+        return self.keeps(predicate if is_deed(predicate.main) else predicate.marked("becomes"))
+
+    def gets_so(self, value: Formula) -> list[Meaning]:
+        changes = self.log.has_episodes and not self.log.is_about_episodes(value)
+        return unlikely(marked("becomes", "possession")._replace(main=value), -1) if changes else []
+
     def stops(self, predicate: Clause) -> Clause | None:
         if predicate.main is None:
             return None

@@ -55,7 +55,7 @@ class Tests(Numerals):
         """ "From age 60" is 60 or more, and "from state 3" is that state."""
         if self.log.kind_of(term) is Labels or self.log.has_episodes:
             return []
-        return unlikely(self.apply(term, Bound(">=", quantity)), -4)
+        return unlikely(self.apply(term, Bound(">=", quantity)), -8)
 
     def onwards(self, term: t.Term, quantity: Quantity) -> list[Meaning]:
         return unlikely(self.apply(term, Bound(">=", quantity)), -4)
