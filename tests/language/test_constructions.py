@@ -143,7 +143,7 @@ DESK = {
     q.Statistic("total", REWARD, above(REWARD, 0)): "What is the sum of all positive rewards?",
     episodes(never(Not(CLOSE))): "How many chats only contain closes? | How many chats contain nothing but closes?",
     q.Claim("ever", CLOSE, Timed("earlier", REFUND)): "Do you ever close after refunding earlier in the chat?",
-    q.Count(ANGRY, after(VERIFY)): "How often does the customer get angry when you verify?",
+    q.Count(ANGRY, conjoin(after(VERIFY), after(Not(ANGRY)))): "How often does the customer get angry when you verify?",
     q.Sequences("before", REFUND): "What leads up to a refund?",
     q.Inconsistency(expects=False): "Is the policy deterministic?",
 }

@@ -26,7 +26,7 @@ class OrderVerbs(Builder):
 
     def gets_so(self, value: Formula) -> list[Meaning]:
         changes = self.log.has_episodes and not self.log.is_about_episodes(value)
-        return unlikely(marked("becomes", "possession")._replace(main=value), -1) if changes else []
+        return unlikely(marked("becomes", "gets", "possession")._replace(main=value), -1) if changes else []
 
     def stops(self, predicate: Clause) -> Clause | None:
         if predicate.main is None:

@@ -55,7 +55,9 @@ class Resolving(Episodic):
             given = given.formula  # to stop after an action is to stop at it
         if clause.has("becomes") and any(isinstance(part, f.Do) for part in flat(given)):
             given = previous(given)  # "Do you become loaded when you load?"
-        return clause.without("at_once", "becomes")._replace(given=given)
+            if clause.has("gets") and clause.main:  # only here is "get" surely "become"
+                clause = clause._replace(history=previous(f.Not(clause.main)))
+        return clause.without("at_once", "becomes", "gets")._replace(given=given)
 
     def _in_time(self, clause: Clause, main: Formula) -> Clause:
         implied: dict[str, Formula] = {
