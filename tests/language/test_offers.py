@@ -42,6 +42,11 @@ def test_a_guess_is_offered_and_explained(text, offer, note):
         ("Why do you hand customers over?", "Why do you escalate?"),
         ("How many chats were escalted?", "How many chats were escalated?"),
         ("Boss wants this: how ofen do you reimburse? It is for a slide.", "how often do you refund?"),
+        (
+            "My colleague looked at the refund numbers for billing yesterday and got confused. Anyway, how often do "
+            "premium chats get handed over? Thanks a million, it is for the quarterly review.",
+            "Anyway, how often do premium chats get escalated?",
+        ),
         ("When do you forgo refunding?", "When do you avoid refunding?"),
     ],
 )

@@ -16,6 +16,8 @@ SMALL, ORDINARY, SUGGESTIVE, MEANINGFUL, NAME, DENIAL = 0.2, 0.6, 1.5, 3.0, 5.0,
 
 NAMES = ("ACTION", "FLAG", "VALUE", "LABEL", "COLUMN", "NUMBER", "NAME")
 PAUSES = frozenset(",.:;!?-")
+WH_WORDS = ("what", "how", "which", "why")
+_SHORT_TEXT = 20  # tokens
 _KNOWN = 0.6
 _LONGEST_PHRASE = 4
 
@@ -45,6 +47,17 @@ class Draft:
 
     def edit(self, first: int, last: int, text: str, cost: float, is_rough: bool = False) -> Edit:
         return Edit(first, last, self.lattice.typed(first, last), text, cost, is_rough)
+
+    def heart(self) -> range:
+        """The words that are worth changing. Of a long text, only those that seem to be the question itself."""
+        words = self.words
+        if len(words) <= _SHORT_TEXT:
+            return range(len(words))
+        last = words.index("?") if "?" in words else len(words)
+        sentence = max((at + 1 for at in range(last - 1) if words[at] in ".!"), default=0)
+        if last - sentence <= _SHORT_TEXT:
+            return range(sentence, last)
+        return range(next((at for at in range(sentence, last) if words[at] in WH_WORDS), sentence), last)
 
     def phrases(self, first: int) -> Iterator[tuple[int, tuple[str, ...]]]:
         """The end and the roots of each short phrase that starts here."""

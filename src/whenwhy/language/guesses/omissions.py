@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .edits import ASIDE, OMISSION, ORDINARY, PAUSES, SUGGESTIVE, Draft, Edit
+from .edits import ASIDE, OMISSION, ORDINARY, PAUSES, SUGGESTIVE, WH_WORDS, Draft, Edit
 from .thesaurus import OPENERS
 
 _LONGEST = 8
@@ -11,7 +11,6 @@ _ASKING = 2.0  # besides, for an aside that may be the question itself
 
 
 def omissions(draft: Draft) -> Iterator[Edit]:
-    yield from _asides(draft)
     size, chunk = len(draft.words), draft.lattice.chunk
     for first in range(size):
         for last in range(first + 1, min(first + _LONGEST, size) + 1):
@@ -20,7 +19,7 @@ def omissions(draft: Draft) -> Iterator[Edit]:
                 yield draft.edit(first, last, "", OMISSION + sum(draft.worth[first:last]), is_rough=not is_adverb)
 
 
-def _asides(draft: Draft) -> Iterator[Edit]:
+def asides(draft: Draft) -> Iterator[Edit]:
     words, tokens, size = draft.words, draft.lattice.tokens, len(draft.words)
     pauses = [at for at in range(size - 1) if words[at] in PAUSES and tokens[at].end < tokens[at + 1].start]
     for start in range(1, size):
@@ -37,6 +36,6 @@ def _aside(draft: Draft, first: int, last: int, border: str) -> Edit:
     share = 0.3 if border in ".?!" else 0.5 if border in PAUSES else 0.9
     worths = draft.worth[first:last]
     loss = sum(worth if worth > SUGGESTIVE else ORDINARY if worth > ORDINARY else 0.1 for worth in worths)
-    is_asking = draft.words[first] in ("what", "how", "which", "why") or (first == 0 and border == "?")
+    is_asking = draft.words[first] in WH_WORDS or (first == 0 and border == "?")
     loss = min(share * loss, _MOST_LOSS + 0.1 * share * loss)
     return draft.edit(first, last, "", ASIDE + loss + (_ASKING if is_asking else 0))

@@ -18,7 +18,7 @@ from ..meanings import methods
 from ..meanings.shapes import tidy
 from ..names import PART, WORD
 from .edits import Draft, Edit, edited
-from .omissions import omissions
+from .omissions import asides, omissions
 from .replacements import replacements
 from .thesaurus import STAND_INS
 
@@ -47,20 +47,28 @@ class Arc(NamedTuple):
 def repairs(lattice: Lattice, start: str, budget: Budget) -> list[Repair]:
     """The likeliest first."""
     draft = Draft(lattice)
-    changes, cuts = list(replacements(draft)), list(omissions(draft))
+    heart, talk = draft.heart(), list(asides(draft))
+    changes = [edit for edit in replacements(draft) if edit.first in heart]
+    cuts = [edit for edit in omissions(draft) if edit.first in heart]
     arcs = [Arc((edge.start,), (edge.end,), edge) for edge in lattice.edges]
     found: list[Repair] = []
     with suppress(QuestionError):  # out of work
         for low, limit in pairwise(_ROUNDS):
-            high = min(limit, _cost(found[0].edits) - _MARGIN / 2) if found else limit  # a dearer guess cannot win
+            high = min(limit, _worth_trying(found[0])) if found else limit
             if high <= low:
                 break
             for number, edit in enumerate(changes):
                 if low < edit.cost <= high:
                     budget.spend(_LOOKING_UP * len(lattice.tokens))
                     arcs += _replacing(lattice, edit, number)
-            found = _parse(lattice, _omitting(arcs, [cut for cut in cuts if cut.cost <= high]), start, budget)
+            left_out = [*talk, *(cut for cut in cuts if cut.cost <= high)]
+            found = _parse(lattice, _omitting(arcs, left_out), start, budget)
     return found
+
+
+def _worth_trying(best: Repair) -> float:
+    """The dearest guess that might better a repair, by taking the place of two of its own."""
+    return sum(sorted(edit.cost for edit in best.edits)[-2:]) - _MARGIN / 2
 
 
 def _replacing(lattice: Lattice, edit: Edit, number: int) -> Iterator[Arc]:
