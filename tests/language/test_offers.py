@@ -77,6 +77,10 @@ def test_an_unknown_verb_is_offered_as_the_action_that_suits_the_condition():
     assert ["dive" in offers[0], "rise" in offers[1]] == [True, True]
 
 
+def test_a_near_spelling_leaves_no_room_for_other_actions():
+    assert refusal(example("courier.csv"), "When do you dleivr?").suggestions == ("When do you deliver?",)
+
+
 def test_an_accepted_synonym_can_be_kept():
     (synonyms, *_) = refusal(bank(), "Do you ever reject students?").synonyms
     assert synonyms == {"reject": "decline"}

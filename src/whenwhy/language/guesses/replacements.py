@@ -21,6 +21,14 @@ _AFTER_VERBS = frozenset(["?", "at", "during", "for", "if", "in", "on", "when", 
 
 
 def replacements(draft: Draft) -> Iterator[Edit]:
+    edits = list(_suggested(draft))
+    yield from edits
+    for first in sorted(draft.unknown - {edit.first for edit in edits if edit.cost < STAND_IN}):
+        yield from _unknown_action(draft, first)
+
+
+def _suggested(draft: Draft) -> Iterator[Edit]:
+    """Those for which the words themselves give some reason."""
     yield from resemblances(draft)
     for first, last in draft.lattice.unknown_stretches():
         if last == first + 1 and root(draft.words[first]) in draft.having and draft.words[first].isalpha():
@@ -32,7 +40,6 @@ def replacements(draft: Draft) -> Iterator[Edit]:
             yield from (draft.edit(first, last, text, STAND_IN + 0.4, is_rough=True) for text in _only_names(draft))
     for first in range(len(draft.words)):
         yield from _grammar_words(draft, first)
-        yield from _unknown_action(draft, first)
     yield from _vague(draft)
 
 
@@ -47,7 +54,7 @@ def _vague(draft: Draft) -> Iterator[Edit]:
 def _unknown_action(draft: Draft, first: int) -> Iterator[Edit]:
     """An unknown verb without an object, in a question that names no action, is one of a few actions."""
     actions, edges = draft.vocabulary.steps.action.names, draft.lattice.edges
-    if first not in draft.unknown or len(actions) > _FEW_ACTIONS or any(edge.symbol == "ACTION" for edge in edges):
+    if len(actions) > _FEW_ACTIONS or any(edge.symbol == "ACTION" for edge in edges):
         return
     after = draft.words[first + 1 : first + 2] or ["?"]
     if draft.follows_subject(first) and after[0] in _AFTER_VERBS and not draft.words[first].endswith("ly"):
