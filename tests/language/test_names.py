@@ -43,6 +43,7 @@ def market():
         ("What is the highest gearbox temperature?", "What is the highest gearbox_temp_c?"),
         ("What is the mean engine speed?", "What is the mean engine_rpm?"),
         ("How many listings have more than 3 photos?", "How many cases have num_photos > 3?"),
+        ("How many listings are 3-photo?", "How many cases have num_photos = 3?"),
         ("What is the dirtiest listing?", "What is the highest dirt?"),
         ("How confident are you on average?", "What is the mean confidence?"),
         ("How often does May ban users?", "How often do you ban_user when officer = May?"),
@@ -90,3 +91,19 @@ def test_a_name_declares_its_unit(column, unit):
 )
 def test_a_verb_takes_the_form_of_another(verb, model, form):
     assert inflected_like(verb, model) == form
+
+
+@pytest.mark.parametrize("column", ["booking_ref", "BOOKING_NO", "hotelBookingId"])
+def test_a_column_that_names_the_rows_gives_their_noun(column):
+    policy = whenwhy.load(
+        [{column: f"B{row}", "late": row % 4 == 0, "action": "ab"[row % 3 % 2]} for row in range(120)]
+    )
+    assert policy.ask("How many bookings are late?").value == 30
+
+
+def test_a_part_that_says_whose_a_number_is_does_not_count_them():
+    rows = [{"heat_position": row % 7, "pit_stops": row % 3, "action": "ab"[row % 2]} for row in range(30)]
+    policy = whenwhy.load(rows)
+    assert policy.ask("How many stops are there in total?").value == 30
+    with pytest.raises(whenwhy.QuestionError):
+        policy.ask("How many heats are there?")

@@ -311,3 +311,11 @@ def test_no_hdf5_group_is_lost(groups, names, as_records, tmp_path):
                 file.update({f"{group}/x": [number, 9], f"{group}/action": [0, 1]})
     steps = read_steps(tmp_path / "log.h5")
     assert (state(steps), steps.episodes.names) == ({"x": [2, 9, 3, 9][: 2 * len(groups)]}, names)
+
+
+@pytest.mark.parametrize("counter", ["seq", "sequenceNo", "event_idx"])
+def test_a_sequence_number_that_restarts_shows_whose_steps_the_rows_are(counter):
+    rows = [{"x": step % 2, "jobId": f"J{job}", counter: step, "action": "a"} for job in (7, 8) for step in (1, 2, 3)]
+    steps = read_steps(rows)
+    assert (steps.state, places(steps)) == (["x"], [(row["jobId"], row[counter]) for row in rows])
+    assert counter in read_steps([row | {counter: 5 - row[counter]} for row in rows]).state

@@ -16,6 +16,7 @@ from .units import UNITS, unit_of
 from .words import ENGLISH, root, roots_of, subwords
 
 FEW_VALUES = 12
+KEYS = ("id", "no", "nr", "num", "number", "ref", "reference", "code", "key", "uuid")
 _SAMPLE = 10_000
 
 
@@ -30,7 +31,12 @@ class Facts:
     def identifiers(self) -> list[str]:
         """The columns outside the state that name a row, such as `claim_id`."""
         outside = [name for name, role in self.steps.roles.items() if role not in (Role.STATE, Role.EPISODE, Role.TASK)]
-        return [name for name in outside if subwords(name)[-1:] == ["id"]]
+        return [name for name in outside if (subwords(name) or [""])[-1] == "id" or self._names_rows(name)]
+
+    def _names_rows(self, column: str) -> bool:
+        """As `claim_no` or `booking_ref` does. The reader has seen that it differs in every row."""
+        words = subwords(column)
+        return self.steps.roles[column] is Role.BOOKKEEPING and len(words) > 1 and words[-1] in KEYS
 
     @cached_property
     def episode_names(self) -> set[str]:

@@ -20,6 +20,8 @@ from .words import COMMON, ENGLISH, NUMBER, Token, is_inflected, plain_forms, ro
 
 _NUMBERS = {word: float(value) for value, word in enumerate(ENGLISH["numbers"].split())}
 _ORDINALS = {word: value for value, word in enumerate(ENGLISH["ordinals"].split()) if value > 1}
+# The hyphen of "3-night stays" is no minus.
+_HYPHENATED_NUMBER = re.compile(rf"\b(\d{{1,9}}|{'|'.join(list(_NUMBERS)[1:])})-(?=[a-z]{{3}})", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|'[^']+'|`[^`]+`)(?!\w)""")
 _PATTERN = re.compile(r"[\w.*-]+(?:\([^()]*\))?")
 _CHUNK = re.compile(r"\w+(?:-\w+)*(?:\([^()]*\))?")
@@ -113,7 +115,10 @@ class Lattice:
             yield "TOPIC", stem, PART
 
     def _spanning(self) -> Iterator[Edge]:
-        """Quotations, and units or ordinals that are written as several tokens."""
+        """Quotations, and numbers, units or ordinals that are written as several tokens."""
+        for match in _HYPHENATED_NUMBER.finditer(self.text):
+            if not self.text[: match.start()].rstrip().endswith(tuple("<>=(+*/-")):
+                yield from self._over(match, "NUMBER", _NUMBERS.get(match[1].lower()) or float(match[1]), WORD)
         for match in _QUOTED.finditer(self.text):
             inside = [index for index, token in enumerate(self.tokens) if match.start() < token.start < match.end()]
             if inside:

@@ -50,9 +50,12 @@ def is_about_presence(part: Collection[str], name: str) -> bool:
 
 
 def can_be_counted(part: Collection[str], column: str) -> bool:
-    """`fix_attempts` counts "attempts". `lead_score` counts no "leads", and `failed_logins` not all "logins"."""
-    lost = _lost(part, column)
-    is_restricted = subwords(column)[0] in lost and _is_adjective(lost[0])
+    """`fix_attempts` counts "attempts". `race_position` counts no "races", and `failed_logins` not all "logins"."""
+    words, lost = subwords(column), _lost(part, column)
+    is_plural = any(root(word) in part and word.endswith("s") for word in words)
+    if not is_plural and core_of(words)[-1] not in part and not (_COUNTS | _PRESENCE).issuperset(lost):
+        return False  # the part only says whose the number is
+    is_restricted = words[0] in lost and _is_adjective(lost[0])
     return not is_restricted and _MEASURES.isdisjoint(map(root, lost))
 
 

@@ -11,7 +11,7 @@ from ..logic import formulas as f
 from ..logic import terms as t
 from ..logic.glossary import Glossary, Phrase
 from ..readers.history import ALREADY_DID, LOGGED, PREVIOUS_ACTION
-from .facts import Facts
+from .facts import KEYS, Facts
 from .grammar import grammar
 from .names import Name, Names, opposite
 from .words import COMMON, ENGLISH, root, roots_of, subwords
@@ -65,7 +65,7 @@ class Vocabulary(Facts):
     @cached_property
     def noun_words(self) -> set[str]:
         """The nouns as they are written, since "listing" is one and "running" is not."""
-        own = (subwords(column)[:1] for column in (*self.identifiers, *self.steps.having_role(Role.EPISODE, Role.STEP)))
+        own = map(_nouns_in, (*self.identifiers, *self.steps.having_role(Role.EPISODE, Role.STEP)))
         general = (ENGLISH["nouns"][kind].split() for kind in ("steps", "episodes", "cases"))
         plural = (word.removesuffix("s") for word in self.file_nouns if not word.endswith("ing"))
         return {*plural, *(word for words in (*own, *general, *self.glossary.nouns.values()) for word in words)}
@@ -162,8 +162,14 @@ def _named(phrase: Phrase, symbol: str, value: object) -> Iterator[Name]:
 
 
 def _head(column: str) -> list[str]:
-    """The noun in a name such as `conversation_id` or `case:concept:name`."""
-    return [root(word) for word in subwords(column)[:1] if word not in ("id", "t")]
+    return list(map(root, _nouns_in(column)))
+
+
+def _nouns_in(column: str) -> list[str]:
+    """The noun in a name such as `conversation_id` or `case:concept:name`. A `sales_call_id` names a call too."""
+    words = subwords(column)
+    nouns = [words[0], words[-2]] if len(words) > 2 and words[-1] in KEYS else words[:1]
+    return [word for word in nouns if word not in ("id", "t")]
 
 
 def _fitting(pattern: str, names: list[str]) -> list[str]:

@@ -53,6 +53,8 @@ _MARKS = [
     Sign(Role.EPISODE, f"(plan|match){ID}|case_concept_name", content.anything),
     Sign(Role.STEP, f"(time_?|episode_|ep_)?step{ID}?|frame{ID}", content.is_whole),
     Sign(Role.STEP, "t|frame|tick", content.numbers_steps),
+    Sign(Role.STEP, f"((op|operation|event|action|call|msg|message)_)?seq(uence)?{ID}?", content.restarts),
+    Sign(Role.STEP, f"(op|operation|event|call|msg|message|iter|iteration){ID}|iter|iteration", content.restarts),
     Sign(Role.TIME, _TIMESTAMP, content.is_digits),
     Sign(Role.TIME, "t|ts|time(_s|_secs?|_seconds)?|date", content.advances),
     Sign(Role.DONE, f"{_OF}dones?|is_last|(episode|ep)_(ends?|ended|over|terminals?)", content.is_flags),
