@@ -7,11 +7,11 @@ from ..log.columns import Labels
 from ..logic import formulas as f
 from ..logic import terms as t
 from .earley import Edge
-from .facts import FEW_VALUES
+from .facts import FEW_VALUES, KEYS
 from .names import INFLECTED, PART, WORD
 from .parts import can_be_counted, is_measure
 from .vocabulary import Vocabulary
-from .words import COMMON, ENGLISH, GLUE, Token, is_inflected, plain_forms, root, roots_of
+from .words import COMMON, ENGLISH, GLUE, Token, is_inflected, plain_forms, root, roots_of, subwords
 
 _COUNTING = re.compile(r"\b(?:how many|(?:number|count) of|count(?: the)?)\s+$", re.IGNORECASE)
 _GENERAL_NOUNS = frozenset(root(noun) for kind in ("agent", "cases") for noun in ENGLISH["nouns"][kind].split())
@@ -104,7 +104,8 @@ class Context:
             return is_number and is_measure(name) and not can_be_counted(roots_of(words), name)  # "3 enemies"
         following = [self._word(at) for at in range(edge.end, edge.end + 4)]
         is_tested = is_number and any(word[:1].isdigit() for word in following)  # "how many claims are over 500"
-        if not _COUNTING.search(before) or is_tested or following[0] in ("types", "kinds"):
+        is_key = not is_number and subwords(name)[-1] in KEYS  # "how many tasks" counts the values of `task_id`
+        if not _COUNTING.search(before) or is_tested or is_key or following[0] in ("types", "kinds"):
             return False
         return not is_number or not can_be_counted(roots_of(words), name)
 
