@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from measure import best, duration, ratio, table, within
+from measure import best, duration, ratio, table, whole_answer, within
 
 import whenwhy
 from whenwhy import bits
@@ -33,13 +33,14 @@ def with_tree(rows, is_on):
     return DecisionTreeClassifier(random_state=0).fit(rows, is_on)
 
 
-def answers(log):
+def answers(path):
     """For each action: the time of a whole default answer, the size of its checked cover, and its ON states."""
-    policy, cases = whenwhy.compile(log), log.cases
+    policy = whenwhy.load(path)
+    cases = policy.log.cases
     assert len(cases.states) == len(cases.steps)
     states = bits.unpack(cases.states, len(cases.fluents))
     for action in cases.actions:
-        seconds, answer = best(lambda action=action: policy.ask(f"When would you do {action}?").to_dict(), 3)
+        seconds, (_, answer) = whole_answer(path, f"When would you do {action}?")
         terms, is_on = answer["baseline"][0]["terms"], cases.doing([action])
         assert (fires(terms, policy.compiled.names, states) == is_on).all()
         yield action, seconds, len(terms), states, is_on
@@ -49,8 +50,8 @@ def at_most(terms, limit):
     return f"{terms:,}" if terms <= limit else f"{terms:,} (missed)"
 
 
-def beside_espresso(log, time_limit):
-    for action, ours, terms, states, is_on in answers(log):
+def beside_espresso(path, time_limit):
+    for action, ours, terms, states, is_on in answers(path):
         seconds, size = within(time_limit, partial(with_espresso, states, is_on))
         if size is None:
             yield action, terms, "-", duration(ours), duration(seconds), "-"
@@ -59,9 +60,9 @@ def beside_espresso(log, time_limit):
             yield action, at_most(terms, size), size, duration(ours), duration(seconds), faster
 
 
-def beside_a_tree(log):
-    rows = log.cases.model_of
-    for action, ours, terms, states, is_on in answers(log):
+def beside_a_tree(path):
+    rows = whenwhy.read_log(path).cases.model_of
+    for action, ours, terms, states, is_on in answers(path):
         on_steps, tree = best(partial(with_tree, states[rows], is_on[rows]), 3)
         on_states, _ = best(partial(with_tree, states, is_on), 3)
         sizes = at_most(terms, 1.1 * EARLIER_TERMS[action]), EARLIER_TERMS[action], len(set(tree.apply(states[is_on])))
@@ -72,10 +73,10 @@ def beside_a_tree(log):
 def run(arguments):
     table(
         ["traffic-p2", "terms (no more)", "Espresso's", "whole answer", "Espresso", "faster (100x)"],
-        beside_espresso(whenwhy.read_log(arguments.logs / "traffic-p2.json"), arguments.time_limit),
+        beside_espresso(arguments.logs / "traffic-p2.json", arguments.time_limit),
     )
     sizes = ["terms (10% more)", "first release's", "the tree's"]
     table(
         ["traffic-p2-full", *sizes, "whole answer", "tree on the steps", "slower (3x)", "tree on the distinct states"],
-        beside_a_tree(whenwhy.read_log(arguments.logs / "traffic-p2-full.json")),
+        beside_a_tree(arguments.logs / "traffic-p2-full.json"),
     )

@@ -5,10 +5,13 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+
+import whenwhy
 
 WHENWHY = [str(Path(sys.executable).with_name("whenwhy"))]
 APPENDIX = Path(__file__).parents[1] / "examples/appendix-a.txt"
@@ -23,6 +26,16 @@ def best(work, repeats=5):
         result = work()
         times.append(time.perf_counter() - start)
     return min(times), result
+
+
+def whole_answer(path, question):
+    """The best time of an answer with its baseline. Each run loads the log anew, untimed, so nothing is remembered."""
+
+    def answer_of(policy):
+        answer = policy.ask(question)
+        return answer, answer.to_dict()
+
+    return min((best(partial(answer_of, whenwhy.load(path)), 1) for _ in range(3)), key=lambda run: run[0])
 
 
 def within(seconds, work):

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from circuits import with_d4
-from measure import DOMAINS, appendix, assignments, best, duration, table, within
+from measure import DOMAINS, appendix, assignments, best, duration, table, whole_answer, within
 
 import whenwhy
 from whenwhy import bits
@@ -60,17 +60,12 @@ def textbook(cases, ons):
     return [QuineMcCluskey().simplify(codes[on].tolist(), unseen, len(cases.fluents)) for on in ons]
 
 
-def whole_answer(policy, question):
-    answer = policy.ask(question)
-    return answer, answer.to_dict()
-
-
 def table_3(path, lines, seconds):
     policy = whenwhy.load(path)
     cases, names, rows = policy.log.cases, policy.compiled.names, assignments(policy.log)
     terms = [frozenset(np.array(names)[row].tolist()) for row in rows]
     for label, question in (line.split(": ") for line in lines):
-        whole, (answer, data) = best(partial(whole_answer, policy, question))
+        whole, (answer, data) = whole_answer(path, question)
         literals = conjuncts(answer.extent.given)
         true = [name_of(literal) for literal in literals if not isinstance(literal, Not)]
         false = [name_of(literal.part) for literal in literals if isinstance(literal, Not)]
