@@ -1,5 +1,8 @@
 """One construction after another: ways to ask, and the query that each must mean."""
 
+import random
+from functools import cache
+
 import pytest
 from language_logs import bank, desk, read
 
@@ -149,13 +152,114 @@ DESK = {
 }
 
 
+@cache
+def kiln():
+    """Runs in which progress only rises, and heat goes both ways."""
+    rng = random.Random(3)
+    rows = [
+        {
+            "episode": run,
+            "hour": step,
+            "clay": ["red", "white"][run % 2],
+            "vent": rng.choice(["left", "right"]),
+            "progress_pct": 5 * step + rng.randint(0, 4),
+            "heat": rng.randint(0, 90),
+            "defect_score": rng.random(),
+            "glaze": rng.random(),
+            "door_locked": rng.random() < 0.5,
+            "action": rng.choice(["inspect", "lock_door", "tilt_left", "tilt_right", "no_op"]),
+        }
+        for run in range(10)
+        for step in range(20)
+    ]
+    return whenwhy.load(rows)
+
+
+INSPECT, HOUR, PROGRESS = Do.one("inspect"), t.Column("hour"), t.Column("progress_pct")
+KILN = {
+    q.Count(INSPECT, Compare(PROGRESS, "<", 50), is_share=False): "How many inspections happened before 50% progress?",
+    q.Count(INSPECT, above(PROGRESS, 50)): "How often do you inspect after 50% progress?",
+    q.Comparison(
+        q.Count(INSPECT, above(HOUR, 8)), ">", q.Count(INSPECT, Compare(HOUR, "<", 8))
+    ): "Do you inspect more often after hour 8 than before?",
+    q.Statistic("lowest", HOUR, INSPECT): "What is the earliest hour you inspected?",
+    q.Claim("ever", Do.one("lock_door"), Flag("door_locked")): "Do you ever lock the door when it is already locked?",
+    q.Count(Do("tilt_left or tilt_right", ("tilt_left", "tilt_right"))): "How often do you tilt left or right? "
+    "| What percent of your actions are tilting, left or right?",
+    q.Count(INSPECT, Not(Flag("door_locked"))): "How often do you inspect with a door that is not locked?",
+    q.Count(Do.one("no_op")): "How often do you do nothing?",
+}
+BANK_WORDINGS = {
+    "When do you approve?": "State the criteria for approval. | What would make you approve? | approval criteria",
+    "Why do you decline?": "On what grounds do you decline? | What's behind the declines? "
+    "| What is the logic for declining? | Explain me the reason for declining",
+    "Why do you decline when age < 25?": "Age was under 25 and you declined. Explain. "
+    "| Age is under 25 and you decline, how so?",
+    "Show me declines": "Dump the declines | I want to look at the declines | Provide the declines",
+    "Is it true that you never approve students?": "Can I assume you never approve students? "
+    "| Sanity check: is it safe to say that you never approve students?",
+    "What do you do with students?": "What do students get offered? | job is student -> ? "
+    "| The job is student. What do you do in that case? | Students: what do you do?",
+    "How many declines are there for students?": "declines for students, how many",
+    "Do you approve every student?": "Does it approve every student it sees?",
+    "Do you always decline when the risk is above 0.9?": "Does risk above 0.9 always lead to a decline?",
+    "Is it ever true that you approve without a guarantor?": "Is approval possible without a guarantor?",
+    "Is the mean age higher for students than for the retired?": "Is student's mean age greater than retired's? "
+    "| On average, is the age higher for students than for the retired?",
+    "Which job has the highest mean risk?": "Which job has the worst average risk?",
+    "Which job has the highest mean credit score?": "Which job has the best average credit score?",
+    "Is the mean risk higher for students?": "Is the mean risk worse for students?",
+    "What do you do when the risk is at most 0.2?": "What do you do with a risk of 0.2 or better?",
+    "distribution of decisions": "Tally of decisions",
+}
+DESK_WORDINGS = {
+    "How many refunds per chat on average?": "how many refunds per chat on avg",
+    "How many chats have no refund?": "How many chats had no refund in them? "
+    "| How many chats got through without a single refund?",
+    "Does every chat have a refund?": "Does every chat get a refund at least once?",
+    "How many times do you refund twice in a row?": "Back-to-back refunds: how many times? "
+    "| How many times do you refund back-to-back?",
+    "Is the mean return above 0?": "Is the mean return positive?",
+    "Which episode has the lowest return?": "worst episode by return | Which episode is the worst by return?",
+    "What is the longest streak of refunds?": "What's the most refunds it has done in a row?",
+    "What do you do after a refund?": "What do you do on the tick after a refund?",
+    "How many billing chats are premium?": "How many billing ones are premium?",
+    "What is the most common first action?": "Which action starts most chats?",
+    "What is the median wait by topic?": "wait by topic, median",
+    "How many times do you verify and then close?": "How many times do you verify and then immediately close?",
+    "Show me episode 7": "history of chat 7 | Let me see everything you did in chat 7",
+    "Between step 2 and step 4, how many refunds?": "Between step=2 and step=4, how many refunds?",
+}
+
+
 def cases(policy, table):
     return [pytest.param(policy, text, query, id=text) for query, texts in table.items() for text in texts.split(" | ")]
 
 
-@pytest.mark.parametrize(("policy", "text", "query"), cases(bank, BANK) + cases(desk, DESK))
+@pytest.mark.parametrize(("policy", "text", "query"), cases(bank, BANK) + cases(desk, DESK) + cases(kiln, KILN))
 def test_a_question_means_its_query(policy, text, query):
     assert read(policy(), text) == tidy(query)
+
+
+@pytest.mark.parametrize(("policy", "text", "plain"), cases(bank, BANK_WORDINGS) + cases(desk, DESK_WORDINGS))
+def test_another_wording_means_the_same(policy, text, plain):
+    assert read(policy(), text) == read(policy(), plain)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Which clay has the worst average defect score?",
+        "Which clay has the best mean glaze?",
+        "Is the mean glaze better for red than for white?",
+        "Does the glaze improve over time?",
+        "How many inspections happened before 50 heat?",
+    ],
+)
+def test_what_the_log_does_not_settle_is_offered(text):
+    with pytest.raises(whenwhy.QuestionError) as refusal:
+        read(kiln(), text)
+    assert refusal.value.suggestions
 
 
 @pytest.mark.parametrize(

@@ -125,6 +125,9 @@ class Builder(Resolving):
             return True
         if clause.has("managed", "failed_to") and self.takes_whole_episodes(clause.given, clause.group):
             return True
+        is_counted = clause.has("counted") and (clause.has("part_of") or clause.group != TRUE) and clause.noun is None
+        if is_counted and subject != TRUE and self.takes_whole_episodes(subject, clause.group, clause.given):
+            return True  # "How many interviews were cancelled?", where neither changes within an episode
         return clause.noun != "steps" and is_about_episodes(self.steps, subject)
 
     def _over_episode(self, clause: Clause, main: Formula, given: Formula) -> Formula:

@@ -53,6 +53,19 @@ class ChoiceQuestions(Builder):
             else self.choices(edge, *clauses)
         )
 
+    def outset_of(self, helpers: Clause | None, edge: Clause, group: Clause) -> Any:
+        """ "Which action starts most runs?" """
+        if group.noun not in ("episodes", "cases") or not self.log.has_episodes:
+            return None
+        return self.choices(helpers, edge, group.without("most_of").marked("most") if group.has("most_of") else group)
+
+    def nth_choices(self, place: int, *clauses: Clause | None) -> Any:
+        """ "The second action after X" is not the episode's second."""
+        clause = merge(*clauses) or EMPTY
+        if not self.log.has_episodes or clause.before or not self.takes_whole_episodes(clause.given):
+            return None
+        return self.choices(Clause(given=f.Compare(t.Times(TRUE, so_far=True), "=", float(place))), *clauses)
+
     def premised_choices(self, premise: Clause, choice: Clause) -> list[Meaning]:
         return unlikely(self.choices(premise, choice), -2)
 

@@ -53,6 +53,9 @@ class Claims(Builder):
     def is_ruled_out(self, clause: Clause, modifiers: Clause | None) -> Any:
         return self.yes_or_no(clause.marked("never"), modifiers or Clause())
 
+    def is_possible(self, clause: Clause, modifiers: Clause | None) -> Any:
+        return self.yes_or_no(clause.marked("ever"), modifiers or Clause())
+
     def there_are(self, helpers: Clause | None, clause: Clause) -> Any:
         merged = merge(helpers, clause)
         return merged and (self._judged(merged, "ever") if merged.has("never") else self.there_is(merged))
@@ -101,6 +104,9 @@ class Claims(Builder):
     def _judged(self, clause: Clause, default: str | None) -> Any:
         if clause.has("merely"):
             clause = clause.without("merely").marked("only")
+        is_of_each = self.log.has_episodes and clause.noun in ("episodes", "cases") and not clause.has(*NEGATIVE)
+        if is_of_each and clause.marks >= {"every", "ever"}:  # "Does every run refuel at least once?"
+            clause = clause.without("ever")._replace(noun="episodes")
         if total := self._in_all(clause):
             return total
         if clause.has("more", "less"):

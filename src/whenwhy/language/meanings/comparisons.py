@@ -12,6 +12,7 @@ from .bounds import Bound, Quantity, Test
 from .builder import Builder
 from .clause import EMPTY, Clause, marked, merge
 from .measuring import Figure, Measuring, figure
+from .merit import by_merit
 from .shapes import columns_of, flat, is_deed, partition, tidy, together
 from .tests import Tests
 
@@ -44,8 +45,14 @@ class Comparisons(Builder):
     def figures_differ(self, one: Figure, other: Figure) -> list[Meaning]:
         return self.figures_compared(one, "!=", other)
 
-    def figure_higher(self, asked: Figure | None, higher: Clause, modifiers: Clause | None) -> q.Query | None:
+    def figure_higher(self, asked: Figure | None, higher: Clause, modifiers: Clause | None) -> Any:
         """What follows "than" takes the place of its like. Without it, the last condition meets its opposite."""
+        if asked is not None and higher.has("merit"):
+            return by_merit(
+                asked.measured,
+                higher.has("more"),
+                lambda is_high: self.figure_higher(asked, marked("more" if is_high else "less"), modifiers),
+            )
         if asked is None or (asked := asked.extended(modifiers)) is None:
             return None
         clause = asked.clause._replace(rival=None).without("more", "less")
@@ -76,7 +83,7 @@ class Comparisons(Builder):
     def term_higher(self, term: t.Term, helpers: Clause | None, higher: Clause, modifiers: Clause | None) -> Any:
         return unlikely(self.figure_higher(figure("mean", term, helpers), higher, modifiers), 2)
 
-    def has_higher(self, subject: Clause, helpers: Clause | None, higher: Clause, asked: Figure) -> q.Query | None:
+    def has_higher(self, subject: Clause, helpers: Clause | None, higher: Clause, asked: Figure) -> Any:
         group = subject._replace(main=None, group=together(subject.group, subject.main or TRUE)).without("active")
         if asked.function == "count" and subject.noun == "episodes":  # "Do failed episodes take fewer steps?"
             counted = asked.clause._replace(noun=None)

@@ -59,6 +59,10 @@ class Conditions(Builder):
                 loose, alternatives = connective, [[fact]]
         return joined
 
+    def at_one_step(self, chain: Chain) -> list[Meaning]:
+        joined = self.chained(chain)
+        return unlikely(f.And((joined,)), 1) if joined and len(f.conjuncts(joined)) > 1 else []
+
     def fact_of(self, clause: Clause) -> list[Meaning]:
         """ "If you never X" asks what might have been, unless it is said of an episode."""
         if clause.has("can") or (

@@ -12,7 +12,7 @@ _MARKS = """again agent already always as_number as_rate at_once averaged avoide
 eventually ever every first_time later least least_likely least_often less merely more most most_likely most_of
 most_often never next none only only_these possession rarely summed throughout usually"""
 _WORDS = """but but_not comma comma_and comma_or conjunction deviation disjunction down highest lowest mean median
-range total up"""
+improving range total up worsening"""
 
 CONSTANTS: dict[str, object] = {
     **{mark: marked(mark) for mark in _MARKS.split()},
@@ -39,6 +39,10 @@ CONSTANTS: dict[str, object] = {
     "false": False,
     "is_highest": Top(True),
     "is_lowest": Top(False),
+    "is_best": Top(True, is_merit=True),
+    "is_worst": Top(False, is_merit=True),
+    "better": marked("more", "merit"),
+    "worse": marked("less", "merit"),
     "is_most": Top(True, is_amount=True),
     "is_fewest": Top(False, is_amount=True),
     "one": 1.0,

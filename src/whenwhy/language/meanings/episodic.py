@@ -2,6 +2,7 @@
 
 from ...log.steps import Role
 from ...logic import formulas as f
+from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..vocabulary import Vocabulary
 from .shapes import columns_of, flat, is_deed, partition, renamed, sometime, together
@@ -52,6 +53,9 @@ class Episodic:
             ahead: Formula = renamed(formula, self.steps.next_columns)
             return ahead
         return f.Timed("next", formula)
+
+    def tells_time(self, term: t.Term) -> bool:
+        return term in (t.STEP, t.EPISODE) or (isinstance(term, t.Column) and term.name in self.log.calendar)
 
     def success(self) -> Formula:
         if not self.log.has_episodes and (columns := self.steps.having_role(Role.SUCCESS)):

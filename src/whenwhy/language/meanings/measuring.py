@@ -28,6 +28,10 @@ class Figure(NamedTuple):
         clause = merge(self.clause, *clauses)
         return clause and self._replace(clause=clause)
 
+    @property
+    def measured(self) -> t.Term | Formula:
+        return self.term or self.clause.main or self.clause.group
+
 
 def figure(function: Any, term: t.Term | None, *clauses: Clause | None) -> Figure | None:
     return Figure(function, EMPTY, term).extended(*clauses)

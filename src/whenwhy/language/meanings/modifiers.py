@@ -56,7 +56,8 @@ class Modifiers(Builder):
 
     def given_test(self, test: Formula) -> list[Meaning]:
         is_of_columns = all(isinstance(getattr(atom, "term", None), t.Column | t.Builtin) for atom in f.atoms(test))
-        return unlikely(Clause(given=test), 6) if is_of_columns else []
+        clause = marked("bare") if isinstance(test, f.Compare) and test.relation == "=" else Clause()
+        return unlikely(clause._replace(given=test), 6) if is_of_columns else []
 
     def given_flag(self, denial: Clause | None, flag: Formula) -> list[Meaning]:
         """A flag such as `on_ice` brings its own preposition."""
@@ -77,13 +78,35 @@ class Modifiers(Builder):
         return unlikely(self.without_being(fact), 3) if fact and fact != TRUE else []
 
     def later_than(self, term: t.Term, number: float) -> list[Meaning]:
-        return unlikely(Clause(given=compare(term, ">", number)), -6) if self._tells_time(term) else []
+        return unlikely(Clause(given=compare(term, ">", number)), -6) if self.tells_time(term) else []
 
     def earlier_than(self, term: t.Term, number: float) -> list[Meaning]:
-        return unlikely(Clause(given=compare(term, "<", number)), -6) if self._tells_time(term) else []
+        return unlikely(Clause(given=compare(term, "<", number)), -6) if self.tells_time(term) else []
 
-    def _tells_time(self, term: t.Term) -> bool:
-        return term in (t.STEP, t.EPISODE) or (isinstance(term, t.Column) and term.name in self.log.calendar)
+    def later_than_before(self, term: t.Term, number: float) -> list[Meaning]:
+        return self._two_times(term, ">", "<", number)
+
+    def earlier_than_after(self, term: t.Term, number: float) -> list[Meaning]:
+        return self._two_times(term, "<", ">", number)
+
+    def _two_times(self, term: t.Term, order: Order, other: Order, number: float) -> list[Meaning]:
+        clause = Clause(given=compare(term, order, number), rival=Clause(given=compare(term, other, number)))
+        return unlikely(clause, -6) if self.tells_time(term) or self.log.is_running_total(term) else []
+
+    def _passing(self, event: Formula, order: Order, in_time: Clause) -> list[Meaning]:
+        """ "Before 50% progress" is a bound, if progress only rises. No step need have just that amount."""
+        test = tidy(event)
+        if not isinstance(test, f.Compare) or test.relation != "=" or not self.log.is_state(test.term):
+            return either(in_time)
+        assert isinstance(test.term, t.Column)
+        bounded, is_continuous = Clause(given=compare(test.term, order, test.value)), self.log.is_continuous(test.term)
+        if self.tells_time(test.term) or (self.log.is_running_total(test.term) and (is_continuous or order == "<")):
+            return either(bounded)
+        if not is_continuous:
+            return either(in_time)
+        return guessed(
+            f"{test.term.name} can fall as well as rise, so I cannot tell what comes first.", bounded, in_time
+        )
 
     def given_traits(self, traits: Formula) -> list[Meaning]:
         return unlikely(Clause(given=traits), 1)
@@ -171,6 +194,10 @@ class Modifiers(Builder):
         at_least: Order = ">=" if order in (None, "=") else order
         return marked("twice") if (at_least, number) == (">=", 2) else Clause(streak=(at_least, number))
 
+    def twice_running(self) -> list[Meaning]:
+        """After a number of times, "back to back" is sooner that number's."""
+        return unlikely(marked("twice"), 3)
+
     def instead_of(self, predicate: Clause) -> Clause | None:
         return Clause(rival=predicate.marked("instead")) if is_deed(predicate.main) else None
 
@@ -189,6 +216,8 @@ class Modifiers(Builder):
         is_count = isinstance(test, f.Compare) and self.log.is_count(test.term) and self.log.is_state(test.term)
         if not self.log.has_episodes and self.log.identifiers:
             return guessed("Each row is a case of its own, so I can only look at the row before.", self.after(event))
+        if (passing := self._passing(event, ">", self.after(event)))[0].value != self.after(event):
+            return passing
         return either(self.given(event) if is_count else None, self.after(event))
 
     def lastly(self) -> list[Meaning]:
@@ -202,15 +231,16 @@ class Modifiers(Builder):
         is_perfect = isinstance(event, f.Timed) and event.when == "earlier"
         return unlikely(Clause(given=event if is_perfect else f.Timed("earlier", event)), -3)
 
-    def before(self, event: Formula) -> Clause:
+    def before(self, event: Formula) -> list[Meaning]:
         is_perfect = isinstance(event, f.Timed) and event.when == "earlier"  # "before you have verified"
-        return Clause(given=f.Not(event)) if is_perfect else Clause(before=f.Timed("later", event))
+        in_time = Clause(given=f.Not(event)) if is_perfect else Clause(before=f.Timed("later", event))
+        return self._passing(event, "<", in_time)
 
     def just_before(self, event: Formula) -> Clause:
         return Clause(before=f.Timed("next", event))
 
     def before_any(self, event: Formula) -> list[Meaning]:
-        return unlikely(Clause(given=f.Not(f.Timed("earlier", event))), -3)
+        return unlikely(self._passing(event, "<", Clause(given=f.Not(f.Timed("earlier", event)))), -3)
 
     def long_after(self, test: Test, clock: t.Clock, event: Formula) -> list[Meaning]:
         formula = Tests(self.log).test(t.Since(event, clock), test)

@@ -42,6 +42,10 @@ class Nouns(Builder):
         clause = phrase._replace(group=together(phrase.group, self._said_of(phrase.noun, restriction)))
         return unlikely(clause, {"episodes": -5, None: 1}.get(phrase.noun, 0))
 
+    def come_across(self, phrase: Clause) -> list[Meaning]:
+        """The log has only what the agent met, so "every troll it sees" is every troll."""
+        return [] if is_deed(phrase.group) else unlikely(phrase, 4)
+
     def restricted_when(self, condition: Formula) -> list[Meaning]:
         """ "When" is sooner the verb's than a noun's."""
         return unlikely(condition, 8)
@@ -105,6 +109,15 @@ class Nouns(Builder):
 
     def topic_first(self, root: str, value: Formula) -> Formula | None:
         return self.about_topic(value, root)
+
+    def topic_that_is(self, root: str, denial: Clause | None, value: Formula) -> list[Meaning]:
+        """ "A door that is not locked", where the flag is `door_locked`."""
+        fact = self.about_topic(value, root)
+        return unlikely(fact and Clause(group=f.And((f.Not(fact),)) if denial else fact), -8)
+
+    def actions(self) -> list[Meaning]:
+        """By the name of their column, which is sooner the column."""
+        return unlikely(Clause(noun="steps"), 8)
 
     def on_such_days(self, qualities: Formula, column: t.Column) -> Clause | None:
         return Clause(group=qualities) if column.name in self.log.calendar else None

@@ -11,6 +11,7 @@ from ..forest import Meaning, either, unlikely
 from .bounds import Test
 from .builder import Builder
 from .clause import Clause, marked, merge
+from .merit import as_moving
 from .modifiers import Modifiers
 from .shapes import compare, is_deed, one_step, previous, together
 from .tests import Tests
@@ -166,7 +167,7 @@ class OrderVerbs(Builder):
         event = self.formula(effect._replace(noun=None))
         return self.leads_to(cause, helpers, event) if event and event != TRUE else None
 
-    def moves_term(self, cause: Clause, helpers: Clause | None, direction: str, term: t.Term) -> Clause | None:
+    def moves_term(self, cause: Clause, helpers: Clause | None, direction: str, term: t.Term) -> Any:
         """ "Does braking reduce the speed?" """
         deed = together(cause.group, cause.main or TRUE)
         if (
@@ -176,8 +177,12 @@ class OrderVerbs(Builder):
             or not self.log.is_state(term)
         ):
             return None
-        moved = compare(term, ">" if direction == "up" else "<", t.Shifted(term, -1))
-        return merge(Clause(moved, given=previous(deed)), helpers)
+
+        def moved(way: str) -> Clause | None:
+            test = compare(term, ">" if way == "up" else "<", t.Shifted(term, -1))
+            return merge(Clause(test, given=previous(deed)), helpers)
+
+        return as_moving(term, direction, moved)
 
     def _after(self, clause: Clause, before: Formula | None) -> Clause | None:
         if before is None or not self.log.has_order:

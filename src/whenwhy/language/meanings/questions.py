@@ -83,6 +83,19 @@ class Questions(Builder):
     def how_often(self, clause: Clause) -> Any:
         return Measuring(self.log).measure(Figure("share", clause))
 
+    def how_many(self, clause: Clause) -> Any:
+        return unlikely(Measuring(self.log).measure(Figure("count", clause.marked("counted"))), 2)
+
+    def how_many_times(self, clause: Clause) -> Any:
+        return unlikely(Measuring(self.log).measure(Figure("count", clause)), 2) if clause.noun is None else None
+
+    def history(self, group: Clause) -> q.Query | None:
+        return self.examples(group) if group.has("named") else None
+
+    def rules_for(self, deed: Formula, modifiers: Clause | None) -> list[Meaning]:
+        clause = merge(Clause(deed), modifiers)
+        return unlikely(clause and self.explain(clause), 6)
+
     def in_common(self, group: Clause) -> Any:
         return self.why(group) if group.noun == "episodes" else self.explain(group)
 

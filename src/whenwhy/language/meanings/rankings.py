@@ -16,12 +16,14 @@ from ..scales import Scale
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
 from .measuring import Figure, Measuring, figure
+from .merit import by_merit
 from .shapes import tidy
 
 
 class Top(NamedTuple):
     is_high: bool
     is_amount: bool = False  # "the most fuel" may be a total, where "the highest speed" is none
+    is_merit: bool = False  # "the best" is the high end only of something good
 
 
 class Ranked(NamedTuple):
@@ -73,6 +75,11 @@ class Rankings(Builder):
     def ranked_with(self, size: int | None, ranked: Ranked, top: Top, asked: Figure) -> Any:
         return self._rank(_sized(ranked, size), asked, top)
 
+    def top_judged_by(self, size: int | None, top: Top, ranked: Ranked, asked: Figure) -> list[Meaning]:
+        """ "The worst episode by return". In "the highest speed by track", the speed is what is measured."""
+        is_a_group = self.log.kind_of(ranked.term) is Labels
+        return unlikely(self.ranked_with(size, ranked, top, asked), 2) if is_a_group and not top.is_amount else []
+
     def top_by(self, size: int, ranked: Ranked, asked: Figure) -> Any:
         return self._rank(_sized(ranked, size), asked, Top(True))
 
@@ -90,7 +97,7 @@ class Rankings(Builder):
         merit = Measuring(self.log).merit(modifiers)
         if merit and merit.term == t.RETURN and not self.log.is_about_episodes(ranked.term):
             merit = merit._replace(term=t.Column(self.steps.require_reward()))
-        return self._rank(ranked, merit, top)
+        return self._rank(ranked, merit, Top(top.is_high))
 
     def best_kind(self, size: int | None, top: Top, ranked: Ranked, modifiers: Clause | None) -> Any:
         return self.rank_by_merit(_sized(ranked, size), top, modifiers)
@@ -162,6 +169,8 @@ class Rankings(Builder):
         return self.extreme_kind(None, scale, group, tail)
 
     def _rank(self, ranked: Ranked, asked: Figure | None, top: Top) -> Any:
+        if asked is not None and top.is_merit:
+            return by_merit(asked.measured, top.is_high, lambda is_high: self._rank(ranked, asked, Top(is_high)))
         if asked is None or (asked := asked.extended(ranked.clause, Clause(by=ranked.term))) is None:
             return None
         if asked.function is not None or asked.term is None:
@@ -187,7 +196,14 @@ class Rankings(Builder):
     def _top(self, ranked: Ranked, asked: Figure, top: Top) -> q.Rank | None:
         measure = Measuring(self.log).measure(asked)
         is_measure = isinstance(measure, q.Count | q.Statistic) and measure.by == ranked.term
+        if isinstance(measure, q.Count) and self._names_rows(ranked.term):
+            return None  # every count would be one or none
         return q.Rank(measure, not top.is_high, ranked.size) if is_measure else None
+
+    def _names_rows(self, term: t.Term) -> bool:
+        if self.log.has_episodes or not isinstance(term, t.Column) or term.name not in self.log.identifiers:
+            return term == t.STEP and not self.log.has_episodes
+        return len(evaluation.values(self.steps, term).as_labels().names) == len(self.steps)
 
 
 def _sized(ranked: Ranked, size: int | None) -> Ranked:

@@ -1,5 +1,6 @@
 """Applies the words that only change a clause's verb, such as "again" and "eventually"."""
 
+from ...log.columns import Flags
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
@@ -23,6 +24,8 @@ class Resolving(Episodic):
         if not self._has_its_topics(clause):
             return None
         clause = clause._replace(topics=EMPTY.topics)
+        if clause.marks >= {"by_now", "passive", "copula"} and (flag := self._result_of(clause.main)):
+            clause = clause._replace(main=flag)
         if clause.has("by_now"):  # "already done" is at an earlier step, and "already wet" at this one
             clause = clause.without("by_now").marked(*(["already"] if is_deed(clause.main or clause.group) else []))
         if clause.main is None and (clause.streak or clause.has(*_OF_TIME)):
@@ -32,6 +35,12 @@ class Resolving(Episodic):
         if clause.has("later") and clause.given == TRUE:
             return None
         return self._in_time(clause, clause.main).without(*_OF_TIME)
+
+    def _result_of(self, deed: Formula | None) -> Formula | None:
+        """What is "already locked" is in the state that `door_locked` tells, whoever did `lock_door`."""
+        words = set(roots_of(subwords(deed.label))) if isinstance(deed, f.Do) else None
+        flags = [name for name in self.steps.state if self.log.kind_of(t.Column(name)) is Flags] if words else []
+        return next((f.Flag(name) for name in flags if set(roots_of(subwords(name))) == words), None)
 
     def _with_success(self, clause: Clause) -> Clause:
         """What fails is a call, if the subject is one. Otherwise it is the episode."""
@@ -47,7 +56,13 @@ class Resolving(Episodic):
     def _with_conditions(self, clause: Clause) -> Clause:
         """Words whose meaning depends on the clause's conditions, or that change them."""
         given = clause.given
-        if clause.has("at_once") and self.log.has_episodes and self.takes_whole_episodes(given, clause.group):
+        is_in_order = clause.before is not None or clause.history != TRUE
+        if (
+            clause.has("at_once")
+            and not is_in_order
+            and self.log.has_episodes
+            and self.takes_whole_episodes(given, clause.group)
+        ):
             given = together(given, f.FIRST)
         if any(map(is_after, flat(given))):
             clause = clause.without("next")  # "After X, do you do Y next?"
@@ -119,6 +134,8 @@ def _is_ungrammatical(clause: Clause) -> bool:
         return True  # "Do you phone?" names no channel
     if clause.has("tally") and not clause.has("possession"):
         return True  # nor does "episode 3 crashes" count any
+    if clause.marks >= {"already", "bare"}:
+        return True  # in "before 50 degrees", "before" is no adverb
     if isinstance(clause.main, f.Edge) and clause.main in flat(clause.given):
         return True
     # In "Are refunds approved?", "refunds" is no verb.

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
@@ -19,6 +20,8 @@ class Sentences(Questions):
         """A condition in front narrows any question."""
         if premise.has("effect") and not (isinstance(query, q.Claim) and not is_deed(query.subject)):
             return None
+        if premise.has("averaged") and _is_about_means(query):
+            premise = premise.without("averaged")
         if isinstance(query, q.Recourse | q.Why):
             premise = premise.without("happened")
         if premise.by and isinstance(query, q.Rank) and query.measure.by == t.ACTION and not query.is_lowest:
@@ -59,6 +62,10 @@ class Sentences(Questions):
         premise = Clause(given=together(*(part for part in flat(condition) if not is_deed(part))))
         return unlikely(premise.marked("happened") if is_deed(condition) else premise, 3)
 
+    def topic_of(self, qualities: Formula) -> list[Meaning]:
+        """ "Students: what is the most common decision?" """
+        return [] if is_deed(qualities) else unlikely(Clause(given=qualities), 9)
+
     def stated_with(self, core: Clause, modifiers: Clause) -> list[Meaning]:
         formula = self.formula(merge(core, modifiers) or EMPTY)
         return self.stated(formula) if formula and formula != TRUE else []
@@ -77,3 +84,8 @@ class Sentences(Questions):
             return unlikely(Claims(self.log).claim(clause), 20)
         is_listed = clause.has("named") or (clause.has("verbless") and clause.given != TRUE)
         return unlikely(self.examples(clause), 5) if is_listed else None
+
+
+def _is_about_means(query: q.Query) -> bool:
+    functions = {part.function for part in f.descendants(query) if isinstance(part, q.Statistic)}
+    return functions == {"mean"}

@@ -5,14 +5,15 @@ from typing import Any
 from ...log.columns import Numbers
 from ...log.steps import Role
 from ...logic import terms as t
-from ...logic.formulas import TRUE, Formula
+from ...logic.formulas import FIRST, TRUE, Formula
 from ..forest import Meaning, either, guessed, unlikely
 from ..scales import Scale
 from ..units import Unit, unit_of
-from ..words import ENGLISH, roots_of, subwords
+from ..words import roots_of, subwords
 from .bounds import Bound
 from .clause import EMPTY, Clause, marked, merge
 from .measuring import Figure, Measuring, figure
+from .merit import by_merit
 from .shapes import columns_of, is_deed, together
 from .tests import Tests
 
@@ -38,6 +39,10 @@ class Statistics(Measuring):
 
     def statistic_later(self, term: t.Term, tail: Clause | None, function: t.Function, more: Clause | None) -> Any:
         return figure(function, term, tail, more)
+
+    def statistic_last(self, term: t.Term, tail: Clause, function: t.Function) -> list[Meaning]:
+        """ "Speed by track, median"."""
+        return unlikely(figure(function, term, tail), 1)
 
     def statistic_among(self, function: t.Function, group: Formula, term: t.Term, tail: Clause | None) -> Any:
         return unlikely(figure(function, term, Clause(group=group), tail), 2)
@@ -68,12 +73,21 @@ class Statistics(Measuring):
         return self.extreme_term(scale, scale.term, modifiers) if topic is None or topic in words else None
 
     def best_term(self, top: Any, term: t.Term, tail: Clause | None) -> Any:
-        """More of a reward is better. Of anything else, I cannot know."""
-        names = columns_of([term])
-        functions = ["highest", "lowest"] if top.is_high else ["lowest", "highest"]
-        if term == t.RETURN or self.log.about(ENGLISH["columns"]["merit"], list(names)):
-            return figure(functions[0], term, tail)
-        return guessed("I cannot tell whether more is better.", *(figure(one, term, tail) for one in functions))
+        return by_merit(term, top.is_high, lambda is_high: figure("highest" if is_high else "lowest", term, tail))
+
+    def soonest_term(self, function: t.Function, term: t.Term, tail: Clause | None) -> Figure | None:
+        """The "latest hour" is the highest, but the "latest price" need not be."""
+        return figure(function, term, tail) if self.tells_time(term) else None
+
+    def outermost_time(self, term: t.Term, edge: Clause, deed: Formula, modifiers: Clause | None) -> Figure | None:
+        """ "At what step was the first restart?" has one answer only in a log of one run."""
+        if term != t.STEP or self.log.has_episodes:
+            return None
+        return figure("lowest" if edge.given == FIRST else "highest", term, Clause(given=deed), modifiers)
+
+    def figure_of(self, owner: Formula, asked: Figure) -> list[Meaning]:
+        """ "Lisbon's mean price"."""
+        return unlikely(asked.extended(Clause(group=owner)), 1)
 
     def how_extreme(self, asked: Scale, scale: Scale, kind: Clause, tail: Clause | None) -> list[Meaning]:
         """ "How old is the youngest customer?" """

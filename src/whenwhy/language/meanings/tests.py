@@ -18,6 +18,8 @@ from ..scales import Scale
 from ..units import UNITS, Unit, unit_of
 from ..words import ENGLISH, roots_of, subwords
 from .bounds import Bound, Bounds, Numerals, Quantity, Test, first_bound
+from .clause import Clause
+from .merit import by_merit
 from .shapes import compare, is_deed, tidy
 
 _REVERSED: dict[Order, Order] = {"<": ">", "<=": ">=", "=": "=", "!=": "!=", ">=": "<=", ">": "<"}
@@ -68,6 +70,11 @@ class Tests(Numerals):
 
     def stretch_of(self, term: t.Term, low: Quantity, again: t.Term | None, high: Quantity) -> list[Meaning]:
         return unlikely(self.apply(term, self.between(low, high)), -2) if again in (None, term) else []
+
+    def or_better(self, term: t.Term, quantity: Quantity, better: Clause) -> list[Meaning]:
+        return by_merit(
+            term, better.has("more"), lambda is_up: self.apply(term, Bound(">=" if is_up else "<=", quantity))
+        )
 
     def counted_test(self, term: t.Term, test: Test) -> list[Meaning]:
         """ "Reported at least 3 times"."""
@@ -150,6 +157,8 @@ class Tests(Numerals):
         return unlikely(compare(term, ">", 0.0), 6) if self.log.is_count(term) and not is_measured else []
 
     def has_none(self, term: t.Term) -> Formula | None:
+        if isinstance(term, t.Column) and isinstance(cells := self.steps.columns[term.name], Labels):
+            return next((f.Is(term, name) for name in cells.names if name.lower() in ("none", "nothing")), None)
         return f.Compare(term, "=", 0.0) if self.log.is_count(term) else None
 
     def apply(self, term: t.Term, test: Test) -> Formula | None:

@@ -12,6 +12,7 @@ from ..scales import Scale
 from .clause import EMPTY, Clause, marked, merge
 from .comparisons import Comparisons
 from .measuring import Figure, Measuring, figure
+from .merit import as_moving, by_merit
 from .shapes import is_deed, previous
 
 Along = tuple[t.Term | None, bool]  # the term, or None for time, and whether it falls
@@ -32,9 +33,10 @@ class Trends(Comparisons):
 
     def trend(self, asked: Figure | None, helpers: Any, direction: str, along: Along, modifiers: Any) -> Any:
         measure = self._measure(asked and asked.extended(helpers, modifiers))
-        if along[1]:
-            direction = {"up": "down", "down": "up"}.get(direction, direction)
-        return q.Trend(measure, direction, along[0]) if measure and not measure.by else None  # type: ignore[arg-type]
+        if asked is None or measure is None or measure.by:
+            return None
+        ways: dict[str, Any] = {"up": "down", "down": "up"} if along[1] else {}
+        return as_moving(asked.measured, direction, lambda way: q.Trend(measure, ways.get(way, way), along[0]))
 
     def trend_in_time(self, asked: Figure, helpers: Clause | None, direction: str) -> list[Meaning]:
         return unlikely(self.trend(asked, helpers, direction, (None, False), None), 3)
@@ -73,7 +75,9 @@ class Trends(Comparisons):
         """ "Are older applicants more likely to be approved?" """
         return self.more_along(merge(verbal, modifiers) or EMPTY, (scale.term, not scale.is_high))
 
-    def rising(self, higher: Clause, term: t.Term) -> Along | None:
+    def rising(self, higher: Clause, term: t.Term) -> Along | list[Meaning] | None:
+        if higher.has("merit") and self.along(term):
+            return by_merit(term, higher.has("more"), lambda is_high: (term, not is_high))
         return self.along(term) and (term, higher.has("less"))
 
     def makes_likelier(self, along: Along, *parts: Any) -> Any:
@@ -98,4 +102,6 @@ class Trends(Comparisons):
         if direction == "any":
             scope = self.scope(modifiers)
             return scope and q.Matters(factor, event, scope)
-        return self.makes_likelier_if(factor, event, marked("more" if direction == "up" else "less"), modifiers)
+        if direction == "worsening":
+            return None  # worse odds of a crash are higher, and of a win lower
+        return self.makes_likelier_if(factor, event, marked("less" if direction == "down" else "more"), modifiers)

@@ -1,10 +1,15 @@
 """Verbs, and the cores of clauses."""
 
+from functools import reduce
+from itertools import chain
+
 from ...log.columns import Numbers
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..forest import Meaning, either, guessed, unlikely
+from ..names import PART
+from ..words import ENGLISH, roots_of, subwords
 from .bounds import Bound, Bounds, Test
 from .builder import Builder
 from .clause import Clause, marked, merge
@@ -117,6 +122,23 @@ class Verbs(Builder):
         """ "Give students a refund"."""
         return unlikely(self.acts(deed, target.marked("object")), 3)
 
+    def does_nothing(self) -> list[Meaning]:
+        def named(kind: str) -> list[Clause]:
+            words = ENGLISH["actions"][kind].split()
+            return [self.act(f.Do.one(name)) for name in self.steps.action.names if "".join(subwords(name)) in words]
+
+        return unlikely(either(*named("idle")), -4) or guessed("No action is called that.", *named("passive"))
+
+    def in_its_column(self, deed: Formula, column: t.Term) -> Formula | None:
+        """ "Upgrade offers", where the action's column is `offer`."""
+        return deed if column == t.ACTION else None
+
+    def state_as_cause(self, test: Formula) -> list[Meaning]:
+        return [] if is_deed(test) else unlikely(Clause(group=test), 4)
+
+    def back_to_back(self, deed: Formula) -> Clause:
+        return marked("twice")._replace(main=deed)
+
     def acts_first(self, deed: Formula) -> Clause:
         return self.act(deed).marked("first_time")
 
@@ -141,10 +163,17 @@ class Verbs(Builder):
     def is_either_done(self, one: Formula, other: Formula) -> Clause:
         return self.is_done(self.either_deed(one, other))
 
-    def either_deed(self, one: Formula, other: Formula) -> Formula:
+    def either_deed(self, one: Formula, other: Formula) -> f.Do:
         """ "You do not go east or west" is about both, so they are one action."""
         assert isinstance(one, f.Do) and isinstance(other, f.Do)
         return f.Do(f"{one.label} or {other.label}", tuple(dict.fromkeys(one.names + other.names)))
+
+    def either_way(self, family: f.Do, *ways: str) -> list[Meaning]:
+        """In "turn left or right", both words belong to the verb, though a column may have such values."""
+        found = [[name for name in family.names if way in roots_of(subwords(name))] for way in ways]
+        if not all(found) or set(found[0]) & set(found[1]):
+            return []
+        return unlikely(reduce(self.either_deed, map(f.Do.one, chain(*found))), -3 * PART)
 
     def receives(self, deed: Formula) -> list[Meaning]:
         return unlikely(Clause(deed), -1)

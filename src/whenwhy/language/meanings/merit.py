@@ -1,0 +1,34 @@
+"""Which end of a figure "best" and "worse" mean."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...logic import formulas as f
+from ...logic import terms as t
+from ..forest import Meaning, either, guessed
+from ..words import ENGLISH, roots_of, subwords
+from .shapes import columns_of, tidy
+
+_GOOD, _BAD, _GRADES = (set(roots_of(ENGLISH["columns"][kind].split())) for kind in ("merit", "demerit", "grade"))
+
+
+def as_moving(measured: t.Term | f.Formula, direction: str, build: Callable[[str], Any]) -> list[Meaning]:
+    """`build` is given "up" or "down" in place of "improving" and "worsening"."""
+    if direction not in ("improving", "worsening"):
+        return either(build(direction))
+    return by_merit(measured, direction == "improving", lambda is_up: build("up" if is_up else "down"))
+
+
+def by_merit(measured: t.Term | f.Formula | None, is_good: bool, build: Callable[[bool], Any]) -> list[Meaning]:
+    """`build` is told whether the high end is meant. Where the name does not say, both ends are offered."""
+    measured = tidy(measured)
+    if isinstance(measured, f.Not):
+        return by_merit(measured.part, not is_good, build)
+    deeds = [part.label for part in f.descendants((measured,)) if isinstance(part, f.Do)]
+    words = set(roots_of(subwords(" ".join([*columns_of([measured]), *deeds]))))
+    is_up = measured in (t.RETURN, f.Succeeded()) or bool(words & _GOOD) or (bool(words) and words <= _GRADES)
+    is_down = bool(words & _BAD)
+    is_high = is_good != is_down
+    if is_up != is_down and not (is_down and words & _GRADES):  # a "risk rating" may run either way
+        return either(build(is_high))
+    return guessed("I cannot tell whether more is better.", build(is_high), build(not is_high))
