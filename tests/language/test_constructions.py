@@ -177,7 +177,8 @@ def kiln():
 
 INSPECT, HOUR, PROGRESS = Do.one("inspect"), t.Column("hour"), t.Column("progress_pct")
 KILN = {
-    q.Count(INSPECT, Compare(PROGRESS, "<", 50), is_share=False): "How many inspections happened before 50% progress?",
+    q.Count(INSPECT, Compare(PROGRESS, "<", 50), is_share=False): "How many inspections happened before 50% progress? "
+    "| How many inspections happened before progress reached 50?",
     q.Count(INSPECT, above(PROGRESS, 50)): "How often do you inspect after 50% progress?",
     q.Comparison(
         q.Count(INSPECT, above(HOUR, 8)), ">", q.Count(INSPECT, Compare(HOUR, "<", 8))
@@ -210,6 +211,9 @@ BANK_WORDINGS = {
     "Which job has the highest mean credit score?": "Which job has the best average credit score?",
     "Is the mean risk higher for students?": "Is the mean risk worse for students?",
     "What do you do when the risk is at most 0.2?": "What do you do with a risk of 0.2 or better?",
+    "What is the mean age of students?": "Mean age, students only | Just give me the mean age of students",
+    "Which is more common, approve or decline?": "Which do you do more, approve or decline?",
+    "Show me the declines": "I'd like a list of the declines | Enumerate the declines",
     "distribution of decisions": "Tally of decisions",
 }
 DESK_WORDINGS = {
@@ -223,6 +227,8 @@ DESK_WORDINGS = {
     "Which episode has the lowest return?": "worst episode by return | Which episode is the worst by return?",
     "What is the longest streak of refunds?": "What's the most refunds it has done in a row?",
     "What do you do after a refund?": "What do you do on the tick after a refund?",
+    "Is there a refund when the mood is angry?": "Is there even one refund when the mood is angry?",
+    "How many chats are about billing?": "How many billing chats?",
     "How many billing chats are premium?": "How many billing ones are premium?",
     "What is the most common first action?": "Which action starts most chats?",
     "What is the median wait by topic?": "wait by topic, median",
@@ -254,6 +260,8 @@ def test_another_wording_means_the_same(policy, text, plain):
         "Is the mean glaze better for red than for white?",
         "Does the glaze improve over time?",
         "How many inspections happened before 50 heat?",
+        "Do you always inspect before 50% progress?",
+        "Do you inspect more with red or white clay?",
     ],
 )
 def test_what_the_log_does_not_settle_is_offered(text):

@@ -50,6 +50,10 @@ class Claims(Builder):
         is_sized = clause.has("none") or clause.often or clause.total
         return self._in_all(clause) or self._judged(clause if is_sized else clause.marked("ever", "counted"), "ever")
 
+    def there_is_one(self, clause: Clause) -> list[Meaning]:
+        """ "Even one" is not just one."""
+        return unlikely(self.there_is(clause), -12)
+
     def is_ruled_out(self, clause: Clause, modifiers: Clause | None) -> Any:
         return self.yes_or_no(clause.marked("never"), modifiers or Clause())
 
@@ -120,6 +124,12 @@ class Claims(Builder):
             return self._only(clause)
         if clause.has("usually", "most_of", "rarely") or clause.often:
             return self._mostly(clause)
+        if clause.marks >= {"deadline", "always"} and is_deed(clause.main) and clause.is_only("always"):
+            plain = clause.without("deadline", "always")  # "Do you always check before hour 5?"
+            each = plain.marked("every")._replace(noun="episodes", history=plain.given, given=TRUE)
+            by_then = self._claim(each, None) if self.log.has_episodes else None
+            only_then = q.Only(clause.main or TRUE, clause.given, together(clause.group, clause.setting))
+            return guessed("I cannot tell whether that means by then, or only then.", by_then, only_then)
         if clause.has("per_episode") or clause.by == t.EPISODE:
             clause = clause.without("per_episode")._replace(by=None, noun="episodes")
             is_excess = clause.times is not None and clause.times[0] == ">"  # "more than once per episode"

@@ -72,7 +72,19 @@ class Comparisons(Builder):
         measures = self._measure(asked._replace(clause=clause)), self._measure(other and asked._replace(clause=other))
         if measures[0] is None or measures[1] is None or measures[0].by or tidy(measures[0]) == tidy(measures[1]):
             return None
-        return q.Comparison(measures[0], ">" if higher.has("more") else "<", measures[1])
+        comparison = q.Comparison(measures[0], ">" if higher.has("more") else "<", measures[1])
+        if asked.clause.rival is None and (each := self._each_alternative(asked._replace(clause=clause))):
+            doubt = 'I cannot tell whether "or" sets them against each other.'
+            return guessed(doubt, q.Rank(each, is_lowest=higher.has("less")), comparison)
+        return comparison
+
+    def _each_alternative(self, asked: Figure) -> q.Measure | None:
+        """ "Do you refund more on chat or on email?" """
+        for part in flat(together(asked.clause.group, asked.clause.given)):
+            terms = {side.term if isinstance(side, f.Is) else None for side in f.disjuncts(part)}
+            if isinstance(part, f.Or) and len(terms) == 1 and (by := terms.pop()):
+                return self._measure(asked.extended(Clause(by=by)))
+        return None
 
     def by_how_much(self, higher: Clause, asked: Figure, modifiers: Clause | None) -> list[Meaning]:
         return guessed("I can give the two figures.", self.figure_higher(asked, higher, modifiers))
@@ -129,6 +141,10 @@ class Comparisons(Builder):
         function = "count" if merged.main is None else "share"
         measure = self.figures_of(Figure(function, merged.without(*_DEGREES)), rivals)
         return measure and q.Rank(measure, is_lowest=merged.has("less", "least", "least_often"))
+
+    def which_done_more(self, helpers: Clause, degree: Clause, modifiers: Clause | None, rivals: Any) -> Any:
+        clause = merge(helpers, degree)
+        return self.which_of_two(clause, rivals, modifiers) if clause and all(map(is_deed, rivals)) else None
 
     def looks_like(self, asked: Figure, modifiers: Clause | None) -> q.Measure | None:
         return self._measure(asked.extended(modifiers))

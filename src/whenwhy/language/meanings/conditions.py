@@ -101,10 +101,12 @@ class Conditions(Builder):
         formula = merged and self.formula(merged)
         return unlikely(formula, -1) if formula != TRUE else []
 
-    def trait_of(self, clause: Clause) -> Formula | None:
+    def trait_of(self, clause: Clause) -> list[Meaning]:
+        """A trait has lost its noun, so "billing chats" are sooner a group, which can be counted as chats."""
         if clause.group == TRUE or not clause.is_only("ever", "none") or clause.noun == "steps":
-            return None
-        return f.Not(clause.group) if clause.has("none") else clause.group
+            return []
+        trait = f.Not(clause.group) if clause.has("none") else clause.group
+        return unlikely(trait, 3 if clause.noun == "episodes" else 0)
 
     def at_step(self, fact: Formula, step: tuple[Any, bool]) -> list[Meaning]:
         timed = f.Timed(step[0], fact)

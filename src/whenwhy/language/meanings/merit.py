@@ -24,8 +24,9 @@ def by_merit(measured: t.Term | f.Formula | None, is_good: bool, build: Callable
     measured = tidy(measured)
     if isinstance(measured, f.Not):
         return by_merit(measured.part, not is_good, build)
-    deeds = [part.label for part in f.descendants((measured,)) if isinstance(part, f.Do)]
-    words = set(roots_of(subwords(" ".join([*columns_of([measured]), *deeds]))))
+    parts = list(f.descendants(measured))
+    names = [part.label if isinstance(part, f.Do) else part.value for part in parts if isinstance(part, f.Do | f.Is)]
+    words = set(roots_of(subwords(" ".join(names or columns_of([measured])))))
     is_up = measured in (t.RETURN, f.Succeeded()) or bool(words & _GOOD) or (bool(words) and words <= _GRADES)
     is_down = bool(words & _BAD)
     is_high = is_good != is_down

@@ -81,7 +81,7 @@ class Modifiers(Builder):
         return unlikely(Clause(given=compare(term, ">", number)), -6) if self.tells_time(term) else []
 
     def earlier_than(self, term: t.Term, number: float) -> list[Meaning]:
-        return unlikely(Clause(given=compare(term, "<", number)), -6) if self.tells_time(term) else []
+        return unlikely(_until(compare(term, "<", number)), -6) if self.tells_time(term) else []
 
     def later_than_before(self, term: t.Term, number: float) -> list[Meaning]:
         return self._two_times(term, ">", "<", number)
@@ -96,10 +96,17 @@ class Modifiers(Builder):
     def _passing(self, event: Formula, order: Order, in_time: Clause) -> list[Meaning]:
         """ "Before 50% progress" is a bound, if progress only rises. No step need have just that amount."""
         test = tidy(event)
+        short = test.part if isinstance(test, f.Not) and order == "<" else None  # "before progress reaches 50"
+        if isinstance(short, f.Compare) and short.relation != "=" and self.log.is_running_total(short.term):
+            return either(_until(short))
         if not isinstance(test, f.Compare) or test.relation != "=" or not self.log.is_state(test.term):
             return either(in_time)
         assert isinstance(test.term, t.Column)
-        bounded, is_continuous = Clause(given=compare(test.term, order, test.value)), self.log.is_continuous(test.term)
+        bound = compare(test.term, order, test.value)
+        bounded, is_continuous = (
+            _until(bound) if order == "<" else Clause(given=bound),
+            self.log.is_continuous(test.term),
+        )
         if self.tells_time(test.term) or (self.log.is_running_total(test.term) and (is_continuous or order == "<")):
             return either(bounded)
         if not is_continuous:
@@ -260,11 +267,15 @@ class Modifiers(Builder):
         )
 
     def before_moment(self, moment: Clause) -> list[Meaning]:
-        return unlikely(Clause(given=_with_step(moment.given, "<", 0)), -6)
+        return unlikely(_until(_with_step(moment.given, "<", 0)), -6)
 
 
 _PREPOSITIONS = ("at", "in", "near", "on", "under", "with")
 _DELAY = frozenset({"delay"})
+
+
+def _until(bound: Formula) -> Clause:
+    return marked("deadline")._replace(given=bound)
 
 
 def _is_plain(test: Test) -> bool:

@@ -57,6 +57,10 @@ class Sentences(Questions):
     def afterthought(self, query: q.Query, premise: Clause) -> Any:
         return self.premised(premise, query)
 
+    def only_those(self, query: q.Query, qualities: Formula) -> list[Meaning]:
+        """ "Mean age, students only"."""
+        return unlikely(self.premised(Clause(given=qualities), query), 2)
+
     def stated(self, condition: Formula) -> list[Meaning]:
         """ "I was declined with a score of 620." What happened is no condition on what would."""
         premise = Clause(given=together(*(part for part in flat(condition) if not is_deed(part))))
