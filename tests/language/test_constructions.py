@@ -188,6 +188,9 @@ KILN = {
     q.Count(Do("tilt_left or tilt_right", ("tilt_left", "tilt_right"))): "How often do you tilt left or right? "
     "| What percent of your actions are tilting, left or right?",
     q.Count(INSPECT, Not(Flag("door_locked"))): "How often do you inspect with a door that is not locked?",
+    q.Count(INSPECT, above(HOUR, 8)): "How often do you inspect after hour=8?",
+    q.Count(INSPECT, Not(Compare(HOUR, "<", 8))): "How often do you inspect since hour 8?",
+    q.Count(INSPECT, after(Compare(t.STEP, "=", 8))): "How often do you inspect right after step=8?",
     q.Count(Do.one("no_op")): "How often do you do nothing?",
 }
 BANK_WORDINGS = {
@@ -229,6 +232,7 @@ DESK_WORDINGS = {
     "What do you do after a refund?": "What do you do on the tick after a refund?",
     "Is there a refund when the mood is angry?": "Is there even one refund when the mood is angry?",
     "How many chats are about billing?": "How many billing chats?",
+    "For which mood do you refund the most?": "Which mood makes you refund the most?",
     "How many billing chats are premium?": "How many billing ones are premium?",
     "What is the most common first action?": "Which action starts most chats?",
     "What is the median wait by topic?": "wait by topic, median",

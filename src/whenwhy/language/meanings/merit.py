@@ -6,10 +6,11 @@ from typing import Any
 from ...logic import formulas as f
 from ...logic import terms as t
 from ..forest import Meaning, either, guessed
-from ..words import ENGLISH, roots_of, subwords
+from ..words import ENGLISH, root, roots_of, subwords
 from .shapes import columns_of, tidy
 
-_GOOD, _BAD, _GRADES = (set(roots_of(ENGLISH["columns"][kind].split())) for kind in ("merit", "demerit", "grade"))
+_GOOD, _BAD = (set(roots_of(ENGLISH["columns"][kind].split())) for kind in ("merit", "demerit"))
+_GRADES = set(ENGLISH["columns"]["grade"].split())  # as written, since "rating" and "rate" share a root
 
 
 def as_moving(measured: t.Term | f.Formula, direction: str, build: Callable[[str], Any]) -> list[Meaning]:
@@ -26,9 +27,10 @@ def by_merit(measured: t.Term | f.Formula | None, is_good: bool, build: Callable
         return by_merit(measured.part, not is_good, build)
     parts = list(f.descendants(measured))
     names = [part.label if isinstance(part, f.Do) else part.value for part in parts if isinstance(part, f.Do | f.Is)]
-    words = set(roots_of(subwords(" ".join(names or columns_of([measured])))))
-    is_up = measured in (t.RETURN, f.Succeeded()) or bool(words & _GOOD) or (bool(words) and words <= _GRADES)
-    is_down = bool(words & _BAD)
+    words = set(subwords(" ".join(names or columns_of([measured]))))
+    roots = set(map(root, words))
+    is_up = measured in (t.RETURN, f.Succeeded()) or bool(roots & _GOOD) or (bool(words) and words <= _GRADES)
+    is_down = bool(roots & _BAD)
     is_high = is_good != is_down
     if is_up != is_down and not (is_down and words & _GRADES):  # a "risk rating" may run either way
         return either(build(is_high))

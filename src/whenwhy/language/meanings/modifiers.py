@@ -83,6 +83,9 @@ class Modifiers(Builder):
     def earlier_than(self, term: t.Term, number: float) -> list[Meaning]:
         return unlikely(_until(compare(term, "<", number)), -6) if self.tells_time(term) else []
 
+    def since_then(self, term: t.Term, number: float) -> Clause | None:
+        return Clause(given=compare(term, ">=", number)) if self.tells_time(term) else None
+
     def later_than_before(self, term: t.Term, number: float) -> list[Meaning]:
         return self._two_times(term, ">", "<", number)
 
@@ -93,7 +96,7 @@ class Modifiers(Builder):
         clause = Clause(given=compare(term, order, number), rival=Clause(given=compare(term, other, number)))
         return unlikely(clause, -6) if self.tells_time(term) or self.log.is_running_total(term) else []
 
-    def _passing(self, event: Formula, order: Order, in_time: Clause) -> list[Meaning]:
+    def _passing(self, event: Formula, order: Order, in_time: Clause | list[Meaning]) -> list[Meaning]:
         """ "Before 50% progress" is a bound, if progress only rises. No step need have just that amount."""
         test = tidy(event)
         short = test.part if isinstance(test, f.Not) and order == "<" else None  # "before progress reaches 50"
@@ -217,14 +220,15 @@ class Modifiers(Builder):
         is_perfect = isinstance(event, f.Timed) and event.when == "earlier"  # "after you have verified"
         return Clause(given=event if is_perfect else previous(event))
 
+    def after_or_past(self, event: Formula) -> list[Meaning]:
+        return self._passing(event, ">", self.after_event(event))
+
     def after_event(self, event: Formula) -> list[Meaning]:
         """ "After three attempts" may say how many there have been by now."""
         test = f.unsigned(tidy(event))
         is_count = isinstance(test, f.Compare) and self.log.is_count(test.term) and self.log.is_state(test.term)
         if not self.log.has_episodes and self.log.identifiers:
             return guessed("Each row is a case of its own, so I can only look at the row before.", self.after(event))
-        if (passing := self._passing(event, ">", self.after(event)))[0].value != self.after(event):
-            return passing
         return either(self.given(event) if is_count else None, self.after(event))
 
     def lastly(self) -> list[Meaning]:

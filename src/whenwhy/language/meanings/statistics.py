@@ -85,6 +85,9 @@ class Statistics(Measuring):
             return None
         return figure("lowest" if edge.given == FIRST else "highest", term, Clause(given=deed), modifiers)
 
+    def outermost_step(self, edge: Clause, deed: Formula, modifiers: Clause | None) -> Figure | None:
+        return self.outermost_time(t.STEP, edge, deed, modifiers)
+
     def figure_of(self, owner: Formula, asked: Figure) -> list[Meaning]:
         """ "Lisbon's mean price"."""
         return unlikely(asked.extended(Clause(group=owner)), 1)

@@ -153,6 +153,8 @@ class Tests(Numerals):
         return self.apply(term, Bound("=", "missing"))
 
     def has_some(self, term: t.Term) -> list[Meaning]:
+        if isinstance(none := self.has_none(term), f.Is):
+            return unlikely(f.And((f.Not(none),)), 6)
         is_measured = isinstance(term, t.Column) and is_measure(term.name)
         return unlikely(compare(term, ">", 0.0), 6) if self.log.is_count(term) and not is_measured else []
 

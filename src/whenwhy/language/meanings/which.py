@@ -44,6 +44,10 @@ class WhichQuestions(Rankings):
     def which_taken(self, term: t.Term, *clauses: Clause | None) -> list[Meaning] | Any:
         return self.which_values(term, *clauses)
 
+    def which_makes(self, term: t.Term, *clauses: Clause | None) -> list[Meaning]:
+        """ "Which enemy makes you flee the most?" """
+        return unlikely(self.which_values(term, *clauses), 2) if isinstance(term, t.Column) else []
+
     def which_tool(self, *clauses: Clause | None) -> list[Meaning]:
         clause = merge(*clauses, Clause(setting=self.log.calls))
         return unlikely(self.which_values(t.ACTION, clause), -2) if clause else []
