@@ -107,3 +107,32 @@ def test_a_part_that_says_whose_a_number_is_does_not_count_them():
     assert policy.ask("How many stops are there in total?").value == 30
     with pytest.raises(whenwhy.QuestionError):
         policy.ask("How many heats are there?")
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("How many meetings are there?", 12),
+        ("How many interviews are there?", 4),
+        ("How many interviews got a reminder?", 4),
+        ("How many reminders were sent for interviews?", 8),
+        ("How many 2-guest meetings are there?", 6),
+        ("How many steps where you do anything but wait?", 24),
+        ("How many meetings do something other than wait?", 12),
+    ],
+)
+def test_what_is_counted_follows_from_the_noun(question, value, write):
+    rows = (
+        f"{episode},{'review' if episode % 3 else 'interview'},{1 + episode % 2},{action}"
+        for episode in range(12)
+        for action in ("send_reminder", "wait", "send_reminder")
+    )
+    log = write("meeting_bot.csv", "\n".join(["episode,kind,guests,action", *rows]))
+    assert whenwhy.load(log).ask(question).value == value
+
+
+def test_what_is_sometimes_done_is_compared_by_steps():
+    said = "It sometimes does open_pr and sometimes ban_user. What's the difference?"
+    rows = [{"episode": row // 4, "x": row % 2, "action": ("open_pr", "ban_user")[row % 2]} for row in range(40)]
+    policy = whenwhy.load(rows)
+    assert read(policy, said) == read(policy, "Why open_pr rather than ban_user?")

@@ -29,6 +29,8 @@ class Context:
                 yield edge._replace(symbol="LABEL", cost=edge.cost - 2)
                 if self._stands_alone(edge, words):
                     yield edge
+                    if self._is_plural(edge, words) and self.vocabulary.is_about_episodes(edge.value):
+                        yield edge._replace(symbol="KINDS", cost=edge.cost - 4)
             case "FLAG" if isinstance(edge.value, f.Flag):
                 yield edge._replace(symbol="COLUMN", value=t.Column(edge.value.column), cost=edge.cost + 2)
                 yield edge
@@ -43,6 +45,9 @@ class Context:
                     yield from self._column(edge, words)
             case _:
                 yield edge
+
+    def _is_plural(self, edge: Edge, words: list[str]) -> bool:
+        return words[-1].endswith("s") and not str(getattr(edge.value, "value", "s")).lower().endswith("s")
 
     def _stands_alone(self, edge: Edge, words: list[str]) -> bool:
         """A value such as "none" or "A" says nothing without its column."""

@@ -103,11 +103,14 @@ class Lattice:
                 yield "COLUMN", t.Column(name), PART
         stem = root(word)
         is_plain = word == "people" or not (is_inflected(word) or word.endswith(("ly", "ing")))
+        are_cases = word.endswith("s") and word[:-1] in vocabulary.file_nouns  # the "meetings" of `meeting_bot.csv`
         if stem in vocabulary.nouns and (is_plain or word.removesuffix("s") in vocabulary.noun_words):
             yield "NOUN", vocabulary.nouns[stem], WORD
             if vocabulary.nouns[stem] != "steps":
                 yield "_EPISODE", (), WORD
-        if stem in vocabulary.agents:
+        elif are_cases:
+            yield "NOUN", "cases", WORD
+        if stem in vocabulary.agents and not are_cases:
             yield "_AGENT", (), WORD - 1
         if stem in map(root, vocabulary.file_nouns):
             yield "_DOMAIN", (), WORD + 2

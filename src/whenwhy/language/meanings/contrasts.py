@@ -18,7 +18,8 @@ Rivals = tuple[Formula, Formula]
 
 class Contrasts(Builder):
     def side(self, clause: Clause) -> Formula | None:
-        formula = self.formula(clause)
+        """ "It sometimes does A and sometimes B" sets steps against steps."""
+        formula = self.formula(clause if clause.noun in ("episodes", "cases") else clause.without("ever"))
         return None if formula == TRUE else formula
 
     def pair(self, one: Formula, other: Formula) -> Rivals | None:

@@ -26,6 +26,10 @@ class Nouns(Builder):
     def headless(self, qualities: Formula) -> list[Meaning]:
         return unlikely(Clause(group=qualities), 1)
 
+    def of_kind(self, qualities: Formula | None, kind: Formula) -> Clause:
+        """ "Interviews", where each episode has one `meeting_type`, are episodes."""
+        return self.qualified(together(qualities or TRUE, kind), "cases")
+
     def tool_calls(self, qualities: Formula | None) -> list[Meaning]:
         """In a conversation, a reply is a step but no call."""
         parts = list(flat(qualities or TRUE))

@@ -32,6 +32,11 @@ class Tests(Numerals):
         """ "A $500 claim"."""
         return self.bare_bound(Bound("=", Quantity(number, unit))) if unit.dimension == "money" else []
 
+    def of_amount(self, number: float, column: t.Term) -> list[Meaning]:
+        """ "A 3-night booking"."""
+        is_number = isinstance(column, t.Column) and self.log.kind_of(column) is Numbers
+        return unlikely(f.Compare(column, "=", number), 6) if is_number else []
+
     def topic_measured(self, root: str, test: Test, scale: Scale) -> Formula | None:
         """ "An obstacle 2 m away"."""
         return self.measured(test, scale) if root in roots_of(subwords(getattr(scale.term, "name", ""))) else None

@@ -185,7 +185,8 @@ class Verbs(Builder):
         return mark.marked("active")._replace(main=deed)
 
     def other_than(self, deed: Formula) -> Clause:
-        return marked("avoided", "ever")._replace(main=deed)
+        """It is about one step, where "never X" is about a whole episode."""
+        return marked("can")._replace(main=f.And((f.Not(deed),)))
 
     def neither_deed(self, one: Formula, other: Formula) -> Clause:
         return marked("denied")._replace(main=self.either_deed(one, other))
