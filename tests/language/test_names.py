@@ -127,8 +127,9 @@ def test_what_is_counted_follows_from_the_noun(question, value, write):
         for episode in range(12)
         for action in ("send_reminder", "wait", "send_reminder")
     )
-    log = write("meeting_bot.csv", "\n".join(["episode,kind,guests,action", *rows]))
-    assert whenwhy.load(log).ask(question).value == value
+    text = "\n".join(["episode,kind,guests,action", *rows])
+    for name in ("meeting_bot.csv", "meetings.csv"):
+        assert whenwhy.load(write(name, text)).ask(question).value == value
 
 
 def test_what_is_sometimes_done_is_compared_by_steps():
@@ -136,3 +137,40 @@ def test_what_is_sometimes_done_is_compared_by_steps():
     rows = [{"episode": row // 4, "x": row % 2, "action": ("open_pr", "ban_user")[row % 2]} for row in range(40)]
     policy = whenwhy.load(rows)
     assert read(policy, said) == read(policy, "Why open_pr rather than ban_user?")
+
+
+@cache
+def shop():
+    rows = [
+        {
+            "content_type": ("video", "text")[row % 2],
+            "sex": "FFM"[row % 3],
+            "dow": ("Fri", "Sat", "Sun", "Mon")[row % 4],
+            "current_kts": row % 5,
+            "files_read": row % 6,
+            "action": ("allow", "go_slow")[row % 7 > 2],
+        }
+        for row in range(84)
+    ]
+    return whenwhy.load(rows)
+
+
+@pytest.mark.parametrize(
+    ("said", "written"),
+    [
+        ("How many items were allowed?", "How many times do you allow?"),
+        ("What share of content is allowed?", "How often do you allow?"),
+        ("How often do you allow women?", "How often do you allow when sex = F?"),
+        ("How often do you allow on Friday?", "How often do you allow when dow = Fri?"),
+        ("How often do you allow on weekends?", "How often do you allow when dow = Sat or dow = Sun?"),
+        ("What do you do when the current is above 2 knots?", "What do you do when current_kts > 2?"),
+        ("When do you go slowly?", "When do you go_slow?"),
+    ],
+)
+def test_codes_and_general_nouns_are_understood(said, written):
+    assert read(shop(), said) == read(shop(), written)
+
+
+def test_a_count_of_things_does_not_say_which():
+    with pytest.raises(whenwhy.QuestionError):
+        read(shop(), "Which file is allowed the most?")

@@ -319,3 +319,12 @@ def test_a_sequence_number_that_restarts_shows_whose_steps_the_rows_are(counter)
     steps = read_steps(rows)
     assert (steps.state, places(steps)) == (["x"], [(row["jobId"], row[counter]) for row in rows])
     assert counter in read_steps([row | {counter: 5 - row[counter]} for row in rows]).state
+
+
+def test_a_first_key_that_comes_in_runs_names_the_episodes():
+    def rows(length):
+        return [{"dive_id": f"D{dive}", "x": x, "action": "a"} for dive in range(12) for x in range(length(dive))]
+
+    assert len(read_steps(rows(lambda dive: 3 + dive % 4)).episodes) == 12
+    for others in (rows(lambda _: 4), rows(lambda dive: 3 + dive % 4) * 2):
+        assert read_steps(others).state == ["dive_id", "x"]

@@ -41,7 +41,7 @@ class Context:
                     yield edge._replace(symbol="DONE", cost=edge.cost + _SLIGHT)
                 yield edge
             case "COLUMN":
-                if not self._counts_steps(edge) and not self._is_miscounted(edge, words):
+                if not (self._counts_steps(edge) or self._is_miscounted(edge, words) or self._asks_for_one(edge)):
                     yield from self._column(edge, words)
             case _:
                 yield edge
@@ -71,7 +71,15 @@ class Context:
                 yield edge._replace(symbol="PLURAL")
                 if kinds:
                     yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost + _SLIGHT)
+        elif isinstance(edge.value, t.Column) and self._is_what_rows_are(edge.value, words):
+            yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost + _SLIGHT)
         yield edge
+
+    def _is_what_rows_are(self, column: t.Column, words: list[str]) -> bool:
+        """Where every row has a `content_type`, every row is "content"."""
+        *head, last = subwords(column.name) or [""]
+        is_head = head == words and last in ENGLISH["parts"]["kinds"].split()
+        return is_head and not self.vocabulary.has_episodes and bool(self._kinds_of_rows(column))
 
     def is_proper(self, edge: Edge) -> bool:
         """Whether a capital within the sentence tells a value such as "May" or "US" from the common word."""
@@ -113,6 +121,13 @@ class Context:
         if not _COUNTING.search(before) or is_tested or is_key or following[0] in ("types", "kinds"):
             return False
         return not is_number or not can_be_counted(roots_of(words), name)
+
+    def _asks_for_one(self, edge: Edge) -> bool:
+        """ "Which file" does not ask about `files_read`, which only counts them."""
+        name = getattr(edge.value, "name", "")
+        if edge.cost < PART or self._word(edge.start - 1) != "which" or name not in self.vocabulary.numeric:
+            return False
+        return self._word(edge.end - 1).removesuffix("s") + "s" in subwords(name)
 
     def _follows_copula(self, index: int) -> bool:
         return any(

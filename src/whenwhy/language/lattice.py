@@ -103,7 +103,8 @@ class Lattice:
                 yield "COLUMN", t.Column(name), PART
         stem = root(word)
         is_plain = word == "people" or not (is_inflected(word) or word.endswith(("ly", "ing")))
-        are_cases = word.endswith("s") and word[:-1] in vocabulary.file_nouns  # the "meetings" of `meeting_bot.csv`
+        # The "meetings" of `meeting_bot.csv` or `meetings.csv` are what is counted, and not the agent.
+        are_cases = word.endswith("s") and not {word, word[:-1]}.isdisjoint(vocabulary.file_nouns)
         if stem in vocabulary.nouns and (is_plain or word.removesuffix("s") in vocabulary.noun_words):
             yield "NOUN", vocabulary.nouns[stem], WORD
             if vocabulary.nouns[stem] != "steps":

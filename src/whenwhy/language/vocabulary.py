@@ -57,6 +57,8 @@ class Vocabulary(Facts):
         nouns |= {one: "episodes" for column in steps.having_role(Role.EPISODE) for one in _head(column)}
         nouns |= dict.fromkeys(self.glossary_nouns("episode"), "episodes")
         if not self.has_episodes:
+            named = {one for entry in self.entries for one in roots_of(subwords(entry.text))}
+            nouns |= dict.fromkeys(set(roots_of(general["things"].split())) - named, "cases")
             nouns = {
                 one: "cases" if unit == "episodes" and one != root("episode") else unit for one, unit in nouns.items()
             }
@@ -66,7 +68,7 @@ class Vocabulary(Facts):
     def noun_words(self) -> set[str]:
         """The nouns as they are written, since "listing" is one and "running" is not."""
         own = map(_nouns_in, (*self.identifiers, *self.steps.having_role(Role.EPISODE, Role.STEP)))
-        general = (ENGLISH["nouns"][kind].split() for kind in ("steps", "episodes", "cases"))
+        general = (ENGLISH["nouns"][kind].split() for kind in ("steps", "episodes", "cases", "things"))
         plural = (word.removesuffix("s") for word in self.file_nouns if not word.endswith("ing"))
         return {*plural, *(word for words in (*own, *general, *self.glossary.nouns.values()) for word in words)}
 
@@ -121,6 +123,7 @@ class Vocabulary(Facts):
                 if isinstance(cells, Labels) and role is not Role.TEXT and len(cells.names) <= MOST_VALUES:
                     values = [value for value in cells.names if not value.lstrip("-").replace(".", "").isdigit()]
                     yield from (Name(value, "VALUE", f.Is(t.Column(column), value), surcharge + 1) for value in values)
+                    yield from _decoded(t.Column(column), values)
 
     def _phrases(self) -> Iterator[Name]:
         for name, phrase in self.glossary.columns.items():
@@ -159,6 +162,16 @@ class Vocabulary(Facts):
 
 def _named(phrase: Phrase, symbol: str, value: object) -> Iterator[Name]:
     return (Name(text, symbol, value, is_phrase=True) for text in (phrase.positive, *phrase.others))
+
+
+def _decoded(column: t.Column, values: list[str]) -> Iterator[Name]:
+    """What codes such as F and M, or Sat and Sun, are called."""
+    for words in ENGLISH["codes"].values():
+        if len(values) > 1 and all(value.lower() in words for value in values):
+            yield from (Name(words[value.lower()], "VALUE", f.Is(column, value), 1) for value in values)
+    weekend = [f.Is(column, value) for value in values if value.lower() in ("sat", "saturday", "sun", "sunday")]
+    if len(weekend) == 2:
+        yield Name("weekend", "FLAG", f.any_of(weekend), _BUILT_IN)
 
 
 def _head(column: str) -> list[str]:

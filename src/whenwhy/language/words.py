@@ -119,6 +119,7 @@ def root(word: str) -> str:
         return word
     # Snowball leaves some nouns and British verbs apart from their kin.
     word = re.sub(r"(?<=\w{3})ily$", "y", word)
+    word = re.sub(r"(?<=\w{3}[fw])ly$", "", word)
     stem: str = _STEMMER.stemWord(re.sub(r"(?<=\w{3})is(e[sd]?|ing|ations?)$", r"iz\1", word))
     trimmed = re.sub(r"(?<=\w{3})(ial|i|ment|ur)$|(?<=\w{3}r)r$", "", stem)
     return stem if trimmed == stem else str(_STEMMER.stemWord(trimmed))

@@ -13,6 +13,7 @@ EARLIEST_DATE = 1e8  # in seconds since 1970. A smaller time may be that since t
 _MOSTLY = 0.6
 _IDENTIFIER_ROWS = 100
 _MANY_EPISODES = 5
+_RUN = 3
 
 
 class Layout(NamedTuple):
@@ -160,6 +161,16 @@ def is_key(column: Cells, is_bound: Array, is_named: bool) -> bool:
     if len(key.names) < 2 or (np.bincount(key.codes[is_bound], minlength=len(key.names)) != 1).any():
         return False
     return is_named or (len(key.names) >= _MANY_EPISODES and bool((np.diff(key.codes) >= 0).all()))
+
+
+def comes_in_runs(column: Cells) -> bool:
+    """Many values, each in one run of several rows. Runs all of one length are sooner a table of every state."""
+    if column.missing is not None or not (isinstance(column, Labels) or is_whole(column, Layout())):
+        return False
+    key = column.as_labels()
+    lengths = np.diff(np.flatnonzero(np.diff(key.codes, prepend=-1, append=-1)))
+    is_one_run_each = len(lengths) == len(key.names) >= 2 * _MANY_EPISODES
+    return is_one_run_each and bool(np.median(lengths) >= _RUN and lengths.min() < lengths.max())
 
 
 def is_identifier(column: Cells, actions: Array) -> bool:

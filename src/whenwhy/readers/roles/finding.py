@@ -68,18 +68,29 @@ def _is_clock(name: str, dates: Cells) -> bool:
 
 
 def _keys(columns: Mapping[str, Cells], marks: Mapping[str, Role]) -> Iterator[str]:
-    """A `ticket_id`, or the first column, names the episodes if each of its values has one first or last step."""
+    """A `ticket_id`, or the first column, names the episodes if each of its values has one first or last step.
+
+    Where nothing shows those steps, it must be both, and come in runs.
+    """
     bounds = [name for name, role in marks.items() if role is Role.STEP] or [
         name for name, role in marks.items() if role is Role.DONE
     ]
     for position, (name, column) in enumerate(columns.items() if bounds else ()):
-        is_named = bool(re.fullmatch(rf"(?!{STATE_WORD}_).+(?=_){signs.ID}", plain(name))) and whole_of(name) == name
+        is_named = _is_named_as_a_key(name)
         if name in marks or not (is_named or position == 0) or is_whole_state(whole_of(name)):
             continue
         values = columns[bounds[0]].as_numbers().values
         is_bound = values == (np.nanmin(values) if marks[bounds[0]] is Role.STEP else 1)
         if content.is_key(column, is_bound, is_named):
             yield name
+    first = next(iter(columns), "")
+    is_open = not bounds and Role.COUNT not in marks.values() and first not in marks
+    if is_open and _is_named_as_a_key(first) and content.comes_in_runs(columns[first]):
+        yield first
+
+
+def _is_named_as_a_key(name: str) -> bool:
+    return bool(re.fullmatch(rf"(?!{STATE_WORD}_).+(?=_){signs.ID}", plain(name))) and whole_of(name) == name
 
 
 def find_others(columns: Mapping[str, Cells], starts: Array | None, action: Labels | None = None) -> dict[str, Role]:
