@@ -309,3 +309,68 @@ def test_two_logs_are_called_by_their_names():
     policy = pooled([({"wet"}, "go"), (set(), "stay")], [({"wet"}, "stay"), (set(), "stay")])
     assert read(policy, "How often does new go?") == q.Count(Do.one("go"), Is(t.LOG, "new"))
     assert read(policy, "Where do they differ?") == q.Diff()
+
+
+@cache
+def mower():
+    rng = random.Random(4)
+    rows = [
+        {
+            "episode": run,
+            "zone": rng.choice(["orchard", "lawn"]),
+            "grass_height": rng.randint(10, 90),
+            "obstacle_cm": rng.randint(5, 300),
+            "depth": rng.random(),
+            "blocked_blades": rng.randint(0, 3),
+            "reward": rng.randint(0, 1),
+            "action": rng.choice(["mow", "reverse"]),
+        }
+        for run in range(10)
+        for _ in range(20)
+    ]
+    return whenwhy.load(rows)
+
+
+@pytest.mark.parametrize(
+    ("log", "text", "plainly"),
+    [
+        (desk, "What is the success rate across episodes?", "What is the success rate?"),
+        (desk, "What is the mean return over all episodes?", "What is the mean return?"),
+        (desk, "Compare the mean attempts across episodes", "Mean attempts by episode"),
+        (desk, "When do you stop and escalate?", "When do you escalate?"),
+        (desk, "How many refunds came right after another refund?", "How many refunds came right after a refund?"),
+        (desk, "What share of steps after a refund are another refund?", "How often do you refund after a refund?"),
+        (desk, "Do you ever close without having verified any?", "Do you ever close without having verified?"),
+        (desk, "Do you ever close with attempts still above 2?", "Do you ever close with attempts above 2?"),
+        (desk, "How many steps were in the longest episode?", "How long is the longest episode?"),
+        (desk, "What if attempts and limit are both under 2?", "What if attempts < 2 and limit < 2?"),
+        (desk, "Action counts for billing only", "Action counts for billing"),
+        (bank, "Mean age for students only", "Mean age of students"),
+        (bank, "std dev of age", "standard deviation of age"),
+        (bank, "Who gets picked for approval?", "Who gets approved?"),
+        (bank, "Why would it tell us to decline?", "Why do you decline?"),
+        (bank, "What does it say when age < 25?", "What do you do when age < 25?"),
+        (bank, "How many had either a guarantor or an age above 60?", "How many had a guarantor or an age above 60?"),
+        (bank, "Which job sends the largest share of its cases to refer?", "Which job is most likely to be referred?"),
+        (bank, "What is the age of the oldest applicant who was declined?", "highest age when you decline"),
+        (mower, "What % of reverses got zero reward?", "What % of reverses got no reward?"),
+        (mower, "At what depth did you first mow in episode 3?", "What is the depth when you first mow in episode 3?"),
+        (mower, "What if the obstacle is closer than 30 cm?", "What if obstacle_cm < 30?"),
+        (mower, "What if the obstacle is more than a metre away?", "What if obstacle_cm > 100?"),
+        (mower, "Do you ever mow with blades still blocked?", "Do you ever mow when blocked_blades > 0?"),
+        (mower, "Which episode went deepest?", "Which episode has the highest depth?"),
+        (mower, "Is the grass taller in the orchard?", "Is the mean grass height higher in the orchard?"),
+        (
+            mower,
+            "Is the depth in the orchard higher than on the lawn?",
+            "Is the mean depth higher in the orchard than on the lawn?",
+        ),
+    ],
+)
+def test_a_construction_means_its_plainer_wording(log, text, plainly):
+    assert read(log(), text) == read(log(), plainly)
+
+
+def test_a_difference_of_counts_is_offered_as_a_comparison():
+    with pytest.raises(whenwhy.QuestionError, match="two figures"):
+        read(bank(), "How many more approvals than declines were there?")

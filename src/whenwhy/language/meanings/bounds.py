@@ -39,7 +39,7 @@ class Numerals(Builder):
         return self.money(unit, -number)
 
     def one_unit(self, unit: Unit) -> Quantity | None:
-        return Quantity(1.0, unit) if unit.dimension == "time" else None
+        return Quantity(1.0, unit) if unit.dimension in ("time", "length") else None
 
     def minus(self, number: float) -> float:
         return -number
@@ -75,6 +75,17 @@ class Numerals(Builder):
 
     def at_most(self, quantity: Quantity) -> Bound:
         return Bound("<=", quantity)
+
+    def closer_than(self, quantity: Quantity) -> list[Meaning]:
+        return self.so_far_away(Bound("<", quantity))
+
+    def farther_than(self, quantity: Quantity) -> list[Meaning]:
+        return self.so_far_away(Bound(">", quantity))
+
+    def so_far_away(self, bound: Bound) -> list[Meaning]:
+        """Only a length is a distance, whatever its column is called."""
+        unit = bound.operand.unit
+        return unlikely(bound, 4) if unit and unit.dimension == "length" else []
 
     def between(self, low: Quantity, high: Quantity) -> Bounds:
         low, high = sorted((Quantity(one.number, one.unit or low.unit or high.unit) for one in (low, high)), key=_size)

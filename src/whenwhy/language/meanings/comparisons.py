@@ -152,6 +152,22 @@ class Comparisons(Builder):
     def figure_by(self, term: t.Term, asked: Figure) -> q.Measure | None:
         return self._measure(asked.extended(Clause(by=term)))
 
+    def compared_across(self, asked: Figure, term: t.Term) -> list[Meaning]:
+        """One figure for the whole log would compare nothing."""
+        return unlikely(self.figure_by(term, asked), -10) if term == t.EPISODE else []
+
+    def how_many_more(self, higher: Clause, group: Clause, rival: Clause, modifiers: Clause | None) -> list[Meaning]:
+        return guessed("I can give the two figures.", self.more_of(higher, group, rival, modifiers))
+
+    def higher_there(self, term: t.Term, place: Clause, higher: Clause, modifiers: Clause) -> list[Meaning]:
+        """ "Is the speed on ice higher than on sand?" """
+        return unlikely(self.figure_higher(figure("mean", term, place), higher, modifiers), 4)
+
+    def term_is_more(self, term: t.Term, place: Clause | None, scale: Scale, modifiers: Clause) -> list[Meaning]:
+        """ "Is the grass taller in the orchard?", where the column is `grass_height`."""
+        is_its_scale = term == scale.term and isinstance(term, t.Column)
+        return unlikely(self.is_more(place or EMPTY, None, scale, modifiers), 4) if is_its_scale else []
+
     def figures_among(self, asked: Figure, several: Formula, last: Formula) -> Any:
         """ "Compare the rates for a, b and c"."""
         terms = {getattr(part, "term", None) for part in (*f.disjuncts(several), last)}

@@ -67,6 +67,10 @@ class Modifiers(Builder):
     def over_span(self, group: Clause) -> list[Meaning]:
         return self.within(group) if group.group != TRUE and not is_deed(group.group) else []
 
+    def whole_log(self, noun: str, modifiers: Clause | None) -> list[Meaning]:
+        """A figure "across episodes" is one figure, and not one for each."""
+        return unlikely(merge(Clause(noun=noun), modifiers), -6) if noun == "episodes" else []
+
     def apart_from(self, group: Clause) -> Clause | None:
         return Clause(given=f.Not(group.group)) if group.group != TRUE and group.is_only() else None
 

@@ -51,6 +51,11 @@ class Rankings(Builder):
     def rank_by_figure(self, ranked: Ranked, helpers: Clause | None, top: Top, asked: Figure) -> Any:
         return self._rank(ranked, asked.extended(helpers), top)
 
+    def rank_by_share_sent(self, ranked: Ranked, helpers: Clause | None, top: Top, noun: str, deed: f.Formula) -> Any:
+        """ "Which clinic sends the largest share of its cases to review?" """
+        sent = Clause(deed, noun=noun).marked("counted", "part_of")
+        return self._rank(ranked, figure("share", None, sent, helpers), top)
+
     def rank_for(self, ranked: Ranked, first: Any, subject: Clause, second: Any, top: Top, asked: Figure) -> Any:
         return self._rank(ranked, asked.extended(first, subject, second), top)
 

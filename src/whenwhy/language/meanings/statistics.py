@@ -101,8 +101,8 @@ class Statistics(Measuring):
         longest = scale._replace(term=t.Length(clock))
         return self.how_extreme(longest, longest, kind, None) if isinstance(scale.term, t.Length) else []
 
-    def of_extreme(self, term: t.Term, scale: Scale, kind: Clause) -> list[Meaning]:
-        return self.how_extreme(Scale(term, True), scale, kind, None)
+    def of_extreme(self, term: t.Term, scale: Scale, kind: Clause, tail: Clause | None = None) -> list[Meaning]:
+        return self.how_extreme(Scale(term, True), scale, kind, tail)
 
     def of_best(self, term: t.Term, top: Any, kind: Clause) -> list[Meaning]:
         """ "The return of the best episode"."""

@@ -7,6 +7,7 @@ import numpy as np
 from ...errors import QuestionError
 from ...log import evaluation
 from ...log.columns import Flags, Labels, Numbers
+from ...log.steps import Role
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import Formula
@@ -49,6 +50,17 @@ class Tests(Numerals):
 
     def bound_first(self, test: Test, term: t.Term) -> Formula | list[Meaning] | None:
         return self.test(term, test) if self.log.kind_of(term) is Numbers and term != t.STEP else None
+
+    def both_are(self, one: t.Term, other: t.Term, test: Test) -> Formula | None:
+        first, second = self.apply(one, test), self.apply(other, test)
+        return f.And((f.And((first, second)),)) if first and second and one != other else None
+
+    def either_trait(self, one: Formula, other: Formula) -> list[Meaning]:
+        return [] if is_deed(one) or is_deed(other) else unlikely(f.Or((one, other)), 3)
+
+    def still_some(self, root: str, term: t.Term) -> list[Meaning]:
+        """ "With tests still failing", where the column is `failing_tests`."""
+        return self.has_some(term) if root in roots_of(subwords(getattr(term, "name", ""))) else []
 
     def in_magnitude(self, term: t.Term, test: Bound) -> Formula | None:
         number, unit = test.operand
@@ -102,6 +114,9 @@ class Tests(Numerals):
         is_countable = is_deed(quality) or isinstance(quality, f.Flag)
         if not is_countable or not self.log.has_episodes or self.log.is_about_episodes(quality):
             return None
+        is_reward = isinstance(quality, f.Flag) and self.steps.roles.get(quality.column) is Role.REWARD
+        if is_reward and test == Bound("=", Quantity(0.0)):  # "zero reward" is an amount, though rewards be 0 or 1
+            return f.Not(quality)
         return self.apply(t.Times(quality), test)
 
     def more_than(self, scale: Scale, quantity: Quantity, clock: t.Clock | None) -> Formula | None:

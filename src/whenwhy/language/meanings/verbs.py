@@ -191,6 +191,20 @@ class Verbs(Builder):
     def neither_deed(self, one: Formula, other: Formula) -> Clause:
         return marked("denied")._replace(main=self.either_deed(one, other))
 
+    def pauses_to(self, active: Clause) -> list[Meaning]:
+        """To "stop and ask" is to ask, unless stopping is an action of its own."""
+        can_stop = any("stop" in subwords(name) for name in self.steps.action.names)
+        return [] if can_stop else unlikely(active, -2)
+
+    def is_another(self, subject: Clause, modifiers: Clause, helpers: Clause, deed: Formula) -> list[Meaning]:
+        """ "What share of steps after a hint are another hint?" """
+        is_repeat = f.Timed("previous", deed) in flat(modifiers.given)
+        return self.interrupted(subject, modifiers, helpers._replace(main=deed), None) if is_repeat else []
+
+    def advises(self, helpers: Clause | None, modifiers: Clause | None) -> list[Meaning]:
+        """What a model "says" of a case is its decision. In an episode, it may be words."""
+        return [] if self.log.has_episodes else either(merge(helpers, marked("agent"), modifiers))
+
     def fails_to(self, predicate: Clause) -> Clause:
         return predicate.marked("failed_to")
 

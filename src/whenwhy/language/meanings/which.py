@@ -62,11 +62,16 @@ class WhichQuestions(Rankings):
 
     def at_which(self, term: t.Term, clause: Clause) -> Any:
         """ "At what charge do you start to recharge?" asks for a threshold, where a column has many values."""
-        if isinstance(term, t.Column) and self.log.is_continuous(term) and not clause.has(*_SUPERLATIVES):
+        is_rule = not clause.has(*_SUPERLATIVES, "named")
+        if isinstance(term, t.Column) and self.log.is_continuous(term) and is_rule:
             settled = self.settle(clause._replace(history=TRUE), "rule")
             if settled and is_deed(settled.subject) and settled.rest.is_only():
                 return q.Cutoff(term.name, settled.subject, settled.scope)
         return self.which_values(term, clause)
+
+    def at_which_then(self, term: t.Term, clause: Clause) -> list[Meaning]:
+        """ "At what depth did you turn?" asks what happened, and not for a rule."""
+        return unlikely(self.which_values(term, clause), -2)
 
     def which_ones(self, kind: Clause, clause: Clause) -> Any:
         merged = merge(kind, clause)
