@@ -152,9 +152,9 @@ class Comparisons(Builder):
     def figure_by(self, term: t.Term, asked: Figure) -> q.Measure | None:
         return self._measure(asked.extended(Clause(by=term)))
 
-    def compared_across(self, asked: Figure, term: t.Term) -> list[Meaning]:
+    def compared_across(self, asked: Figure, noun: str) -> list[Meaning]:
         """One figure for the whole log would compare nothing."""
-        return unlikely(self.figure_by(term, asked), -10) if term == t.EPISODE else []
+        return unlikely(self.figure_by(t.EPISODE, asked), -10) if noun == "episodes" else []
 
     def how_many_more(self, higher: Clause, group: Clause, rival: Clause, modifiers: Clause | None) -> list[Meaning]:
         return guessed("I can give the two figures.", self.more_of(higher, group, rival, modifiers))

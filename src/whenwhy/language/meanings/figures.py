@@ -96,6 +96,10 @@ class Figures(Measuring):
     def on_average(self, asked: Figure) -> Figure | None:
         return asked.extended(marked("averaged"))
 
+    def over_the_log(self, asked: Figure, noun: str) -> list[Meaning]:
+        """ "How many refunds across episodes?" still counts refunds."""
+        return unlikely(asked, -8) if noun == "episodes" and asked.term is None else []
+
     def distinct(self, term: t.Term, tail: Clause | None) -> Figure | None:
         return figure("distinct", term, tail)
 

@@ -104,6 +104,10 @@ class Statistics(Measuring):
     def of_extreme(self, term: t.Term, scale: Scale, kind: Clause, tail: Clause | None = None) -> list[Meaning]:
         return self.how_extreme(Scale(term, True), scale, kind, tail)
 
+    def other_end(self, scale: Scale) -> Scale:
+        """ "The least expensive"."""
+        return scale._replace(is_high=not scale.is_high)
+
     def of_best(self, term: t.Term, top: Any, kind: Clause) -> list[Meaning]:
         """ "The return of the best episode"."""
         is_merit = kind.noun == "episodes" and (
