@@ -104,7 +104,11 @@ def test_the_reading_can_be_asked_again(text, reading):
         (COURIER, "Must loaded hold for you to deliver?", "Do you only deliver when loaded?"),
         (COURIER, "Does loaded have to be true for you to deliver?", "Do you only deliver when loaded?"),
         (COURIER, "Does loaded hold when you deliver?", "Is loaded always true when you deliver?"),
-        (COURIER, "Do you do anything but deliver when loaded?", "Is it ever true that you do not deliver when loaded?"),
+        (
+            COURIER,
+            "Do you do anything but deliver when loaded?",
+            "Is it ever true that you do not deliver when loaded?",
+        ),
         (COURIER, "What do you do when row < 1,000?", "What do you do when row < 1000?"),
         (LIFT, "How often do you pick it up?", "How often do you pick_up?"),
         (LIFT, "How often do you pick up?", "How often do you pick_up?"),

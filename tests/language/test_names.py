@@ -64,6 +64,7 @@ def test_a_name_is_found_as_it_is_said(said, written):
         "What do you do for sellers?",
         "When do you open_pr for a seller?",
         "How many gearboxes are there?",
+        "How many conversions are there?",
         "How many PRs are there?",
     ],
 )
@@ -174,3 +175,23 @@ def test_codes_and_general_nouns_are_understood(said, written):
 def test_a_count_of_things_does_not_say_which():
     with pytest.raises(whenwhy.QuestionError):
         read(shop(), "Which file is allowed the most?")
+
+
+@pytest.mark.parametrize(
+    ("said", "written"),
+    [
+        ("What position did you finish race 2 in?", "What is the last position in episode 2?"),
+        ("What do you do in the first 2 steps of each episode?", "What do you do in the first 2 steps?"),
+        ("calls per action", "How many steps are there, by action?"),
+    ],
+)
+def test_races_that_only_their_laps_mark(said, written):
+    rows = [
+        {"race": race, "lap": lap, "position": (race + lap) % 4, "action": "ab"[lap % 2]}
+        for race in range(1, 7)
+        for lap in range(1, 6)
+    ]
+    policy = whenwhy.load(rows)
+    assert read(policy, said) == read(policy, written)
+    with pytest.raises(whenwhy.QuestionError):
+        read(policy, "How many b stops in total?")

@@ -22,6 +22,7 @@ _NUMBERS = {word: float(value) for value, word in enumerate(ENGLISH["numbers"].s
 _ORDINALS = {word: value for value, word in enumerate(ENGLISH["ordinals"].split()) if value > 1}
 # The hyphen of "3-night stays" is no minus.
 _HYPHENATED_NUMBER = re.compile(rf"\b(\d{{1,9}}|{'|'.join(list(_NUMBERS)[1:])})-(?=[a-z]{{3}})", re.IGNORECASE)
+_GENERAL_NOUNS = {root(noun) for kind in ("steps", "episodes", "cases") for noun in ENGLISH["nouns"][kind].split()}
 _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|'[^']+'|`[^`]+`)(?!\w)""")
 _PATTERN = re.compile(r"[\w.*-]+(?:\([^()]*\))?")
 _CHUNK = re.compile(r"\w+(?:-\w+)*(?:\([^()]*\))?")
@@ -103,6 +104,8 @@ class Lattice:
                 yield "COLUMN", t.Column(name), PART
         stem = root(word)
         is_plain = word == "people" or not (is_inflected(word) or word.endswith(("ly", "ing")))
+        if stem in _GENERAL_NOUNS:  # "conversions" only shares a stem with "conversations"
+            is_plain &= not vocabulary.noun_words.isdisjoint(plain_forms(word))
         # The "meetings" of `meeting_bot.csv` or `meetings.csv` are what is counted, and not the agent.
         are_cases = word.endswith("s") and not {word, word[:-1]}.isdisjoint(vocabulary.file_nouns)
         if stem in vocabulary.nouns and (is_plain or word.removesuffix("s") in vocabulary.noun_words):

@@ -41,7 +41,10 @@ class ChoiceQuestions(Builder):
         is_named = any(isinstance(part, f.Is) and part.term == t.EPISODE for part in flat(scope))
         if is_named and not is_never and not clause.by and all(map(is_a_place, flat(scope))):
             return q.Trace(scope)
-        return q.Choices(scope, is_never, clause.by)
+        if clause.by == t.ACTION and not is_never:
+            return q.Count(TRUE, scope, is_share=False, by=t.ACTION)
+        is_of_each = clause.by == t.EPISODE and any(map(_is_a_place_in_an_episode, flat(scope)))
+        return q.Choices(scope, is_never, None if is_of_each else clause.by)
 
     def edge_choices(self, edge: Clause, *clauses: Clause | None) -> Any:
         """ "The first action after X" and "the last before X" are those next to it."""
@@ -102,3 +105,8 @@ class ChoiceQuestions(Builder):
 
     def _is_one_step(self, scope: Formula) -> bool:
         return any(isinstance(part, f.Compare) and part.term == t.STEP for part in flat(scope))
+
+
+def _is_a_place_in_an_episode(part: Formula) -> bool:
+    """In "the first 10 steps of each episode", the last words ask for no breakdown."""
+    return isinstance(part, f.Edge) or t.Times(TRUE, so_far=True) in f.descendants(part)

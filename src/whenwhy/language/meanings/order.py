@@ -111,6 +111,8 @@ class OrderVerbs(Builder):
         return unlikely(Clause(f.FIRST), 6) if self.log.has_episodes else []
 
     def ends(self, trait: Formula) -> Clause | None:
+        if isinstance(trait, f.Is) and trait.term == t.EPISODE:
+            return Clause(f.LAST, given=trait)  # "finish episode 3"
         return self.edge_with(Clause(given=f.LAST), trait)
 
     def ends_without(self, event: Formula) -> list[Meaning]:

@@ -22,6 +22,8 @@ class Verbs(Builder):
     def said_of(self, subject: Clause, verbal: Clause) -> Clause | list[Meaning] | None:
         """The agent acts. A customer who "apologizes" is not in the log, though one who "is escalated" is."""
         clause = merge(subject, verbal)
+        if verbal.main == f.LAST and is_deed(subject.group):
+            return []  # "pit stops" does not say that an episode ends
         if verbal.has("nominal") and subject.noun in ("cases", "episodes"):
             return None  # a step can be a refund, but a customer cannot
         if verbal.has("active") and not subject.has("agent") and is_deed(subject.group):

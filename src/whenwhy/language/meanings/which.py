@@ -146,7 +146,9 @@ class WhichQuestions(Rankings):
 
     def distribution(self, term: t.Term, tail: Clause | None) -> Any:
         if term == t.ACTION and tail and tail.by:
-            return ChoiceQuestions(self.log).choices(tail)
+            choices = ChoiceQuestions(self.log).choices(tail)
+            is_whole_log = isinstance(choices, q.Choices) and choices.by is None
+            return q.Count(TRUE, choices.scope, is_share=False, by=term) if is_whole_log else choices
         if self.log.kind_of(term) is Numbers:
             return self.values(term, tail)
         scope = self.scope(tail and tail._replace(noun=None))

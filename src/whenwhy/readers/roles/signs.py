@@ -24,7 +24,7 @@ PREFERENCES = ("q", "prob", "logit", "pi")  # as in `q_left` and `q_right`
 OTHER_DATE = r"birth\w*|born|dob|due|deadline|expir\w+|signup|joined|since|until|next|last(?!_updated|_modified)"
 BARE_EPISODE = "runs?|cases?|games?|sessions?|trials?|conversation"
 # These number the steps, and an agent may well see them.
-COUNTER = "turn|round|move|trial|minute|hour|day|week|month|period"
+COUNTER = "turn|round|move|lap|trial|minute|hour|day|week|month|period"
 
 _EPISODE_WORD = "(episode|ep|eps|trace|trajectory|traj|rollout|run|case|game|session|trial|conversation)"
 _TIMESTAMP = "(.+_)?time_?stamps?(_.+)?|date_?time|wall_?time|created_at"
