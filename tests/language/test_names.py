@@ -195,3 +195,10 @@ def test_races_that_only_their_laps_mark(said, written):
     assert read(policy, said) == read(policy, written)
     with pytest.raises(whenwhy.QuestionError):
         read(policy, "How many b stops in total?")
+
+
+def test_a_number_before_a_plural_counts_it_and_is_no_action():
+    policy = whenwhy.load([{"x": row % 4, "action": row % 4} for row in range(40)])
+    assert read(policy, "Give me the rules for 3") == read(policy, "When do you do 3?")
+    with pytest.raises(whenwhy.QuestionError):
+        read(policy, "Give me 3 rules")

@@ -15,6 +15,7 @@ from .words import COMMON, ENGLISH, GLUE, Token, is_inflected, plain_forms, root
 
 _COUNTING = re.compile(r"\b(?:how many|(?:number|count) of|count(?: the)?)\s+$", re.IGNORECASE)
 _GENERAL_NOUNS = frozenset(root(noun) for kind in ("agent", "cases") for noun in ENGLISH["nouns"][kind].split())
+_PARTS_OF_ANSWERS = ("rules", "reasons", "examples", "conditions")
 _SLIGHT = 12  # what a name costs besides, where its form does not suit its place
 
 
@@ -34,6 +35,8 @@ class Context:
             case "FLAG" if isinstance(edge.value, f.Flag):
                 yield edge._replace(symbol="COLUMN", value=t.Column(edge.value.column), cost=edge.cost + 2)
                 yield edge
+            case "ACTION" if words[-1].isdigit() and len(words) == 1 and self._is_counted_noun(edge.end):
+                return  # "3 rules" is not the rules for action 3
             case "ACTION":
                 if any(map(is_inflected, words)):
                     yield edge._replace(symbol="DONE", cost=edge.cost - 1)
@@ -45,6 +48,10 @@ class Context:
                     yield from self._column(edge, words)
             case _:
                 yield edge
+
+    def _is_counted_noun(self, index: int) -> bool:
+        word = self._word(index)
+        return word.endswith("s") and (root(word) in self.vocabulary.nouns or word in _PARTS_OF_ANSWERS)
 
     def _is_plural(self, edge: Edge, words: list[str]) -> bool:
         return words[-1].endswith("s") and not str(getattr(edge.value, "value", "s")).lower().endswith("s")
