@@ -1,6 +1,7 @@
 """Generated logs, and the brute force that everything is checked against."""
 
 import random
+import statistics
 from collections import Counter
 from itertools import combinations, product
 from pathlib import Path
@@ -12,6 +13,16 @@ ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the shared logs are absent")
+STATISTICS = {
+    "mean": statistics.fmean,
+    "median": statistics.median,
+    "total": sum,
+    "lowest": min,
+    "highest": max,
+    "range": lambda numbers: max(numbers) - min(numbers),
+    "deviation": statistics.stdev,
+    "distinct": lambda numbers: len(set(numbers)),
+}
 
 
 def as_document(pairs, fluents, actions=()):

@@ -22,7 +22,7 @@ from .policy import Policy
 from .readers.sources import is_saved_policy, paths_of, read_steps
 
 GlossarySource = PathLike | Mapping[str, Any] | None
-EncodingSpec = str | Iterable[str] | None
+EncodingSpec = Encoding | str | Iterable[str] | None
 
 
 def read_log(source: Any, **reading: Any) -> Log:
@@ -68,8 +68,9 @@ def load(
     paths = paths_of(source)
     if len(paths) != 1 or not is_saved_policy(paths[0]):
         log = source if isinstance(source, Log) else read_log(source, **reading)
-        compiled = compile_log(log, Encoding.parse(chosen), compiler or "native", time_limit)
-        return _with_words(Policy(compiled, Glossary()), glossary, success)
+        return compile(
+            log, encoding=chosen, compiler=compiler, glossary=glossary, success=success, time_limit=time_limit
+        )
 
     from . import saved
 

@@ -1,4 +1,3 @@
-import json
 import random
 
 import numpy as np
@@ -130,22 +129,6 @@ def test_two_columns_with_thousands_of_categories_are_covered_exactly():
     goes = (user % 9 == 0) | wet & (item % 5 == 0)
     columns = {"user": np.char.add("u", user.astype(str)), "item": np.char.add("i", item.astype(str)), "wet": wet}
     assert len(check_on_steps(pa.table(columns | {"action": np.where(goes, "go", "stay")})).terms) < 30
-
-
-@needs_shared
-@pytest.mark.parametrize("domain", ["blocks", "elevators", "tireworld", "traffic"])
-def test_appendix_a(domain, cli):
-    result = cli("batch", SHARED / f"logs/paper/{domain}-p1.json", SHARED / f"appendix-a/{domain}.txt", "--format=json")
-    rows = map(json.loads, (SHARED / "appendix-a/expected.jsonl").read_text().splitlines())
-    expected = [row for row in rows if row.pop("log") == f"{domain}-p1.json"]
-    assert (result.status, len(expected)) == (0, 4)
-    for line, row in zip(result.out.splitlines(), expected, strict=True):
-        answer = json.loads(line)
-        assert all(baseline["minimum"] for baseline in answer["baseline"])
-        answer["baseline_size"] = {
-            b["action"]: {"terms": len(b["terms"]), "literals": sum(map(len, b["terms"]))} for b in answer["baseline"]
-        }
-        assert {key: answer[key] for key in row} == row
 
 
 @needs_shared

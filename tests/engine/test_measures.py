@@ -1,11 +1,10 @@
 """Counts, statistics, ranks and claims against brute force."""
 
 import json
-import statistics
 from collections import Counter
 
 import pytest
-from helpers import by_episode, episode_rows
+from helpers import STATISTICS, by_episode, episode_rows
 
 import whenwhy
 from whenwhy.logic import queries as q
@@ -14,16 +13,6 @@ from whenwhy.logic.formulas import LAST, Compare, Do, Flag, Is, Not, Succeeded, 
 
 GO, TURN, WET = Do.one("go"), Do.one("turn"), Flag("wet")
 X, LIGHT = t.Column("x"), t.Column("light")
-FUNCTIONS = {
-    "mean": statistics.fmean,
-    "median": statistics.median,
-    "total": sum,
-    "lowest": min,
-    "highest": max,
-    "range": lambda numbers: max(numbers) - min(numbers),
-    "deviation": statistics.stdev,
-    "distinct": lambda numbers: len(set(numbers)),
-}
 
 
 @pytest.fixture(scope="module", params=range(3))
@@ -63,22 +52,24 @@ def test_counts_of_episodes(log):
     assert ask(q.Count(unit="episodes", is_share=False, by=t.ACTION))["groups"] == having
 
 
-@pytest.mark.parametrize("function", FUNCTIONS)
+@pytest.mark.parametrize("function", STATISTICS)
 def test_statistics(log, function):
     rows, ask = log
 
     def of(rows):
-        return pytest.approx(FUNCTIONS[function]([row["x"] for row in rows if row["x"] is not None]))
+        return pytest.approx(STATISTICS[function]([row["x"] for row in rows if row["x"] is not None]))
 
     going = [row for row in rows if row["action"] == "go"]
     assert ask(q.Statistic(function, X, GO))["value"] == of(going)
     groups = ask(q.Statistic(function, X, GO, by=LIGHT))["groups"]
     assert groups == {light: of(row for row in going if row["light"] == light) for light in ("red", "green", "amber")}
     returns = [sum(r["reward"] for r in steps) for steps in by_episode(rows).values() if any(r["wet"] for r in steps)]
-    assert ask(q.Statistic(function, t.RETURN, WET, "episodes"))["value"] == pytest.approx(FUNCTIONS[function](returns))
+    assert ask(q.Statistic(function, t.RETURN, WET, "episodes"))["value"] == pytest.approx(
+        STATISTICS[function](returns)
+    )
 
 
-@pytest.mark.parametrize("function", FUNCTIONS)
+@pytest.mark.parametrize("function", STATISTICS)
 def test_counted_rows_give_the_same_statistics(function):
     rows = [(row["y"], row["action"]) for row in episode_rows(0, episodes=30)]
     counted = [{"y": y, "action": action, "n": n} for (y, action), n in Counter(rows).items()]

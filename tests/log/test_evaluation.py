@@ -2,12 +2,11 @@
 
 import math
 import random
-import statistics
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import by_episode, episode_rows
+from helpers import STATISTICS, by_episode, episode_rows
 
 import whenwhy
 from whenwhy.log.evaluation import holds, truth, values
@@ -17,15 +16,7 @@ from whenwhy.logic.queries import Count
 
 X, Y, LIGHT, REWARD = map(t.Column, ["x", "y", "light", "reward"])
 GO, WET = f.Do.one("go"), f.Flag("wet")
-FUNCTIONS = {
-    "mean": statistics.fmean,
-    "median": statistics.median,
-    "total": sum,
-    "lowest": min,
-    "highest": max,
-    "range": lambda numbers: max(numbers) - min(numbers),
-    "distinct": lambda numbers: len(set(numbers)),
-}
+FUNCTIONS = {name: function for name, function in STATISTICS.items() if name != "deviation"}
 
 
 def some(truths):

@@ -31,7 +31,7 @@ class Facts:
     def identifiers(self) -> list[str]:
         """The columns outside the state that name a row, such as `claim_id`."""
         outside = [name for name, role in self.steps.roles.items() if role not in (Role.STATE, Role.EPISODE, Role.TASK)]
-        return [name for name in outside if (subwords(name) or [""])[-1] == "id" or self._names_rows(name)]
+        return [name for name in outside if subwords(name)[-1:] == ["id"] or self._names_rows(name)]
 
     def _names_rows(self, column: str) -> bool:
         """As `claim_no` or `booking_ref` does. The reader has seen that it differs in every row."""

@@ -57,7 +57,7 @@ class Vocabulary(Facts):
         nouns |= {one: "episodes" for column in steps.having_role(Role.EPISODE) for one in _head(column)}
         nouns |= dict.fromkeys(self.glossary_nouns("episode"), "episodes")
         if not self.has_episodes:
-            named = {one for entry in self.entries for one in roots_of(subwords(entry.text))}
+            named = {one for roots in self._roots_of_names for one in roots}
             nouns |= dict.fromkeys(set(roots_of(general["things"].split())) - named, "cases")
             nouns = {
                 one: "cases" if unit == "episodes" and one != root("episode") else unit for one, unit in nouns.items()
@@ -88,8 +88,12 @@ class Vocabulary(Facts):
     def file_nouns(self) -> list[str]:
         """Those of them that are no names: in `loans.csv`, every case is a loan."""
         words = subwords(PurePath(self.steps.origin.name).name.partition(".")[0])
-        named = {roots_of(subwords(entry.text)) for entry in self.entries}
+        named = self._roots_of_names
         return [word for word in words if word.isalpha() and len(word) > 2 and (root(word),) not in named]
+
+    @cached_property
+    def _roots_of_names(self) -> set[tuple[str, ...]]:
+        return {roots_of(subwords(entry.text)) for entry in self.entries}
 
     def _actions(self) -> Iterator[Name]:
         for name in self.steps.action.names:

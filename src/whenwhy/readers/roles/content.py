@@ -155,7 +155,7 @@ def restarts(column: Cells, layout: Layout) -> bool:
 
 def is_key(column: Cells, is_bound: Array, is_named: bool) -> bool:
     """Each of its values has exactly one of these rows. Unless its name says so too, they must be many, and in turn."""
-    if column.missing is not None or not (isinstance(column, Labels) or is_whole(column, Layout())):
+    if not _can_be_a_key(column):
         return False
     key = column.as_labels()
     if len(key.names) < 2 or (np.bincount(key.codes[is_bound], minlength=len(key.names)) != 1).any():
@@ -165,7 +165,7 @@ def is_key(column: Cells, is_bound: Array, is_named: bool) -> bool:
 
 def comes_in_runs(column: Cells) -> bool:
     """Many values, each in one run of several rows. Runs all of one length are sooner a table of every state."""
-    if column.missing is not None or not (isinstance(column, Labels) or is_whole(column, Layout())):
+    if not _can_be_a_key(column):
         return False
     key = column.as_labels()
     lengths = np.diff(np.flatnonzero(np.diff(key.codes, prepend=-1, append=-1)))
@@ -195,6 +195,10 @@ def is_empty(column: Cells) -> bool:
     if isinstance(column, Flags) and column.packed_missing is None:
         return False
     return column.missing is not None and bool(column.missing.all())
+
+
+def _can_be_a_key(column: Cells) -> bool:
+    return column.missing is None and (isinstance(column, Labels) or is_whole(column, Layout()))
 
 
 def _first_numbers(column: Cells) -> Array:
