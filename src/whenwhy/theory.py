@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import networkx
     from pysat.formula import CNF
 
-    from .render.drawing import Drawing
+    from .render.drawing.drawing import Drawing
     from .render.exports import NnfNode
 
 FORMATS = ("dimacs", "nnf", "dot", "graphml")
@@ -125,7 +125,7 @@ class Theory:
     @cached_property
     def drawing(self) -> "Drawing | None":
         """None where there are too many models to draw promptly."""
-        from .render.drawing import Drawing
+        from .render.drawing.drawing import Drawing
 
         if self._compiled.seen(self.given)[0] > DRAWN_MODELS:
             return None

@@ -43,7 +43,6 @@ def kind_of(query: queries.Query) -> str:
 def common(query: queries.Query, extent: Extent) -> Data:
     """Every key that an answer has, with what holds for a query that says no more."""
     action = unsigned(extent.subject)
-    allowed = extent.allowed
     return {
         "kind": kind_of(query),
         "action": action.label if isinstance(action, Do) else None,
@@ -65,14 +64,15 @@ def common(query: queries.Query, extent: Extent) -> Data:
         "reason": None,
         "cases": [],
         "ranking": {},
-        "allowed": allowed
-        and {
-            "total": allowed.total,
-            "scope": allowed.scope,
-            "actions": dict(allowed.actions),
-            "impossible": cases(allowed.impossible),
-        },
+        "allowed": _allowed(extent),
     }
+
+
+def _allowed(extent: Extent) -> Data | None:
+    if (found := extent.allowed) is None:
+        return None
+    impossible = cases(found.impossible)
+    return {"total": found.total, "scope": found.scope, "actions": dict(found.actions), "impossible": impossible}
 
 
 def formula(value: Formula) -> Any:
@@ -120,7 +120,7 @@ def cases(found: Iterable[Case]) -> list[Data]:
     return [{"facts": formulas(case.facts), "actions": dict(case.actions), "at": at(case.places)} for case in found]
 
 
-def rules(explanations: Mapping[Formula, "Explanation"]) -> Data:
+def explained(explanations: Mapping[Formula, "Explanation"]) -> Data:
     """The keys `rules` and `exact`, from each subject's explanation. A rule's `steps` are those with the action."""
     listed, exact = [], {}
     for subject, explanation in explanations.items():

@@ -1,14 +1,15 @@
-"""The tables that answers share: actions, observed states and likelihoods."""
+"""The tables that answers share: actions and observed states."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from textwrap import shorten
 
 from ..circuit.compiled import Counts
+from ..engine.extent import Extent
 from ..engine.witnesses import Case, Place
 from ..logic.formulas import Flag, Formula, Is, Missing, Not
 from ..logic.terms import Column
 from .blocks import Block, Lines, Paragraph, Share, Table, explorer_address, linked, named, printable
-from .voice import Voice, counted, note, series
+from .voice import Voice, counted, note
 
 Row = list[str | Share | int]
 _MESSAGE_CHARACTERS = 110
@@ -21,6 +22,10 @@ def place(voice: Voice, at: Place) -> str:
     else:
         text = f"episode {printable(at.episode)}, step {at.step}"
     return linked(text, explorer_address(episode=at.episode, step=at.step))
+
+
+def deed_at(voice: Voice, at: Place) -> str:
+    return f"At {place(voice, at)} I {voice.deed(at.action)}"
 
 
 def episode(name: str) -> str:
@@ -42,9 +47,14 @@ def action_row(voice: Voice, name: str, counts: Counts, whole: Counts) -> Row:
 
 
 def actions(voice: Voice, counts: Mapping[str, Counts], whole: Counts, limit: int = 7) -> Iterator[Block]:
-    names = list(counts)[: voice.most(limit, len(counts))]
+    names = voice.shown(counts, limit)
     yield Table(["action", "steps", "cases"], [action_row(voice, name, counts[name], whole) for name in names])
     yield from other_actions(list(counts.values())[len(names) :])
+
+
+def instead(voice: Voice, extent: Extent) -> Iterator[Block]:
+    yield Paragraph("What I do there instead:")
+    yield from actions(voice, extent.scope_actions, extent.scope)
 
 
 def other_actions(rest: Sequence[Counts]) -> Iterator[Block]:
@@ -93,13 +103,13 @@ def _did(voice: Voice, case: Case) -> str:
     if len(case.actions) == 1:
         return voice.action(case.actions[0][0])
     said = [f"{voice.action(name)} ({counted(steps, 'step')})" for name, steps in case.actions]
-    return series(said, voice.most(3, len(said)))
+    return voice.listed(said, 3)
 
 
 def details(voice: Voice, facts: Sequence[Formula]) -> list[str]:
     """A line for each message or attribute of a step."""
     present = [fact for fact in facts if not isinstance(fact, Missing)]
-    return [_detail(voice, fact) for fact in present[: voice.most(3, len(present))]]
+    return [_detail(voice, fact) for fact in voice.shown(present, 3)]
 
 
 def _detail(voice: Voice, detail: Formula) -> str:

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from ..engine.audit.findings import Cycle, Downfall, Drift, Exceptions, Lapses, Loops, Mishaps, Move, Pattern, Retries
-from ..engine.audit.rates import Ratio
 from ..logic.formulas import TRUE, Formula, Not, all_of
 from . import evidence
 from .blocks import percent
-from .voice import Voice, assumable, counted, figure, sentence
+from .voice import Voice, assumable, counted, figure, part_of, sentence
 
 
 def statement(voice: Voice, pattern: Pattern) -> str:
@@ -61,10 +60,6 @@ def _state(voice: Voice, made: Move, known: Sequence[Formula] = ()) -> str:
     return assumable(evidence.state(voice, facts), all_of(made.state)) if facts else ""
 
 
-def of_steps(ratio: Ratio, noun: str = "step") -> str:
-    return f"{ratio.part:,} of {counted(ratio.whole, noun)}"
-
-
 def _when(voice: Voice, where: Formula) -> str:
     return "" if where == TRUE else f" when {assumable(voice.condition(where), where)}"
 
@@ -97,11 +92,11 @@ def _round(voice: Voice, cycle: Cycle) -> str:
 
 
 def _exceptions(voice: Voice, found: Exceptions) -> str:
-    rule = f"I {voice.deed(found.usual)}{_when(voice, found.rule)} ({of_steps(found.kept)})"
+    rule = f"I {voice.deed(found.usual)}{_when(voice, found.rule)} ({part_of(*found.kept)})"
     instead = "do something else" if found.instead is None else voice.deed(found.instead)
     if found.pocket == TRUE:
         return f"{rule}, but {counted(found.broken.part, 'time')} I {instead}, which is more than random moves explain."
-    return f"{rule}, except{_when(voice, found.pocket)}: there I {instead} in {of_steps(found.broken)}."
+    return f"{rule}, except{_when(voice, found.pocket)}: there I {instead} in {part_of(*found.broken)}."
 
 
 def _drift(voice: Voice, drift: Drift) -> str:
@@ -110,7 +105,7 @@ def _drift(voice: Voice, drift: Drift) -> str:
         f"episode {evidence.episode(drift.since.episode)}" if len(episodes) > 1 else evidence.place(voice, drift.since)
     )
     change = f"I {voice.deed(drift.new)} in place of {voice.action(drift.old)}{_when(voice, drift.where)}"
-    counts = f"{of_steps(drift.after)} ({percent(*drift.after)}), against {of_steps(drift.before)} before"
+    counts = f"{part_of(*drift.after)} ({percent(*drift.after)}), against {part_of(*drift.before)} before"
     return f"From {since} on, {change}: in {counts} ({percent(*drift.before)})."
 
 
@@ -125,12 +120,12 @@ def _mishaps(voice: Voice, found: Mishaps) -> str:
     doing = "" if found.action is None else f" as I {voice.deed(found.action)}"
     if found.where == TRUE:
         return f"{what}{doing}, in no one kind of state."
-    return f"{what}. It happens{doing} in {of_steps(found.there)}{_when(voice, found.where)}."
+    return f"{what}. It happens{doing} in {part_of(*found.there)}{_when(voice, found.where)}."
 
 
 def _downfall(voice: Voice, found: Downfall) -> str:
     often = "" if found.times == 1 else f" {found.times:,} times or more"
-    bad = f"{of_steps(found.bad, 'episode')} that {found.ending}"
+    bad = f"{part_of(*found.bad, 'episode')} that {found.ending}"
     return sentence(
         f"{voice.claim(found.deed)}{often} in {bad}, and in {found.good.part:,} of the {found.good.whole:,} others."
     )

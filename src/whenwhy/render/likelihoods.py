@@ -51,7 +51,7 @@ def table(voice: Voice, found: Likelihoods, matches: Counts, beside_rules: bool 
         return abs(counts.steps / matches.steps - elsewhere) >= _TELLING
 
     telling = [likelihood for likelihood in found.varying if voice.in_full or tells(*likelihood)]
-    shown = telling[: voice.most(4, len(telling))]
+    shown = voice.shown(telling, 4)
     rows = []
     for fluent, counts, elsewhere in shown:
         row: evidence.Row = [voice.formula(fluent), Share(counts.steps, matches.steps, has_bar=True)]

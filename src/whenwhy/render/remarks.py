@@ -67,9 +67,7 @@ def baselines(voice: Voice, shown: Sequence["Baseline"], left_out: int = 0) -> I
 
 
 def term(voice: Voice, literals: Sequence[Formula]) -> str:
-    facts = voice.facts(literals)
-    most = voice.most(_SHOWN_LITERALS, len(facts))
-    return " & ".join(facts if most is None else [*facts[:most], f"{len(facts) - most:,} more"]) or "always"
+    return " & ".join(voice.abridged(voice.facts(literals), _SHOWN_LITERALS)) or "always"
 
 
 def _lines(voice: Voice, baseline: "Baseline", are_all_minimum: bool, limit: int) -> list[str]:

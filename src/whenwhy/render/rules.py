@@ -1,7 +1,8 @@
 """Rules in words: the sentence that states them, and the table behind it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 
 from ..engine.rules import Explanation
 from ..engine.rules.lifting import Lifted
@@ -10,28 +11,17 @@ from ..logic.formulas import Do, Formula, Not, columns_in
 from ..logic.terms import Column
 from .blocks import Block, Share, Table, named, percent
 from .evidence import Row
-from .voice import Voice, counted, note, sentence, series
+from .voice import Voice, counted, note, part_of, sentence, series
 
-
-def clause(voice: Voice, subject: Formula) -> str:
-    match subject:
-        case Not(Do(label)):
-            return f"I do not {voice.deed(label)}"
-        case _:
-            return voice.claim(subject)
+COULD_BE_CHANCE = "That is exact in this log, but it rests on so few separate occasions that it could be chance."
 
 
 def statement(voice: Voice, subject: Formula, explanation: Explanation) -> str:
-    rules, claim = explanation.rules, clause(voice, subject)
+    rules, claim = explanation.rules, voice.clause(subject)
     if not rules:
         return f"I found no reliable pattern: no short rule tells better than chance when {claim}."
     best = voice.rule(rules[0].literals)
-    opening = ""
-    if voice.there:
-        is_spelled_out = voice.when != voice.there
-        opening = (
-            f"{re.sub('^ when', 'given that', voice.when).strip()}, " if is_spelled_out else "Under that condition, "
-        )
+    opening = _given(voice)
     if explanation.is_exact:
         condition = best if len(rules) == 1 else f"one of these {len(rules)} rules holds"
         return sentence(f"{opening}{claim} exactly when {condition}.")
@@ -41,6 +31,13 @@ def statement(voice: Voice, subject: Formula, explanation: Explanation) -> str:
     is_usual = 2 * rules[0].steps > rules[0].of
     tendency = voice.claim(subject, "usually") if is_usual else f"it is likelier that {claim}"
     return sentence(f"{opening}{tendency} when {best}{others}; that is not exact.")
+
+
+def _given(voice: Voice) -> str:
+    """The scope, to open a sentence that goes on with a "when" of its own."""
+    if voice.when == voice.there:
+        return "Under that condition, " if voice.there else ""
+    return f"{re.sub('^ when', 'given that', voice.when).strip()}, "
 
 
 def table(voice: Voice, subject: Formula, explanation: Explanation, otherwise: str = "") -> Iterator[Block]:
@@ -59,7 +56,7 @@ def table(voice: Voice, subject: Formula, explanation: Explanation, otherwise: s
     if not explanation.is_exact:
         remarks.append(_shortfall(explanation, otherwise or exception))
     elif not explanation.beats_chance:
-        remarks.append("That is exact in this log, but it rests on so few separate occasions that it could be chance.")
+        remarks.append(COULD_BE_CHANCE)
     if explanation.overlap_steps:
         remarks.append(f"The rules overlap in {counted(explanation.overlap_steps, 'step')}.")
     if remarks:
@@ -70,7 +67,7 @@ def lines(voice: Voice, explanation: Explanation, is_brief: bool) -> list[str]:
     """For a cell of a table: a line for each rule, or one line in all."""
     said = []
     for rule in explanation.rules:
-        counts = "" if explanation.is_exact else f" ({rule.steps:,} of {counted(rule.of, 'step')})"
+        counts = "" if explanation.is_exact else f" ({part_of(rule.steps, rule.of)})"
         said.append(voice.rule(rule.literals) + counts)
     if is_brief and voice.most(0, len(said)) is not None:
         return [f"{said[0]}, or {counted(len(said) - 1, 'more rule')}"]
@@ -92,17 +89,18 @@ def needs(lifted: Lifted) -> str:
     return f"{named(lifted.action)} {', and '.join(clauses)}"
 
 
-def deciders(voice: Voice, explanations: Iterable[Explanation]) -> str:
+def deciders(voice: Voice, explanations: Collection[Explanation]) -> str:
     """The columns that some rules use, those behind the most steps first. Empty if there are no rules."""
-    explanations = list(explanations)
-    weights: dict[str, int] = {}
-    for rule in (rule for explanation in explanations for rule in explanation.rules):
-        for name in dict.fromkeys(columns_in(rule.literals)):
-            weights[name] = weights.get(name, 0) + rule.steps
-    topics = [voice.topic(Column(name)) for name in sorted(weights, key=lambda name: -weights[name])]
-    if not topics:
-        return ""
-    is_whole = len(topics) <= 3 and all(explanation.is_exact for explanation in explanations)
+    weights = Counter[str]()
+    for explanation in explanations:
+        for rule in explanation.rules:
+            weights.update(dict.fromkeys(columns_in(rule.literals), rule.steps))
+    topics = [voice.topic(Column(name)) for name, _ in weights.most_common()]
+    return depends_on(topics, all(explanation.is_exact for explanation in explanations)) if topics else ""
+
+
+def depends_on(topics: Sequence[str], is_exact: bool) -> str:
+    is_whole = is_exact and len(topics) <= 3
     return f"It depends {'on' if is_whole else 'above all on'} {series(topics[:3])}."
 
 

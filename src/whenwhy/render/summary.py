@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ..log.columns import Flags, Labels
+from ..log.columns import Flags, Labels, LazyNames
 from ..log.log import Log
 from ..log.steps import Role
 from ..logic.formulas import Compare
@@ -47,24 +47,26 @@ def size(log: Log) -> str:
     return series([steps, *sizes, counted(len(cases.fluents), "varying fluent")])
 
 
+def introduction(log: Log) -> str:
+    return f"{named(log.steps.origin.name)} has {size(log)}."
+
+
 def describe(profile: "Profile", voice: Voice) -> Iterator[Block]:
-    log = profile.compiled.log
-    yield lead(f"{named(log.steps.origin.name)} has {size(log)}.")
+    compiled, log = profile.compiled, profile.compiled.log
+    yield lead(introduction(log))
     for column, share in profile.giveaways.items():
         advice = "If the agent could not see it before acting, leave it out with --ignore."
         yield Paragraph(
             f"{named(column)} seems to give the action away, in {percent(share, 1)} of steps. {advice}", "error"
         )
-    yield from evidence.actions(
-        voice, profile.compiled.by_action(profile.compiled.whole), profile.extent.total, _LISTED
-    )
+    yield from evidence.actions(voice, compiled.by_action(compiled.whole), profile.extent.total, _LISTED)
     state = [name for name in log.steps.state if not isinstance(log.steps.columns[name], Flags)]
     yield from columns(profile, voice, state)
     yield Table(["", ""], [[topic, text] for topic, text in _facts(profile, voice) if text])
 
 
 def columns(profile: "Profile", voice: Voice, names: Sequence[str]) -> Iterator[Block]:
-    shown = names[: voice.most(2 * _LISTED, len(names))]
+    shown = voice.shown(names, 2 * _LISTED)
     rows = [[voice.term(Column(name)), voice.steps.roles[name].value, _values(profile, voice, name)] for name in shown]
     if rows:
         yield Table([evidence.titled("column", len(shown), len(names)), "role", "values"], rows)
@@ -103,9 +105,7 @@ def _values(profile: "Profile", voice: Voice, name: str) -> str:
     if role in (Role.TEXT, Role.TIME):
         return "text" if role is Role.TEXT else "times"
     if isinstance(column, Labels):
-        shown = column.names[: voice.most(_LISTED, len(column.names))]
-        more = [f"{len(column.names) - len(shown):,} more"] if len(shown) < len(column.names) else []
-        return series([*map(named, shown), *more])
+        return voice.listed(LazyNames(len(column.names), lambda at: named(column.names[at])), _LISTED)
     fluents = profile.compiled.log.cases.fluents
     cuts = [
         number_text(fluent.value) for fluent in fluents if isinstance(fluent, Compare) and fluent.term == Column(name)
@@ -124,10 +124,8 @@ def _facts(profile: "Profile", voice: Voice) -> Iterator[tuple[str, str]]:
         yield topic, voice.listed([named(name) for name, holds in constants.items() if holds == value], 3)
     yield "never done", voice.listed(list(map(named, cases.unused_actions)), 3)
     if not any(name in profile.bounds for name in steps.state):  # thresholds would blur them
-        mixed = (
-            f"{profile.mixed_states:,} with more than one action" if profile.mixed_states else "each with one action"
-        )
-        yield "states", f"{len(cases.states):,}, {mixed}"
+        mixed = f"{profile.mixed_states:,} with more than one" if profile.mixed_states else "each with one"
+        yield "states", f"{len(cases.states):,}, {mixed} action"
     yield from ((f"{role} from", named(names)) for role, names in origin.used if role != "state")
     reasons = defaultdict(list)
     for column, reason in origin.left_out:
@@ -139,7 +137,5 @@ def _facts(profile: "Profile", voice: Voice) -> Iterator[tuple[str, str]]:
     yield "which gives", series([_PROPERTIES[name] for name, holds in compiled.encoding.properties.items() if holds])
     for case in profile.impossible:
         did = series([voice.action(name) for name, _ in case.actions])
-        yield (
-            "impossible",
-            f"the encoding rules out the logged state {evidence.state(voice, case.facts)}, which has {did}",
-        )
+        state = evidence.state(voice, case.facts)
+        yield "impossible", f"the encoding rules out the logged state {state}, which has {did}"

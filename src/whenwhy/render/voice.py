@@ -1,7 +1,9 @@
 """How an answer speaks: counts and conditions in the first person, cut to fit a screen."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 
@@ -29,6 +31,7 @@ from ..logic.phrasing import Phrasing, name_of, number_text, set_of
 from ..logic.queries import Query
 from .blocks import LINK_START, Paragraph, explorer_address, linked, named, plain
 
+T = TypeVar("T")
 _SIGNIFICANT_DIGITS = 4
 _SHORT_CONDITION = 60  # characters
 _SET_VALUES = 15
@@ -38,9 +41,12 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def part_of(part: int, whole: int, noun: str = "step") -> str:
+    return f"{part:,} of {counted(whole, noun)}"
+
+
 def out_of(part: Counts, whole: Counts) -> str:
-    cases = f"{part.models:,} of {counted(whole.models, 'distinct case')}"
-    return f"{part.steps:,} of {counted(whole.steps, 'step')} ({cases})"
+    return f"{part_of(part.steps, whole.steps)} ({part_of(part.models, whole.models, 'distinct case')})"
 
 
 def series(items: Sequence[str], most: int | None = None, last: str = "and") -> str:
@@ -108,8 +114,16 @@ class Voice:
         self.is_cut = True
         return limit
 
+    def shown(self, items: Collection[T], limit: int) -> list[T]:
+        return list(islice(items, self.most(limit, len(items))))
+
+    def abridged(self, items: Sequence[str], limit: int, rest: str = "more") -> list[str]:
+        """The first few, and then how many others there are."""
+        shown = self.shown(items, limit)
+        return shown if len(shown) == len(items) else [*shown, f"{len(items) - len(shown):,} {rest}"]
+
     def listed(self, items: Sequence[str], limit: int, last: str = "and") -> str:
-        return series(items, self.most(limit, len(items)), last)
+        return series(self.abridged(items, limit), last=last)
 
     def reading(self, query: Query, is_marked: bool = False) -> str:
         """A question that means this query."""
@@ -138,6 +152,14 @@ class Voice:
             case _:
                 return self.formula(subject)
 
+    def clause(self, subject: Formula) -> str:
+        """`claim`, with an action that is denied said plainly: "I do not do east"."""
+        match subject:
+            case Not(Do(label)):
+                return f"I do not {self.deed(label)}"
+            case _:
+                return self.claim(subject)
+
     def topic(self, term: terms.Term) -> str:
         """What something depends on: a column, or whether a fluent with a phrase holds."""
         if isinstance(term, terms.Column) and term.name in self.glossary.fluents:
@@ -152,8 +174,7 @@ class Voice:
             facts.append(f"none of {series(list(map(self.formula, denied)), last='or')}")
         else:
             facts = self.facts(literals)
-        shown = None if most is None else self.most(most, len(facts))
-        return " and ".join(facts if shown is None else [*facts[:shown], f"{len(facts) - shown:,} more facts"])
+        return " and ".join(facts if most is None else self.abridged(facts, most, "more facts"))
 
     def rule(self, literals: Sequence[Formula]) -> str:
         """`all_of`, which can be clicked in the explorer to assume it."""
@@ -180,9 +201,7 @@ class Voice:
         if members is None:
             return self.formula(literal, is_nested)
         term, values = members
-        if self.most(_SET_VALUES, len(values)) is not None:
-            values = [*values[:_SET_VALUES], f"{len(values) - _SET_VALUES:,} more"]
-        text = self.phrasing.one_of(term, values, is_true=not isinstance(literal, Not))
+        text = self.phrasing.one_of(term, self.abridged(values, _SET_VALUES), is_true=not isinstance(literal, Not))
         return f"({text})" if is_nested else text
 
     def _is_bare(self, atom: Formula) -> bool:

@@ -28,7 +28,7 @@ _SEARCHES: dict[Search, str] = {
 def prose(query: Audit, result: Audited, voice: Voice) -> Iterator[Block]:
     found = result.findings
     yield lead(yes_or_no(_verdict(query, result)) + _summary(query, result, voice))
-    for number, finding in enumerate(found[: voice.most(_FINDINGS, len(found))], 1):
+    for number, finding in enumerate(voice.shown(found, _FINDINGS), 1):
         yield Paragraph(f"{number}. {_text(voice, finding)}" if len(found) > 1 else _text(voice, finding))
         if isinstance(finding.pattern, Loops):
             yield from _cycles(voice, finding.pattern)

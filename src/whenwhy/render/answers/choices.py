@@ -3,10 +3,10 @@ from collections.abc import Iterator
 from ...engine.queries.choices import Chosen
 from ...logic.formulas import Do
 from ...logic.queries import Choices
-from .. import data as json
 from .. import evidence, likelihoods, measures, rules
 from ..blocks import Block, Paragraph, Table, named, percent
-from ..voice import Voice, counted, lead, note, out_of, series
+from ..data import Data, cases, explained, one_or_many
+from ..voice import Voice, counted, lead, note, out_of
 
 _LINES_OF_RULES = 9  # beyond each action's first
 
@@ -18,7 +18,7 @@ def prose(query: Choices, result: Chosen, voice: Voice) -> Iterator[Block]:
     elif query.by is not None:
         yield from _mixes(query, result, voice)
     elif extent.step:
-        yield lead(f"At {evidence.place(voice, extent.step)} I {voice.deed(extent.step.action)}.")
+        yield lead(f"{evidence.deed_at(voice, extent.step)}.")
         yield from evidence.situation(voice, result.cases)
     else:
         yield lead(f"{_habit(result, voice)} {_size(result, voice)}")
@@ -31,11 +31,11 @@ def prose(query: Choices, result: Chosen, voice: Voice) -> Iterator[Block]:
             yield from likelihoods.table(voice, result.likelihoods, extent.matches)
 
 
-def data(query: Choices, result: Chosen, voice: Voice) -> json.Data:
+def data(query: Choices, result: Chosen, voice: Voice) -> Data:
     if query.by is not None:
         return {"groups": {name: dict(mix) for name, mix in result.mixes.items()}}
-    value = json.one_or_many(_never_done(result, voice) if query.is_never else _usual(result))
-    return json.rules(result.explanations) | {"value": value, "cases": json.cases(result.cases)}
+    value = one_or_many(_never_done(result, voice) if query.is_never else _usual(result))
+    return explained(result.explanations) | {"value": value, "cases": cases(result.cases)}
 
 
 def _usual(result: Chosen) -> list[str]:
@@ -50,11 +50,9 @@ def _habit(result: Chosen, voice: Voice) -> str:
     deciders = rules.deciders(voice, result.explanations.values()) or "I found no reliable pattern that decides it."
     if 2 * actions[usual[0]].steps > result.extent.scope.steps:
         return f"Mostly I {voice.deed(usual[0])}{voice.when}. {deciders}"
-    commonest = (
-        "equally often"
-        if len(usual) == len(actions)
-        else f"most often {voice.listed(list(map(voice.action, usual)), 2)}"
-    )
+    commonest = "equally often"
+    if len(usual) < len(actions):
+        commonest = f"most often {voice.listed(list(map(voice.action, usual)), 2)}"
     return f"I take {len(actions):,} actions{voice.when}, {commonest}. {deciders}"
 
 
@@ -72,7 +70,7 @@ def _actions(result: Chosen, voice: Voice) -> Iterator[Block]:
         return
     are_exact = all(explanation.is_exact for explanation in explanations)
     is_brief = sum(len(explanation.rules) - 1 for explanation in explanations) > (_LINES_OF_RULES if are_exact else 3)
-    names = list(extent.actions)[: voice.most(7, len(extent.actions))]
+    names = voice.shown(extent.actions, 7)
     rows: list[evidence.Row] = []
     for name in names:
         first, *rest = rules.lines(voice, result.explanations[Do.one(name)], is_brief)
@@ -105,9 +103,8 @@ def _never(result: Chosen, voice: Voice) -> Iterator[Block]:
         if unused:
             yield Paragraph(f"Declared, but never done at all: {voice.listed(unused, 8)}.")
     elif unused:
-        yield lead(
-            f"I never choose {voice.listed(unused, 8, 'or')}, though the log declares {'them' if unused[1:] else 'it'}."
-        )
+        them = "them" if len(unused) > 1 else "it"
+        yield lead(f"I never choose {voice.listed(unused, 8, 'or')}, though the log declares {them}.")
     else:
         yield lead(f"I take every one of my actions{voice.there} ({size}).")
 
@@ -118,10 +115,10 @@ def _mixes(query: Choices, result: Chosen, voice: Voice) -> Iterator[Block]:
         yield lead(f"Whatever {heading} is{voice.there}, most often I {voice.deed(min(usual))}.")
     else:
         yield lead(f"My usual action{voice.there} differs with {heading}, over {counted(len(result.mixes), 'value')}.")
-    names = list(result.mixes)[: voice.most(12, len(result.mixes))]
+    names = voice.shown(result.mixes, 12)
     rows: list[evidence.Row] = []
     for name in names:
         total = sum(steps for _, steps in result.mixes[name])
         shares = [f"{voice.action(action)} {percent(steps, total)}" for action, steps in result.mixes[name]]
-        rows.append([named(name), total, series(shares, voice.most(4, len(shares)))])
+        rows.append([named(name), total, voice.listed(shares, 4)])
     yield Table([evidence.titled(heading, len(names), len(result.mixes)), "steps", "actions"], rows)

@@ -3,9 +3,9 @@ from collections.abc import Iterator
 from ...engine.queries.claim import Judged
 from ...logic.formulas import Do
 from ...logic.queries import Claim, Only
-from .. import data as json
 from .. import evidence, measures
 from ..blocks import Block, Paragraph
+from ..data import Data, cases
 from ..voice import Voice, counted, lead, sentence, yes_or_no
 
 
@@ -14,19 +14,18 @@ def prose(query: Claim, result: Judged, voice: Voice) -> Iterator[Block]:
     if result.verdict is None:
         yield lead(unproven(result))
     elif extent.step:
-        taken = f"At {evidence.place(voice, extent.step)} I {voice.deed(extent.step.action)}"
+        taken = evidence.deed_at(voice, extent.step)
         truth = "" if isinstance(extent.subject, Do) else f", and that is {'so' if matches else 'not so'} there"
         yield lead(f"{yes_or_no(result.verdict)}{taken}{truth}.")
     else:
         yield lead(yes_or_no(result.verdict) + sentence(_statement(result, voice)))
     yield from cited(result, voice)
     if voice.there and isinstance(extent.subject, Do) and not matches and not extent.step:
-        yield Paragraph("What I do there instead:")
-        yield from evidence.actions(voice, extent.scope_actions, extent.scope)
+        yield from evidence.instead(voice, extent)
 
 
-def data(query: Claim | Only, result: Judged, voice: Voice) -> json.Data:
-    return {"verdict": result.verdict, "cases": json.cases(result.cases), "episodes": list(result.episodes)}
+def data(query: Claim | Only, result: Judged, voice: Voice) -> Data:
+    return {"verdict": result.verdict, "cases": cases(result.cases), "episodes": list(result.episodes)}
 
 
 def unproven(result: Judged) -> str:

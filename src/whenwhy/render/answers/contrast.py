@@ -9,8 +9,7 @@ from ...logic.formulas import Do, Formula
 from ...logic.queries import Contrast
 from .. import rules
 from ..blocks import Block, Paragraph, Share, Table, percent
-from ..data import Data
-from ..data import rules as rules_data
+from ..data import Data, explained
 from ..evidence import Row
 from ..voice import Voice, counted, lead, note, sentence, series, yes_or_no
 from . import matters, outcomes
@@ -37,7 +36,7 @@ def data(query: Contrast, result: Actions | Groups | Outcomes, voice: Voice) -> 
             return outcomes.data(result, verdict)
         case Actions():
             explanations = dict(zip((query.one, query.other), result.explanations, strict=False))
-            return rules_data(explanations) | {"verdict": verdict, "ranking": matters.ranking_data(result.found)}
+            return explained(explanations) | {"verdict": verdict, "ranking": matters.ranking_data(result.found)}
         case Groups():
             gaps = [{"fluent": ["do", gap.action], "steps": [gap.one, gap.other]} for gap in result.real_gaps]
             return {"verdict": verdict, "differences": gaps}
@@ -57,37 +56,29 @@ def _verdict(query: Contrast, result: Actions | Groups | Outcomes) -> bool | Non
 
 def _actions(query: Contrast, result: Actions, voice: Voice, verdict: bool | None) -> Iterator[Block]:
     sides = query.one, query.other
-    counts = [
-        f"{rules.clause(voice, side)} in {counted(n, 'step')}" for side, n in zip(sides, result.steps, strict=True)
-    ]
+    counts = [f"{voice.clause(side)} in {counted(n, 'step')}" for side, n in zip(sides, result.steps, strict=True)]
     tally = sentence(f"{'there, ' if voice.there else ''}{series(counts)}")
     if not result.explanations:
         yield lead(f"{tally}, so there is nothing to weigh against each other.")
         return
     if topics := [voice.topic(influence.term) for influence in result.found.ranking]:
-        is_whole = result.found.is_exact and len(topics) <= _RANKED
-        deciders = f"It depends {'on' if is_whole else 'above all on'} {series(topics[:_RANKED])}."
+        deciders = rules.depends_on(topics, result.found.is_exact)
     else:
         deciders = rules.deciders(voice, result.explanations) or "I found no reliable pattern that separates them."
     yield lead(f"{yes_or_no(verdict)}{deciders} {tally}.")
-    if not any(explanation.rules for explanation in result.explanations):
+    has_rules = any(explanation.rules for explanation in result.explanations)
+    if not has_rules:
         yield from rules.unsearched(voice)
     for side, rival, explanation in zip(sides, reversed(sides), result.explanations, strict=True):
         if not explanation.rules:
             continue
-        if not explanation.is_exact:
-            yield Paragraph(f"Of the two, {voice.claim(side)} more often when:")
-        elif len(explanation.rules) > 1:
-            yield Paragraph(f"Of the two, {voice.claim(side)} exactly when:")
-        else:
-            yield Paragraph(
-                f"Of the two, {voice.claim(side)} exactly when {voice.rule(explanation.rules[0].literals)}."
-            )
-        yield from rules.table(voice, side, explanation, otherwise=rules.clause(voice, rival))
-    if len(topics) > 1 or not any(explanation.rules for explanation in result.explanations):
-        yield from matters.ranking_table(
-            voice, result.found, [_deed(voice, query.other), _deed(voice, query.one)], _RANKED
-        )
+        opening = f"Of the two, {voice.claim(side)} {'exactly' if explanation.is_exact else 'more often'} when"
+        is_one_rule = explanation.is_exact and len(explanation.rules) == 1
+        yield Paragraph(f"{opening} {voice.rule(explanation.rules[0].literals)}." if is_one_rule else f"{opening}:")
+        yield from rules.table(voice, side, explanation, otherwise=voice.clause(rival))
+    if len(topics) > 1 or not has_rules:
+        deeds = [_deed(voice, query.other), _deed(voice, query.one)]
+        yield from matters.ranking_table(voice, result.found, deeds, _RANKED)
 
 
 def _deed(voice: Voice, side: Formula) -> str:
@@ -104,7 +95,7 @@ def _groups(query: Contrast, result: Groups, voice: Voice, verdict: bool | None)
     if gaps := result.real_gaps:
         rows: list[Row] = [
             [voice.action(gap.action), Share(gap.one, result.steps[0], True), Share(gap.other, result.steps[1], True)]
-            for gap in gaps[: voice.most(_GAPS, len(gaps))]
+            for gap in voice.shown(gaps, _GAPS)
         ]
         yield Table(["action", one, other], rows)
         yield note(f"These actions differ by more than chance between {sizes}.")

@@ -6,10 +6,10 @@ from ...engine.queries.cutoff import Result, Use
 from ...logic.phrasing import number_text
 from ...logic.queries import Cutoff
 from ...logic.terms import Column
-from .. import data as json
 from ..blocks import Block, Share, Table
+from ..data import Data, explained, number, one_or_many
 from ..evidence import Row
-from ..rules import clause
+from ..rules import COULD_BE_CHANCE
 from ..voice import Voice, lead, note
 
 _MOST_THRESHOLDS = 10
@@ -20,9 +20,9 @@ def prose(query: Cutoff, result: Result, voice: Voice) -> Iterator[Block]:
     column = voice.term(Column(query.column))
     yield lead(_answer(column, result, voice))
     if result.uses:
-        uses = result.uses[: voice.most(_MOST_ROWS, len(result.uses))]
+        uses = voice.shown(result.uses, _MOST_ROWS)
         rows: list[Row] = [
-            [clause(voice, use.subject), Share(*use.inside), Share(*use.outside), voice.all_of(use.tests + use.context)]
+            [voice.clause(use.subject), Share(*use.inside), Share(*use.outside), voice.all_of(use.tests + use.context)]
             for use in uses
         ]
         yield Table(["what happens", "steps", f"with other {column}", "when"], rows)
@@ -31,7 +31,7 @@ def prose(query: Cutoff, result: Result, voice: Voice) -> Iterator[Block]:
                 f"This takes {column} alone. My best rules do without it, so it may stand in for another column."
             )
         elif not all(result.explanations[use.subject].beats_chance for use in result.uses):
-            yield note("That is exact in this log, but it rests on so few separate occasions that it could be chance.")
+            yield note(COULD_BE_CHANCE)
 
 
 def _answer(column: str, result: Result, voice: Voice) -> str:
@@ -55,9 +55,9 @@ def _rule(use: Use, voice: Voice) -> str:
     hits, size = use.inside
     condition = voice.all_of([*use.tests, *use.context])
     if hits == size:
-        return f"{clause(voice, use.subject)} whenever {condition}"
+        return f"{voice.clause(use.subject)} whenever {condition}"
     return f"{voice.claim(use.subject, 'usually' if 2 * hits > size else 'more often')} when {condition}"
 
 
-def data(query: Cutoff, result: Result, voice: Voice) -> json.Data:
-    return {"value": json.one_or_many(map(json.number, result.thresholds)), **json.rules(result.explanations)}
+def data(query: Cutoff, result: Result, voice: Voice) -> Data:
+    return {"value": one_or_many(map(number, result.thresholds)), **explained(result.explanations)}

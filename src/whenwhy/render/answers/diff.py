@@ -19,23 +19,24 @@ _MEASURES = {"success": "succeed", "time-outs": "time out", "return": "mean retu
 def prose(query: Diff, result: Differences, voice: Voice) -> Iterator[Block]:
     old, new = map(named, result.logs)
     yield lead(_summary(result, voice))
-    if shown := result.changes[: voice.most(_CHANGES, len(result.changes))]:
-        header = ["when", f"{old} does", "in steps", f"{new} does", "in steps"]
-        header[0] = titled("when", len(shown), len(result.changes))
-        yield Table([*header[1:], header[0]], [_row(voice, change) for change in shown])
+    if shown := voice.shown(result.changes, _CHANGES):
+        when = titled("when", len(shown), len(result.changes))
+        yield Table(
+            [f"{old} does", "in steps", f"{new} does", "in steps", when], [_row(voice, change) for change in shown]
+        )
     if result.outcomes:
         yield Table(["episodes", old, new, ""], [_outcome(outcome) for outcome in result.outcomes])
-    if territories := result.territories[: voice.most(_TERRITORIES, len(result.territories))]:
+    if territories := voice.shown(result.territories, _TERRITORIES):
         yield Paragraph("States that only one log reaches:")
         rows: list[Row] = [[named(only.log), Share(*only.steps), voice.rule(only.literals)] for only in territories]
         yield Table(["log", "steps", "when"], rows)
     # A change of rule already accounts for a change in how often its actions are taken.
     shifts = result.shifts + (result.mix if voice.in_full or not result.changes else ())
-    if shifts := shifts[: voice.most(_ACTIONS, len(shifts))]:
+    if shifts:
         yield Paragraph("Actions that are taken more or less often:")
         rows = [
             [voice.action(one.action), Share(*one.old), Share(*one.new), voice.rule(one.literals) or "overall"]
-            for one in shifts
+            for one in voice.shown(shifts, _ACTIONS)
         ]
         yield Table(["action", old, new, "when"], rows)
     if all(result.sizes):
@@ -81,9 +82,8 @@ def _summary(result: Differences, voice: Voice) -> str:
         return f"I found no state{voice.there} in which the usual action changed. The logs differ in {series(others)}."
     largest = result.changes[0]
     where = f"when {voice.rule(largest.literals)}" if largest.literals else "throughout"
-    opening = (
-        "One thing changed" if len(result.changes) == 1 else f"{len(result.changes):,} things changed. The largest"
-    )
+    size = len(result.changes)
+    opening = "One thing changed" if size == 1 else f"{size:,} things changed. The largest"
     return f"{opening}: {where}, I now {voice.deed(largest.new)}, where I used to {voice.deed(largest.old)}."
 
 

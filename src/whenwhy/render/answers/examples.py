@@ -3,16 +3,16 @@ from collections.abc import Iterator
 from ...engine.queries.examples import Found
 from ...logic.formulas import TRUE
 from ...logic.queries import Examples
-from .. import data as json
 from .. import episodes, evidence, measures
 from ..blocks import Block
-from ..voice import Voice, counted, lead, out_of, sentence
+from ..data import Data, cases, one_or_many
+from ..voice import Voice, lead, out_of, part_of, sentence
 
 
 def prose(query: Examples, result: Found, voice: Voice) -> Iterator[Block]:
     extent = result.extent
     if extent.step and query.subject == TRUE:
-        yield lead(f"At {evidence.place(voice, extent.step)} I {voice.deed(extent.step.action)}.")
+        yield lead(f"{evidence.deed_at(voice, extent.step)}.")
         yield from evidence.situation(voice, result.cases)
         return
     if query.subject != TRUE:
@@ -20,7 +20,7 @@ def prose(query: Examples, result: Found, voice: Voice) -> Iterator[Block]:
     elif query.unit == "steps":
         statement = f"That covers {out_of(extent.scope, extent.total)}"
     else:
-        statement = f"That covers {extent.size[1]:,} of {counted(len(voice.steps.episodes), 'episode')}"
+        statement = f"That covers {part_of(extent.size[1], len(voice.steps.episodes), 'episode')}"
     if result.episodes:
         statement += f": {evidence.episode_list(voice, result.episodes)}"
     yield lead(f"{sentence(statement)}.")
@@ -30,8 +30,8 @@ def prose(query: Examples, result: Found, voice: Voice) -> Iterator[Block]:
     yield from evidence.cases(voice, "The states" if is_whole else "The commonest states", result.cases)
 
 
-def data(query: Examples, result: Found, voice: Voice) -> json.Data:
-    value = json.one_or_many(result.episodes) if query.unit == "episodes" else result.extent.size[0]
+def data(query: Examples, result: Found, voice: Voice) -> Data:
+    value = one_or_many(result.episodes) if query.unit == "episodes" else result.extent.size[0]
     if (step := result.extent.step) and query.subject == TRUE:
         value = step.action
-    return {"value": value, "cases": json.cases(result.cases), "episodes": list(result.episodes)}
+    return {"value": value, "cases": cases(result.cases), "episodes": list(result.episodes)}

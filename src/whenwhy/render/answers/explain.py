@@ -5,15 +5,16 @@ from ...engine.queries.explain import Explained
 from ...engine.rules.lifting import Lifted
 from ...logic.formulas import Do, Formula, conjoin, negate, unsigned
 from ...logic.queries import Explain
-from .. import data as json
 from .. import evidence, likelihoods, rules
 from ..blocks import Block, Paragraph
+from ..data import Data, explained
 from ..voice import Voice, counted, lead, out_of, sentence
 
 
 def prose(query: Explain, result: Explained, voice: Voice) -> Iterator[Block]:
     subject, extent, explanation = query.subject, result.extent, result.explanation
     is_avoided = isinstance(unsigned(subject), Do) and subject != unsigned(subject)
+    is_one_rule = explanation.is_exact and len(explanation.rules) == 1
     if not extent.matches.models and not is_avoided:
         yield from never(voice, subject, extent)
         return
@@ -25,17 +26,16 @@ def prose(query: Explain, result: Explained, voice: Voice) -> Iterator[Block]:
     else:
         doing = "I do something else" if is_avoided else "I do it" if isinstance(subject, Do) else "It holds"
         size = f"{doing} in {out_of(extent.matches, extent.scope)}{voice.there}."
-        is_lifted_best = result.lifted and not (explanation.is_exact and len(explanation.rules) == 1)
-        statement = (
-            _lifted(result.lifted) if result.lifted and is_lifted_best else rules.statement(voice, subject, explanation)
-        )
-        yield lead(f"{statement} {size}")
-        if result.lifted and not is_lifted_best:
-            yield Paragraph(_lifted(result.lifted))
-        elif result.lifted and explanation.rules:
-            yield Paragraph("Without its arguments, the rules are:")
-        elif not explanation.rules:
-            yield from rules.unsearched(voice)
+        if result.lifted and not is_one_rule:
+            yield lead(f"{_lifted(result.lifted)} {size}")
+            if explanation.rules:
+                yield Paragraph("Without its arguments, the rules are:")
+        else:
+            yield lead(f"{rules.statement(voice, subject, explanation)} {size}")
+            if result.lifted:
+                yield Paragraph(_lifted(result.lifted))
+            elif not explanation.rules:
+                yield from rules.unsearched(voice)
     yield from rules.table(voice, subject, explanation)
     yield from likelihoods.twins(voice, result.twins)
     if is_avoided and extent.actions:
@@ -43,18 +43,16 @@ def prose(query: Explain, result: Explained, voice: Voice) -> Iterator[Block]:
         yield from evidence.actions(voice, extent.actions, extent.scope)
     # Beside "no reliable pattern", differences between shares would only be chance.
     if explanation.rules or extent.matches == extent.scope or voice.in_full:
-        said = explanation.rules[0].formula if explanation.is_exact and len(explanation.rules) == 1 else subject
+        said = explanation.rules[0].formula if is_one_rule else subject
         yield from likelihoods.constants(voice, result.likelihoods, conjoin(extent.given, said), "then")
         if not (explanation.rules and explanation.is_exact) or voice.in_full:
-            yield from likelihoods.table(
-                voice, result.likelihoods, extent.matches, beside_rules=bool(explanation.rules)
-            )
+            yield from likelihoods.table(voice, result.likelihoods, extent.matches, bool(explanation.rules))
 
 
-def data(query: Explain, result: Explained, voice: Voice) -> json.Data:
+def data(query: Explain, result: Explained, voice: Voice) -> Data:
     lifted = result.lifted
     over_arguments = lifted and {"action": lifted.action, "with": list(lifted.facts), "without": list(lifted.denied)}
-    return json.rules({query.subject: result.explanation}) | {"family": over_arguments}
+    return explained({query.subject: result.explanation}) | {"family": over_arguments}
 
 
 def never(voice: Voice, subject: Formula, extent: Extent) -> Iterator[Block]:
@@ -67,8 +65,7 @@ def never(voice: Voice, subject: Formula, extent: Extent) -> Iterator[Block]:
     else:
         yield lead(f"{claim}, in any of the log's {counted(extent.total.steps, 'step')}.")
     if voice.there and isinstance(subject, Do):
-        yield Paragraph("What I do there instead:")
-        yield from evidence.actions(voice, extent.scope_actions, extent.scope)
+        yield from evidence.instead(voice, extent)
 
 
 def _lifted(lifted: Lifted) -> str:

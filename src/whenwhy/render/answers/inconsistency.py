@@ -8,7 +8,7 @@ from ...logic.queries import Inconsistency
 from .. import evidence
 from ..blocks import Block, percent
 from ..data import Data, cases
-from ..voice import Voice, counted, lead, note, yes_or_no
+from ..voice import Voice, counted, lead, note, part_of, yes_or_no
 
 
 def prose(query: Inconsistency, result: Result, voice: Voice) -> Iterator[Block]:
@@ -26,15 +26,13 @@ def prose(query: Inconsistency, result: Result, voice: Voice) -> Iterator[Block]
             yield note(f"That rests on the {_repeats(result)}; the others occur once.")
     else:
         yield lead(
-            f"{answer}I take more than one action in {result.mixed_states:,} of {counted(result.states, 'state')}"
-            f"{voice.there}, and depart from a state's usual action in {result.departures:,} of "
-            f"{counted(steps, 'step')} ({percent(result.departures, steps)})."
+            f"{answer}I take more than one action in {part_of(result.mixed_states, result.states, 'state')}"
+            f"{voice.there}, and depart from a state's usual action in {part_of(result.departures, steps)} "
+            f"({percent(result.departures, steps)})."
         )
         voice.is_cut |= len(result.cases) < result.mixed_states and not voice.in_full
-        caption = "The states where I depart most often" + (
-            ", and the first time I do" if result.cases[0].places else ""
-        )
-        yield from evidence.cases(voice, caption, result.cases)
+        cited = ", and the first time I do" if result.cases[0].places else ""
+        yield from evidence.cases(voice, f"The states where I depart most often{cited}", result.cases)
         if voice.steps.having_role(Role.TEXT, Role.DETAIL):
             yield note("A state leaves out the messages and details of a step, which may well differ.")
         if 2 * result.repeated_steps < steps:

@@ -9,7 +9,6 @@ from ...engine.statistics.influence import Follower, Influences
 from ...logic.formulas import Do, Formula, negate, unsigned
 from ...logic.queries import Matters
 from ...logic.terms import Term, Whether
-from .. import rules
 from ..blocks import Block, Share, Table, percent
 from ..data import Data, formula, one_or_many
 from ..evidence import Row, titled
@@ -56,7 +55,7 @@ def ranking_table(voice: Voice, found: Influences, deeds: Sequence[str], limit: 
     """`deeds` names the outcomes."""
     if not found.ranking:
         return
-    shown = found.ranking[: voice.most(limit, len(found.ranking))]
+    shown = voice.shown(found.ranking, limit)
     rows: list[Row] = [
         [voice.term(influence.term), Share(influence.share, 1, True, False), _lean(voice, influence.effect, deeds)]
         for influence in shown
@@ -82,7 +81,7 @@ def _fixed(query: Matters, result: Result, voice: Voice) -> str:
 
 
 def _choice(query: Matters, voice: Voice) -> str:
-    return ("my action" if query.subject is None else f"whether {rules.clause(voice, query.subject)}") + voice.there
+    return ("my action" if query.subject is None else f"whether {voice.clause(query.subject)}") + voice.there
 
 
 def _deeds(query: Matters, result: Result, voice: Voice) -> list[str]:
@@ -191,7 +190,7 @@ def direction(voice: Voice, effect: Effect | None, subject: Formula, has_others:
     points = round(100 * abs(effect.shift))
     size = counted(points, "percentage point") if points else "under one percentage point"
     alike = "other things being equal, " if has_others else ""
-    return f": {alike}{rules.clause(voice, subject)} more often when {voice.rule([_favouring(effect)])}, by {size}"
+    return f": {alike}{voice.clause(subject)} more often when {voice.rule([_favouring(effect)])}, by {size}"
 
 
 def _why_not(voice: Voice, result: Result, term: Term, choice: str) -> str:
@@ -219,8 +218,8 @@ def _why_not(voice: Voice, result: Result, term: Term, choice: str) -> str:
 
 
 def _rates(voice: Voice, subject: Formula, rates: Sequence[Rate]) -> Iterator[Block]:
-    if shown := rates[: voice.most(_SHOWN, len(rates))]:
+    if shown := voice.shown(rates, _SHOWN):
         rows: list[Row] = [
             [voice.condition(rate.condition), rate.of, Share(rate.steps, rate.of, has_bar=True)] for rate in shown
         ]
-        yield Table([titled("when", len(shown), len(rates)), "steps", rules.clause(voice, subject)], rows)
+        yield Table([titled("when", len(shown), len(rates)), "steps", voice.clause(subject)], rows)

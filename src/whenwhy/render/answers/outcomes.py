@@ -25,7 +25,7 @@ def prose(result: Outcomes, voice: Voice, verdict: bool | None) -> Iterator[Bloc
         return
     yield lead(yes_or_no(verdict) + sentence(_finding(result, voice)))
     if result.found:
-        shown = result.found[: voice.most(_SHOWN, len(result.found))]
+        shown = voice.shown(result.found, _SHOWN)
         sizes = len(one.episodes), len(other.episodes)
         rows: list[Row] = [
             [_behaviour(voice, found), Share(found.one, sizes[0], True), Share(found.other, sizes[1], True)]

@@ -5,7 +5,7 @@ from ...logic.queries import Sequences
 from .. import episodes, evidence
 from ..blocks import Block, Share, Table, percent
 from ..data import Data
-from ..voice import Voice, counted, lead
+from ..voice import Voice, lead, part_of
 
 
 def prose(query: Sequences, result: Runs, voice: Voice) -> Iterator[Block]:
@@ -14,20 +14,18 @@ def prose(query: Sequences, result: Runs, voice: Voice) -> Iterator[Block]:
         yield lead(f"There is no such sequence{voice.there}: it never happens.")
         return
     best = (result.adjacent or result.runs)[0]
-    share = f"{best.times:,} of {counted(result.total, noun)} ({percent(best.times, result.total)})"
+    share = f"{part_of(best.times, result.total, noun)} ({percent(best.times, result.total)})"
     if query.side == "whole":
         yield lead(f"The commonest sequence{voice.there} is {_course(voice, query, best)}: {share}.")
     else:
         action = f"I {voice.deed(best.folds[0].cycle[0])}" if best.folds else _course(voice, query, best)
         yield lead(f"Just {query.side} {voice.claim(query.subject)}{voice.there}, most often {action}: {share}.")
     voice.is_cut |= len(result.runs) < result.kinds
-    title = evidence.titled(
-        "actions" if query.side == "whole" else f"actions {query.side}", len(result.runs), result.kinds
-    )
+    title = "actions" if query.side == "whole" else f"actions {query.side}"
     rows: list[evidence.Row] = [
         [Share(run.times, result.total, has_bar=True), _course(voice, query, run)] for run in result.runs
     ]
-    yield Table([result.extent.unit, title], rows)
+    yield Table([result.extent.unit, evidence.titled(title, len(result.runs), result.kinds)], rows)
 
 
 def data(query: Sequences, result: Runs, voice: Voice) -> Data:

@@ -17,7 +17,7 @@ def prose(query: Trace, result: Traced, voice: Voice) -> Iterator[Block]:
     if outcome := episodes.outcome(outline):
         statement += f". It {outcome}"
     if result.extent.step:
-        statement = f"At {evidence.place(voice, result.extent.step)} I {voice.deed(result.extent.step.action)}"
+        statement = evidence.deed_at(voice, result.extent.step)
     yield lead(f"{statement}.")
     if result.episodes > 1:
         yield note(f"It is the first of {result.episodes:,} episodes that meet the condition.")

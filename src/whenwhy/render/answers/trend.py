@@ -8,7 +8,7 @@ from ...logic.formulas import Succeeded, unsigned
 from ...logic.phrasing import number_text
 from ...logic.queries import Count, Trend
 from ...logic.terms import EPISODE
-from .. import evidence, rules
+from .. import evidence
 from ..blocks import Block, Share, Table, percent
 from ..data import Data, at
 from ..evidence import Row
@@ -72,7 +72,7 @@ def _measure(query: Trend, result: Result, voice: Voice) -> str:
     if isinstance(measure, Count) and measure.unit == "episodes" and unsigned(result.subject) == Succeeded():
         return f"the share of episodes{voice.there} that {'succeed' if result.subject == Succeeded() else 'fail'}"
     if isinstance(measure, Count):
-        return f"the share of {measure.unit}{voice.there} in which {rules.clause(voice, result.subject)}"
+        return f"the share of {measure.unit}{voice.there} in which {voice.clause(result.subject)}"
     function = "median" if measure.function == "median" else "mean"
     term = voice.term(measure.term)
     if term.startswith("the episode's "):

@@ -3,9 +3,9 @@ from collections.abc import Iterator
 from ...engine.queries.unobserved import Unobserved
 from ...logic.formulas import Timed, atoms
 from ...logic.queries import Claim, Count, Examples, Query, Recourse
-from .. import data as json
 from .. import evidence, measures
 from ..blocks import Block, Paragraph, Share, Table
+from ..data import Data, cases, formulas
 from ..voice import Voice, lead, series, yes_or_no
 from . import recourse
 
@@ -25,7 +25,7 @@ def prose(query: Query, result: Unobserved, voice: Voice) -> Iterator[Block]:
     if result.guesses and not _is_a_count(query):
         yield Paragraph("Unobserved, so only a guess. My rules for the rest of the log would give:")
         rows: list[evidence.Row] = []
-        for action, rule, unsettled in result.guesses[: voice.most(5, len(result.guesses))]:
+        for action, rule, unsettled in voice.shown(result.guesses, 5):
             met = voice.all_of([literal for literal in rule.literals if literal not in unsettled])
             because = f"{met}, if also {voice.all_of(unsettled)}" if unsettled else met
             rows.append([voice.action(action.label), Share(rule.steps, rule.of), because])
@@ -38,9 +38,9 @@ def prose(query: Query, result: Unobserved, voice: Voice) -> Iterator[Block]:
     yield from evidence.cases(voice, caption, result.cases, are_differences=True)
 
 
-def data(query: Query, result: Unobserved, voice: Voice) -> json.Data:
-    reason = {"facts": json.formulas(result.impossible), "models": 0, "steps": 0, "smallest": result.is_smallest}
-    own = {"reason": reason, "cases": json.cases(result.cases), "verdict": _verdict(query)}
+def data(query: Query, result: Unobserved, voice: Voice) -> Data:
+    reason = {"facts": formulas(result.impossible), "models": 0, "steps": 0, "smallest": result.is_smallest}
+    own = {"reason": reason, "cases": cases(result.cases), "verdict": _verdict(query)}
     if isinstance(query, Recourse):
         own["ways"] = recourse.as_data(result.ways)
     return own | {"value": 0 if _is_a_count(query) else None}

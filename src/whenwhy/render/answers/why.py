@@ -3,10 +3,10 @@ from collections.abc import Iterator
 from ...engine.queries.why import Accounted
 from ...logic.formulas import Do
 from ...logic.queries import Why
-from .. import data as json
 from .. import evidence, likelihoods, rules
 from ..blocks import Block, Paragraph
-from ..voice import Voice, counted, lead, note, out_of, sentence
+from ..data import Data, cases, explained, formulas
+from ..voice import Voice, counted, lead, note, out_of, part_of, sentence
 from .explain import never
 
 
@@ -30,16 +30,12 @@ def prose(query: Why, result: Accounted, voice: Voice) -> Iterator[Block]:
         yield from _settled(query, result, voice)
 
 
-def data(query: Why, result: Accounted, voice: Voice) -> json.Data:
+def data(query: Why, result: Accounted, voice: Voice) -> Data:
     reason = result.reason
-    own = json.rules({result.explained: result.explanation}) if result.explanation else {}
+    own = explained({result.explained: result.explanation}) if result.explanation else {}
     if reason:
-        own["reason"] = {
-            "facts": json.formulas(reason.facts),
-            **reason.counts._asdict(),
-            "smallest": reason.is_smallest,
-        }
-    return own | {"cases": json.cases(result.cases)}
+        own["reason"] = {"facts": formulas(reason.facts), **reason.counts._asdict(), "smallest": reason.is_smallest}
+    return own | {"cases": cases(result.cases)}
 
 
 def _settled(query: Why, result: Accounted, voice: Voice) -> Iterator[Block]:
@@ -47,7 +43,7 @@ def _settled(query: Why, result: Accounted, voice: Voice) -> Iterator[Block]:
     extent, subject = result.extent, result.extent.subject
     is_done = extent.matches.models > 0
     if extent.step:
-        opening = f"At {evidence.place(voice, extent.step)} I {voice.deed(extent.step.action)}. "
+        opening = f"{evidence.deed_at(voice, extent.step)}. "
     elif is_done == (query.subject == subject):
         opening = ""
     else:
@@ -61,8 +57,7 @@ def _settled(query: Why, result: Accounted, voice: Voice) -> Iterator[Block]:
         yield from evidence.situation(voice, result.cases)
         return
     if isinstance(subject, Do) and not extent.step:
-        yield Paragraph("What I do there instead:")
-        yield from evidence.actions(voice, extent.scope_actions, extent.scope)
+        yield from evidence.instead(voice, extent)
     caption = f"The nearest observed states where {voice.claim(subject)}"
     yield from evidence.cases(voice, caption, result.cases, are_differences=True)
 
@@ -75,8 +70,8 @@ def _account(result: Accounted, voice: Voice, claim: str) -> str:
         size = out_of(reason.counts, extent.total)
         return f"{claim} when {voice.all_of(reason.facts, 6)}. That holds there, and in {size} of the log."
     if rule:
-        clause, size = rules.clause(voice, result.explained), counted(rule.of, "step")
-        return f"There, {voice.all_of(rule.literals)}, and where that holds {clause} in {rule.steps:,} of {size}."
+        clause, size = voice.clause(result.explained), part_of(rule.steps, rule.of)
+        return f"There, {voice.all_of(rule.literals)}, and where that holds {clause} in {size}."
     if extent.step:
         return "Nothing about that state settles it, and no reliable rule covers it."
     return f"{claim} there ({counted(extent.scope.steps, 'step')}), but no one set of facts accounts for all of them."

@@ -69,14 +69,8 @@ def _chart(voice: Voice, title: str, counts: ActionMap, palette: Palette, shapes
     outlines = [(_outline(shape, width, height), "rule" if shape.is_whole else "rule partial") for shape in shapes]
     marks = [*_cells(voice, counts, palette), *(f'<path class="halo" {outline}/>' for outline, _ in outlines)]
     marks += [f'<path class="{style}" {outline}/>' for outline, style in outlines]
-    area = Area(
-        "A map of the usual action",
-        "tall" if height > 3 else "low",
-        width,
-        height,
-        marks,
-        list(_numbers(shapes, counts.steps)),
-    )
+    numbers = list(_numbers(shapes, counts.steps))
+    area = Area("A map of the usual action", "tall" if height > 3 else "low", width, height, marks, numbers)
     up = _ticks(voice, counts.plane.up, is_across=False)
     heading = f"<h4>{inline(title)}</h4>" if title else ""
     across = _ticks(voice, counts.plane.across, is_across=True)

@@ -101,9 +101,9 @@ def of_changes(voice: Voice, among: Array, changes: Sequence[Change]) -> list[Fi
         for one in changes[:_CANDIDATE_RULES]
     ]
     figure = maps.draw(voice, each, drawn, among)
-    return [
-        figure._replace(caption=f"Only the steps where {voice.all_of(others)}. {figure.caption}") if others else figure
-    ]
+    if others:
+        figure = figure._replace(caption=f"Only the steps where {voice.all_of(others)}. {figure.caption}")
+    return [figure]
 
 
 def of_order(voice: Voice, among: Array) -> list[Figure]:

@@ -65,12 +65,9 @@ def chart(*plots: str) -> str:
 
 def legend(entries: Iterable[tuple[str, str]]) -> str:
     """Of fills and what they stand for."""
-    items = (f"<li>{swatch(fill)}<span>{inline(text)}</span></li>" for fill, text in entries)
+    swatch = '<svg width="12" height="12" aria-hidden="true"><rect width="12" height="12" rx="2" {}/></svg>'
+    items = (f"<li>{swatch.format(fill)}<span>{inline(text)}</span></li>" for fill, text in entries)
     return f'<ul class="legend">{"".join(items)}</ul>'
-
-
-def swatch(fill: str) -> str:
-    return f'<svg width="12" height="12" aria-hidden="true"><rect width="12" height="12" rx="2" {fill}/></svg>'
 
 
 def rectangle(x: float, y: float, width: float, height: float, paint: str, tip: str = "") -> str:
