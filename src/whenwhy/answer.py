@@ -14,7 +14,7 @@ from .logic.formulas import TRUE, Do, conjoin, unsigned
 from .logic.glossary import Glossary
 from .logic.queries import Query, scope_of
 from .render import data, remarks
-from .render.blocks import Block, Figure, Heading, plain, printable
+from .render.blocks import Block, Figure, Heading, plain, printable, title_of
 from .render.text import to_text
 from .render.voice import Voice, note
 
@@ -115,8 +115,7 @@ class Answer:
         return Voice(self.compiled.log.steps, self.glossary, self.settings.full, self.extent.given)
 
     def heading(self) -> Heading:
-        text = self.asked.text or self.reading
-        return Heading(printable(f"{self.asked.label}: {text}" if self.asked.label else text))
+        return Heading(title_of(self.asked.label, self.asked.text or self.reading))
 
     @property
     def body(self) -> list[Block]:

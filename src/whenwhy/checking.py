@@ -28,7 +28,6 @@ _LEAST_STEPS = 10  # a rule with fewer says too little about the next log
 
 
 class Checked(NamedTuple):
-    claim: str
     status: Status
     outcome: Answer | QuestionError
 
@@ -39,10 +38,10 @@ def check(policy: "Policy", claim: str, full: bool = False) -> Checked:
         answer = Answer(policy.compiled, policy.glossary, query, Asked(claim), Settings(full, baseline=False))
     except QuestionError as error:
         error.question = error.question or claim
-        return Checked(claim, "error", error)
+        return Checked("error", error)
     if answer.verdict is None or _is_vacuous(policy.steps, query):
-        return Checked(claim, "untested", answer)
-    return Checked(claim, "holds" if answer.verdict else "fails", answer)
+        return Checked("untested", answer)
+    return Checked("holds" if answer.verdict else "fails", answer)
 
 
 def _is_vacuous(steps: Steps, query: Query) -> bool:
@@ -53,7 +52,7 @@ def _is_vacuous(steps: Steps, query: Query) -> bool:
 def require(policy: "Policy", claim: str) -> Answer:
     """A claim that cannot be read raises QuestionError, since it says nothing about the agent."""
     __tracebackhide__ = True  # pytest then points at the caller
-    _, status, outcome = check(policy, claim)
+    status, outcome = check(policy, claim)
     if isinstance(outcome, QuestionError):
         raise outcome
     if status != "holds":

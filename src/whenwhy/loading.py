@@ -19,7 +19,7 @@ from .log.steps import Steps
 from .logic.glossary import Glossary
 from .logic.queries import Diff
 from .policy import Policy
-from .readers.sources import is_saved_policy, paths_of, read_steps
+from .readers.sources import read_steps, saved_policy_in
 
 GlossarySource = PathLike | Mapping[str, Any] | None
 EncodingSpec = Encoding | str | Iterable[str] | None
@@ -65,22 +65,21 @@ def load(
 ) -> Policy:
     """Open a saved policy, or read and compile a log. The other keywords are those of `read_log`."""
     chosen = None if encoding is None else Encoding.parse(encoding)  # a mistake shows before the log is read
-    paths = paths_of(source)
-    if len(paths) != 1 or not is_saved_policy(paths[0]):
+    if (path := saved_policy_in(source)) is None:
         log = source if isinstance(source, Log) else read_log(source, **reading)
         return compile(
             log, encoding=chosen, compiler=compiler, glossary=glossary, success=success, time_limit=time_limit
         )
 
-    from . import saved
+    from .saved import file
 
     if fixed := [option for option, value in reading.items() if value]:
-        raise LogError(f"{paths[0]}: a saved policy was read when it was compiled, so {fixed[0]} cannot change")
-    compiled, phrases = saved.load(paths[0])
+        raise LogError(f"{path}: a saved policy was read when it was compiled, so {fixed[0]} cannot change")
+    compiled, phrases = file.load(path)
     wanted = compiled.encoding if chosen is None else chosen, compiler or compiled.compiler
     if wanted != (compiled.encoding, compiled.compiler):
         compiled = compile_log(compiled.log, *wanted, time_limit)
-    return _with_words(Policy(compiled, phrases, paths), glossary, success)
+    return _with_words(Policy(compiled, phrases, [path]), glossary, success)
 
 
 def diff(old: Any, new: Any, *, full: bool = False, **options: Any) -> Answer:
@@ -104,12 +103,10 @@ def pooled(old: Any, new: Any, **options: Any) -> Policy:
 
 def _side(source: Any, reading: dict[str, Any]) -> tuple[Steps, Policy | None]:
     """The steps of one of two logs. They are compiled together, so only what is compiled already has a policy."""
+    if saved_policy_in(source):
+        source = load(source)
     if isinstance(source, Policy | Log):
         return source.steps, source if isinstance(source, Policy) else None
-    paths = paths_of(source)
-    if len(paths) == 1 and is_saved_policy(paths[0]):
-        policy = load(source)
-        return policy.steps, policy
     return read_steps(source, **reading), None
 
 

@@ -68,17 +68,15 @@ class Policy:
 
         earlier = None
         if after:  # a follow-up continues the question as it was asked, not what was assumed at the time
-            usual = (
-                next(iter(after.extent.actions), None) if isinstance(after.query, Choices | Trace | Examples) else None
-            )
+            names_an_action = isinstance(after.query, Choices | Trace | Examples)
+            usual = next(iter(after.extent.actions), None) if names_an_action else None
             earlier = Earlier(after.asked.query or after.query, usual, after.verdict)
         parsed = self.parser.parse(question, earlier, synonyms or {})
         query = parsed.query if assuming == TRUE else narrowed(parsed.query, assuming)
         asked = Asked(question, label, parsed.remarks, parsed.query)
+        settings = Settings(full or parsed.wants_more, baseline, work)
         try:
-            return Answer(
-                self.compiled, self.glossary, query, asked, Settings(full or parsed.wants_more, baseline, work)
-            )
+            return Answer(self.compiled, self.glossary, query, asked, settings)
         except QuestionError as error:
             error.question = error.question or question
             raise
@@ -128,7 +126,7 @@ class Policy:
 
     def save(self, path: PathLike) -> None:
         """Write a file that `load` opens without reading or compiling the log again."""
-        from .saved import save
+        from .saved.file import save
 
         save(self.compiled, self.glossary, path, self.inputs)
 

@@ -37,7 +37,6 @@ class Theory:
         """A condition that is already a list of the circuit's literals is counted with no further ado."""
         self._compiled, self.phrasing, self._condition = compiled, phrasing, condition
         self.names = compiled.log.cases.names
-        self._counted: tuple[int, Array] | None = None
 
     @property
     def given(self) -> Formula:
@@ -48,14 +47,11 @@ class Theory:
     def __repr__(self) -> str:
         return f"<Theory: {counted(self.models, 'model')}, {counted(self.steps, 'step')}>"
 
-    @property
+    @cached_property
     def _counts(self) -> tuple[int, Array]:
-        if self._counted is None:
-            compiled, condition = self._compiled, self._condition
-            self._counted = (
-                compiled.theory.count(condition) if isinstance(condition, list) else compiled.allowed(condition)
-            )
-        return self._counted
+        if isinstance(self._condition, list):
+            return self._compiled.theory.count(self._condition)
+        return self._compiled.allowed(self._condition)
 
     @cached_property
     def _step_counts(self) -> tuple[int, Array]:

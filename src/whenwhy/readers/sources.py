@@ -59,6 +59,11 @@ def paths_of(source: Any) -> list[Path]:
     return paths.find(source).paths
 
 
+def saved_policy_in(source: Any) -> Path | None:
+    found = paths_of(source)
+    return found[0] if len(found) == 1 and is_saved_policy(found[0]) else None
+
+
 def is_saved_policy(path: Path) -> bool:
     with files.naming(path):
         if not path.is_file() or unpacking.head_of(path, 4) != b"PK\3\4":

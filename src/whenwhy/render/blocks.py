@@ -14,7 +14,7 @@ _OPEN, _CLOSE = "\x01", "\x02"
 LINK_START = "\x03"
 _LINK = re.compile("\x03([^\x03\x04]*)\x04([^\x05]*)\x05")
 _LEFT_TO_RIGHT = "\u200e"
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 
 
 class Heading(NamedTuple):
@@ -80,7 +80,19 @@ Block = Heading | Paragraph | Table | Lines | Items | Figure | Folded | Section
 
 def printable(text: str) -> str:
     """Control characters written out, so that nothing in a log can steer a terminal."""
-    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    if text.isprintable():
+        return text
+    return re.sub(_UNPRINTABLE, lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def title_of(label: str | None, question: str) -> str:
+    return printable(f"{label}: {question}" if label else question)
+
+
+def error_blocks(message: str) -> list[Block]:
+    """The lines after the first point at a word or list offers, so they keep their layout."""
+    reason, *rest = map(printable, message.split("\n"))
+    return [Paragraph(reason, "error"), Lines(rest)] if rest else [Paragraph(reason, "error")]
 
 
 def named(text: str) -> str:

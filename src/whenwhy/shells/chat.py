@@ -12,8 +12,8 @@ from prompt_toolkit.styles import Style
 
 from ..files import private_file
 from ..language.suggestions import completions, examples
-from ..render.blocks import Block, Lines, Paragraph, named, plain, printable
-from ..render.summary import size
+from ..render.blocks import Block, Lines, Paragraph, plain, printable
+from ..render.summary import introduction
 from .console import working
 from .conversation import COMMANDS, Conversation
 from .output import Write, as_text, write_text
@@ -38,28 +38,29 @@ class _Completer(Completer):
 
 
 def run(conversation: Conversation, write: Write) -> None:
-    log = conversation.policy.log
     greeting: list[Block] = [
-        Paragraph(f"{named(log.steps.origin.name)} has {size(log)}.", "lead"),
+        Paragraph(introduction(conversation.policy.log), "lead"),
         Paragraph("Ask me, for example:"),
         Lines(list(dict.fromkeys(["Is anything unusual?", *examples(conversation.policy.parser)]))),
         Paragraph("Tab completes, :help lists what I can do, and Ctrl-D leaves.", "note"),
     ]
     write(as_text(greeting, is_terminal=True) + "\n\n")
-    toolbar = [""]
+
+    def toolbar() -> str:
+        assumed = plain(conversation.assumptions()) or "nothing"
+        return f" {printable(conversation.policy.steps.origin.name)} | assuming {assumed}"
+
     session: PromptSession[str] = PromptSession(
         [("class:prompt", "> ")],
         completer=_Completer(conversation),
         complete_while_typing=False,
         history=_history(),
-        bottom_toolbar=lambda: toolbar[0],
+        bottom_toolbar=toolbar,
         style=Style.from_dict({"prompt": "bold"}),
         reserve_space_for_menu=5,
     )
     while True:
         try:
-            assumed = plain(conversation.assumptions()) or "nothing"
-            toolbar[0] = f" {printable(conversation.policy.log.steps.origin.name)} | assuming {assumed}"
             for line in filter(None, map(str.strip, session.prompt().splitlines())):
                 if line.lower() in ("quit", "exit", "bye", ":quit", ":exit", ":q"):
                     return

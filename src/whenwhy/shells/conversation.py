@@ -14,8 +14,10 @@ from ..loading import load
 from ..logic.formulas import TRUE, Formula, all_of, atoms, conjoin, conjuncts
 from ..logic.queries import Describe, Query
 from ..policy import Policy
-from ..render.blocks import Block, Heading, Lines, Paragraph, Table, named, printable
+from ..render.blocks import Block, Heading, Paragraph, Table, error_blocks, named, printable, title_of
+from ..render.summary import introduction, reading_note
 from ..render.voice import out_of
+from ..theory import Theory
 from . import options, scripts
 from .console import note
 
@@ -33,16 +35,16 @@ class Reply(NamedTuple):
     is_remark: bool = False  # a command's acknowledgement, which is no part of the results
 
     def heading(self) -> Heading:
-        return Heading(printable(f"{self.label}: {self.text}" if self.label else self.text))
+        return Heading(title_of(self.label, self.text))
 
     def document(self, how_to_see_more: str = "--full", has_pictures: bool = False) -> list[Block]:
         if self.answer:
             body = self.answer.illustrated if has_pictures else self.answer.body
             return [*body, *self.answer.ending(how_to_see_more), *self.blocks]
-        if not self.error:
-            return list(self.blocks)
-        reason, *rest = map(printable, self.error.split("\n"))
-        return [Paragraph(reason, "error"), Lines(rest)] if rest else [Paragraph(reason, "error")]
+        return error_blocks(self.error) if self.error else list(self.blocks)
+
+    def with_theory(self, in_full: bool) -> "Reply":
+        return self._replace(blocks=tuple(_outline(self.answer.theory, in_full))) if self.answer else self
 
 
 class Conversation:
@@ -87,7 +89,8 @@ class Conversation:
         except WhenwhyError as error:
             if self.is_strict:
                 self.last = None
-                self._blocked_by |= {name: text} if name in ("load", "assume") else {}
+                if name in ("load", "assume"):
+                    self._blocked_by[name] = text
             self._refusal = error if isinstance(error, QuestionError) else None
             return Reply(label, text, error=str(error), suggestions=self._refusal.suggestions if self._refusal else ())
         self.transcript.append(reply)
@@ -109,9 +112,11 @@ class Conversation:
     def _accepted(self, text: str) -> str:
         """The offer that a number, or its own words, pick. Any synonym in it is kept from then on."""
         refusal, self._refusal = self._refusal, None
-        for index, offer in enumerate(refusal.suggestions if refusal else ()):
+        if refusal is None:
+            return text
+        for index, offer in enumerate(refusal.suggestions):
             if text.strip().rstrip(".") == str(index + 1) or text == offer:
-                self._synonyms |= refusal.synonyms[index] if refusal and refusal.synonyms else {}
+                self._synonyms |= refusal.synonyms[index] if refusal.synonyms else {}
                 return offer
         return text
 
@@ -145,8 +150,6 @@ class Conversation:
         return self._status()
 
     def load(self, text: str) -> list[Block]:
-        from ..render.summary import size
-
         parser = _QuietParser(prog=":load", add_help=False)
         parser.add_argument("inputs", nargs="+", metavar="LOG")
         options.add_loading(parser)
@@ -159,7 +162,7 @@ class Conversation:
         self.inputs.extend(self.policy.inputs)
         self.assumed, self.last, self._synonyms = TRUE, None, {}
         self._blocked_by.clear()
-        return [Paragraph(f"{named(self.policy.steps.origin.name)} has {size(self.policy.log)}.")]
+        return [Paragraph(introduction(self.policy.log))]
 
     def theory(self, text: str) -> list[Block]:
         if text:
@@ -167,7 +170,7 @@ class Conversation:
         else:
             is_current = self.last and set(conjuncts(self.assumed)) <= set(conjuncts(self.last.extent.given))
             theory = self.last.theory if self.last and is_current else self.policy.condition(given=self.assumed)
-        return theory.outline_blocks(None if self.settings.get("full") else 24)
+        return _outline(theory, self.settings.get("full", False))
 
     def info(self, _: str) -> list[Block]:
         return self.policy.summary(self.settings.get("full", False))
@@ -218,12 +221,14 @@ COMMANDS = {
 
 def announce(policy: Policy) -> None:
     """Says on standard error what the reader decided."""
-    from ..render.summary import reading_note
-
     if line := reading_note(policy.log):
         note(printable(line))
     if unmatched := policy.glossary.unmatched:
         note(printable(f"glossary: nothing in the log is named {', '.join(unmatched[:5])}"))
+
+
+def _outline(theory: Theory, in_full: bool) -> list[Block]:
+    return theory.outline_blocks(None) if in_full else theory.outline_blocks()
 
 
 class _QuietParser(argparse.ArgumentParser):

@@ -58,10 +58,8 @@ def add_loading(parser: argparse.ArgumentParser) -> None:
 
 def loading(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keywords for `whenwhy.load`."""
-    return {
-        name: getattr(arguments, name)
-        for name in (*COLUMNS, "glossary", "success", "encoding", "compiler", "time_limit")
-    }
+    names = (*COLUMNS, "glossary", "success", "encoding", "compiler", "time_limit")
+    return {name: getattr(arguments, name) for name in names}
 
 
 def parse(argv: list[str]) -> argparse.Namespace:
@@ -87,40 +85,37 @@ def _command_parser(command: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog=f"whenwhy {command}", usage=f"whenwhy {command} {usage} [options]", description=meaning, epilog=_ABOUT_LOGS
     )
-    parser.add_argument("inputs", nargs="+", metavar="LOG", help=argparse.SUPPRESS)
+    add = parser.add_argument
+    add("inputs", nargs="+", metavar="LOG", help=argparse.SUPPRESS)
     parser.set_defaults(read=[])  # the files that the command has read so far, which it must not write
     parser.set_defaults(output=None, format=None, full=False, baseline=True, work=limits.BASELINE_WORK, theory=False)
     if command in ("ask", "batch", "info", "audit", "diff", "check"):
-        parser.add_argument(
-            "--format", choices=["text", "markdown", "html", "json"], help="default: text, or by OUT's extension"
-        )
+        add("--format", choices=["text", "markdown", "html", "json"], help="default: text, or by OUT's extension")
     if command == "report":
-        parser.add_argument("--format", choices=["markdown", "html"], help="default: by OUT's extension")
+        add("--format", choices=["markdown", "html"], help="default: by OUT's extension")
     if command not in ("chat", "explore"):
-        parser.add_argument("-o", "--output", metavar="OUT", required=command == "compile", help="the file to write")
+        add("-o", "--output", metavar="OUT", required=command == "compile", help="the file to write")
     if command in ("ask", "batch", "chat", "info", "report", "audit", "diff", "check"):
-        parser.add_argument("--full", action="store_true", help="leave nothing out")
+        add("--full", action="store_true", help="leave nothing out")
     if command in ("ask", "batch"):
-        parser.add_argument("--theory", action="store_true", help="add an outline of each conditioned theory")
+        add("--theory", action="store_true", help="add an outline of each conditioned theory")
     if command in ("ask", "batch", "chat", "report", "explore", "diff"):
-        parser.add_argument(
-            "--no-baseline", dest="baseline", action="store_false", help="skip the Quine-McCluskey baseline"
-        )
-        parser.add_argument(
+        add("--no-baseline", dest="baseline", action="store_false", help="skip the Quine-McCluskey baseline")
+        add(
             "--work",
             type=positive,
             metavar="N",
             help="the baseline's limit, in millions of operations (default: %(default)s)",
         )
     if command == "check":
-        from .check import add_arguments
-
-        add_arguments(parser)
+        add("--junit", metavar="OUT", help="also write the results as JUnit XML")
+        add("--allow-untested", action="store_true", help="pass a claim whose condition never occurs")
+        add("--starter", action="store_true", help="write FILE, from the exact rules and habits of this log")
     if command == "export":
-        parser.add_argument("--to", required=True, choices=["dimacs", "nnf", "dot", "graphml"])
-        parser.add_argument("--given", metavar="CONDITION", help="condition the theory first")
+        add("--to", required=True, choices=["dimacs", "nnf", "dot", "graphml"])
+        add("--given", metavar="CONDITION", help="condition the theory first")
     if command == "explore":
-        parser.add_argument("--port", type=int, default=0, help="default: any free port")
-        parser.add_argument("--no-browser", action="store_true", help="only print the address")
+        add("--port", type=int, default=0, help="default: any free port")
+        add("--no-browser", action="store_true", help="only print the address")
     add_loading(parser)
     return parser

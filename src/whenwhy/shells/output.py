@@ -1,7 +1,7 @@
 """Writes replies in a chosen format, each as soon as it is ready."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from ..render.blocks import Block, Heading, Section, plain
 from ..render.text import to_text
@@ -24,12 +24,7 @@ def write_replies(
     """Whether every line was answered. `source` names the file whose line numbers errors cite."""
     is_complete, gap = True, ""
     sections: list[Block] = []
-    pending = iter(replies)
-    while True:
-        with working():
-            reply = next(pending, None)
-        if reply is None:
-            break
+    for reply in _with_progress(replies):
         if reply.error:
             is_complete = False
             reply = reply._replace(error=f"line {reply.line}: {reply.error}") if source else reply
@@ -61,6 +56,17 @@ def write_replies(
 
         write(page("Answers", to_html(sections)))
     return is_complete
+
+
+def _with_progress(replies: Iterable[Reply]) -> Iterator[Reply]:
+    """Progress shows while each is worked out, and is wiped before it is written."""
+    pending = iter(replies)
+    while True:
+        with working():
+            reply = next(pending, None)
+        if reply is None:
+            return
+        yield reply
 
 
 def write_text(reply: Reply, write: Write, is_terminal: bool, heading: bool, more: str) -> None:

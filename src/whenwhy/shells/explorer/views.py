@@ -131,9 +131,8 @@ class Views:
         return {"html": to_html([Heading(title), *blocks, *whole.ending(more)], is_live=True)}
 
     def completions(self, text: str) -> Json:
-        return {
-            "completions": list(islice(completions(self._policy.parser, text[:_COMPLETED_CHARACTERS]), _COMPLETIONS))
-        }
+        found = completions(self._policy.parser, text[:_COMPLETED_CHARACTERS])
+        return {"completions": list(islice(found, _COMPLETIONS))}
 
     def _conditioned(self, assumed: Assumed) -> Theory:
         return self._policy.condition(assumed.true, assumed.false)
