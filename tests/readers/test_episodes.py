@@ -11,6 +11,7 @@ import pytest
 from log_views import actions, lines, places, state, table, values, view
 
 from whenwhy import LogError
+from whenwhy.log.steps import Role
 from whenwhy.readers.sources import read_steps
 
 
@@ -328,3 +329,49 @@ def test_a_first_key_that_comes_in_runs_names_the_episodes():
     assert len(read_steps(rows(lambda dive: 3 + dive % 4)).episodes) == 12
     for others in (rows(lambda _: 4), rows(lambda dive: 3 + dive % 4) * 2):
         assert read_steps(others).state == ["dive_id", "x"]
+
+
+def shifts(key, counter, lengths=(4, 7, 3, 6) * 3, name=lambda number: number, count=lambda step: step):
+    return [
+        {"site": "north", key: name(number), counter: count(step), "x": (number + step) % 3, "action": "a"}
+        for number, length in enumerate(lengths)
+        for step in range(length)
+    ]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        shifts("shift", "step"),
+        shifts("shift", "step", lengths=[5] * 12),
+        sorted(shifts("shift", "step", name=lambda number: number * 37 % 101), key=lambda row: row["step"]),
+        shifts("shift", "ply"),
+        shifts("shift", "visit", name=lambda number: f"P{number * 37 % 101}"),
+        shifts("shift", "minute", lengths=[5] * 12, count=lambda step: step**2),
+        shifts("shift", "time_s", count=lambda step: step / 10),
+    ],
+)
+def test_a_column_of_any_name_numbers_the_episodes_where_a_counter_restarts_with_it(rows):
+    steps = read_steps(rows)
+    assert steps.having_role(Role.EPISODE) == ["shift"]
+    assert sorted(name for name, _ in places(steps)) == sorted(str(row["shift"]) for row in rows)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        shifts("income", "step", name=lambda number: 1000 + number * 37 % 101),
+        shifts("income", "step", name=lambda number: 10 * number),
+        shifts("income", "step", name=lambda number: "abcdefghijkl"[number] * 5),
+        shifts("income", "debt", lengths=range(3, 15)),
+        shifts("income", "debt", lengths=[5] * 12),
+    ],
+)
+def test_a_fact_about_each_episode_and_a_table_of_every_state_stay_state(rows):
+    assert "income" in read_steps(rows).state
+
+
+def test_runs_that_may_be_episodes_get_a_note():
+    rows = shifts("day", "slot", lengths=[5] * 12)
+    assert read_steps(rows).origin.notes == ("if day names the episodes, pass it as --episode",)
+    assert not read_steps(rows, episode="day").origin.notes

@@ -129,6 +129,21 @@ def test_a_qualified_name_is_the_action_unless_it_is_anothers(name):
         read_steps(log().rename(columns={"action": "last_action"}))
 
 
+def test_a_status_says_which_episodes_succeed_only_if_it_is_about_them():
+    last = [step == LENGTH - 1 for step in STEP]
+    steps = read_steps(log(status=np.select([AT_THE_END, last], ["success", "crashed"], "running")))
+    assert (steps.state, steps.episodes.success.tolist()) == (["x", "y"], [1, 0] * 10)
+    assert "status" in read_steps(log(status=np.where(THROUGHOUT, "gold", "silver"))).state
+
+
+@pytest.mark.parametrize("status", [np.where(COIN, "success", "error"), "success"])
+def test_how_a_tool_call_went_is_no_state(status):
+    frame = log(status=status, latency_ms=OTHER, is_error=COIN, args=WORDS)
+    calls = read_steps(frame.rename(columns={"action": "tool_name"}))
+    assert (calls.state, calls.episodes.success) == (["x", "y"], None)
+    assert "latency_ms" in read_steps(frame).state
+
+
 def test_an_actions_name_is_preferred_to_its_number():
     steps = read_steps(log(action_id=COIN).rename(columns={"action": "action_name"}))
     assert (actions(steps), steps.state) == (WORDS, ["x", "y"])

@@ -14,7 +14,7 @@ from ..cells.context import Context
 from ..naming import Choices, find, matching
 from ..predicates import Predicates
 from ..roles import content, successors
-from ..roles.finding import find_marks, find_others
+from ..roles.finding import find_marks, find_others, find_parts_of_calls
 from ..roles.names import is_counter, is_no_state, is_whole_state, role_of_set, suggests
 from ..table import Table
 from ..tables import parsed
@@ -41,7 +41,7 @@ class Casting:
         given = {name: Role.STATE for name in named if not suggests(name, Role.STEP, Role.TIME)} | given
         self._ignored = self._matching(choices.ignore)
         given |= {name: Role.IGNORED for name in self._ignored if given.get(name) not in FRAME}
-        self.roles = find_marks(self.cells, given, columns.times)
+        self.roles = find_marks(self.cells, given, columns.times, notes)
         for name in self.having(Role.EPISODE):
             self.cells[name] = self.cells[name].as_labels()
         for name in self.having(Role.TIME):
@@ -60,6 +60,7 @@ class Casting:
         counters = [name for name in self.having(Role.STEP) if name not in self._settled and is_counter(name)]
         self.roles |= dict.fromkeys(counters, Role.STATE)
         self.roles |= find_others(self._undecided(), starts if steps.episodes.are_marked else None, steps.action)
+        self.roles |= find_parts_of_calls(self._undecided(), self.having(Role.ACTION))
         following = successors.find(self.cells, list(self._undecided()), starts)
         self.roles |= dict.fromkeys(following, Role.NEXT)
         self.next_columns = {now: name for name, now in following.items() if now is not None}

@@ -9,10 +9,9 @@ from ...bits import Array
 from ...log.columns import Cells, Labels
 from ...log.steps import Role
 from ..naming import plain
+from ..roles import content
 
 _ENDINGS = {Role.DONE: "done", Role.TRUNCATED: "truncated", Role.TERMINATED: "terminated"}
-_VERDICTS = dict.fromkeys(["success", "succeeded", "successful", "win", "won", "pass", "passed", "solved"], 1.0)
-_VERDICTS |= dict.fromkeys(["failure", "failed", "fail", "loss", "lost", "lose", "unsuccessful", "unsolved"], 0.0)
 
 
 class Outcomes:
@@ -41,13 +40,14 @@ class Outcomes:
             return name, self._highest(self._columns[name].as_numbers().values)
         for name in self._having(Role.FAILURE):
             return name, 1 - self._highest(self._columns[name].as_numbers().values)
+        layout = content.Layout(starts=self._starts)
         for name in self._having(Role.OUTCOME):
             column = self._columns[name]
-            if isinstance(column, Labels) and re.search("outcome|result", plain(name)) and len(column.names) < 20:
-                verdicts = [_VERDICTS.get(word.lower()) for word in column.names]
-                if 1.0 in verdicts:  # beside a success, a draw or a time-out is none
-                    values = np.array([*(verdict or 0.0 for verdict in verdicts), np.nan])
-                    return name, values[column.codes[self._starts[1:] - 1]]
+            is_final = re.search("result|status", plain(name)) and content.ends_in_a_verdict(column, layout)
+            if (successes := content.successes_among(column)) and (is_final or "outcome" in plain(name)):
+                last = column.as_labels().take(self._starts[1:] - 1)
+                # Beside a success, a draw or a time-out is none.
+                return name, np.where(last.codes < 0, np.nan, last.among(successes))
         return None
 
     def returns(self) -> Array | None:

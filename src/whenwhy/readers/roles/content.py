@@ -12,8 +12,7 @@ _SAMPLE = 100_000  # the first rows, which show a counter as well as all of them
 EARLIEST_DATE = 1e8  # in seconds since 1970. A smaller time may be that since the episode began.
 _MOSTLY = 0.6
 _IDENTIFIER_ROWS = 100
-_MANY_EPISODES = 5
-_RUN = 3
+_SUCCESSES = ("success", "succeeded", "successful", "win", "won", "pass", "passed", "solved")
 
 
 class Layout(NamedTuple):
@@ -129,6 +128,22 @@ def is_verdict(column: Cells, layout: Layout) -> bool:
     return len(layout.starts) > layout.starts[-1] or tells_the_end(column, layout)
 
 
+def ends_in_a_verdict(column: Cells, layout: Layout) -> bool:
+    """Words such as `success` that are about whole episodes, and not about single steps."""
+    successes = successes_among(column)
+    if not successes or layout.starts is None or not tells_the_end(column, layout):
+        return False
+    is_success = column.as_labels().among(successes)
+    is_early = np.delete(is_success, layout.starts[1:] - 1).any()
+    return not is_early or (is_constant_in_episodes(column, layout) and not is_success.all())
+
+
+def successes_among(column: Cells) -> list[str]:
+    """Those of its few words that say so."""
+    words = column.names if isinstance(column, Labels) and len(column.names) < 20 else ()
+    return [word for word in words if word.lower() in _SUCCESSES]
+
+
 def is_reached_once(column: Cells, layout: Layout) -> bool:
     """A verdict, or a flag that goes on once in an episode. One that goes on and off is about single steps."""
     if not isinstance(column, Flags) or layout.starts is None:
@@ -153,26 +168,6 @@ def restarts(column: Cells, layout: Layout) -> bool:
     return bool(begins.any() and np.where(begins, values[1:] == values[0], np.diff(values) == 1).all())
 
 
-def is_key(column: Cells, is_bound: Array, is_named: bool) -> bool:
-    """Each of its values has exactly one of these rows. Unless its name says so too, they must be many, and in turn."""
-    if not _can_be_a_key(column):
-        return False
-    key = column.as_labels()
-    if len(key.names) < 2 or (np.bincount(key.codes[is_bound], minlength=len(key.names)) != 1).any():
-        return False
-    return is_named or (len(key.names) >= _MANY_EPISODES and bool((np.diff(key.codes) >= 0).all()))
-
-
-def comes_in_runs(column: Cells) -> bool:
-    """Many values, each in one run of several rows. Runs all of one length are sooner a table of every state."""
-    if not _can_be_a_key(column):
-        return False
-    key = column.as_labels()
-    lengths = np.diff(np.flatnonzero(np.diff(key.codes, prepend=-1, append=-1)))
-    is_one_run_each = len(lengths) == len(key.names) >= 2 * _MANY_EPISODES
-    return is_one_run_each and bool(np.median(lengths) >= _RUN and lengths.min() < lengths.max())
-
-
 def is_identifier(column: Cells, actions: Array) -> bool:
     """Different in every row. In a table of a policy, though, a column that counts up may be the one that decides."""
     if len(actions) < _IDENTIFIER_ROWS or isinstance(column, Flags):
@@ -195,10 +190,6 @@ def is_empty(column: Cells) -> bool:
     if isinstance(column, Flags) and column.packed_missing is None:
         return False
     return column.missing is not None and bool(column.missing.all())
-
-
-def _can_be_a_key(column: Cells) -> bool:
-    return column.missing is None and (isinstance(column, Labels) or is_whole(column, Layout()))
 
 
 def _first_numbers(column: Cells) -> Array:

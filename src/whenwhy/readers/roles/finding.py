@@ -4,22 +4,21 @@ Those that mark the episodes and the order come first, since the content of the 
 """
 
 import re
-from collections.abc import Collection, Iterator, Mapping
-from itertools import islice
-
-import numpy as np
+from collections.abc import Collection, Mapping
 
 from ...bits import Array
 from ...errors import LogError
 from ...log.columns import Cells, Flags, Labels, Numbers
 from ...log.steps import Role
-from ..naming import STATE_WORD, listing, plain, whole_of
-from . import content, signs
-from .names import is_counter, is_episode, is_mark, is_whole_state, suggests
+from ..naming import listing, plain, whole_of
+from . import content, keys, signs
+from .names import is_counter, is_episode, is_mark, suggests
 from .signs import signs_of, word_of
 
 
-def find_marks(columns: Mapping[str, Cells], given: Mapping[str, Role], times: Collection[str]) -> dict[str, Role]:
+def find_marks(
+    columns: Mapping[str, Cells], given: Mapping[str, Role], times: Collection[str], notes: list[str]
+) -> dict[str, Role]:
     """Adds to the roles that are `given` those of the columns that say where each row belongs."""
     marks = {name: role for name, role in given.items() if name in columns}
     free = {name: column for name, column in columns.items() if name not in marks and not content.is_empty(column)}
@@ -43,8 +42,8 @@ def find_marks(columns: Mapping[str, Cells], given: Mapping[str, Role], times: C
     if Role.STEP not in marks.values():
         counters = [name for name in free if is_counter(name) and content.restarts(free[name], layout)]
         marks |= dict.fromkeys([name for name in counters if name not in marks][:1], Role.STEP)
-    if not episodes:
-        marks |= dict.fromkeys(islice(_keys(columns, marks), 1), Role.EPISODE)
+    if not episodes and (key := keys.find(columns, marks, notes)):
+        marks[key] = Role.EPISODE
     return marks
 
 
@@ -67,35 +66,12 @@ def _is_clock(name: str, dates: Cells) -> bool:
     return suggests(name, Role.TIME) or dates.missing is None
 
 
-def _keys(columns: Mapping[str, Cells], marks: Mapping[str, Role]) -> Iterator[str]:
-    """A `ticket_id`, or the first column, names the episodes if each of its values has one first or last step.
-
-    Where nothing shows those steps, it must be both, and come in runs.
-    """
-    bounds = [name for name, role in marks.items() if role is Role.STEP] or [
-        name for name, role in marks.items() if role is Role.DONE
-    ]
-    for position, (name, column) in enumerate(columns.items() if bounds else ()):
-        is_named = _is_named_as_a_key(name)
-        if name in marks or not (is_named or position == 0) or is_whole_state(whole_of(name)):
-            continue
-        values = columns[bounds[0]].as_numbers().values
-        is_bound = values == (np.nanmin(values) if marks[bounds[0]] is Role.STEP else 1)
-        if content.is_key(column, is_bound, is_named):
-            yield name
-    first = next(iter(columns), "")
-    is_open = not bounds and Role.COUNT not in marks.values() and first not in marks
-    if is_open and _is_named_as_a_key(first) and content.comes_in_runs(columns[first]):
-        yield first
-
-
-def _is_named_as_a_key(name: str) -> bool:
-    return bool(re.fullmatch(rf"(?!{STATE_WORD}_).+(?=_){signs.ID}", plain(name))) and whole_of(name) == name
-
-
 def find_others(columns: Mapping[str, Cells], starts: Array | None, action: Labels | None = None) -> dict[str, Role]:
     """Among columns in the order of the steps. `starts` are those of the episodes, if the log marks any."""
-    found = _fitting(columns, content.Layout(starts=starts), are_marks=False)
+    layout = content.Layout(starts=starts)
+    found = _fitting(columns, layout, are_marks=False)
+    statuses = [name for name in columns if re.fullmatch(signs.STATUS, word_of(name))]
+    found |= {name: Role.OUTCOME for name in statuses if content.ends_in_a_verdict(columns[name], layout)}
     if action is None:
         return found
     masks = _one_for_each_action(columns, "mask", action)
@@ -106,6 +82,14 @@ def find_others(columns: Mapping[str, Cells], starts: Array | None, action: Labe
         if estimates and content.are_preferences([columns[name] for name in estimates], action):
             found |= dict.fromkeys(estimates, Role.ESTIMATE)
     return found
+
+
+def find_parts_of_calls(columns: Collection[str], action: Collection[str]) -> dict[str, Role]:
+    """Where the action is a tool, a row also says what was passed to it, and how the call then went."""
+    if not any(re.fullmatch(signs.TOOL, word_of(name)) for name in action):
+        return {}
+    parts = signs.PARTS_OF_A_CALL.items()
+    return {name: role for name in columns for role, pattern in parts if re.fullmatch(pattern, word_of(name))}
 
 
 def _one_for_each_action(columns: Collection[str], prefix: str, action: Labels) -> list[str]:

@@ -18,13 +18,20 @@ ACTIONS = (
     "(chosen|selected|agent|taken)_action|action_(taken|chosen|name|label|type)",
     f"action{ID}",
 )
-POSSIBLE_ACTIONS = ("choice|move|command|tool(_name|_call)?", f"(?!({_NOT_OWN})_)[a-z]+_(action|decision)")
+TOOL = "tool(_name|_call)?"
+POSSIBLE_ACTIONS = (f"choice|move|command|{TOOL}", f"(?!({_NOT_OWN})_)[a-z]+_(action|decision)")
 PREFERENCES = ("q", "prob", "logit", "pi")  # as in `q_left` and `q_right`
 # Words in the name of a date that is not that of the step
 OTHER_DATE = r"birth\w*|born|dob|due|deadline|expir\w+|signup|joined|since|until|next|last(?!_updated|_modified)"
 BARE_EPISODE = "runs?|cases?|games?|sessions?|trials?|conversation"
 # These number the steps, and an agent may well see them.
 COUNTER = "turn|round|move|lap|trial|minute|hour|day|week|month|period"
+STATUS = "(episode_|ep_|task_|final_)?status"
+_HOW_IT_WENT = "(is_)?(error|ok)(_type|_message|_code)?|status(_code)?|exit_code|result|output|response"
+PARTS_OF_A_CALL = {
+    Role.DETAIL: "(args|arguments|params|parameters)(_.+)?",
+    Role.OUTCOME: f"(tool_|call_)?({_HOW_IT_WENT}|(latency|duration)(_ms|_s|_secs?|_seconds)?)",
+}
 
 _EPISODE_WORD = "(episode|ep|eps|trace|trajectory|traj|rollout|run|case|game|session|trial|conversation)"
 _TIMESTAMP = "(.+_)?time_?stamps?(_.+)?|date_?time|wall_?time|created_at"

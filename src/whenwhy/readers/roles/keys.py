@@ -1,0 +1,115 @@
+"""Finds the column that names the episodes, where no name such as `episode` says which it is."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from ...bits import Array
+from ...log.columns import Cells, Flags, Labels, Numbers
+from ...log.steps import Role
+from ..naming import STATE_WORD, plain, whole_of
+from ..ordering import changes
+from . import content, signs
+from .names import END_FLAGS, is_counter, is_whole_state
+
+_SOME, _MANY = 5, 10  # episodes, for the first column and for any other
+_RUN = 3  # rows, in most episodes
+_HEAD = 1_000  # rows, which rule most columns out
+_LONGEST_NAME = 40
+
+
+def find(columns: Mapping[str, Cells], marks: Mapping[str, Role], notes: list[str]) -> str | None:
+    """Each of its values has one first or last step, or else one run of rows along which another column counts."""
+    if Role.COUNT in marks.values():
+        return None
+    first = next(iter(columns), "")
+    free = [name for name in columns if name not in marks and not is_whole_state(whole_of(name))]
+    free.sort(key=lambda name: name != first and not _is_named(name))
+    step, done = (next((columns[n] for n in marks if marks[n] is role), None) for role in (Role.STEP, Role.DONE))
+    if bound := step or done:
+        values = bound.as_numbers().values
+        bounds = np.flatnonzero(values == (np.nanmin(values) if step else 1))
+        return next((name for name in free if _is_key(name, columns[name], name == first, bounds, step)), None)
+
+    doubtful = []
+    for name in (*free, *(name for name in marks if marks[name] is Role.TIME)):
+        if (starts := _long_runs(columns[name])) is None:
+            continue
+        are_many = len(starts) > _MANY
+        if name == first and _is_named(name) and are_many and np.ptp(np.diff(starts)):
+            return name
+        if name in free and _is_numbering(columns[name], name == first) and _has_a_clock(columns, marks, starts):
+            return name
+        if are_many:
+            doubtful.append(name)
+    if doubtful and not set(marks.values()) & {*END_FLAGS, Role.FIRST}:
+        notes.append(f"if {doubtful[0]} names the episodes, pass it as --episode")
+    return None
+
+
+def _is_named(name: str) -> bool:
+    """As `ticket_id` is."""
+    return bool(re.fullmatch(rf"(?!{STATE_WORD}_).+(?=_){signs.ID}", plain(name))) and whole_of(name) == name
+
+
+def _is_key(name: str, column: Cells, is_first: bool, bounds: Array, step: Cells | None) -> bool:
+    """`bounds` are the rows that begin episodes, or those that end them."""
+    some = bounds[:_HEAD]
+    if len(some) < 2 or len(np.unique(column.take(some).as_labels().codes)) < len(some) or not _can_be_a_key(column):
+        return False
+    key = column.as_labels()
+    if (np.bincount(key.codes[bounds], minlength=len(key.names)) != 1).any():
+        return False
+    if _is_named(name):
+        return True
+    if np.count_nonzero(changes(key.codes)) == len(bounds):
+        return _is_numbering(column, is_first)
+    # The episodes are interleaved, and nothing else would tell them apart.
+    return step is not None and len(bounds) >= _MANY and content.restarts(step, content.Layout(episode=key.codes))
+
+
+def _can_be_a_key(column: Cells) -> bool:
+    return column.missing is None and (isinstance(column, Labels) or content.is_whole(column, content.Layout()))
+
+
+def _long_runs(column: Cells) -> Array | None:
+    """The row at which each value begins, and then the number of rows. None unless each has one run of several."""
+    if isinstance(column, Flags):
+        return None
+    values = column.codes if isinstance(column, Labels) else column.values
+    for some in (values[:_HEAD], values):
+        starts = np.flatnonzero(changes(some))
+        if 2 * len(starts) > len(some) or len(np.unique(some[starts])) < len(starts):
+            return None
+    starts = np.append(starts, len(values))
+    return starts if np.median(np.diff(starts)) >= _RUN and _can_be_a_key(column) else None
+
+
+def _is_numbering(column: Cells, is_first: bool) -> bool:
+    """For values that come in runs. A fact that differs in every episode, such as an income or a prompt, is none."""
+    if isinstance(column, Labels):
+        are_codes = all(len(name) <= _LONGEST_NAME and re.search(r"\d", name) for name in column.names[:_HEAD])
+        return len(column.names) >= (_SOME if is_first else _MANY) and (is_first or are_codes)
+    values = column.as_numbers().values
+    rises = np.diff(values[changes(values)])
+    if len(rises) + 1 < (_SOME if is_first else _MANY):
+        return False
+    return bool((rises > 0).all() and (is_first or np.median(rises) == 1))
+
+
+def _has_a_clock(columns: Mapping[str, Cells], marks: Mapping[str, Role], starts: Array) -> bool:
+    """Whether some column rises along each run of rows, and goes back between them."""
+    # A table of every state has such columns too, but its runs are of one length, or only grow or shrink.
+    growth = np.diff(starts, 2)
+    is_irregular = (growth > 0).any() and (growth < 0).any()
+    for name, column in columns.items():
+        if not isinstance(column, Numbers):
+            continue
+        is_named = marks.get(name) is Role.TIME or is_counter(name)
+        if not is_named and not (is_irregular and name not in marks and content.restarts(column, content.Layout())):
+            continue
+        rises, joins = np.diff(column.values), starts[1:-1] - 1
+        if (np.delete(rises, joins) > 0).all() and np.mean(rises[joins] < 0) > 0.5:
+            return True
+    return False
