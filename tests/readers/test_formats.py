@@ -24,7 +24,7 @@ from helpers import EXAMPLES, SHARED, as_document, needs_shared
 from log_views import actions, lines, places, state, table, values, view
 
 from whenwhy import LogError, limits
-from whenwhy.readers.formats import columnar, records
+from whenwhy.readers.formats import columnar, json_lines
 from whenwhy.readers.sources import read_steps
 
 rng = random.Random(0)
@@ -205,7 +205,7 @@ def test_declared_names_that_never_occur_are_kept():
 
 
 def test_json_keys_may_come_and_go(write, monkeypatch):
-    monkeypatch.setattr(records, "_BLOCK_CHARACTERS", 1)
+    monkeypatch.setattr(json_lines, "_BLOCK_CHARACTERS", 1)
     rows = [{"x": 1, "action": 1, "info": {"r": 1}}, {"x": 0.5, "action": "b"}, {"dark": True, "action": "c"}]
     assert view(write("log.jsonl", lines(rows)))[:2] == ({"x": [1, 0.5, None], "dark": [None, None, True]}, list("1bc"))
 

@@ -19,7 +19,6 @@ from .conditions import Cube, cubes
 from .encoding import Encoding, beyond_observed
 from .graph import Arc, Graph
 from .native import compile_cases
-from .readable import readable
 from .table import Table
 
 _MOST_SPLITS = 16  # each costs a pass over the circuit, so a condition with more is looked up in the table
@@ -104,6 +103,8 @@ class Compiled:
 
     def simplified(self, formula: Formula) -> tuple[Graph, Arc]:
         """The theory conjoined with a condition: unweighted, shared, and without constants."""
+        from .readable import readable
+
         graph, cases = Graph(), self.log.cases
         if self.compiler == "native" and self.theory is self.observed:
             return graph, readable(cases, np.flatnonzero(cases.where(formula)), graph)

@@ -1,19 +1,17 @@
 """Tells a file's format from its content, and hands it to that format's reader. Each is imported only when needed."""
 
 import json
-from itertools import islice
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from .. import files, limits
 from ..errors import LogError
 from . import unpacking
-from .formats import minari, records, traces
 from .naming import Choices, listing
+from .paths import minari_folder
 from .table import Table
 
 _HEAD_BYTES = 1 << 16
-_FIRST_LINES = 20  # of JSON Lines, which show whether they are conversations
 _EXPORT = "save the log as CSV or Parquet"
 _UNREAD = {
     (b"SQLite format 3\0",): f"this is an SQLite database: {_EXPORT}",
@@ -30,28 +28,15 @@ _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 def read(path: Path, choices: Choices) -> Table:
     """An empty file gives a table with no columns."""
-    if folder := minari.folder_of(path):
+    if folder := minari_folder(path):
+        from .formats import minari
+
         return minari.read(folder)
     with unpacking.plain_file(path) as plain:
-        return _read_binary(plain, path.name, choices) or _read_text(plain, path.name, choices)
+        return _read_plain(plain, path.name, choices)
 
 
-def from_document(document: Any, name: str) -> Table:
-    """Parsed JSON, or the Python objects that it would give."""
-    if traces.recognises(document):
-        return traces.as_table(traces.from_document(document))
-    from .conversations import documents
-
-    if documents.recognises(document):
-        return documents.read(document, name)
-    if isinstance(document, list):
-        return records.from_records(document)
-    if isinstance(document, dict) and (table := records.from_object(document)):
-        return table
-    raise LogError('found no steps: the top level must hold a list of them, or be an object with a "traces" member')
-
-
-def _read_binary(path: Path, name: str, choices: Choices) -> Table | None:
+def _read_plain(path: Path, name: str, choices: Choices) -> Table:
     head = unpacking.head_of(path, 512)
     for magic, message in _UNREAD.items():
         if head.startswith(magic):
@@ -74,7 +59,7 @@ def _read_binary(path: Path, name: str, choices: Choices) -> Table | None:
         from .formats import sheets
 
         return sheets.read(path, choices)
-    return _read_zip(path, name, choices) if head.startswith(b"PK\3\4") else None
+    return _read_zip(path, name, choices) if head.startswith(b"PK\3\4") else _read_text(path, name, choices)
 
 
 def _read_zip(path: Path, name: str, choices: Choices) -> Table:
@@ -90,9 +75,8 @@ def _read_zip(path: Path, name: str, choices: Choices) -> Table:
         if _WORKBOOK_PARTS & set(members):
             from .formats import sheets
 
-            limits.check(
-                "bytes once decompressed", sum(part.file_size for part in packed.infolist()), limits.TEXT_BYTES
-            )
+            size = sum(part.file_size for part in packed.infolist())
+            limits.check("bytes once decompressed", size, limits.TEXT_BYTES)
             return sheets.read(path, choices)
         if all(member.endswith(".npy") for member in members):
             return arrays.read_npz(path, choices)
@@ -103,7 +87,7 @@ def _read_zip(path: Path, name: str, choices: Choices) -> Table:
         with packed.open(members[0]) as stream, unpacking.inflated(stream, path) as plain:
             if unpacking.head_of(plain, 2) == b"PK":
                 raise LogError("this zip file holds another: unzip it first")
-            return _read_binary(plain, members[0], choices) or _read_text(plain, members[0], choices)
+            return _read_plain(plain, members[0], choices)
 
 
 def _read_text(path: Path, name: str, choices: Choices) -> Table:
@@ -113,10 +97,9 @@ def _read_text(path: Path, name: str, choices: Choices) -> Table:
         return Table({})
     suffixes = {suffix.lower() for suffix in Path(name).suffixes}
     if not suffixes & {".csv", ".tsv"}:
-        if (suffixes & {".jsonl", ".ndjson"} and not start.startswith(b"[")) or _begins_with_a_row(start):
-            return _read_lines(path, name, json.detect_encoding(head))
-        if ".json" in suffixes or start.startswith((b"{", b"[")):
-            return _read_json(path, name, json.detect_encoding(head))
+        are_lines = (suffixes & {".jsonl", ".ndjson"} and not start.startswith(b"[")) or _begins_with_a_row(start)
+        if are_lines or ".json" in suffixes or start.startswith((b"{", b"[")):
+            return _read_json(path, _stem(name), json.detect_encoding(head), bool(are_lines))
         if start.startswith((b"(", b";")):
             from .formats import pddl
 
@@ -124,7 +107,7 @@ def _read_text(path: Path, name: str, choices: Choices) -> Table:
     if start.startswith(b"<"):
         from .events import xes
 
-        if xes.recognises(head):
+        if xes.recognises(start):
             with path.open("rb") as file:
                 return xes.read(file)
         if start.lower().startswith((b"<?xml", b"<!doctype", b"<html")):
@@ -134,26 +117,15 @@ def _read_text(path: Path, name: str, choices: Choices) -> Table:
     return delimited.read(path, choices)
 
 
-def _read_json(path: Path, name: str, encoding: str) -> Table:
-    try:
-        document = records.parse_json(unpacking.whole(path))
-    except LogError as error:
-        if "column 1: not valid JSON (Extra data)" not in str(error):
-            raise
-        return _read_lines(path, name, encoding)
-    return from_document(document, _stem(name))
+def _read_json(path: Path, name: str, encoding: str, are_lines: bool) -> Table:
+    from .formats import documents
 
+    if not are_lines:
+        with suppress(documents.SeveralDocumentsError):
+            return documents.read(documents.parse(unpacking.whole(path)), name)
+    from .formats import json_lines
 
-def _read_lines(path: Path, name: str, encoding: str) -> Table:
-    from .conversations import documents
-
-    first = next(records.blocks_of_lines(path, encoding), {})
-    opening = records.parse_lines(dict(islice(first.items(), _FIRST_LINES)))
-    if not documents.recognises(opening):
-        return records.read_lines(path, encoding)
-    limits.check("bytes of text", path.stat().st_size, limits.TEXT_BYTES)
-    lines = [line for block in records.blocks_of_lines(path, encoding) for line in records.parse_lines(block)]
-    return documents.read(lines, _stem(name))
+    return json_lines.read(path, name, encoding)
 
 
 def _begins_with_a_row(start: bytes) -> bool:

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..errors import LogError
 from ..log.steps import Role
-from . import detection, predicates
-from .formats import records, traces
+from . import predicates
+from .formats import documents, records, traces
 from .predicates import Predicates
 from .table import ACTION, EPISODE, Table
 from .tables.joining import join
@@ -17,7 +17,7 @@ from .tables.joining import join
 def read(source: Any, derived: Predicates) -> tuple[Table, Predicates]:
     """The table, and the predicates that are still to be applied: pairs give them the very states that they hold."""
     if isinstance(source, Mapping):
-        return detection.from_document({key: _as_list(value) for key, value in source.items()}, "log"), derived
+        return documents.read({key: _as_list(value) for key, value in source.items()}, "log"), derived
     if hasattr(source, "collect"):
         raise LogError("this frame is lazy: pass frame.collect()")
     if _is_frame(source):
@@ -31,7 +31,7 @@ def read(source: Any, derived: Predicates) -> tuple[Table, Predicates]:
     if all(map(_is_frame, items)):
         return join(list(map(_from_frame, items))), derived
     if not all(isinstance(item, tuple) for item in items):
-        return detection.from_document(items, "log"), derived
+        return documents.read(items, "log"), derived
     table = _from_pairs([state for state, _ in items], [action for _, action in items], derived)
     return table._replace(columns={**table.columns, **getattr(source, "columns", {})}), Predicates({})
 

@@ -10,17 +10,16 @@ from typing import Any, NamedTuple
 from .. import files
 from ..errors import LogError
 from ..log.columns import natural_key
-from .formats import minari
 from .naming import listing
 
+MINARI_FILE = "main_data.hdf5"
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 # What people and tools leave beside their data.
-_NO_DATA = re.compile(
+_NO_DATA = (
     r"(readme|licen[cs]e|changelog)(\.\w+)?|notes?(\.txt)?|domain\.pddl|thumbs\.db|desktop\.ini|~\$.+"
     r"|.+\.(md|rst|py|ipynb|toml|ya?ml|png|jpe?g|gif|mp4|pdf|html|crc)"
     r"|_(success|metadata|common_metadata|(started|committed)_\d+)"
-    r"|(config|params|hparams|args|settings|meta|metadata|info|summary|metrics|manifest)\.json",
-    re.IGNORECASE,
+    r"|(config|params|hparams|args|settings|meta|metadata|info|summary|metrics|manifest)\.json"
 )
 _NULLS = ("__HIVE_DEFAULT_PARTITION__", "NULL")
 _TOOL_FOLDERS = ("_temporary", "_delta_log", "_spark_metadata", "__pycache__", "__MACOSX")
@@ -58,6 +57,17 @@ def partitions_of(found: Sequence[Path], source: Path) -> list[dict[str, str | N
     ]
 
 
+def minari_folder(path: Path) -> Path | None:
+    """The folder with a Minari dataset's data, given that, the dataset's folder, or the HDF5 file."""
+    if path.name == MINARI_FILE and path.is_file():
+        return path.parent
+    for folder in (path, path / "data"):
+        has_arrow_episodes = (folder / "metadata.json").is_file() and any(folder.glob("0/part-0.*"))
+        if has_arrow_episodes or (folder / MINARI_FILE).is_file():
+            return folder
+    return None
+
+
 def labels_of(names: Sequence[str]) -> list[str]:
     """A short name for each file, from the parts of the paths that differ."""
     paths = [PurePath(name) for name in names]
@@ -86,7 +96,7 @@ def _uncompressed(path: Path) -> Path:
 def _expand(source: files.PathLike) -> Found:
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on a name like ~draft.csv)
     with files.naming(path):
-        if path.is_dir() and not minari.folder_of(path):
+        if path.is_dir() and not minari_folder(path):
             found = _inside(path)
         elif path.exists() or not set(str(path)) & set("*?["):
             return Found([path], [])
@@ -106,19 +116,18 @@ def _inside(folder: Path) -> Found:
         if path.is_file()
         and not any(part[0] == "." or part in _TOOL_FOLDERS for part in path.relative_to(folder).parts)
     ]
-    data = [path for path in visible if not _NO_DATA.fullmatch(path.name)]
+    data = [path for path in visible if not re.fullmatch(_NO_DATA, path.name, re.IGNORECASE)]
     if (folder / "data").is_dir():  # as in LeRobot, whose tables of episodes and tasks hold no steps
         data = [path for path in data if not path.is_relative_to(folder / "meta")]
     formats = Counter(map(_format_of, data))
     most = max(formats.values(), default=0)
     # Where two formats are as common, log.csv and log.parquet are one log saved twice.
     chosen: dict[Path, str] = {}
-    usual = (path for path in data if formats[_format_of(path)] == most)
-    kept = [
-        path
-        for path in usual
-        if chosen.setdefault(_uncompressed(path).with_suffix(""), _format_of(path)) == _format_of(path)
-    ]
+    kept = []
+    for path in data:
+        form = _format_of(path)
+        if formats[form] == most and chosen.setdefault(_uncompressed(path).with_suffix(""), form) == form:
+            kept.append(path)
     skipped = [path.name for path in _in_order(list(set(visible) - set(kept))) if path.name != "_SUCCESS"]
     return Found(kept, [f"skipped {listing(skipped)}"] if skipped else [])
 

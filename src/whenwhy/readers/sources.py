@@ -8,7 +8,7 @@ from typing import Any
 from .. import files, progress
 from ..errors import LogError
 from ..log.steps import Origin, Steps
-from . import detection, objects, paths, unpacking
+from . import detection, paths, unpacking
 from .assembly.steps import assemble
 from .naming import Choices
 from .predicates import Functions, Predicates
@@ -42,6 +42,8 @@ def read_steps(
     progress.report("reading")
     found = paths.find(source)
     if not found.paths:
+        from . import objects
+
         table, derived = objects.read(source, derived)
         return assemble([("log", table)], choices, Origin(settings=settings), derived)
     name = Path(source if isinstance(source, str | os.PathLike) else found.paths[0])

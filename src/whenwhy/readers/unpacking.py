@@ -1,6 +1,7 @@
 """Makes any input a plain file, so that every reader can seek in it and Arrow can read it without Python's help."""
 
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -10,19 +11,12 @@ from .. import limits
 from ..errors import LogError
 
 _BLOCK = 1 << 22
-
-
-def _zstd(path: Path) -> Any:
-    import pyarrow
-
-    return pyarrow.input_stream(str(path), compression="zstd")
-
-
-_COMPRESSIONS: dict[tuple[bytes, ...], Callable[[Path], Any]] = {
-    (b"\x1f\x8b",): lambda path: import_module("gzip").open(path),
-    tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)): lambda path: import_module("bz2").open(path),
-    (b"\xfd7zXZ\0",): lambda path: import_module("lzma").open(path),
-    (b"\x28\xb5\x2f\xfd",): _zstd,
+_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+_COMPRESSIONS = {  # by the module that opens each
+    "gzip": (b"\x1f\x8b",),
+    "bz2": tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)),
+    "lzma": (b"\xfd7zXZ\0",),
+    _ZSTD: (b"\x28\xb5\x2f\xfd",),
 }
 
 
@@ -38,39 +32,40 @@ def plain_file(path: Path) -> Iterator[Path]:
         advice = "Save the log to a file first."
         with (
             path.open("rb") as pipe,
-            copied(pipe, "bytes from a pipe", limits.TEXT_BYTES, advice) as copy,
+            _copied(pipe, "bytes from a pipe", limits.TEXT_BYTES, advice) as copy,
             plain_file(copy) as plain,
         ):
             yield plain
         return
     head = head_of(path, 16)
-    opener = next((opener for magic, opener in _COMPRESSIONS.items() if head.startswith(magic)), None)
-    if opener is None:
+    module = next((module for module, magic in _COMPRESSIONS.items() if head.startswith(magic)), None)
+    if module is None:
         yield path
         return
-    with opener(path) as stream, inflated(stream, path) as plain:
+    with import_module(module).open(path) as stream, inflated(stream, path) as plain:
         yield plain
 
 
 def inflated(stream: Any, path: Path) -> Any:
     limit = max(limits.TEXT_BYTES, limits.INFLATION * path.stat().st_size)
-    return copied(stream, "bytes once decompressed", limit, "Decompress the file first.")
+    return _copied(stream, "bytes once decompressed", limit, "Decompress the file first.")
 
 
 @contextmanager
-def copied(stream: Any, what: str, limit: int, advice: str) -> Iterator[Path]:
-    import lzma
-    import zlib
-
+def _copied(stream: Any, what: str, limit: int, advice: str) -> Iterator[Path]:
     with scratch() as path:
         with path.open("wb") as file:
             try:
                 while block := stream.read(_BLOCK):
                     limits.check(what, file.tell() + len(block), limit, advice)
                     file.write(block)
-            except (zlib.error, lzma.LZMAError) as error:
+            except _corruption() as error:
                 raise LogError(f"the compressed data is corrupt ({error})") from error
         yield path
+
+
+def _corruption() -> tuple[type[Exception], ...]:
+    return import_module("zlib").error, import_module("lzma").LZMAError, import_module(_ZSTD).ZstdError
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ... import limits
+from ... import bits, limits
 from ...bits import Array
 from ...errors import LogError
 from ...log import groups
@@ -125,8 +125,7 @@ def _one_hot(parts: Mapping[str, Cells], context: Context) -> Labels:
 def _combinations(parts: Sequence[Labels]) -> tuple[Array, list[list[str | None]]]:
     """Each row's combination of values, and the values of each combination."""
     codes = groups.distinct(parts, len(parts[0].codes))
-    example = np.zeros(codes.max() + 1, np.int64)
-    example[codes] = np.arange(len(codes))
+    example = bits.representatives(codes, int(codes.max()) + 1)
     limits.check("actions", len(example), limits.FLUENTS)
     return codes, [[part.names[part.codes[row]] if part.codes[row] >= 0 else None for part in parts] for row in example]
 

@@ -87,9 +87,8 @@ class Casting:
             chosen.update(usual or found)
         self.roles |= {name: Role.STATE for name in chosen if self.roles[name] not in FRAME}
         if self._choices.state:
-            self._leave_out(
-                [name for name in self.having(Role.STATE) if name not in chosen], Role.IGNORED, "not in --state"
-            )
+            unchosen = [name for name in self.having(Role.STATE) if name not in chosen]
+            self._leave_out(unchosen, Role.IGNORED, "not in --state")
         self._leave_out([name for name in ignored if self.roles[name] not in FRAME], Role.IGNORED, "ignored")
         empty = [name for name in self.having(Role.STATE) if content.is_empty(self.cells[name])]
         self._leave_out(empty, Role.IGNORED, "empty")

@@ -8,7 +8,7 @@ import numpy as np
 from ...errors import LogError
 from ...log.columns import Labels
 from .. import paths
-from ..cells.context import Context
+from ..cells.context import Context, data_row
 from ..naming import Choices, listing
 from ..table import Table
 from ..tables import joining, parsed
@@ -25,9 +25,8 @@ class Rows:
         self._starts = np.cumsum([0, *(table.size for _, table in shaped)])
         self.table = (shaped[0][1].join or joining.join)([table for _, table in shaped])
         self.notes = list(self.table.notes)
-        self.dropped = sum(
-            (Counter(table.dropped) for _, table in tables if not table.size), Counter(self.table.dropped)
-        )
+        without_rows = (Counter(table.dropped) for _, table in tables if not table.size)
+        self.dropped = sum(without_rows, Counter(self.table.dropped))
         self.context = Context(self._locate, self.notes, parsed.has_decimal_commas(self.table.columns))
         self.is_partitioned = any(table.is_partition for _, table in shaped)
 
@@ -38,7 +37,7 @@ class Rows:
 
     def _locate(self, row: int) -> str:
         file = int(np.searchsorted(self._starts, row, side="right")) - 1
-        place = f"data row {row - self._starts[file] + 1:,}"
+        place = data_row(row - self._starts[file])
         return f"{self._files[file]}, {place}" if len(self._files) > 1 else place
 
 
@@ -55,7 +54,7 @@ def _prepared(table: Table, choices: Choices) -> Table:
     from ..events.steps import as_event_log
 
     notes = list(table.notes)
-    context = Context(lambda row: f"data row {row + 1:,}", notes, parsed.has_decimal_commas(table.columns))
+    context = Context(data_row, notes, parsed.has_decimal_commas(table.columns))
     columns = parsed.parse(table.columns, context, as_names=(layout.case, layout.activity), or_names=table.columns)
     left_out = {**table.left_out, **dict.fromkeys(columns.failures, "unreadable")}
     return as_event_log(table._replace(columns=columns.cells, notes=notes, left_out=left_out), layout, choices.ignore)

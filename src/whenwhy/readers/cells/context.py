@@ -25,6 +25,10 @@ class Parsed(NamedTuple):
     is_set: bool = False
 
 
+def data_row(row: int) -> str:
+    return f"data row {row + 1:,}"
+
+
 def from_numbers(values: Array) -> Flags | Numbers:
     """A column of nothing but 0 and 1 is true or false."""
     for some in (values[:64], values):  # the first few settle most columns

@@ -92,7 +92,8 @@ class _Text:
 
     def __init__(self, name: str, column: Any, context: Context) -> None:
         self.name, self.context = name, context
-        cells = labels.in_use(labels.merged(*_tidied(column)))
+        codes, texts = arrow.encoded(column)
+        cells = labels.in_use(labels.merged(codes, [None if text is None else labels.tidy(text) for text in texts]))
         self.codes, self.texts = cells.codes, cells.names
         self.lowered = [text.lower() for text in self.texts]
         self.words = set(self.lowered) - _MISSING_NUMBER
@@ -178,11 +179,6 @@ class _Text:
 
     def _error(self, word: str, cause: str) -> LogError:
         return LogError(f"{self.context.locate(int((self.codes == self.lowered.index(word)).argmax()))}: {cause}")
-
-
-def _tidied(column: Any) -> tuple[Any, list[str | None]]:
-    codes, texts = arrow.encoded(column)
-    return codes, [None if text is None else labels.tidy(text) for text in texts]
 
 
 def _are_categories(words: set[str]) -> bool:

@@ -17,7 +17,7 @@ _CALL_ENDINGS = ("tool_use", "_call")
 _RESULT_ENDINGS = ("tool_result", "_output", "tool_call_response")
 
 
-def is_message(value: object) -> bool:
+def _is_message(value: object) -> bool:
     """A table of steps may have a column named `role` too, but it also has an action."""
     if not isinstance(value, Mapping) or "action" in value:
         return False
@@ -27,7 +27,7 @@ def is_message(value: object) -> bool:
 
 
 def are_messages(value: object) -> bool:
-    return isinstance(value, list) and any(map(is_message, value[:20]))
+    return isinstance(value, list) and any(map(_is_message, value[:20]))
 
 
 def follow(dialogue: Dialogue, messages: Sequence[Any]) -> None:

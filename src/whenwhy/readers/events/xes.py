@@ -32,9 +32,8 @@ class _Values:
         return Labels(codes, list(self.texts))
 
 
-def recognises(head: bytes) -> bool:
-    start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-    return start.startswith(b"<") and _ROOT.search(start) is not None
+def recognises(start: bytes) -> bool:
+    return _ROOT.search(start) is not None
 
 
 def read(file: BinaryIO) -> Table:

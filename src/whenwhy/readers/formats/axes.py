@@ -7,6 +7,7 @@ import numpy as np
 
 from ...bits import Array
 from ...log.steps import Role
+from ..roles.content import are_one_hot
 from ..roles.names import END_FLAGS, suggests
 from ..table import EPISODE, STREAM, Table
 
@@ -37,10 +38,11 @@ def unrolled(arrays: Mapping[str, Array], action: str, state: Sequence[str]) -> 
             is_step &= position < columns.pop(name)
         elif re.fullmatch("masks?|valid|filled", name) and name in alike and _is_prefix(columns[name], steps):
             is_step &= columns.pop(name).ravel() == 1
-    are_episodes = steps_axis == 1 and not any(_ends_early(columns, is_step, steps))
+    are_episodes = steps_axis == 1 and not _ends_early(columns, is_step, steps)
     key, role = (EPISODE, Role.EPISODE) if are_episodes else (STREAM, Role.STREAM)
     has_own = any(suggests(name, Role.EPISODE) for name in columns) and are_episodes
-    columns |= {} if has_own else {key: lane}
+    if not has_own:
+        columns[key] = lane
     others = "episodes" if are_episodes else "environments"
     return Table(
         {name: values[is_step] for name, values in columns.items()},
@@ -64,7 +66,7 @@ def _has_two_axes(arrays: Mapping[str, Array], action: str, state: Sequence[str]
         if suggests(name, Role.REWARD, *END_FLAGS) and len(values) == grid[0]:
             return _fits(values, grid)
     actions = arrays[action]
-    if actions.ndim == 2 and np.isin(actions, (0, 1)).all() and (actions.sum(axis=1) == 1).all():  # one-hot
+    if actions.ndim == 2 and are_one_hot(actions):
         return False
     # Beside states of one number each, rows of whole numbers are episodes if they seldom recur, as a vector's would.
     are_varied = actions.dtype.kind in "iu" and grid[1] > 2 and 2 * len(np.unique(actions, axis=0)) > grid[0]
@@ -117,8 +119,8 @@ def _is_prefix(mask: Array, steps: int) -> bool:
     return bool((np.diff(mask.reshape(-1, steps).astype(np.int8)) <= 0).all())
 
 
-def _ends_early(columns: Mapping[str, Array], is_step: Array, steps: int) -> list[bool]:
-    """For each end flag, whether more steps follow it along the axis."""
+def _ends_early(columns: Mapping[str, Array], is_step: Array, steps: int) -> bool:
+    """Whether more steps follow some end flag along the axis."""
     has_next = np.roll(is_step, -1) & (np.arange(len(is_step)) % steps < steps - 1)
     flags = [values for name, values in columns.items() if suggests(name, *END_FLAGS)]
-    return [bool((values.reshape(len(values), -1)[has_next] == 1).any()) for values in flags]
+    return any((values.reshape(len(values), -1)[has_next] == 1).any() for values in flags)

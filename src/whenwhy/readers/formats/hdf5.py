@@ -1,6 +1,8 @@
 """HDF5 files: flat arrays as in D4RL, arrays for each episode as in d3rlpy, or a group for each episode."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -37,30 +39,40 @@ def read(path: Path, choices: Choices) -> Table:
     return as_table(arrays, choices, {name.partition("/")[0]: "not one per step" for name in others})
 
 
-def _datasets(path: Path) -> Arrays:
-    """By their paths. Each field of a dataset of records is one."""
+@contextmanager
+def opened(path: Path) -> Iterator[Any]:
     try:
         import h5py
     except ImportError as error:
-        raise LogError("this is an HDF5 file, which needs h5py: pip install 'whenwhy[hdf5]'") from error
-
-    nodes: dict[str, Any] = {}
-    arrays: Arrays = {}
+        raise LogError("an HDF5 file needs h5py: pip install 'whenwhy[hdf5]'") from error
     try:
         with h5py.File(path, "r") as file:
-            file.visititems(nodes.__setitem__)
-            if any("pandas_type" in node.attrs for name, node in nodes.items() if "/" not in name):
-                raise LogError("pandas wrote this HDF5 file in a layout of its own: save the frame as Parquet")
-            datasets = {name: n for name, n in nodes.items() if isinstance(n, h5py.Dataset) and n.shape is not None}
-            limits.check("bytes once decompressed", sum(d.nbytes for d in datasets.values()), limits.ARRAY_BYTES)
-            for name, dataset in datasets.items():
-                if dataset.external or dataset.is_virtual:
-                    raise LogError(f"{name!r} refers to data elsewhere, which is never opened")
-                values = np.asarray((dataset.asstr() if h5py.check_string_dtype(dataset.dtype) else dataset)[()])
-                fields = {f"{name}/{field}": values[field] for field in values.dtype.names or ()}
-                arrays |= fields or {name: values}
-    except (OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
+            yield file
+    except (OSError, KeyError, ValueError, TypeError, AttributeError, RuntimeError) as error:
         raise LogError(f"this HDF5 file is damaged ({error})") from error
+
+
+def values_of(dataset: Any) -> Array:
+    import h5py
+
+    if dataset.external or dataset.is_virtual:
+        raise LogError(f"{dataset.name} refers to data elsewhere, which is never opened")
+    return np.asarray((dataset.asstr() if h5py.check_string_dtype(dataset.dtype) else dataset)[()])
+
+
+def _datasets(path: Path) -> Arrays:
+    """By their paths. Each field of a dataset of records is one."""
+    nodes: dict[str, Any] = {}
+    arrays: Arrays = {}
+    with opened(path) as file:
+        file.visititems(nodes.__setitem__)
+        if any("pandas_type" in node.attrs for name, node in nodes.items() if "/" not in name):
+            raise LogError("pandas wrote this HDF5 file in a layout of its own: save the frame as Parquet")
+        datasets = {name: node for name, node in nodes.items() if getattr(node, "shape", None) is not None}
+        limits.check("bytes once decompressed", sum(node.nbytes for node in datasets.values()), limits.ARRAY_BYTES)
+        for name, dataset in datasets.items():
+            values = values_of(dataset)
+            arrays |= {f"{name}/{field}": values[field] for field in values.dtype.names or ()} or {name: values}
     return arrays
 
 

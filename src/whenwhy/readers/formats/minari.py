@@ -3,7 +3,7 @@
 Minari's own loader may build the environment that a dataset names, which imports a module of the dataset's choosing.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,10 @@ from ... import limits
 from ...bits import Array
 from ...errors import LogError
 from ...log.steps import Role
+from ..paths import MINARI_FILE
 from ..table import Table
+from . import hdf5
 
-_HDF5_FILE = "main_data.hdf5"
 _PARTS = {
     "observations": ("observation", Role.STATE),
     "actions": ("action", Role.ACTION),
@@ -31,22 +32,11 @@ Leaves = Iterator[tuple[str, Array]]  # what follows a part's name in each colum
 Episode = tuple[int, dict[str, dict[str, Array]]]
 
 
-def folder_of(path: Path) -> Path | None:
-    """The folder with the data, given that, the dataset's folder, or the HDF5 file."""
-    if path.name == _HDF5_FILE and path.is_file():
-        return path.parent
-    for folder in (path, path / "data"):
-        has_arrow_episodes = (folder / "metadata.json").is_file() and any(folder.glob("0/part-0.*"))
-        if has_arrow_episodes or (folder / _HDF5_FILE).is_file():
-            return folder
-    return None
-
-
 def read(folder: Path) -> Table:
     pieces: dict[str, list[Array]] = {"episode": []}
     roles = {"episode": Role.EPISODE}
     left_out = {}
-    for number, parts in _hdf5_episodes(folder) if (folder / _HDF5_FILE).is_file() else _arrow_episodes(folder):
+    for number, parts in _hdf5_episodes(folder) if (folder / MINARI_FILE).is_file() else _arrow_episodes(folder):
         if "" not in parts.get("rewards", {}):
             raise LogError(f"episode {number} has no rewards, so this is not a Minari dataset")
         steps = len(parts["rewards"][""])
@@ -84,37 +74,31 @@ def _are_images(values: Array) -> bool:
 
 
 def _hdf5_episodes(folder: Path) -> Iterator[Episode]:
-    try:
-        import h5py
-    except ImportError as error:
-        raise LogError("this dataset needs h5py: pip install 'whenwhy[hdf5]'") from error
-
     size = 0
-
-    def member(group: Any, key: str) -> Any:
-        is_own = isinstance(group.get(key, getlink=True), h5py.HardLink)
-        if not is_own or (isinstance(group[key], h5py.Dataset) and (group[key].external or group[key].is_virtual)):
-            raise LogError(f"{group.name}/{key} refers to data elsewhere, which is never opened")
-        return group[key]
 
     def leaves(node: Any, suffix: str) -> Leaves:
         nonlocal size
-        if isinstance(node, h5py.Group):
+        if isinstance(node, Mapping):
             for key in node:
                 index = key.removeprefix("_index_")
-                yield from leaves(member(node, key), f"{suffix}.{key}" if index == key else f"{suffix}[{index}]")
+                yield from leaves(_member(node, key), f"{suffix}.{key}" if index == key else f"{suffix}[{index}]")
         elif node.shape:
             size += node.nbytes
             limits.check("bytes once decompressed", size, limits.ARRAY_BYTES)
-            yield suffix, node.asstr()[()] if h5py.check_string_dtype(node.dtype) else node[()]
+            yield suffix, hdf5.values_of(node)
 
-    try:
-        with h5py.File(folder / _HDF5_FILE, "r") as file:
-            for number in sorted(int(key.removeprefix("episode_")) for key in file):
-                group = member(file, f"episode_{number}")
-                yield number, {part: dict(leaves(member(group, part), "")) for part in _PARTS if part in group}
-    except (OSError, KeyError, ValueError, TypeError, AttributeError, RuntimeError) as error:
-        raise LogError(f"this Minari dataset is damaged ({error})") from error
+    with hdf5.opened(folder / MINARI_FILE) as file:
+        for number in sorted(int(key.removeprefix("episode_")) for key in file):
+            group = _member(file, f"episode_{number}")
+            yield number, {part: dict(leaves(_member(group, part), "")) for part in _PARTS if part in group}
+
+
+def _member(group: Any, key: str) -> Any:
+    import h5py
+
+    if not isinstance(group.get(key, getlink=True), h5py.HardLink):
+        raise LogError(f"{group.name}/{key} refers to data elsewhere, which is never opened")
+    return group[key]
 
 
 def _arrow_episodes(folder: Path) -> Iterator[Episode]:

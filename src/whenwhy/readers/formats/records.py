@@ -1,9 +1,6 @@
-"""Steps as JSON objects or Python dictionaries: JSON Lines, an array of records, or a frame that pandas saved."""
+"""Steps as JSON objects or Python dictionaries: an array of records, or a frame that pandas saved."""
 
-import json
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ... import limits
@@ -13,25 +10,6 @@ from ..naming import Choices
 from ..roles.action_names import has_action, names_the_action
 from ..roles.names import is_episode_fact, suggests
 from ..table import Table
-from ..tables.joining import join
-
-_BLOCK_CHARACTERS = 1 << 24
-
-
-def parse_json(data: bytes | str, first_line: int = 1) -> Any:
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(members := dict(pairs)) < len(pairs):
-            ((repeated, _),) = Counter(key for key, _ in pairs).most_common(1)
-            raise LogError(f"the key {repeated!r} appears twice in one object")
-        return members
-
-    try:
-        return json.loads(data, object_pairs_hook=without_repeats)
-    except json.JSONDecodeError as error:
-        place = f"line {first_line + error.lineno - 1}, column {error.colno}"
-        raise LogError(f"{place}: not valid JSON ({error.msg})") from error
-    except (RecursionError, ValueError) as error:
-        raise LogError(f"not valid JSON ({error})") from error
 
 
 def from_records(rows: Sequence[Any]) -> Table:
@@ -100,43 +78,3 @@ def _are_steps(value: Any) -> bool:
 
 def _action_lists(record: Mapping[str, Any]) -> list[list[Any]]:
     return [value for key, value in record.items() if names_the_action(str(key)) and isinstance(value, list)]
-
-
-def blocks_of_lines(path: Path, encoding: str) -> Iterator[dict[int, str]]:
-    """The lines that hold something, by their numbers."""
-    with path.open(encoding=encoding) as text:
-        first = 1
-        while chunk := text.read(_BLOCK_CHARACTERS):
-            lines = (chunk + text.readline(limits.LINE_CHARACTERS)).removesuffix("\n").split("\n")
-            limits.check("characters in one line", len(lines[-1]), limits.LINE_CHARACTERS - 1)
-            rows = enumerate((line.strip().removeprefix("\ufeff") for line in lines), first)
-            if block := {number: row for number, row in rows if row and not row.startswith("```")}:
-                yield block
-            first += len(lines)
-
-
-def parse_lines(block: Mapping[int, str]) -> list[Any]:
-    return [parse_json(line, number) for number, line in block.items()]
-
-
-def read_lines(path: Path, encoding: str) -> Table:
-    """Each block finds its own types, so a key may come and go, or turn from whole numbers to fractions late on."""
-    import pyarrow as pa
-    import pyarrow.json
-
-    from ..cells import arrow
-    from ..tables import shaping
-
-    tables = []
-    for block in blocks_of_lines(path, encoding):
-        data = "\n".join(block.values()).encode()
-        try:
-            options = pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1)
-            table = shaping.flat(shaping.from_arrow(pyarrow.json.read_json(pa.BufferReader(data), options)))
-            is_read = not any(map(arrow.may_be_rounded, table.columns.values()))
-        except pa.ArrowInvalid:
-            is_read = False
-        # Python's slower parser takes mixed types and long numbers, or says which line is wrong.
-        tables.append(table if is_read else shaping.flat(from_records(parse_lines(block))))
-    with arrow.errors():
-        return join(tables) if tables else Table({})

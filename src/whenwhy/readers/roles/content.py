@@ -150,9 +150,8 @@ def is_reached_once(column: Cells, layout: Layout) -> bool:
         return False
     true, firsts = column.true, layout.starts[:-1]
     rises = np.append(False, true[1:] & ~true[:-1])
-    return is_verdict(column, layout) or not (
-        true[firsts].any() or (np.add.reduceat(rises, firsts, dtype=int) > 1).any()
-    )
+    flickers = true[firsts].any() or (np.add.reduceat(rises, firsts, dtype=int) > 1).any()
+    return is_verdict(column, layout) or not flickers
 
 
 def restarts(column: Cells, layout: Layout) -> bool:
@@ -184,6 +183,10 @@ def are_preferences(columns: Sequence[Cells], action: Labels) -> bool:
         return False
     highest = np.argmax([column.as_numbers().values[:_SAMPLE] for column in columns], axis=0)
     return bool(np.mean(highest == action.codes[:_SAMPLE]) >= _MOSTLY)
+
+
+def are_one_hot(rows: Array) -> bool:
+    return bool(np.isin(rows, (0, 1)).all() and (rows.sum(axis=1) == 1).all())
 
 
 def is_empty(column: Cells) -> bool:

@@ -15,6 +15,7 @@ from ...log.steps import Role
 from ..cells import arrow, lists
 from ..naming import Choices, plain
 from ..roles.action_names import action_columns, has_action, names_the_action
+from ..roles.content import are_one_hot
 from ..roles.names import END_FLAGS, is_whole_state, suggests
 from ..table import EPISODE, STREAM, Table
 
@@ -74,8 +75,7 @@ def _are_vectors(items: pa.Array, rows: int) -> bool:
     if not arrow.is_numeric(items.type):
         return False
     values = arrow.floats(items).reshape(rows, -1)
-    is_one_hot = np.isin(values, (0, 1)).all() and (values.sum(axis=1) == 1).all()
-    return bool(is_one_hot or (np.floor(values) != values).any())
+    return are_one_hot(values) or bool((np.floor(values) != values).any())
 
 
 def one_row_a_step(table: Table, leader: str, choices: Choices) -> Table:

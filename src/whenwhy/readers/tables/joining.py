@@ -9,7 +9,7 @@ import numpy as np
 
 from ...log.columns import Cells, Flags, Labels, Numbers
 from ..cells import labels
-from ..cells.context import Context
+from ..cells.context import Context, data_row
 from ..table import Table
 
 
@@ -25,7 +25,7 @@ def join(tables: Sequence[Table]) -> Table:
         if all(part is None or isinstance(part, Cells) for part in parts):
             is_false = tables[0].lists_fluents and not any(isinstance(part, Numbers) for part in parts)
             filled = [part or _absent(size, is_false) for part, size in zip(parts, sizes, strict=True)]
-            columns[name] = join_cells(filled)
+            columns[name] = _join_cells(filled)
         else:
             columns[name] = _join_raw(name, parts, sizes)
     batch_starts = [
@@ -48,7 +48,7 @@ def join(tables: Sequence[Table]) -> Table:
     )
 
 
-def join_cells(parts: Sequence[Cells]) -> Cells:
+def _join_cells(parts: Sequence[Cells]) -> Cells:
     """In the narrowest kind of column that holds them all."""
     if len(flags := [part for part in parts if isinstance(part, Flags)]) == len(parts):
         missing = [np.zeros(part.size, bool) if part.missing is None else part.missing for part in flags]
@@ -74,8 +74,8 @@ def _join_raw(name: str, parts: list[Any], sizes: list[int]) -> Any:
 
     parts = [pa.nulls(size) if part is None else part for part, size in zip(parts, sizes, strict=True)]
     if any(isinstance(part, Cells) for part in parts):
-        context = Context(lambda row: f"data row {row + 1:,}", [])
-        return join_cells([p if isinstance(p, Cells) else parsing.parse(name, p, context).parts[name] for p in parts])
+        context = Context(data_row, [])
+        return _join_cells([p if isinstance(p, Cells) else parsing.parse(name, p, context).parts[name] for p in parts])
     try:
         return pa.concat_tables([pa.table({name: part}) for part in parts], promote_options="permissive")[name]
     except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError):
