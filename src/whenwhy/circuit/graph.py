@@ -105,7 +105,7 @@ class Graph:
         """Copy in the part of a circuit that agrees with some literals."""
         condition, made = condition_of(cube), [NEVER, ALWAYS]
         for layer in circuit.layers:
-            parts = [made[arc.child].requiring(arc.positive, arc.negative) for arc in _arcs_of(layer)]
+            parts = [made[arc.child].requiring(arc.positive, arc.negative) for arc in arcs_of(layer)]
             if (is_open := layer.open_arcs(condition)) is not None:
                 parts = [part if agrees else NEVER for part, agrees in zip(parts, is_open.tolist(), strict=True)]
             combine = self.all_of if layer.is_and else self.any_of
@@ -145,7 +145,7 @@ class Graph:
         return number
 
 
-def _arcs_of(layer: Layer) -> Iterator[Arc]:
+def arcs_of(layer: Layer) -> Iterator[Arc]:
     shift = 8 * layer.first_byte
     true, false = (bits.to_ints(np.ascontiguousarray(rows.T)) for rows in (layer.positive, layer.negative))
     for positive, negative, child in zip(true, false, layer.child.tolist(), strict=True):
