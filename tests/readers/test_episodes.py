@@ -346,12 +346,13 @@ def shifts(key, counter, lengths=(4, 7, 3, 6) * 3, name=lambda number: number, c
         shifts("shift", "step", lengths=[5] * 12),
         sorted(shifts("shift", "step", name=lambda number: number * 37 % 101), key=lambda row: row["step"]),
         shifts("shift", "ply"),
+        shifts("shift", "terminated", lengths=[5] * 12, count=lambda step: step == 4),
         shifts("shift", "visit", name=lambda number: f"P{number * 37 % 101}"),
         shifts("shift", "minute", lengths=[5] * 12, count=lambda step: step**2),
         shifts("shift", "time_s", count=lambda step: step / 10),
     ],
 )
-def test_a_column_of_any_name_numbers_the_episodes_where_a_counter_restarts_with_it(rows):
+def test_a_column_of_any_name_numbers_the_episodes_where_a_counter_or_a_flag_agrees(rows):
     steps = read_steps(rows)
     assert steps.having_role(Role.EPISODE) == ["shift"]
     assert sorted(name for name, _ in places(steps)) == sorted(str(row["shift"]) for row in rows)

@@ -20,7 +20,7 @@ _LONGEST_NAME = 40
 
 
 def find(columns: Mapping[str, Cells], marks: Mapping[str, Role], notes: list[str]) -> str | None:
-    """Each of its values has one first or last step, or else one run of rows along which another column counts."""
+    """Each of its values has one first or last step, or else one run of rows that a flag or a clock marks off."""
     if Role.COUNT in marks.values():
         return None
     first = next(iter(columns), "")
@@ -32,6 +32,8 @@ def find(columns: Mapping[str, Cells], marks: Mapping[str, Role], notes: list[st
         bounds = np.flatnonzero(values == (np.nanmin(values) if step else 1))
         return next((name for name in free if _is_key(name, columns[name], name == first, bounds, step)), None)
 
+    ends = [columns[name].as_numbers().values == 1 for name in marks if marks[name] in END_FLAGS]
+    last_rows = np.flatnonzero(np.logical_or.reduce(ends))
     doubtful = []
     for name in (*free, *(name for name in marks if marks[name] is Role.TIME)):
         if (starts := _long_runs(columns[name])) is None:
@@ -39,11 +41,13 @@ def find(columns: Mapping[str, Cells], marks: Mapping[str, Role], notes: list[st
         are_many = len(starts) > _MANY
         if name == first and _is_named(name) and are_many and np.ptp(np.diff(starts)):
             return name
-        if name in free and _is_numbering(columns[name], name == first) and _has_a_clock(columns, marks, starts):
-            return name
+        if name in free and _is_numbering(columns[name], name == first):
+            ends_with_runs = np.array_equal(last_rows[last_rows < starts[-2]], starts[1:-1] - 1)
+            if ends_with_runs or _has_a_clock(columns, marks, starts):
+                return name
         if are_many:
             doubtful.append(name)
-    if doubtful and not set(marks.values()) & {*END_FLAGS, Role.FIRST}:
+    if doubtful and not ends and Role.FIRST not in marks.values():
         notes.append(f"if {doubtful[0]} names the episodes, pass it as --episode")
     return None
 
