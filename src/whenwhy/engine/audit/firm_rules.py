@@ -11,6 +11,7 @@ from ...log.evaluation import holds
 from ...log.log import Log
 from ...log.steps import Steps
 from ...logic.formulas import Do, Formula, all_of, atoms
+from ..rules.literals import is_sum
 from .rates import Ratio, by_action
 from .regions import regions
 
@@ -118,7 +119,9 @@ def _widened(steps: Steps, literals: tuple[Formula, ...], among: Array, other: A
         now = wrong(kept)
         shorter = {literal: wrong([one for one in kept if one != literal]) for literal in kept}
         added = {literal: Ratio(wider.part - now.part, wider.whole - now.whole) for literal, wider in shorter.items()}
-        holes = [one for one in kept if added[one].part <= _HOLE * shorter[one].whole or added[one].share <= 1 - _FIRM]
+        # A sum is a facet of a curved boundary, however little it keeps out.
+        small = [one for one in kept if added[one].part <= _HOLE * shorter[one].whole and not is_sum(one)]
+        holes = [one for one in kept if one in small or added[one].share <= 1 - _FIRM]
         if not holes:
             break
         kept.remove(max(holes, key=lambda literal: added[literal].whole - 2 * added[literal].part))

@@ -1,6 +1,7 @@
 """The literals that rules are made of: how to make each kind, how long it reads, and what it is about."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 from ...log.columns import natural_key
@@ -97,11 +98,15 @@ def conditions(rule: Conjunction) -> int:
     return len({term_of(literal) if is_cut(literal) else literal for literal in rule})
 
 
+@lru_cache(maxsize=10_000)
 def rule_length(rule: Conjunction) -> float:
-    """Several sums are hard to keep in mind at once, so each reads as long as all of those before it too."""
-    lengths = [length(literal) for literal in rule]
-    sums = sorted(size for size, literal in zip(lengths, rule, strict=True) if size > 1 and is_sum(literal))
-    return sum(lengths) + sum(accumulate(sums[:-1]))
+    sums = [len(columns_of(literal)) for literal in rule if is_sum(literal)]
+    return cuts_length(sums) + sum(length(literal) for literal in rule if not is_sum(literal))
+
+
+def cuts_length(columns: Sequence[int]) -> float:
+    """Of one rule's cuts. Several sums are hard to keep in mind, so each reads as long as all those before it too."""
+    return columns.count(1) + sum(accumulate(sum_length(size) for size in sorted(columns) if size > 1))
 
 
 def total_length(rules: Sequence[Conjunction]) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...bits import Array
 from ...logic.formulas import Formula
-from ...logic.terms import Column, Linear, Term
+from ...logic.terms import Column, Term
 from .beam import Aim, best_conjunction
 from .candidates.cuts import best_cut, best_range, hull
 from .candidates.linear import best_sum
@@ -38,7 +38,11 @@ class Search:
     def __init__(self, pool: Pool, is_rich: bool) -> None:
         self.pool, self.sample, self.is_rich = pool, pool.sample, is_rich
         self._best_rules: dict[tuple[bytes, Aim], Conjunction] = {}
-        self._sums: dict[tuple[bytes, float], Linear | None] = {}
+        self._sums: dict[tuple[bytes, float], Term | None] = {}
+
+    @property
+    def has_sums(self) -> bool:
+        return self.is_rich and len(self.pool.summable) > 1
 
     def worth(self, rule: Conjunction, open_rows: Array, aim: Aim) -> float:
         hits, misses = self.sample.weigh(self.sample.inside(rule) & open_rows).tolist()
@@ -51,7 +55,7 @@ class Search:
         key = open_rows.tobytes(), aim
         if key not in self._best_rules:
             fitted = self._sum(open_rows, aim)
-            sums = self._cuts([fitted], open_rows, open_rows, aim) if fitted else []
+            sums = self.cuts([fitted], open_rows, open_rows, aim) if fitted else []
             starts = [self._beam([*self._proposals(open_rows, aim), *sums], open_rows, aim)]
             # A sum that is poor alone may be the first of two that fence the target in.
             starts += [(cut,) for cut in sums]
@@ -115,10 +119,10 @@ class Search:
             found += self._sets([term], inside & open_rows, aim)
         if term is not None and is_cut(literal):
             # A relation gives way to a threshold on the difference only if that is worth its greater length.
-            found += self._cuts([term], inside, open_rows, aim)
+            found += self.cuts([term], inside, open_rows, aim)
             may_be_sum = is_sum(literal) or not (is_difference(term) or any(map(is_sum, rule)))
             if may_be_sum and (fitted := self._sum(inside & open_rows, aim)):
-                found += self._cuts([fitted], inside, open_rows, aim)
+                found += self.cuts([fitted], inside, open_rows, aim)
         shorter = [others] if others else []
         return shorter + [(*others, other) for other in found if other not in rule]
 
@@ -136,7 +140,7 @@ class Search:
                 found.append(literals[int((self.sample.weigh(inside & sets) @ (1, -aim.harm)).argmax())])
             # The pool's cuts may all miss a narrow region.
             terms += [*self._cut_terms, *filter(None, [self._sum(inside, aim)])]
-        found += self._cuts(list(dict.fromkeys(terms)), whole, open_rows, aim)
+        found += self.cuts(list(dict.fromkeys(terms)), whole, open_rows, aim)
         return [literal for literal in found if literal not in rule]
 
     @cached_property
@@ -149,7 +153,7 @@ class Search:
             found for term in terms for found in best_sets(self.sample, term, region, aim.harm, price, aim.is_strict)
         ]
 
-    def _cuts(self, terms: list[Term], inside: Array, open_rows: Array, aim: Aim) -> list[Formula]:
+    def cuts(self, terms: list[Term], inside: Array, open_rows: Array, aim: Aim) -> list[Formula]:
         if not terms:
             return []
         sample = self.sample
@@ -157,8 +161,8 @@ class Search:
         region = sample.mask(inside)
         return [cut for term in terms if (cut := best_cut(sample, term, region, gains))]
 
-    def _sum(self, rows: Array, aim: Aim) -> Linear | None:
-        if not self.is_rich or len(self.pool.summable) < 2:
+    def _sum(self, rows: Array, aim: Aim) -> Term | None:
+        if not self.has_sums:
             return None
         key = rows.tobytes(), aim.harm
         if key not in self._sums:

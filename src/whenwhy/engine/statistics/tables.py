@@ -6,8 +6,7 @@ import numpy as np
 
 from ...bits import Array
 
-_BISECTIONS = 20
-_WIDEST_LOG_ODDS = 30.0
+_TINY = 1e-9
 
 
 class Tables(NamedTuple):
@@ -59,22 +58,19 @@ class Tables(NamedTuple):
         tables = self.take(self.is_informative)
         if len(tables.size) <= 1:
             return float(tables.surprises().sum())
-        low, high, observed = -_WIDEST_LOG_ODDS, _WIDEST_LOG_ODDS, tables.both.sum()
-        for _ in range(_BISECTIONS):
-            middle = (low + high) / 2
-            if tables._fitted(middle).sum() < observed:
-                low = middle
-            else:
-                high = middle
-        surprise = tables._replace(both=tables._fitted((low + high) / 2)).surprises().sum()
+        size, condition, target, both = tables
+        cells = np.array([both, size - condition - target + both, condition - both, target - both])
+        # Mantel and Haenszel's estimate is next to the best one, and any other can only understate the evidence.
+        alike, unlike = (cells[::2] * cells[1::2] / size).sum(axis=1) + _TINY
+        fitted = cells + np.outer([1, 1, -1, -1], tables._fitted(alike / unlike) - both)
+        independent = cells - np.outer([1, 1, -1, -1], tables.excess)
+        surprise = max((cells * np.log(np.maximum(fitted, _TINY) / independent)).sum(), 0)
         # A stratum spends one of its steps on its own rates, which counts where strata are small.
-        spread = np.prod([tables.condition, tables.size - tables.condition, tables.target], axis=0)
-        spread *= (tables.size - tables.target) / tables.size**2
-        return float(surprise * (spread / tables.size).sum() / (spread / np.maximum(tables.size - 1, 1)).sum())
+        spread = condition * (size - condition) * target * (size - target) / size**2
+        return float(surprise * (spread / size).sum() / (spread / np.maximum(size - 1, 1)).sum())
 
-    def _fitted(self, log_odds: float) -> Array:
+    def _fitted(self, odds: float) -> Array:
         """The steps with both that give each table this odds ratio: a root of a quadratic."""
-        odds = np.exp(log_odds)
         neither = self.size - self.condition - self.target
         linear = neither + odds * (self.condition + self.target)
         constant = odds * self.condition * self.target
