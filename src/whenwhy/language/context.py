@@ -11,7 +11,7 @@ from .facts import FEW_VALUES, KEYS
 from .names import INFLECTED, PART, WORD
 from .parts import can_be_counted, is_measure
 from .vocabulary import Vocabulary
-from .words import COMMON, ENGLISH, GLUE, Token, is_inflected, plain_forms, root, roots_of, subwords
+from .words import COMMON, ENGLISH, GLUE, Token, is_inflected, is_plural, plain_forms, root, roots_of, subwords
 
 _COUNTING = re.compile(r"\b(?:how many|(?:number|count) of|count(?: the)?)\s+$", re.IGNORECASE)
 _GENERAL_NOUNS = frozenset(root(noun) for kind in ("agent", "cases") for noun in ENGLISH["nouns"][kind].split())
@@ -30,7 +30,7 @@ class Context:
                 yield edge._replace(symbol="LABEL", cost=edge.cost - 2)
                 if self._stands_alone(edge, words):
                     yield edge
-                    if self._is_plural(edge, words) and self.vocabulary.is_about_episodes(edge.value):
+                    if self._is_pluralised(edge, words) and self.vocabulary.is_about_episodes(edge.value):
                         yield edge._replace(symbol="KINDS", cost=edge.cost - 4)
             case "FLAG" if isinstance(edge.value, f.Flag):
                 yield edge._replace(symbol="COLUMN", value=t.Column(edge.value.column), cost=edge.cost + 2)
@@ -51,10 +51,10 @@ class Context:
 
     def _is_counted_noun(self, index: int) -> bool:
         word = self._word(index)
-        return word.endswith("s") and (root(word) in self.vocabulary.nouns or word in _PARTS_OF_ANSWERS)
+        return is_plural(word) and (root(word) in self.vocabulary.nouns or word in _PARTS_OF_ANSWERS)
 
-    def _is_plural(self, edge: Edge, words: list[str]) -> bool:
-        return words[-1].endswith("s") and not str(getattr(edge.value, "value", "s")).lower().endswith("s")
+    def _is_pluralised(self, edge: Edge, words: list[str]) -> bool:
+        return is_plural(words[-1]) and not str(getattr(edge.value, "value", "s")).lower().endswith("s")
 
     def _stands_alone(self, edge: Edge, words: list[str]) -> bool:
         """A value such as "none" or "A" says nothing without its column."""
@@ -70,7 +70,7 @@ class Context:
             if self.vocabulary.nouns.get(root(self._word(edge.start - 1))) == "episodes":
                 return
             edge = edge._replace(cost=WORD)
-        if isinstance(edge.value, t.Column) and words[-1][-1] == "s" and words[-1] not in edge.value.name.lower():
+        if isinstance(edge.value, t.Column) and is_plural(words[-1]) and words[-1] not in edge.value.name.lower():
             kinds = self._kinds_of_rows(edge.value) if edge.cost < PART else ()
             if kinds and all(map(str.islower, kinds)) and root(words[-1]) in _GENERAL_NOUNS:
                 yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost - 4)  # cars and vans are "vehicles"
@@ -80,6 +80,8 @@ class Context:
                     yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost + _SLIGHT)
         elif isinstance(edge.value, t.Column) and self._is_what_rows_are(edge.value, words):
             yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost + _SLIGHT)
+        if isinstance(edge.value, t.Column) and (edge.cost < PART or can_be_counted(roots_of(words), edge.value.name)):
+            yield edge._replace(symbol="STUFF")  # what there can be some or none of
         yield edge
 
     def _is_what_rows_are(self, column: t.Column, words: list[str]) -> bool:
@@ -110,9 +112,8 @@ class Context:
     def _counts_steps(self, edge: Edge) -> bool:
         """Where `turn` numbers the steps, "turns" are steps, unless their numbers follow."""
         word, after = self.tokens[edge.start].word, self.tokens[edge.end : edge.end + 1]
-        is_counter = edge.value == t.STEP or getattr(edge.value, "name", None) in self.vocabulary.calendar
-        is_plural = word.endswith("s") and self.vocabulary.nouns.get(root(word)) == "steps"
-        return is_counter and is_plural and not (after and after[0].word[0].isdigit())
+        is_counter = edge.value == t.STEP or getattr(edge.value, "name", None) in self.vocabulary.step_counters
+        return is_counter and is_plural(word) and not (after and after[0].word[0].isdigit())
 
     def _is_miscounted(self, edge: Edge, words: list[str]) -> bool:
         """ "How many accounts" does not ask about `account_age_days`, nor "how many merchants" about their category."""
@@ -120,7 +121,7 @@ class Context:
             return False
         name, before = edge.value.name, self.text[: self.tokens[edge.start].start][-40:]
         is_number = name in self.vocabulary.numeric
-        if self._word(edge.start - 1) == "no" or (self._word(edge.start - 1)[:1].isdigit() and words[-1][-1] == "s"):
+        if self._word(edge.start - 1) == "no" or (self._word(edge.start - 1)[:1].isdigit() and is_plural(words[-1])):
             return is_number and is_measure(name) and not can_be_counted(roots_of(words), name)  # "3 enemies"
         following = [self._word(at) for at in range(edge.end, edge.end + 4)]
         is_tested = is_number and any(word[:1].isdigit() for word in following)  # "how many claims are over 500"

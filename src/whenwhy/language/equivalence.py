@@ -21,6 +21,15 @@ def are_equivalent(steps: Steps, one: Any, other: Any) -> bool:
         return False
 
 
+def is_absurd(value: Any) -> bool:
+    """Whether it has one step take two actions, as words that were forced together may."""
+    if not isinstance(value, q.Query):
+        return False
+    parts = (*f.conjuncts(q.subject_of(value)), *f.conjuncts(q.scope_of(value)))
+    actions = [set(part.names) for part in parts if isinstance(part, f.Do)]
+    return len(actions) > 1 and not set.intersection(*actions)
+
+
 def _outcome(steps: Steps, value: Any) -> Any:
     """The verdict or the number where that is the whole answer. Otherwise the value, with its formulas as steps."""
     match value:
@@ -33,7 +42,9 @@ def _outcome(steps: Steps, value: Any) -> Any:
         case q.Count(subject, scope, unit, is_share, None):
             matches, size = _tally(steps, subject, scope, unit)
             return "count", matches / max(size, 1) if is_share else matches
-        case q.Rank(measure, is_lowest, None) if measure.by is not None and measure.unit == "steps":
+        case q.Examples(subject, scope, unit, size):
+            return unit, size, _outcome(steps, f.conjoin(subject, scope))
+        case q.Rank(measure, is_lowest, None, 1) if measure.by is not None and measure.unit == "steps":
             return measure.by, _best(steps, measure, evaluation.values(steps, measure.by).as_labels(), is_lowest)
         case _ if isinstance(value, f.Formula):
             return evaluation.holds(steps, value).tobytes()

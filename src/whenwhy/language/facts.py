@@ -12,12 +12,14 @@ from ..log.steps import Role, Steps
 from ..logic import formulas as f
 from ..logic import terms as t
 from ..readers.history import CALL_FAILED, PREVIOUS_ACTION, REPLY
+from .parts import core_of, is_flow, is_level
 from .units import UNITS, unit_of
-from .words import ENGLISH, root, roots_of, subwords
+from .words import ENGLISH, is_plural, root, roots_of, subwords
 
 FEW_VALUES = 12
-KEYS = ("id", "no", "nr", "num", "number", "ref", "reference", "code", "key", "uuid")
+KEYS = ("id", "no", "nr", "num", "number", "ref", "reference", "code", "key", "uuid", "seq", "idx", "index")
 _SAMPLE = 10_000
+_STEADY = 0.3  # the variance of a stock's changes, at most, as a share of its own
 
 
 class Facts:
@@ -61,10 +63,10 @@ class Facts:
         return [name for name, cells in columns if isinstance(cells, Numbers) and self.steps.roles[name] not in skipped]
 
     def about(self, words: str, among: list[str]) -> list[str]:
-        """The columns that have the first of these words that any has."""
+        """The columns that have the first of these words that any has. The speed is sooner `speed` than `speed_limit`."""
         for word in words.split():
             if found := [name for name in among if root(word) in roots_of(subwords(name))]:
-                return found
+                return [name for name in found if core_of(subwords(name)) == (root(word),)] or found
         return []
 
     def kind_of(self, term: t.Term) -> type[Flags | Numbers | Labels]:
@@ -147,10 +149,18 @@ class Facts:
             if (subwords(name) or [""])[0] in words and "since" not in name and not unit_of(name[1:])
         ]
 
-    def counts_steps(self, column: str) -> bool:
-        return bool(
-            np.count_nonzero(np.diff(self.steps.columns[column].as_numbers().values) == 1) > len(self.steps) / 2
-        )
+    @cached_property
+    def step_counters(self) -> list[str]:
+        """The columns such as `chunk` and `review_no`, which go up by one from each step to the next."""
+        short = [name for name in self.numeric if len([word for word in subwords(name) if word not in KEYS]) == 1]
+        counting = [name for name in short if len(changes := self._changes(name)) and np.mean(changes == 1) > 0.9]
+        return [*self.steps.having_role(Role.STEP), *(name for name in counting if not is_plural(name.lower()))]
+
+    def _changes(self, column: str) -> Array:
+        """From each of the first steps to the next of its episode."""
+        changes = np.diff(self.steps.columns[column].as_numbers().values[:_SAMPLE].astype(float))
+        lasts = self.steps.episodes.starts[1:-1] - 1
+        return np.delete(changes, lasts[: np.searchsorted(lasts, len(changes))])
 
     @cached_property
     def calls(self) -> f.Formula:
@@ -164,6 +174,27 @@ class Facts:
         changes = np.diff(self.steps.columns[term.name].as_numbers().values)
         changes[self.steps.episodes.starts[1:-1] - 1] = 0
         return self.steps.roles[term.name] is Role.STATE and bool((changes >= 0).all() and changes.any())
+
+    def adds_up(self, term: t.Term) -> bool:
+        """Whether a column's sum over steps means something. That of a speed or of the fuel left does not."""
+        is_number = isinstance(term, t.Column) and self.kind_of(term) is Numbers
+        return isinstance(term, t.Column) and is_number and not is_level(term.name) and not self.is_stock(term)
+
+    def is_stock(self, term: t.Term) -> bool:
+        """Whether each step's amount carries over to the next, so that it changes little."""
+        if not self.has_episodes or not isinstance(term, t.Column) or self.kind_of(term) is not Numbers:
+            return False
+        if self.is_running_total(term) or is_flow(term.name) or self.is_about_episodes(term):
+            return self.is_running_total(term)
+        values, changes = self.steps.columns[term.name].as_numbers().values[:_SAMPLE], self._changes(term.name)
+        return len(changes) > 0 and bool(np.nanmean(changes**2) < _STEADY * np.nanvar(values))
+
+    def is_result(self, formula: f.Formula) -> bool:
+        """Whether it is a value of a column such as `outcome`, which may be said as a verb: "you died"."""
+        if not isinstance(formula, f.Is) or not isinstance(column := formula.term, t.Column):
+            return False
+        is_named_so = subwords(column.name)[-1] in ENGLISH["columns"]["result"].split()
+        return is_named_so or self.steps.roles[column.name] is Role.OUTCOME
 
     def is_state(self, term: t.Term) -> bool:
         return isinstance(term, t.Column) and self.steps.roles[term.name] is Role.STATE

@@ -13,16 +13,17 @@ from .context import Context
 from .earley import Edge
 from .grammar import grammar
 from .names import EXACT, INFLECTED, PART, WORD
+from .referents import noun_roles
 from .scales import scales
 from .units import UNITS
 from .vocabulary import MOST_VALUES, Vocabulary
-from .words import COMMON, ENGLISH, NUMBER, Token, is_inflected, plain_forms, root, tokenise
+from .words import COMMON, ENGLISH, NUMBER, Token, plain_forms, root, tokenise
 
 _NUMBERS = {word: float(value) for value, word in enumerate(ENGLISH["numbers"].split())}
 _ORDINALS = {word: value for value, word in enumerate(ENGLISH["ordinals"].split()) if value > 1}
 # The hyphen of "3-night stays" is no minus.
 _HYPHENATED_NUMBER = re.compile(rf"\b(\d{{1,9}}|{'|'.join(list(_NUMBERS)[1:])})-(?=[a-z]{{3}})", re.IGNORECASE)
-_GENERAL_NOUNS = {root(noun) for kind in ("steps", "episodes", "cases") for noun in ENGLISH["nouns"][kind].split()}
+_PARTIAL = ("TOPIC", "VERB", "REST")
 _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|'[^']+'|`[^`]+`)(?!\w)""")
 _PATTERN = re.compile(r"[\w.*-]+(?:\([^()]*\))?")
 _CHUNK = re.compile(r"\w+(?:-\w+)*(?:\([^()]*\))?")
@@ -47,13 +48,15 @@ class Lattice:
         for index, token in enumerate(self.tokens):
             if index in proper:
                 continue
-            for symbol, value, cost in (*self._grammar_words(token), *self._other_words(index, token)):
+            nouns = noun_roles(vocabulary, self.tokens, index)
+            for symbol, value, cost in (*self._grammar_words(token), *self._other_words(index, token), *nouns):
                 self.edges.append(Edge(symbol, index, index + 1, value, cost))
         self.edges += [*self._spanning(), *self._identifiers(), *scales(vocabulary, self.tokens)]
+        self.edges += vocabulary.names.halves(self.tokens)
 
     def unknown(self) -> list[int]:
         """The tokens that are no word of the language and in no name. Being one of a name's words is not enough."""
-        known = {index for edge in self.edges if edge.symbol != "TOPIC" for index in range(edge.start, edge.end)}
+        known = {index for edge in self.edges if edge.symbol not in _PARTIAL for index in range(edge.start, edge.end)}
         return [index for index in range(len(self.tokens)) if index not in known]
 
     def unknown_stretches(self) -> list[tuple[int, int]]:
@@ -97,29 +100,15 @@ class Lattice:
             yield "_STEP_NUMBER", (), WORD
         if word in _ORDINALS:
             yield "ORDINAL", _ORDINALS[word], WORD
+        if re.fullmatch(r"p\d\d", word):
+            yield "PERCENTILE", int(word[1:]), WORD
         if word in UNITS:
             yield "UNIT", UNITS[word], WORD
         for form in plain_forms(word):
             for name in vocabulary.about(ENGLISH["verbs"].get(form, ""), vocabulary.numeric):
                 yield "COLUMN", t.Column(name), PART
-        stem = root(word)
-        is_plain = word == "people" or not (is_inflected(word) or word.endswith(("ly", "ing")))
-        if stem in _GENERAL_NOUNS:  # "conversions" only shares a stem with "conversations"
-            is_plain &= not vocabulary.noun_words.isdisjoint(plain_forms(word))
-        # The "meetings" of `meeting_bot.csv` or `meetings.csv` are what is counted, and not the agent.
-        are_cases = word.endswith("s") and not {word, word[:-1]}.isdisjoint(vocabulary.file_nouns)
-        if stem in vocabulary.nouns and (is_plain or word.removesuffix("s") in vocabulary.noun_words):
-            yield "NOUN", vocabulary.nouns[stem], WORD
-            if vocabulary.nouns[stem] != "steps":
-                yield "_EPISODE", (), WORD
-        elif are_cases:
-            yield "NOUN", "cases", WORD
-        if stem in vocabulary.agents and not are_cases:
-            yield "_AGENT", (), WORD - 1
-        if stem in map(root, vocabulary.file_nouns):
-            yield "_DOMAIN", (), WORD + 2
-        if stem in vocabulary.names.having and word not in COMMON and word.isalpha():
-            yield "TOPIC", stem, PART
+        if root(word) in vocabulary.names.having and word not in COMMON and word.isalpha():
+            yield "TOPIC", root(word), PART
 
     def _spanning(self) -> Iterator[Edge]:
         """Quotations, and numbers, units or ordinals that are written as several tokens."""

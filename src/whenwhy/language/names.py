@@ -19,6 +19,8 @@ _LOOK_ALIKES = str.maketrans("lio", "110")
 _SEPARATORS = frozenset("-_.:/,")
 _RELUCTANCE = {"FLAG": 4, "VALUE": 1, "COLUMN": 1}
 _MOST_CANDIDATES = 6
+_MOST_FITTING = 1_000  # a part of more names than this stands for none
+_LONGEST_OBJECT = 4
 _MOST_TOKENS = 40
 _MOST_STRANGERS = 3  # words that are in no name may yet spell one, as "pick up" does `pickup`
 _REMEMBERED = 1_000
@@ -43,7 +45,9 @@ class Names:
         self._spelled: dict[str, list[Name]] = defaultdict(list)
         self.by_roots: dict[tuple[str, ...], list[Name]] = defaultdict(list)
         self._by_core: dict[frozenset[str], list[Name]] = defaultdict(list)
+        self._by_verb: dict[str, list[tuple[str, ...]]] = defaultdict(list)
         self.having: dict[str, set[tuple[str, ...]]] = defaultdict(set)  # for a root, the keys of `by_roots`
+        self._has_phrases = any(name.is_phrase for name in names)
         self._longest = 1
         self._parts = lru_cache(_REMEMBERED)(self._by_part)  # a part of thousands of names is slow to judge
         for name in names:
@@ -55,6 +59,8 @@ class Names:
                 self._spelled[_spelling(words).translate(_LOOK_ALIKES)].append(name)
                 roots = roots_of(words)
                 self.by_roots[roots].append(name)
+                if name.symbol == "ACTION" and len(roots) > 1 and not _has_arguments(roots):
+                    self._by_verb[roots[0]].append(roots)
                 if name.symbol in ("COLUMN", "FLAG") and name.has_parts and not _has_arguments(roots):
                     for core in cores(text):
                         self._by_core[core].append(name)
@@ -73,6 +79,18 @@ class Names:
                     for edge in self._edges(text, tokens[first : first + len(denied)], denied):
                         if edge.symbol == "FLAG" and edge.start <= index - first < edge.end:
                             yield edge._replace(start=edge.start + first, end=edge.end + first, cost=edge.cost + 1)
+
+    def halves(self, tokens: Sequence[Token]) -> Iterator[Edge]:
+        """An action whose object stands within it, as in "send them home" and "add a book to the cart"."""
+        for start, token in enumerate(tokens):
+            for key in self._by_verb.get(root(token.word), ()):
+                for action in (name.value for name in self.by_roots[key] if name.symbol == "ACTION"):
+                    for first in range(start + 2, min(len(tokens), start + _LONGEST_OBJECT + 2)):
+                        for end in range(first + 1, min(len(tokens), first + len(key) + 2) + 1):
+                            words = [later.word for later in tokens[first:end]]
+                            if words[-1] not in GLUE and roots_of(words) == key[1:]:
+                                yield Edge("VERB", start, start + 1, action, WORD)
+                                yield Edge("REST", first, end, action, INFLECTED)
 
     def _edges(self, text: str, tokens: Sequence[Token], pieces: list[list[str]]) -> Iterator[Edge]:
         for start in range(len(tokens)):
@@ -119,9 +137,12 @@ class Names:
     def _loosely(self, typed: str, words: list[str]) -> Iterator[tuple[Name, int, str]]:
         """Of each kind of name, only those that are found in the first way that finds any."""
         taken: set[str] = set()
+        is_a_verb = len(words) == 1 and root(words[0]) in self._by_verb
         for names, cost in self._ways(typed, words):
             for name in names:
-                if name.symbol not in taken:
+                if is_a_verb and cost == INFLECTED and name.symbol == "VALUE":
+                    yield name._replace(surcharge=1), PART, ""  # "booking" is as likely `book_trip` as `booked`
+                elif name.symbol not in taken:
                     is_noted = (
                         cost == EXACT
                         and not name.is_phrase
@@ -138,7 +159,7 @@ class Names:
                 yield alike, EXACT
         if words[0] in GLUE or words[-1] in GLUE or re.search(r"\w\(", typed):
             return
-        roots = roots_of(words)
+        roots = roots_of(self._compounded(words))
         bare = tuple(one for one in roots if one not in self._nouns or one in (roots[0], roots[-1]))
         denials = [one for one in roots if one in NEGATIONS or one == _OPPOSITE]
         is_denied = len(denials) == 1 and roots[0] not in NEGATIONS and roots[-1] not in NEGATIONS
@@ -155,10 +176,17 @@ class Names:
         if "_" not in typed and is_denied:
             yield _denied(self._parts(positive), denials[0]), PART
 
+    def _compounded(self, words: list[str]) -> list[str]:
+        """ "Looking up the policy" has the "lookup" of `lookup_policy`."""
+        if len(words) > 1 and words[1] not in self.having and root(words[0]) + words[1] in self.having:
+            return [root(words[0]) + words[1], *words[2:]]
+        return words
+
     def _by_gist(self, roots: tuple[str, ...], words: list[str]) -> list[Name]:
         """The same words in any form and, unless there are arguments among them, in any order."""
         names = self.by_roots.get(roots, [])
-        if not names and len(roots) > 1 and not _has_arguments(roots):
+        are_deeds = words[-1].endswith(("ings", "ions"))  # "door openings" are `open_door` before `door_open`
+        if (not names or are_deeds) and len(roots) > 1 and not _has_arguments(roots):
             names = [name for key in self.containing(roots) if len(key) == len(roots) for name in self.by_roots[key]]
         if not names and len(words) > 1 and words[0].endswith(("ing", "ed", "s")):  # "picking up" for `pickup`
             names = self._spelled.get(_spelling([roots[0], *words[1:]]).translate(_LOOK_ALIKES), [])
@@ -167,11 +195,16 @@ class Names:
 
     def _by_part(self, roots: tuple[str, ...]) -> list[Name]:
         """Where a part fits several names, each is a meaning, and so none is answered. Actions may be a family."""
-        keys = [key for key in self.containing(roots) if NEGATIONS.intersection(key) <= set(roots)]
-        if _has_arguments(roots):
-            keys = [key for key in keys if f" {' '.join(roots)} " in f" {' '.join(key)} "]
         is_telling = any(len(one) > 1 and one.isalpha() and one not in _COMMON_ROOTS for one in roots)
         is_telling |= roots[0] in LINKS and _has_arguments(roots) and len(roots) > 2  # "at l-2-2"
+        if not is_telling and (len(roots) <= 2 or not self._has_phrases):
+            return []
+        keys = self.containing(roots)
+        if len(keys) > _MOST_FITTING and not self._has_phrases:
+            return []
+        keys = [key for key in keys if NEGATIONS.intersection(key) <= set(roots)]
+        if _has_arguments(roots):
+            keys = [key for key in keys if f" {' '.join(roots)} " in f" {' '.join(key)} "]
         by_symbol: dict[str, list[Name]] = defaultdict(list)
         for key in keys:
             for name in self.by_roots[key]:

@@ -4,11 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import QuestionError
-from ..logic import formulas as f
-from ..logic import queries as q
 from ..logic.phrasing import Phrasing
 from .earley import Budget, Chart
-from .equivalence import are_equivalent
+from .equivalence import are_equivalent, is_absurd
 from .guesses.edits import Edit, edited
 from .guesses.repairs import repairs
 from .lattice import Lattice
@@ -75,7 +73,7 @@ def _repaired(parser: "Parser", lattice: Lattice, start: str, budget: Budget) ->
     for value, edits, doubts in repairs(lattice, start, budget) if len(lattice.tokens) <= _MOST_TOKENS else ():
         if (
             len(seen) == _OFFERS
-            or _is_absurd(value)
+            or is_absurd(value)
             or any(are_equivalent(parser.steps, value, other) for other in seen)
         ):
             continue
@@ -95,15 +93,6 @@ def _meaning(parser: "Parser", text: str, start: str) -> Any:
     except QuestionError:  # too long
         return None
     return attempt.meanings[0].value if attempt.is_clear else None
-
-
-def _is_absurd(value: Any) -> bool:
-    """Whether it has one step take two actions, as words that were forced together may."""
-    if not isinstance(value, q.Query):
-        return False
-    parts = (*f.conjuncts(q.subject_of(value)), *f.conjuncts(q.scope_of(value)))
-    actions = [set(part.names) for part in parts if isinstance(part, f.Do)]
-    return len(actions) > 1 and not set.intersection(*actions)
 
 
 def _note(edits: tuple[Edit, ...]) -> str:

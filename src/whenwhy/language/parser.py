@@ -13,7 +13,7 @@ from ..logic.formulas import Formula
 from ..logic.glossary import Glossary
 from . import meanings
 from .earley import Budget, Chart
-from .equivalence import are_equivalent
+from .equivalence import are_equivalent, is_absurd
 from .follow_ups import Earlier, complete
 from .forest import Interpreter, Meaning
 from .lattice import Lattice
@@ -94,7 +94,7 @@ class Parser:
         for meaning in found:
             if meaning.cost == found[0].cost:
                 value = meaning.value if start == "follow_up" else tidy(meaning.value)
-                if not any(are_equivalent(self.steps, value, other.value) for other in best):
+                if not is_absurd(value) and not any(are_equivalent(self.steps, value, other.value) for other in best):
                     best.append(meaning._replace(value=value))
         return Attempt(lattice, best, interpreter.refusals)
 

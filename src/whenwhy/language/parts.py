@@ -4,12 +4,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from .units import UNITS, unit_of
-from .words import ENGLISH, GLUE, root, roots_of, subwords
+from .words import ENGLISH, GLUE, is_plural, root, roots_of, subwords
 
 LINKS, _COUNTS, _PRESENCE, _QUALITIES, _VERBS = (
     frozenset(ENGLISH["parts"][key].split()) for key in ("links", "counts", "presence", "qualities", "verbs")
 )
-_PEOPLE, _MEASURES = (frozenset(map(root, ENGLISH["parts"][key].split())) for key in ("people", "measures"))
+PEOPLE, _LEVELS, _SIZES, _FLOWS = (
+    frozenset(map(root, ENGLISH["parts"][key].split())) for key in ("people", "levels", "sizes", "flows")
+)
+_MEASURES = _LEVELS | _SIZES
+_LEVEL_UNITS = ("speed", "share", "degrees", "pulse", "rotation", "pressure", "voltage")
 OPPOSITES: dict[str, list[str]] = defaultdict(list)
 for _word, _others in ENGLISH["opposites"].items():
     for _other in _others.split():
@@ -36,13 +40,14 @@ def cores(name: str) -> Iterator[frozenset[str]]:
 
 def keeps_restriction(part: Collection[str], name: str, is_flag: bool, nouns: Collection[str]) -> bool:
     """ "Sellers" are not `verified_seller`, nor "users" `ban_user`. A "human" may be `is_human_nearby`."""
-    if all(one in nouns or one in _PEOPLE for one in part):
+    if all(one in nouns or one in PEOPLE for one in part):
         return is_flag and is_about_presence(part, name)
     kept = [word for word in subwords(name) if root(word) in part]
     lost = [word for word in _lost(part, name) if word not in _PRESENCE]
     if not is_flag:
         return not lost or lost[0] != subwords(name)[0] or lost[0] not in _VERBS
-    return any(map(_is_adjective, kept)) or not any(map(_is_adjective, lost))
+    has_its_head = not lost or lost[-1] != subwords(name)[-1]  # "an answer" is not `answer_correct`
+    return any(map(_is_adjective, kept)) or (has_its_head and not any(map(_is_adjective, lost)))
 
 
 def is_about_presence(part: Collection[str], name: str) -> bool:
@@ -52,11 +57,22 @@ def is_about_presence(part: Collection[str], name: str) -> bool:
 def can_be_counted(part: Collection[str], column: str) -> bool:
     """`fix_attempts` counts "attempts". `race_position` counts no "races", and `failed_logins` not all "logins"."""
     words, lost = subwords(column), _lost(part, column)
-    is_plural = any(root(word) in part and word.endswith("s") for word in words)
-    if not is_plural and core_of(words)[-1] not in part and not (_COUNTS | _PRESENCE).issuperset(lost):
+    has_plural = any(root(word) in part and is_plural(word) for word in words)
+    if not has_plural and core_of(words)[-1] not in part and not (_COUNTS | _PRESENCE).issuperset(lost):
         return False  # the part only says whose the number is
     is_restricted = words[0] in lost and _is_adjective(lost[0])
     return not is_restricted and _MEASURES.isdisjoint(map(root, lost))
+
+
+def is_flow(column: str) -> bool:
+    """Whether its name says that it is used up or gained at each step."""
+    return not _FLOWS.isdisjoint(roots_of(subwords(column)))
+
+
+def is_level(column: str) -> bool:
+    """Whether its name says that its sum means nothing, as that of a speed or a score."""
+    unit, roots = unit_of(column), roots_of(subwords(column))
+    return not is_flow(column) and (bool(unit and unit.dimension in _LEVEL_UNITS) or not _LEVELS.isdisjoint(roots))
 
 
 def is_measure(column: str) -> bool:

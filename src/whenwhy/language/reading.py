@@ -53,6 +53,8 @@ class _Writer(Wording):
                 return f"what is the {self.figure(query)}"
             case q.Rank():
                 return self._rank(query)
+            case q.Correlation(one, other):
+                return f"what is the correlation between {self.say.term(one)} and {self.say.term(other)}{when}"
             case q.Comparison(measure, order, other):
                 return self._comparison(measure, order, other)
             case q.Trend(q.Count(f.And(()), f.And(())), "any", None):
@@ -141,7 +143,8 @@ class _Writer(Wording):
         measure, size, by = query.measure, query.size, query.measure.by
         assert by is not None
         name, when = self.noun(by, size), self.when(measure.scope)
-        most = "least" if query.is_lowest else "most"
+        place = f"{t.ordinal(query.place)} " if query.place > 1 else ""
+        most = place + ("least" if query.is_lowest else "most")
         match measure:
             case q.Count(f.And(()), _, "steps", False) if not self.is_whole(by) and by != t.STEP:
                 return (
@@ -149,9 +152,9 @@ class _Writer(Wording):
                     if size
                     else f"what is the {most} common {name}{when}"
                 )
-            case q.Count(f.Do(label), _, "steps", True) if size is None:
+            case q.Count(f.Do(label), _, "steps", True) if size is None and not place:
                 return f"for which {name} are you {most} likely to {self.say.deed(label)}{when}"
-            case q.Count(f.Do(label), _, "steps", False) if size is None:
+            case q.Count(f.Do(label), _, "steps", False) if size is None and not place:
                 times = "the fewest times" if query.is_lowest else "the most times"
                 return f"for which {name} do you {self.say.deed(label)} {times}{when}"
         figure = self.figure(measure, is_grouped=False)
@@ -161,7 +164,7 @@ class _Writer(Wording):
         if by == t.EPISODE and isinstance(measure, q.Statistic):
             figure = figure.removeprefix(f"{top} ") if self.log.is_state(measure.term) else figure
         figure = re.sub("^lowest", "minimum", re.sub("^highest", "maximum", figure))
-        return f"which {size} {name} have the {top} {figure}" if size else f"which {name} has the {top} {figure}"
+        return f"which {size} {name} have the {top} {figure}" if size else f"which {name} has the {place}{top} {figure}"
 
     def _comparison(self, measure: q.Measure, order: q.Order, other: q.Measure | float) -> str:
         match measure, other:

@@ -13,7 +13,7 @@ from .vocabulary import Vocabulary
 from .words import COMMON, ENGLISH, Token, root, subwords
 
 _DEGREES = ("SCALE", "MORE", "MOST")
-_ENDING = re.compile(r"(\w{3,}?)(?:(y|ent|ic|id|ed)|(ier)|(iest))")
+_ENDING = re.compile(r"(\w{3,}?)(?:(y|ent|ic|id|ed|able)|(ier)|(iest))")
 
 ADJECTIVES: dict[str, list[tuple[str, bool, str]]] = {}  # the degree, the direction, and words for the column
 for _words, _columns in ENGLISH["scales"].items():

@@ -12,9 +12,9 @@ from ..logic import terms as t
 from ..logic.glossary import Glossary, Phrase
 from ..readers.history import ALREADY_DID, LOGGED, PREVIOUS_ACTION
 from .facts import KEYS, Facts
-from .grammar import grammar
 from .names import Name, Names, opposite
-from .words import COMMON, ENGLISH, root, roots_of, subwords
+from .parts import PEOPLE
+from .words import COMMON, ENGLISH, is_plural, root, roots_of, subwords
 
 MOST_VALUES = 1_000  # past this, a category's values are found only in a question that names their column
 _BUILT_IN = 10  # what a column costs besides, if the grammar has its own word for it
@@ -52,22 +52,40 @@ class Vocabulary(Facts):
         nouns |= {one: "cases" for column in self.identifiers for one in _head(column)}
         nouns |= {root(noun): "steps" for noun in [*general["steps"].split(), "case"]}
         nouns |= {root(noun): "episodes" for noun in general["episodes"].split()}
-        nouns |= {one: "steps" for column in steps.having_role(Role.STEP) for one in _head(column)}
-        nouns |= {_head(column)[0]: "steps" for column in self.calendar if self.counts_steps(column)}
+        nouns |= dict.fromkeys(self.step_nouns, "steps")
         nouns |= {one: "episodes" for column in steps.having_role(Role.EPISODE) for one in _head(column)}
         nouns |= dict.fromkeys(self.glossary_nouns("episode"), "episodes")
         if not self.has_episodes:
             named = {one for roots in self._roots_of_names for one in roots}
-            nouns |= dict.fromkeys(set(roots_of(general["things"].split())) - named, "cases")
+            things = set(roots_of(general["things"].split()))
+            nouns |= dict.fromkeys((things - named) | ((things | PEOPLE) & self._owners) - nouns.keys(), "cases")
             nouns = {
                 one: "cases" if unit == "episodes" and one != root("episode") else unit for one, unit in nouns.items()
             }
         return nouns
 
     @cached_property
+    def step_nouns(self) -> set[str]:
+        """The roots of what this log calls a step: the "chunk" that counts them, or the "review" of `review_no`."""
+        return {one for column in self.step_counters for one in _head(column)}
+
+    @cached_property
+    def own_episode_nouns(self) -> set[str]:
+        """Such as the "claim" of `claim_id`, which is as much a thing as a stretch of steps."""
+        own = {one for column in self.steps.having_role(Role.EPISODE) for one in _head(column)}
+        return own - set(roots_of(ENGLISH["nouns"]["episodes"].split()))
+
+    @cached_property
+    def _owners(self) -> set[str]:
+        """Every row has the "account" of `account_age`, unless the word also names something else."""
+        owned = [subwords(name) for name in self.steps.state if not isinstance(self.steps.columns[name], Flags)]
+        others = {one for entry in self.entries if entry.symbol != "COLUMN" for one in roots_of(subwords(entry.text))}
+        return {root(words[0]) for words in owned if len(words) > 1 and not is_plural(words[0])} - others
+
+    @cached_property
     def noun_words(self) -> set[str]:
         """The nouns as they are written, since "listing" is one and "running" is not."""
-        own = map(_nouns_in, (*self.identifiers, *self.steps.having_role(Role.EPISODE, Role.STEP)))
+        own = map(_nouns_in, (*self.identifiers, *self.step_counters, *self.steps.having_role(Role.EPISODE)))
         general = (ENGLISH["nouns"][kind].split() for kind in ("steps", "episodes", "cases", "things"))
         plural = (word.removesuffix("s") for word in self.file_nouns if not word.endswith("ing"))
         return {*plural, *(word for words in (*own, *general, *self.glossary.nouns.values()) for word in words)}
@@ -89,6 +107,7 @@ class Vocabulary(Facts):
         """Those of them that are no names: in `loans.csv`, every case is a loan."""
         words = subwords(PurePath(self.steps.origin.name).name.partition(".")[0])
         named = self._roots_of_names
+        words = [word for word in words if root(word) != "call" or not self.has_episodes]  # which may be a tool's
         return [word for word in words if word.isalpha() and len(word) > 2 and (root(word),) not in named]
 
     @cached_property
@@ -110,7 +129,7 @@ class Vocabulary(Facts):
             ):  # the grammar says these by itself
                 continue
             if role is Role.ACTION and not isinstance(cells, Numbers):
-                if not any(word in COMMON or word in grammar().words for word in subwords(column)):
+                if column.lower() not in COMMON:
                     yield Name(column, '"action"', (), _BUILT_IN, has_parts=False)  # "which manoeuvre"
                 yield Name(column, "COLUMN", t.ACTION, _BUILT_IN)
             elif role is Role.EPISODE:

@@ -139,7 +139,9 @@ class Wording:
         name = "standard deviation" if function == "deviation" else function
         if function == "distinct":
             return f"number of different values of {self.say.term(term)}"
-        if function in ("range", "deviation") or not isinstance(term, t.Column | t.Length | t.Builtin):
+        if function not in ("mean", "median", "total", "lowest", "highest") or not isinstance(
+            term, t.Column | t.Length | t.Builtin
+        ):
             return f"{name} of {self.say.term(term)}"
         return f"{name} {self.noun(term)}".replace("episode's length", "episode length")
 

@@ -22,7 +22,7 @@ _AUXILIARIES = "do|does|did|is|are|was|were|has|have|had|would|could|should|must
 _TOKEN = re.compile(
     rf"""{NUMBER.pattern}
     | \b(?:{_AUXILIARIES})(?=n'?t\b) | (?<=\w)n'?t\b | \bcan(?=not\b)
-    | \b(?:what|there|that)(?=s\b) | (?<=[\w)])'(?:s|ll|d|re|ve|m)\b | \bw/o\b
+    | \b(?:you|they)(?=[rv]e\b) | \b(?:what|there|that)(?=s\b) | (?<=[\w)])'(?:s|ll|d|re|ve|m)\b | \bw/o\b
     | \w+ | && | \|\| | [<>=!]= | =[<>] | <> | -> | [^\s"'`]""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -33,6 +33,7 @@ for _plain, _forms in ENGLISH["forms"].items():
     for _form in _forms.split():
         _PLAIN_FORMS.setdefault(_form, []).append(_plain)
 _SPELLINGS = {form: word for word, forms in ENGLISH["spellings"].items() for form in forms.split()}
+_UNSTEMMED = ENGLISH["unstemmed"].split()
 _STEMMER = Stemmer.Stemmer("english")
 
 
@@ -51,8 +52,8 @@ def tokenise(text: str) -> list[Token]:
     tokens: list[Token] = []
     for match in _TOKEN.finditer(text):
         word = match[0].lower()
-        if word == "s" and tokens and tokens[-1].end == match.start() and tokens[-1].word.isalpha():
-            word = "'s"
+        if word in ("s", "re", "ve") and tokens and tokens[-1].end == match.start() and tokens[-1].word.isalpha():
+            word = f"'{word}"
         elif word in _CONTRACTED and (word not in ("ca", "wo") or text[match.end() :][:1].lower() == "n"):
             word = _CONTRACTED[word]
         tokens.append(Token(word, *match.span()))
@@ -79,6 +80,10 @@ def plain_forms(word: str) -> Iterator[str]:
             if stem[-1] == "i":
                 forms.append(stem[:-1] + "y")
             yield from (form for form in forms if len(form) > 2 and form not in ("the", "not", "her", "and", "for"))
+
+
+def is_plural(word: str) -> bool:
+    return word == "people" or (word.endswith("s") and not word.endswith(("ss", "us", "is")) and word not in COMMON)
 
 
 def is_inflected(word: str) -> bool:
@@ -114,8 +119,9 @@ def root(word: str) -> str:
     singular = word.removesuffix("s")
     if len(singular) > 1 and (singular in _SPELLINGS or not re.search("[aeiouy]|ss|[mp]s$", word)):  # "PRs"
         word = word if word in _SPELLINGS or word in COMMON else singular
+    word = singular if is_plural(word) and singular in _PLAIN_FORMS else word  # "shots"
     word = _SPELLINGS.get(word) or _PLAIN_FORMS.get(word, [word])[0]
-    if not word.isalpha() or len(word) < 3:
+    if not word.isalpha() or len(word) < 3 or word in _UNSTEMMED:
         return word
     # Snowball leaves some nouns and British verbs apart from their kin.
     word = re.sub(r"(?<=\w{3})ily$", "y", word)

@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import bits
 from ..bits import Array
-from ..logic.terms import Function
+from ..logic.terms import Function, Percentile
 from .columns import Cells, Flags, Labels
 
 _CHUNK = 1 << 16  # rows whose casts stay in the processor's cache
@@ -73,7 +73,7 @@ def aggregate(
             lowest, highest = (np.full(len(sizes), start, values.dtype) for start in (np.inf, -np.inf))
             np.minimum.at(lowest, groups.codes, values)
             np.maximum.at(highest, groups.codes, values)
-            result = {"lowest": lowest, "highest": highest, "range": highest - lowest}[function]
+            result = {"lowest": lowest, "highest": highest, "range": highest - lowest}[str(function)]
         else:
             result = _from_sorted(function, values, groups, weights, sizes)
     return np.where(sizes > 0, result, np.nan)
@@ -90,9 +90,9 @@ def _from_sorted(function: Function, values: Array, groups: Labels, weights: Arr
         return np.bincount(codes[is_new], minlength=len(sizes))
     reached = np.arange(1, len(values) + 1) if weights is None else np.cumsum(weights[order])
     before = np.cumsum(sizes) - sizes
+    place, excess = np.divmod((sizes - 1) * (function.rank if isinstance(function, Percentile) else 50), 100)
     low, high = (
-        values.take(np.searchsorted(reached, before + middle, side="right"), mode="clip")
-        for middle in ((sizes - 1) // 2, sizes // 2)
+        values.take(np.searchsorted(reached, before + at, side="right"), mode="clip") for at in (place, place + 1)
     )
-    medians: Array = low / 2 + high / 2
-    return medians
+    between: Array = np.where(excess == 0, low, low * (1 - excess / 100) + high * (excess / 100))
+    return between.astype(values.dtype)

@@ -43,11 +43,24 @@ Measure = Count | Statistic
 
 
 class Rank(Node):
-    """The values of a measure's `by` for which it is highest, or lowest: the best with its ties, or the top `size`."""
+    """The values of a measure's `by` for which it is highest, or lowest: the best with its ties, or the top `size`.
+
+    With a `place`, those that come in that place instead of the first.
+    """
 
     measure: Measure
     is_lowest: bool = False
     size: int | None = None
+    place: int = 1
+
+
+class Correlation(Node):
+    """How closely two numbers go together, by Pearson's r."""
+
+    one: Term
+    other: Term
+    scope: Formula = TRUE
+    unit: Unit = "steps"
 
 
 class Comparison(Node):
@@ -204,6 +217,7 @@ Query = (
     Count
     | Statistic
     | Rank
+    | Correlation
     | Comparison
     | Trend
     | Claim

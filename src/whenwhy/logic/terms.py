@@ -7,8 +7,22 @@ from .node import Node
 if TYPE_CHECKING:
     from .formulas import Formula
 
-Function = Literal["mean", "median", "total", "lowest", "highest", "range", "deviation", "distinct"]
 Clock = Literal["steps", "seconds", "minutes", "hours", "days", "weeks"]
+
+
+class Percentile(Node):
+    rank: int
+
+    def __str__(self) -> str:
+        return f"{ordinal(self.rank)} percentile"
+
+
+Function = Literal["mean", "median", "total", "lowest", "highest", "range", "deviation", "distinct"] | Percentile
+
+
+def ordinal(number: int) -> str:
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10) if number % 100 not in (11, 12, 13) else None
+    return f"{number}{ending or 'th'}"
 
 
 class Column(Node):

@@ -58,7 +58,7 @@ def quantity(voice: Voice, query: Statistic) -> str:
             return f"number of distinct {voice.term(query.term).removeprefix('the ')}s"
         case _:
             term = voice.term(query.term).removeprefix("the ")
-    return f"{_FUNCTIONS.get(query.function, query.function)} {term}"
+    return f"{_FUNCTIONS.get(str(query.function), query.function)} {term}"
 
 
 def title(voice: Voice, query: Measure, extent: Extent) -> str:
@@ -106,7 +106,7 @@ def table(voice: Voice, query: Measure, groups: Breakdown, order: list[int], lim
             if isinstance(query, Count) and query.subject != TRUE:
                 row.append(whole)
     if isinstance(query, Statistic):
-        header += [query.function, query.unit]
+        header += [str(query.function), query.unit]
     else:
         header += [query.unit] if query.subject == TRUE else [query.unit, "out of"]
     yield Table(header, rows)

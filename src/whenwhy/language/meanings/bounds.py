@@ -4,8 +4,10 @@ import math
 from typing import Any, NamedTuple
 
 from ...logic import formulas as f
+from ...logic import terms as t
 from ...logic.queries import Order
 from ..forest import Meaning, unlikely
+from ..scales import Scale
 from ..units import Unit
 from .builder import Builder
 
@@ -39,7 +41,15 @@ class Numerals(Builder):
         return self.money(unit, -number)
 
     def one_unit(self, unit: Unit) -> Quantity | None:
-        return Quantity(1.0, unit) if unit.dimension in ("time", "length") else None
+        return Quantity(1.0, unit) if unit.dimension in ("time", "length", "mass", "volume") else None
+
+    def half_unit(self, unit: Unit) -> Quantity | None:
+        return self.one_unit(unit) and Quantity(0.5, unit)
+
+    def further_than(self, scale: Scale, quantity: Quantity) -> list[Meaning]:
+        """ "Waited longer than 5 minutes". The unit says that it is a time, whatever the column."""
+        is_time = isinstance(scale.term, t.Length) and quantity.unit and quantity.unit.dimension == "time"
+        return unlikely(Bound(">" if scale.is_high else "<", quantity), 1) if is_time else []
 
     def minus(self, number: float) -> float:
         return -number

@@ -15,7 +15,7 @@ from .builder import NEGATIVE, Builder
 from .clause import Clause, merge
 from .comparisons import Comparisons
 from .measuring import Figure
-from .shapes import columns_of, is_deed, tidy, together
+from .shapes import columns_of, is_after, is_deed, tidy, together
 from .tests import Tests
 
 _EXTENTS = {"ever": "ever", "always": "always", "every": "always", "never": "never", "none": "never"}
@@ -83,6 +83,9 @@ class Claims(Builder):
             return q.Claim("always", condition, together(scope, event), "episodes")
         return q.Only(event, f.Timed("earlier", condition) if is_deed(condition) else condition, scope)
 
+    def only_way(self, condition: Formula, event: Formula) -> q.Query:
+        return q.Only(event, condition)
+
     def term_required(self, term: t.Term, test: Test, event: Formula, modifiers: Clause | None) -> Any:
         condition = Tests(self.log).apply(term, test)
         return condition and self.required(condition, event, modifiers)
@@ -108,6 +111,13 @@ class Claims(Builder):
     def _judged(self, clause: Clause, default: str | None) -> Any:
         if clause.has("merely"):
             clause = clause.without("merely").marked("only")
+        if clause.has("obliged") and not clause.has(*_EXTENTS):
+            clause = clause.marked("always")
+        if clause.has("throughout") and clause.noun is None and not clause.has("named", *_EXTENTS, *NEGATIVE):
+            clause = clause.without("throughout").marked("always")._replace(noun="steps")
+        if clause.marks >= {"happens", "always"} and clause.main is None and is_after(clause.given):
+            each = clause.without("always").marked("every")  # "Does X always come after Y?" may be about each X
+            return either(self._claim(each, default), self._claim(clause, default))
         is_of_each = self.log.has_episodes and clause.noun in ("episodes", "cases") and not clause.has(*NEGATIVE)
         if is_of_each and clause.marks >= {"every", "ever"}:  # "Does every run refuel at least once?"
             clause = clause.without("ever")._replace(noun="episodes")

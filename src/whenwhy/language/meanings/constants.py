@@ -10,7 +10,7 @@ from .rankings import Top
 _FOLLOW_UPS = "why why_not how_often how_many when when_not ever always examples more"
 _MARKS = """again agent already always as_number as_rate at_once averaged avoided by_now can consumed copula denied
 eventually ever every first_time later least least_likely least_often less merely more most most_likely most_of
-most_often never next none only only_these possession rarely summed throughout usually"""
+most_often never next none obliged only only_these possession rarely summed throughout usually"""
 _WORDS = """but but_not comma comma_and comma_or conjunction deviation disjunction down highest lowest mean median
 improving range total up worsening"""
 

@@ -54,6 +54,11 @@ class Episodic:
             return ahead
         return f.Timed("next", formula)
 
+    def episode_total(self, term: t.Term) -> t.Term:
+        if isinstance(term, t.Column) and self.steps.roles[term.name] is Role.REWARD:
+            return t.RETURN
+        return t.Over("highest" if self.log.is_running_total(term) else "total", term)
+
     def tells_time(self, term: t.Term) -> bool:
         return term in (t.STEP, t.EPISODE) or (isinstance(term, t.Column) and term.name in self.log.calendar)
 

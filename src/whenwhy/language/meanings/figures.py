@@ -39,6 +39,11 @@ class Figures(Measuring):
 
     def object_first(self, group: Clause, helpers: Clause, clause: Clause) -> Clause | None:
         """ "How many angry customers did you escalate?" """
+        if clause.has("every") and not clause.has("placed"):  # "How many cards had all their payments approved?"
+            is_of_its_steps = clause.noun == "steps" and clause.group == TRUE and group.noun == "episodes"
+            if not is_of_its_steps:
+                return None
+            clause = clause.without("every").marked("always")
         return merge(group, helpers, clause) if clause.main is not None or clause.has("happens") else None
 
     def rate(self, rated: Formula, tail: Clause | None) -> Figure | None:
@@ -101,7 +106,9 @@ class Figures(Measuring):
         return unlikely(asked, -8) if noun == "episodes" and asked.term is None else []
 
     def distinct(self, term: t.Term, tail: Clause | None) -> Figure | None:
-        return figure("distinct", term, tail)
+        """What a value "never" has, or has "in total", is about all its steps together, as if it were an episode."""
+        is_of_each = tail and tail.main is not None and tail.has("never", "always", "summed", "consumed")
+        return None if is_of_each else figure("distinct", term, tail)
 
     def distinct_seen(self, term: t.Term, *clauses: Clause | None) -> Figure | None:
         return figure("distinct", term, *clauses)

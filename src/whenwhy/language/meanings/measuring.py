@@ -11,9 +11,10 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...readers.history import LOGGED
 from ..forest import either
+from ..words import roots_of, subwords
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
-from .shapes import is_deed, one_step, together
+from .shapes import columns_of, is_deed, one_step, together
 
 
 class Figure(NamedTuple):
@@ -44,9 +45,12 @@ class Measuring(Builder):
         if asked.term is None:
             return self._count(asked)
         clause = asked.clause
+        is_used = asked.function == "values" and clause.has("consumed", "summed")
+        if is_used and self.log.is_stock(asked.term) and not self.log.is_running_total(asked.term):
+            raise QuestionError("That column says how much there is at each step, so its sum is not what was used.")
         if (
             clause.has("consumed")
-            and clause.noun == "episodes"
+            and (clause.noun == "episodes" or (clause.noun == "cases" and self.log.has_episodes))
             and not clause.has("per_episode")
             and (clause.has("averaged") or not clause.has("summed"))
         ):
@@ -65,7 +69,7 @@ class Measuring(Builder):
 
     def _count(self, asked: Figure) -> q.Measure | None:
         is_share = asked.clause.has("as_rate") or (asked.function == "share" and not asked.clause.has("as_number"))
-        clause = asked.clause.without("summed", "ever", "per_step", "as_rate", "as_number")
+        clause = asked.clause.without("ever", "per_step", "as_rate", "as_number")
         if clause.has("every") and not clause.has("placed"):
             if is_share and clause.has("part_of") and clause.main and clause.group == TRUE:
                 clause = clause._replace(main=one_step(clause.main, clause.given), given=TRUE)  # "of ALL cases"
@@ -79,7 +83,7 @@ class Measuring(Builder):
         if clause.has("per_episode"):
             clause = clause._replace(noun="episodes")
         settled = self.settle(clause.without("averaged", "per_episode"), "share" if is_share else "count")
-        if settled is None or not settled.rest.is_only("by"):
+        if settled is None or not settled.rest.is_only("by", "summed"):
             return None
         subject, scope, unit, rest = settled
         if subject == TRUE and is_share and rest.by is None:
@@ -88,7 +92,7 @@ class Measuring(Builder):
 
     def _count_in_each_episode(self, function: t.Function, clause: Clause) -> q.Statistic | None:
         settled = self.settle(
-            clause.without("per_episode", "every", "averaged", "usually")._replace(noun="steps"), "count"
+            clause.without("per_episode", "every", "averaged", "usually", "summed")._replace(noun="steps"), "count"
         )
         if settled is None or not settled.rest.is_only("by") or not self.log.has_episodes:
             return None
@@ -100,6 +104,8 @@ class Measuring(Builder):
         if isinstance(term, t.Length) and clause.clock:
             term, clause = t.Length(clause.clock), clause._replace(clock=None)
         rest = clause.without("averaged", "usually", "summed", "per_episode", "per_step", "every", "ever", "literal")
+        rest = rest._replace(topics=rest.topics.difference(roots_of(subwords(" ".join(columns_of([term]))))))
+        rest = rest.without("merely") if rest.given != TRUE else rest  # "for students only"
         scope = self.formula(rest.without("possession")._replace(by=None, noun=None))
         if scope is None or (function not in ("distinct", "values") and self.log.kind_of(term) is Labels):
             return None
@@ -121,7 +127,7 @@ class Measuring(Builder):
             term = self._of_each_episode("mean", term)[1] if function == "total" else t.Over(function, term)
             function = "mean"
         if is_each and not self.log.is_about_episodes(term):
-            if function == "total":
+            if function == "total" or (function in ("mean", "median") and by is None and not self._has_totals(term)):
                 by, is_each = t.EPISODE, False
             else:
                 function, term = self._of_each_episode(function, term)
@@ -141,9 +147,12 @@ class Measuring(Builder):
         """The average fuel per episode is the mean of each episode's total."""
         if function == "distinct":
             return "mean", t.Over("distinct", term)
-        if isinstance(term, t.Column) and self.steps.roles[term.name] is Role.REWARD:
-            return function, t.RETURN
-        return function, t.Over("highest" if self.log.is_running_total(term) else "total", term)
+        if function in ("highest", "lowest") and not self._has_totals(term):
+            return function, t.Over(function, term)
+        return function, self.episode_total(term)
+
+    def _has_totals(self, term: t.Term) -> bool:
+        return self.log.adds_up(term) or self.log.is_running_total(term)
 
     def _unit(self, term: t.Term, clause: Clause, is_each: bool) -> q.Unit:
         if clause.has("literal"):

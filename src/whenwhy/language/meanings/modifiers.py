@@ -38,6 +38,8 @@ class Modifiers(Builder):
         group = group.without("only_these")  # "with only a diploma"
         if group.size is not None or (group.noun == "steps" and group.group == TRUE and group.is_only()):
             return []
+        if group.has("none") and group.group == TRUE and group.noun == "cases":
+            return []  # "with nobody on board"
         is_counted = group.group == TRUE or not group.is_only()
         noun = group.noun if is_counted else None
         if not group.is_only():
@@ -45,6 +47,13 @@ class Modifiers(Builder):
         return unlikely(
             group._replace(group=TRUE, given=group.group, noun=noun, among=group.noun).without("named", "part_of"), 1
         )
+
+    def in_the_same(self) -> list[Meaning]:
+        return unlikely(marked("same_episode"), -2)
+
+    def in_every(self, noun: str) -> list[Meaning]:
+        """ "Do you export every day?" """
+        return unlikely(self.within(marked("every")._replace(noun=noun)), 6) if noun == "episodes" else []
 
     def under(self, condition: Formula) -> list[Meaning]:
         """ "Under age 25" is a comparison."""
@@ -235,6 +244,10 @@ class Modifiers(Builder):
             return guessed("Each row is a case of its own, so I can only look at the row before.", self.after(event))
         return either(self.given(event) if is_count else None, self.after(event))
 
+    def next_to_it(self) -> list[Meaning]:
+        """A condition's "at the next step" is sooner its own."""
+        return unlikely(marked("next"), 2)
+
     def lastly(self) -> list[Meaning]:
         """ "Last" is sooner the verb."""
         return unlikely(Clause(given=f.LAST), 3)
@@ -250,6 +263,10 @@ class Modifiers(Builder):
         is_perfect = isinstance(event, f.Timed) and event.when == "earlier"  # "before you have verified"
         in_time = Clause(given=f.Not(event)) if is_perfect else Clause(before=f.Timed("later", event))
         return self._passing(event, "<", in_time)
+
+    def well_before(self, event: Formula) -> list[Meaning]:
+        """In "earlier, before X", the two words say one thing."""
+        return unlikely(self.before(event), -3)
 
     def just_before(self, event: Formula) -> Clause:
         return Clause(before=f.Timed("next", event))

@@ -10,7 +10,7 @@ from ..words import roots_of, subwords
 from .bounds import Bound, Quantity, Test
 from .builder import Builder
 from .clause import Clause, marked, merge
-from .shapes import columns_of, compare, flat, is_deed, is_tally, together
+from .shapes import columns_of, compare, flat, is_a_length, is_deed, is_tally, together
 
 
 class Nouns(Builder):
@@ -39,9 +39,28 @@ class Nouns(Builder):
             parts.append(self.log.calls)
         return unlikely(Clause(group=together(*parts), noun="steps"), 1)
 
+    def any_one(self, noun: str) -> list[Meaning]:
+        """ "How much does one run cost?" """
+        return unlikely(Clause(noun=noun), 12) if noun == "episodes" else []
+
+    def single_call(self) -> list[Meaning]:
+        return self.tool_calls(None)
+
+    def distinct_episodes(self, noun: str) -> Clause | None:
+        """Rows may repeat a case, but no episode is there twice."""
+        return Clause(noun=noun) if noun == "episodes" else None
+
+    def each_action(self) -> list[Meaning]:
+        return unlikely(Clause(by=t.ACTION), -10)
+
+    def first_of(self, event: Formula) -> list[Meaning]:
+        """ "The first refund" of its episode."""
+        first = f.And((f.And((event, f.Not(f.Timed("earlier", event)))),))
+        return unlikely(Clause(group=first, noun="steps"), 4) if self.log.has_episodes else []
+
     def restricted(self, phrase: Clause, restriction: Formula) -> list[Meaning]:
         """A restriction that could also be the verb's sooner belongs to an episode, and to the verb than to a step."""
-        if phrase.has("named"):
+        if phrase.has("named") or (phrase.noun == "steps" and is_a_length(restriction)):
             return []
         clause = phrase._replace(group=together(phrase.group, self._said_of(phrase.noun, restriction)))
         return unlikely(clause, {"episodes": -5, None: 1}.get(phrase.noun, 0))
@@ -57,6 +76,10 @@ class Nouns(Builder):
     def reduced(self, test: Formula) -> Formula | None:
         """ "People under 25" needs no "with". In "episode 3 crashes", there are not three crashes."""
         return None if is_tally(test) else test
+
+    def reduced_flag(self, flag: Formula) -> list[Meaning]:
+        """In "episodes succeed", the flag is the verb."""
+        return unlikely(flag, 6 if flag == f.Succeeded() else 0)
 
     def without(self, traits: Formula) -> Formula:
         """ "Without a or b" and "without a and b" both lack each."""
@@ -199,7 +222,9 @@ class Nouns(Builder):
         return Clause(group=f.any_of(f.Is(t.EPISODE, name) for name in chosen), marks=marked("named").marks)
 
     def outermost_episodes(self, edge: Clause, size: int) -> list[Meaning]:
-        return unlikely(self.outermost(edge, size, "episodes"), 6)
+        return (
+            unlikely(self.outermost(edge, size, "episodes"), 6) if size > 1 else []
+        )  # "the first one" may be anything
 
     def nth(self, place: int, noun: str) -> Clause | None:
         names = self.steps.episodes.names

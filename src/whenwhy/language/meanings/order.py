@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...log.columns import Numbers
+from ...log.evaluation import holds
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
@@ -119,10 +120,21 @@ class OrderVerbs(Builder):
         return unlikely(Clause(f.Not(self.lift(event))), -4)
 
     def is_outermost(self, group: Clause, helpers: Clause | None, edge: Clause) -> list[Meaning]:
-        """ "Is X always the first action?" is about first actions."""
-        return (
-            unlikely(merge(Clause(group.group), helpers, edge), -2) if is_deed(group.group) and group.is_only() else []
-        )
+        """ "Is X always the last action?" is about last actions. It may also be about each X."""
+        return either(self.is_its_outermost(group, helpers, edge), self.is_the_outermost(group, helpers, edge))
+
+    def is_the_outermost(self, group: Clause, helpers: Clause | None, edge: Clause) -> list[Meaning]:
+        is_an_action = is_deed(group.group) and group.is_only()
+        return unlikely(merge(Clause(group.group, noun="steps"), helpers, edge), -12) if is_an_action else []
+
+    def is_its_outermost(self, group: Clause, helpers: Clause | None, edge: Clause) -> list[Meaning]:
+        """ "Is X always the last step of its episode?" is about each X."""
+        of_edges = self.is_the_outermost(group, helpers, edge)
+        if not of_edges or not (helpers and helpers.has("always")):
+            return of_edges
+        of_each = unlikely(merge(Clause(edge.given, given=group.group, noun="steps"), helpers), -12)
+        is_elsewhere = holds(self.steps, together(group.group, f.Not(edge.given))).any()
+        return of_edges if is_elsewhere and edge.given == f.FIRST else of_each
 
     def then(self, first: Clause, second: Clause, modifiers: Clause | None) -> Clause | None:
         if first.main is None or second.main is None:
@@ -130,6 +142,23 @@ class OrderVerbs(Builder):
         return merge(
             first._replace(main=None, history=previous(one_step(first.main, first.history))), second, modifiers
         )
+
+    def then_later(self, first: Clause, second: Clause, modifiers: Clause | None) -> Clause | None:
+        if not is_deed(first.main) or not is_deed(second.main or second.group) or second.noun:
+            return None
+        later = one_step(second.main or second.group, f.Timed("earlier", first.main or TRUE))
+        return merge(first._replace(main=later), modifiers) if second.is_only() else None
+
+    def is_next(self, helpers: Clause | None, verbal: Clause) -> list[Meaning]:
+        """Beside "after X", the next action is this one."""
+        return unlikely(merge(verbal.without("nominal"), helpers, marked("next")), -9) if is_deed(verbal.main) else []
+
+    def another(self, deed: Formula) -> Clause:
+        return marked("again")._replace(main=deed)
+
+    def acts_in_a_row(self, test: Test, deed: Formula) -> list[Meaning]:
+        """ "Three hints in a row"."""
+        return unlikely(merge(Clause(deed), Modifiers(self.log).in_a_row(test) or marked("unread")), -4)
 
     def follows_event(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
         return merge(
@@ -187,6 +216,6 @@ class OrderVerbs(Builder):
         return as_moving(term, direction, moved)
 
     def _after(self, clause: Clause, before: Formula | None) -> Clause | None:
-        if before is None or not self.log.has_order:
+        if before is None or not self.log.has_order or (self.log.identifiers and not self.log.has_episodes):
             return None
         return clause._replace(history=together(clause.history, previous(before)))

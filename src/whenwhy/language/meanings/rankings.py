@@ -11,7 +11,8 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE
-from ..forest import Meaning, either, guessed, unlikely
+from ..forest import Meaning, either, unlikely
+from ..parts import is_flow
 from ..scales import Scale
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
@@ -24,6 +25,7 @@ class Top(NamedTuple):
     is_high: bool
     is_amount: bool = False  # "the most fuel" may be a total, where "the highest speed" is none
     is_merit: bool = False  # "the best" is the high end only of something good
+    place: int = 1
 
 
 class Ranked(NamedTuple):
@@ -33,6 +35,9 @@ class Ranked(NamedTuple):
 
 
 class Rankings(Builder):
+    def in_place(self, place: int, top: Top) -> Top | None:
+        return top._replace(place=place) if top.place == 1 and place > 1 else None
+
     def ranked_term(self, size: int | None, term: t.Term) -> Ranked:
         return Ranked(term, EMPTY, size)
 
@@ -50,6 +55,20 @@ class Rankings(Builder):
 
     def rank_by_figure(self, ranked: Ranked, helpers: Clause | None, top: Top, asked: Figure) -> Any:
         return self._rank(ranked, asked.extended(helpers), top)
+
+    def rank_by_use(self, ranked: Ranked, helpers: Clause | None, top: Top, term: t.Term, modifiers: Any) -> Any:
+        """An episode that "burns the most gas" burns it over all its steps."""
+        asked = figure("total", term, helpers, modifiers)
+        is_total = ranked.term == t.EPISODE and self.log.adds_up(term) and asked and not asked.clause.has("averaged")
+        return unlikely(self._rank(ranked, asked, top), -2) if is_total else []
+
+    def rank_by_its_use(self, ranked: Ranked, first: Clause, subject: Clause, second: Any, top: Top, term: Any) -> Any:
+        return self.rank_by_use(ranked, merge(first, subject, second), top, term, None)
+
+    def rank_by_its_scale(self, ranked: Ranked, helpers: Clause | None, scale: Scale, asked: Figure) -> list[Meaning]:
+        """ "Which pair has the widest spread?" """
+        fits = isinstance(scale.term, t.Column) and scale.term == asked.term
+        return unlikely(self.rank_by_figure(ranked, helpers, Top(scale.is_high), asked), 1) if fits else []
 
     def rank_by_share_sent(self, ranked: Ranked, helpers: Clause | None, top: Top, noun: str, deed: f.Formula) -> Any:
         """ "Which clinic sends the largest share of its cases to review?" """
@@ -99,10 +118,12 @@ class Rankings(Builder):
         )
 
     def rank_by_merit(self, ranked: Ranked, top: Top, modifiers: Clause | None) -> Any:
+        if isinstance(ranked.term, t.Column) and self.log.is_continuous(ranked.term):
+            return None  # "the worst load time" is a time
         merit = Measuring(self.log).merit(modifiers)
         if merit and merit.term == t.RETURN and not self.log.is_about_episodes(ranked.term):
             merit = merit._replace(term=t.Column(self.steps.require_reward()))
-        return self._rank(ranked, merit, Top(top.is_high))
+        return self._rank(ranked, merit, top._replace(is_merit=False))
 
     def best_kind(self, size: int | None, top: Top, ranked: Ranked, modifiers: Clause | None) -> Any:
         return self.rank_by_merit(_sized(ranked, size), top, modifiers)
@@ -115,9 +136,6 @@ class Rankings(Builder):
         counted = Figure("count", Clause(given=scope, noun="episodes" if is_whole else None))
         is_number = self.log.kind_of(ranked.term) is Numbers  # whose "typical" value is sooner its mean
         return unlikely(self._rank(_sized(ranked, size), counted, top), 2 if is_number else 0)
-
-    def nth_commonest(self, place: int, top: Top, ranked: Ranked, tail: Clause | None) -> list[Meaning]:
-        return guessed(f"I can list the top {place}.", self.commonest(place, top, ranked, tail))
 
     def is_commonest(self, ranked: Ranked, top: Top, modifiers: Clause | None) -> list[Meaning]:
         return unlikely(self.commonest(None, top, ranked, modifiers), 1)
@@ -137,6 +155,7 @@ class Rankings(Builder):
         members = [f.Do.one(name) if measure.by == t.ACTION else f.Is(measure.by, name) for name in labels.names]
         if (
             claimed not in members
+            or ranking.place > 1
             or len(members) < 2
             or measure != q.Count(TRUE, measure.scope, "steps", False, measure.by)
         ):
@@ -175,9 +194,13 @@ class Rankings(Builder):
 
     def _rank(self, ranked: Ranked, asked: Figure | None, top: Top) -> Any:
         if asked is not None and top.is_merit:
-            return by_merit(asked.measured, top.is_high, lambda is_high: self._rank(ranked, asked, Top(is_high)))
+            return by_merit(
+                asked.measured, top.is_high, lambda is_high: self._rank(ranked, asked, Top(is_high, place=top.place))
+            )
         if asked is None or (asked := asked.extended(ranked.clause, Clause(by=ranked.term))) is None:
             return None
+        if asked.function is None and asked.clause.has("summed") and not asked.clause.has("averaged"):
+            asked = asked._replace(function="total")
         if asked.function is not None or asked.term is None:
             return self._top(ranked, asked, top)
         if (
@@ -188,12 +211,13 @@ class Rankings(Builder):
             return self._top(ranked, asked._replace(function="mean"), top)
         role = self.steps.roles[asked.term.name] if isinstance(asked.term, t.Column) else None
         functions = ["mean"]
-        if ranked.term == t.EPISODE and role is Role.REWARD:
-            functions = ["total"]
-        elif ranked.term == t.EPISODE and self.log.is_running_total(asked.term):
+        extreme = "highest" if top.is_high else "lowest"
+        if ranked.term == t.EPISODE and self.log.is_running_total(asked.term) and role is not Role.REWARD:
             functions = ["highest"]
+        elif ranked.term == t.EPISODE and (role is Role.REWARD or is_flow(getattr(asked.term, "name", ""))):
+            functions = ["total"]
         elif ranked.term == t.EPISODE:
-            functions = ["total", "highest"] if top.is_amount else ["highest" if top.is_high else "lowest"]
+            functions = ["total", extreme] if top.is_amount and self.log.adds_up(asked.term) else [extreme]
         elif top.is_amount:
             functions = ["total", "mean"]
         return either(*(self._top(ranked, asked._replace(function=function), top) for function in functions))
@@ -203,7 +227,8 @@ class Rankings(Builder):
         is_measure = isinstance(measure, q.Count | q.Statistic) and measure.by == ranked.term
         if isinstance(measure, q.Count) and self._names_rows(ranked.term):
             return None  # every count would be one or none
-        return q.Rank(measure, not top.is_high, ranked.size) if is_measure else None
+        is_clear = is_measure and (top.place == 1 or ranked.size is None)
+        return q.Rank(measure, not top.is_high, ranked.size, top.place) if is_clear else None
 
     def _names_rows(self, term: t.Term) -> bool:
         if self.log.has_episodes or not isinstance(term, t.Column) or term.name not in self.log.identifiers:

@@ -1,15 +1,18 @@
 """Applies the words that only change a clause's verb, such as "again" and "eventually"."""
 
+from dataclasses import replace
+
 from ...log.columns import Flags
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...logic.phrasing import name_of
 from ...readers.history import CALL_FAILED
+from ..parts import is_flow
 from ..words import roots_of, subwords
 from .clause import EMPTY, Clause
 from .episodic import Episodic
-from .shapes import compare, flat, is_after, is_deed, partition, previous, sometime, together
+from .shapes import compare, flat, is_after, is_deed, partition, previous, sometime, tidy, together
 
 _OF_TIME = ("again", "first_time", "twice", "delay", "already", "eventually", "later", "throughout")
 
@@ -20,7 +23,7 @@ class Resolving(Episodic):
         clause = clause._replace(given=together(clause.setting, clause.given), setting=TRUE)
         if _is_ungrammatical(clause):
             return None
-        clause = self._with_conditions(self._with_success(clause))
+        clause = self._with_totals(self._with_conditions(self._with_success(clause)))
         if not self._has_its_topics(clause):
             return None
         clause = clause._replace(topics=EMPTY.topics)
@@ -53,9 +56,28 @@ class Resolving(Episodic):
             success = self.success()
         return clause.without("fails", "succeeds")._replace(main=f.negate(success) if clause.has("fails") else success)
 
+    def _with_totals(self, clause: Clause) -> Clause:
+        """A run that "uses over 500 tokens", or has them "in total", has so many over all its steps."""
+        is_of_episodes = self.log.has_episodes and (clause.noun in ("episodes", "cases") or clause.has("named"))
+        test = tidy(clause.main)
+        atom = f.unsigned(test) if test else None
+        if not is_of_episodes or not isinstance(atom, f.Compare) or self.log.is_about_episodes(atom):
+            return clause
+        is_its_verb = not clause.has("possession", "copula") and is_flow(getattr(atom.term, "name", ""))  # "cost $5"
+        is_at_an_edge = any(isinstance(part, f.Edge) for part in flat(clause.given))
+        if is_at_an_edge or not (is_its_verb or clause.has("consumed", "summed")):
+            return clause
+        if not self.log.adds_up(atom.term):
+            is_unclear = clause.has("summed") and not self.log.is_running_total(atom.term)
+            return clause.marked("unread") if is_unclear else clause
+        total = replace(atom, term=self.episode_total(atom.term))
+        return clause.without("summed")._replace(main=total if test == atom else f.And((f.Not(total),)))
+
     def _with_conditions(self, clause: Clause) -> Clause:
         """Words whose meaning depends on the clause's conditions, or that change them."""
         given = clause.given
+        if clause.has("same_episode"):  # all that is about order looks within one, but a number of times does not
+            clause = clause.without("same_episode")._replace(noun="episodes" if clause.times else clause.noun)
         is_in_order = clause.before is not None or clause.history != TRUE
         if (
             clause.has("at_once")
@@ -64,8 +86,10 @@ class Resolving(Episodic):
             and self.takes_whole_episodes(given, clause.group)
         ):
             given = together(given, f.FIRST)
-        if any(map(is_after, flat(given))):
+        if any(map(is_after, flat(together(given, clause.group, clause.history)))):
             clause = clause.without("next")  # "After X, do you do Y next?"
+            if clause.has("ahead") and isinstance(clause.main, f.Timed):  # "After X, is the next action Y?"
+                clause = clause._replace(main=clause.main.formula)
         if clause.main == f.LAST and isinstance(given, f.Timed) and is_after(given):
             given = given.formula  # to stop after an action is to stop at it
         if clause.has("becomes") and any(isinstance(part, f.Do) for part in flat(given)):
@@ -81,6 +105,8 @@ class Resolving(Episodic):
             "twice": previous(main),
         }
         history = clause.history
+        if previous(main) in flat(together(clause.group, clause.given, history)):
+            clause = clause.without("again")  # "After X, do you X again?"
         if clause.has("delay"):  # "How often do you X more than 90 days after Y?" is a share of the X
             clause, main, history = clause._replace(group=together(clause.group, main)), history, TRUE
         history = together(history, *(formula for mark, formula in implied.items() if clause.has(mark)))

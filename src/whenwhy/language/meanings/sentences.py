@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from ...log.columns import Numbers
 from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
@@ -20,11 +21,13 @@ class Sentences(Questions):
         """A condition in front narrows any question."""
         if premise.has("effect") and not (isinstance(query, q.Claim) and not is_deed(query.subject)):
             return None
+        if premise.has("averaged") and isinstance(query, q.Values) and self.log.kind_of(query.term) is Numbers:
+            query = q.Statistic("mean", query.term, query.scope, query.unit)
         if premise.has("averaged") and _is_about_means(query):
             premise = premise.without("averaged")
         if isinstance(query, q.Recourse | q.Why):
             premise = premise.without("happened")
-        if premise.by and isinstance(query, q.Rank) and query.measure.by == t.ACTION and not query.is_lowest:
+        if premise.by and isinstance(query, q.Rank) and query.measure.by == t.ACTION and query == q.Rank(query.measure):
             query = q.Choices(query.measure.scope)  # "For each region, what is the most common action?"
         if premise.by and isinstance(query, q.Count | q.Statistic | q.Choices) and query.by is None:
             return self.premised(premise._replace(by=None), replace(query, by=premise.by))
@@ -43,6 +46,9 @@ class Sentences(Questions):
         return unlikely(
             Measuring(self.log).measure(asked.extended(premise._replace(given=TRUE, group=premise.given))), -2
         )
+
+    def run_on_figure(self, premise: Clause, asked: Figure) -> list[Meaning]:
+        return unlikely(self.premised_figure(premise, asked), 6)
 
     def premised_why(self, premise: Clause, clause: Clause) -> list[Meaning]:
         merged = merge(as_setting(premise.without("happened")), clause)
@@ -78,7 +84,7 @@ class Sentences(Questions):
         return unlikely(self.scope(modifiers), 2)
 
     def terse(self, clause: Clause) -> Any:
-        if clause.by or clause.has("summed", "as_number"):
+        if clause.by or clause.has("summed", "as_number") or clause.marks >= {"per_episode", "averaged"}:
             return unlikely(Measuring(self.log).measure(Figure("count", clause.marked("counted"))), 3)
         if (
             clause.has("ever", "never", "always", "only", "usually", "more", "less", "none")

@@ -69,6 +69,11 @@ def is_tally(formula: Formula) -> bool:
     return any(isinstance(atom, f.Compare) and isinstance(atom.term, t.Times) for atom in f.atoms(formula))
 
 
+def is_a_length(formula: Formula | None) -> bool:
+    """Whether it says how long an episode is."""
+    return formula is not None and any(isinstance(getattr(atom, "term", None), t.Length) for atom in f.atoms(formula))
+
+
 def is_impossible(facts: Iterable[Formula]) -> bool:
     """Whether they give one step two actions, or a category two values: "students and retirees" are not one person."""
     parts = {part for fact in facts for part in flat(fact)}

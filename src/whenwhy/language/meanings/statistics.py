@@ -2,11 +2,14 @@
 
 from typing import Any
 
-from ...log.columns import Numbers
+from ...log.columns import Labels, Numbers
+from ...log.evaluation import is_about_episodes
 from ...log.steps import Role
+from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import FIRST, TRUE, Formula
 from ..forest import Meaning, either, guessed, unlikely
+from ..parts import is_flow
 from ..scales import Scale
 from ..units import Unit, unit_of
 from ..words import roots_of, subwords
@@ -21,6 +24,16 @@ from .tests import Tests
 class Statistics(Measuring):
     def statistic(self, function: t.Function, term: t.Term, tail: Clause | None) -> Figure | None:
         return figure(function, term, tail)
+
+    def percentile(self, rank: int) -> t.Function | None:
+        return t.Percentile(rank) if 0 < rank < 100 else None
+
+    def correlation(self, one: t.Term, other: t.Term, modifiers: Clause | None) -> list[Meaning]:
+        scope, terms = self.scope(modifiers), (one, other)
+        if scope is None or one == other or any(self.log.kind_of(term) is Labels for term in terms):
+            return []
+        is_whole = all(is_about_episodes(self.steps, term) for term in terms)
+        return unlikely(q.Correlation(one, other, scope, "episodes" if is_whole else "steps"), -4)
 
     def statistic_of_topic(self, function: t.Function, root: str, tail: Clause | None) -> list[Meaning]:
         """ "The average claim" is of `claim_amount`."""
@@ -77,7 +90,10 @@ class Statistics(Measuring):
 
     def soonest_term(self, function: t.Function, term: t.Term, tail: Clause | None) -> Figure | None:
         """The "latest hour" is the highest, but the "latest price" need not be."""
-        return figure(function, term, tail) if self.tells_time(term) else None
+        is_a_time = self.tells_time(term) or any(
+            word in ("hour", "day") for word in subwords(getattr(term, "name", ""))
+        )
+        return figure(function, term, tail) if is_a_time else None
 
     def outermost_time(self, term: t.Term, edge: Clause, deed: Formula, modifiers: Clause | None) -> Figure | None:
         """ "At what step was the first restart?" has one answer only in a log of one run."""
@@ -131,6 +147,17 @@ class Statistics(Measuring):
         is_used_up = spent.noun == "episodes" and spent.main is None and not spent.has("possession", "copula")
         return figure("values", term, spent.marked("consumed") if is_used_up else spent)
 
+    def amount_as_verb(self, helpers: Clause, subject: Clause, more: Any, term: t.Term, modifiers: Any) -> Any:
+        """ "What does a job cost?" """
+        spent = merge(helpers, subject, more, modifiers, marked("consumed"))
+        return unlikely(self.amount(term, spent), -9) if spent and is_flow(getattr(term, "name", "")) else []
+
+    def amount_done(self, helpers: Clause, term: t.Term, modifiers: Clause | None) -> Any:
+        return self.amount_as_verb(helpers, EMPTY, None, term, modifiers)
+
+    def added_up(self, term: t.Term, tail: Clause | None) -> Any:
+        return self.measure(figure("total", term, tail))
+
     def amount_of_money(self, clause: Clause) -> list[Meaning]:
         columns = self.log.about("amount", self.log.numeric)
         if not is_deed(clause.main):
@@ -146,8 +173,14 @@ class Statistics(Measuring):
         own = [root for name in columns_of([scale.term]) for root in roots_of(subwords(name))]
         if clause is None or not clause.topics.issubset(own):
             return None
+        if isinstance(scale.term, t.Length) and is_deed(clause.group) and clause.noun in (None, "steps"):
+            durations = self.log.about("duration latency", self.log.numeric)  # "How long does a rollback take?"
+            return Figure("mean", clause, t.Column(durations[0])) if len(durations) == 1 else None
         extreme = "highest" if scale.is_high else "lowest"  # "How deep did you ever get?"
         return Figure(extreme if clause.has("ever") else "mean", clause._replace(topics=EMPTY.topics), scale.term)
+
+    def at_its_furthest(self, scale: Scale, *clauses: Clause | None) -> Figure | None:
+        return self.how_scale(scale, *clauses, marked("ever"))
 
     def how_far_out(
         self, function: t.Function, helpers: Clause, term: t.Term, modifiers: Clause | None

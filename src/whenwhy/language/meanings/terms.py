@@ -31,6 +31,9 @@ class Terms(Builder):
         unit = unit_of(column.name) if isinstance(column, t.Column) else None
         return column if unit and unit.dimension == "time" else None
 
+    def what_is_left(self, column: t.Term) -> list[Meaning]:
+        return unlikely(column, 2) if self.log.is_stock(column) else []
+
     def column_in(self, column: t.Term, unit: Unit) -> t.Term | None:
         return column if isinstance(column, t.Column) and unit_of(column.name) == unit else None
 

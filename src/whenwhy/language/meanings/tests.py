@@ -14,14 +14,14 @@ from ...logic.formulas import Formula
 from ...logic.phrasing import number_text
 from ...logic.queries import Order
 from ..forest import Meaning, either, guessed, unlikely
-from ..parts import is_measure
+from ..parts import core_of, is_measure
 from ..scales import Scale
 from ..units import UNITS, Unit, unit_of
 from ..words import ENGLISH, roots_of, subwords
 from .bounds import Bound, Bounds, Numerals, Quantity, Test, first_bound
 from .clause import Clause
 from .merit import by_merit
-from .shapes import compare, is_deed, tidy
+from .shapes import compare, is_deed, is_impossible, tidy
 
 _REVERSED: dict[Order, Order] = {"<": ">", "<=": ">=", "=": "=", "!=": "!=", ">=": "<=", ">": "<"}
 _MONEY = ENGLISH["columns"]["money"].split()
@@ -93,6 +93,27 @@ class Tests(Numerals):
             term, better.has("more"), lambda is_up: self.apply(term, Bound(">=" if is_up else "<=", quantity))
         )
 
+    def or_further(self, term: t.Term, quantity: Quantity, scale: Scale) -> Formula | None:
+        """ "Depth 5 or deeper"."""
+        return self.apply(term, Bound(">=" if scale.is_high else "<=", quantity)) if scale.term == term else None
+
+    def amount_or_more(self, quantity: Quantity, term: t.Term, higher: Clause) -> Formula | list[Meaning] | None:
+        bound = Bound(">=" if higher.has("more") else "<=", quantity)
+        return None if higher.has("merit") else self.bound_first(bound, term)
+
+    def away_from(self, test: Test, root: str) -> list[Meaning]:
+        """ "Over 50 km from the station"."""
+        distances = [name for name in self.log.about("distance", self.log.numeric) if root in roots_of(subwords(name))]
+        return either(*(self.apply(t.Column(name), test) for name in distances))
+
+    def both_traits(self, one: Formula, other: Formula) -> list[Meaning]:
+        is_plain = not is_deed(one) and not is_deed(other) and not is_impossible([one, other])
+        return unlikely(f.And((one, other)), 1) if is_plain else []
+
+    def out_of(self, flag: Formula) -> Formula | None:
+        """ "Out of stock", where the flag is `in_stock`."""
+        return f.And((f.Not(flag),)) if isinstance(flag, f.Flag) and subwords(flag.column)[0] == "in" else None
+
     def counted_test(self, term: t.Term, test: Test) -> list[Meaning]:
         """ "Reported at least 3 times"."""
         return unlikely(self.apply(term, test), 1) if self.log.is_count(term) else []
@@ -119,7 +140,9 @@ class Tests(Numerals):
             return f.Not(quality)
         return self.apply(t.Times(quality), test)
 
-    def more_than(self, scale: Scale, quantity: Quantity, clock: t.Clock | None) -> Formula | None:
+    def more_than(self, scale: Scale, quantity: Quantity, clock: t.Clock | None) -> Formula | list[Meaning] | None:
+        if not clock and (times := self.further_than(scale, quantity)):  # a call that "takes longer than 5 seconds"
+            return self.bare_bound(times[0].value)
         if clock and not isinstance(scale.term, t.Length):
             return None
         return self.apply(t.Length(clock) if clock else scale.term, Bound(">" if scale.is_high else "<", quantity))
@@ -134,9 +157,21 @@ class Tests(Numerals):
 
     def against_kin(self, order: Order, limit: t.Term) -> list[Meaning]:
         """What is "over the speed limit" is the speed."""
-        words = set(subwords(limit.name)) if isinstance(limit, t.Column) else set()
-        kin = [name for name in self.log.numeric if set(subwords(name)) < words]
-        return unlikely(either(*(self.apply(t.Column(name), Bound(order, limit)) for name in kin)), _UNNAMED)
+        tests = (self.apply(t.Column(name), Bound(order, limit)) for name in self._kin(limit))
+        return unlikely(either(*tests), _UNNAMED)
+
+    def over_by(self, test: Test, limit: t.Term) -> list[Meaning]:
+        """ "More than 3 km/h over the limit"."""
+        bound = test if isinstance(test, Bound) and isinstance(limit, t.Column) else None
+        found = []
+        for name in self._kin(limit) if bound else ():
+            if bound and (margin := self.in_own_unit(t.Column(name), bound.operand)) is not None:
+                found.append(compare(t.Linear(((1.0, name), (-1.0, getattr(limit, "name", "")))), bound.order, margin))
+        return either(*found)
+
+    def _kin(self, limit: t.Term) -> list[str]:
+        words = set(core_of(subwords(limit.name))) if isinstance(limit, t.Column) else set()
+        return [name for name in self.log.numeric if set(core_of(subwords(name))) < words]
 
     def off_centre(self, order: Order, centre: str, term: t.Term) -> Formula | None:
         return self.apply(term, Bound(order, centre))
@@ -161,6 +196,8 @@ class Tests(Numerals):
             columns = [name for name in numeric if (own := unit_of(name)) and own.dimension == unit.dimension]
             if unit.dimension == "money":
                 columns = columns or [name for word in _MONEY for name in self.log.about(word, numeric)]
+                amounts = [name for name in columns if core_of(subwords(name)) == roots_of(["amount"])]
+                columns = amounts or columns
             if unit == UNITS["years"]:
                 columns = [name for name in self.log.about("age", numeric) if not unit_of(name)] or columns
             is_sure = True
@@ -181,7 +218,10 @@ class Tests(Numerals):
     def has_none(self, term: t.Term) -> Formula | None:
         if isinstance(term, t.Column) and isinstance(cells := self.steps.columns[term.name], Labels):
             return next((f.Is(term, name) for name in cells.names if name.lower() in ("none", "nothing")), None)
-        return f.Compare(term, "=", 0.0) if self.log.is_count(term) else None
+        if self.log.is_count(term):
+            return f.Compare(term, "=", 0.0)
+        has_gaps = isinstance(term, t.Column) and self.steps.columns[term.name].missing is not None
+        return self.missing(term) if has_gaps else None
 
     def apply(self, term: t.Term, test: Test) -> Formula | None:
         if isinstance(test, Bounds):

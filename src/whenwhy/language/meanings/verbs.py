@@ -7,6 +7,7 @@ from ...log.columns import Numbers
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
+from ...logic.queries import Order
 from ..forest import Meaning, either, guessed, unlikely
 from ..names import PART
 from ..words import ENGLISH, roots_of, subwords
@@ -14,7 +15,7 @@ from .bounds import Bound, Bounds, Test
 from .builder import Builder
 from .clause import Clause, marked, merge
 from .modifiers import Modifiers
-from .shapes import flat, is_deed, is_impossible, is_tally, sometime, tidy, together
+from .shapes import compare, flat, is_a_length, is_deed, is_impossible, is_tally, sometime, together
 from .tests import Tests
 
 
@@ -26,6 +27,8 @@ class Verbs(Builder):
             return []  # "pit stops" does not say that an episode ends
         if verbal.has("nominal") and subject.noun in ("cases", "episodes"):
             return None  # a step can be a refund, but a customer cannot
+        if subject.noun == "steps" and is_a_length(verbal.main):
+            return None  # a call that "takes 5 seconds" is no episode that does
         if verbal.has("active") and not subject.has("agent") and is_deed(subject.group):
             return None
         if verbal.has("active", "failed_to", "avoided") and subject.noun == "cases" and self.log.has_episodes:
@@ -36,8 +39,8 @@ class Verbs(Builder):
         return unlikely(group.marked("verbless"), 3)
 
     def there(self, first: Clause | None, second: Clause | None, trait: Formula) -> Clause | None:
-        is_count = isinstance(getattr(f.unsigned(tidy(trait)), "term", None), t.Length)  # "there is one step where"
-        return None if is_count else merge(first, second, marked("possession")._replace(main=trait))
+        # "There is one step where" gives no length.
+        return None if is_a_length(trait) else merge(first, second, marked("possession")._replace(main=trait))
 
     def happens(self) -> list[Meaning]:
         """ "Run" is sooner this verb than the noun."""
@@ -71,12 +74,14 @@ class Verbs(Builder):
         if helpers and helpers.has("denied") and isinstance(test, Bounds) and test.join == "or":
             return []  # "is not A or B" has two meanings
         meanings = either(Tests(self.log).test(term, test))
-        clauses = (meaning._replace(value=merge(Clause(meaning.value), helpers)) for meaning in meanings)
+        said = marked("ahead") if term == t.Shifted(t.ACTION, 1) else None
+        clauses = (meaning._replace(value=merge(Clause(meaning.value), helpers, said)) for meaning in meanings)
         return [meaning for meaning in clauses if meaning.value is not None]
 
     def term_of_is(self, term: t.Term, group: Clause, helpers: Clause | None, test: Test) -> list[Meaning]:
         """ "The score of every approved claim is above 5"."""
-        return self.term_is(term, merge(group, helpers), test) if group.group != TRUE or not group.is_only() else []
+        is_said = term != t.ACTION and (group.group != TRUE or not group.is_only())
+        return self.term_is(term, merge(group, helpers), test) if is_said else []
 
     def fact_is(self, fact: Formula, helpers: Clause | None, is_true: bool) -> Clause | None:
         return merge(Clause(fact if is_true else f.And((f.Not(fact),))), helpers)
@@ -89,7 +94,7 @@ class Verbs(Builder):
             return unlikely(marked("nominal")._replace(main=trait), 3)
         if is_tally(trait):
             return unlikely(marked("tally")._replace(main=trait), 1)
-        is_category = any(isinstance(part, f.Is) for part in flat(trait))
+        is_category = any(isinstance(part, f.Is) and not self.log.is_result(part) for part in flat(trait))
         return unlikely(marked("described")._replace(main=trait) if is_category else Clause(trait), 1)
 
     def is_in(self, trait: Formula) -> list[Meaning]:
@@ -123,6 +128,33 @@ class Verbs(Builder):
     def acts_on(self, target: Clause, deed: Formula) -> list[Meaning]:
         """ "Give students a refund"."""
         return unlikely(self.acts(deed, target.marked("object")), 3)
+
+    def acts_around(self, verb: Formula, target: Clause, rest: Formula) -> Clause | None:
+        return self.acts(verb, target) if verb == rest else None
+
+    def routes(self, target: Clause, deed: Formula) -> list[Meaning]:
+        """ "Send students to review"."""
+        return unlikely(self.acts(deed, target), 3)
+
+    def acts_where(self, deed: Formula, condition: Formula) -> list[Meaning]:
+        """ "Skip sources that are paywalled", where the action is `skip_source`."""
+        return [] if is_deed(condition) else unlikely(self.act(deed)._replace(group=condition), 4)
+
+    def expends(self, test: Formula) -> list[Meaning]:
+        return [] if is_deed(test) else either(marked("possession", "consumed")._replace(main=test))
+
+    def loses_money(self) -> list[Meaning]:
+        return self._earns("<")
+
+    def makes_money(self) -> list[Meaning]:
+        return self._earns(">")
+
+    def _earns(self, order: Order) -> list[Meaning]:
+        columns = self.log.about(ENGLISH["columns"]["earnings"], self.log.numeric)
+        return either(*(self.expends(compare(t.Column(name), order, 0.0)) for name in columns))
+
+    def takes_so_many(self, trait: Formula) -> list[Meaning]:
+        return unlikely(marked("possession")._replace(main=trait), 2) if is_tally(trait) else []
 
     def does_nothing(self) -> list[Meaning]:
         def named(kind: str) -> list[Clause]:
@@ -197,11 +229,6 @@ class Verbs(Builder):
         """To "stop and ask" is to ask, unless stopping is an action of its own."""
         can_stop = any("stop" in subwords(name) for name in self.steps.action.names)
         return [] if can_stop else unlikely(active, -2)
-
-    def is_another(self, subject: Clause, modifiers: Clause, helpers: Clause, deed: Formula) -> list[Meaning]:
-        """ "What share of steps after a hint are another hint?" """
-        is_repeat = f.Timed("previous", deed) in flat(modifiers.given)
-        return self.interrupted(subject, modifiers, helpers._replace(main=deed), None) if is_repeat else []
 
     def advises(self, helpers: Clause | None, modifiers: Clause | None) -> list[Meaning]:
         """What a model "says" of a case is its decision. In an episode, it may be words."""

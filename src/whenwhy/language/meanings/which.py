@@ -16,7 +16,7 @@ from .clause import EMPTY, Clause, marked, merge
 from .measuring import Figure, Measuring, figure
 from .questions import Questions
 from .rankings import Ranked, Rankings, Top
-from .shapes import flat, is_deed, previous, together
+from .shapes import flat, is_a_place, is_deed, previous, together
 
 _SUPERLATIVES = ("most", "least", "most_likely", "least_likely", "most_often", "least_often", "usually")
 
@@ -27,6 +27,9 @@ class WhichQuestions(Rankings):
         if clause is None or (term == t.EPISODE and not clause.has(*_SUPERLATIVES)):
             return None
         if clause.has(*_SUPERLATIVES):
+            is_an_amount = isinstance(term, t.Column) and self.log.is_continuous(term) and clause.has("most", "least")
+            if is_an_amount and clause.main is None:
+                return None  # "Which run cost the most?" asks for no commonest cost
             functions = ["count"]
             if clause.main is not None and not isinstance(term, t.Argument) and term != t.STATE:
                 if clause.has("most_likely", "least_likely", "as_rate"):
@@ -43,6 +46,10 @@ class WhichQuestions(Rankings):
 
     def which_taken(self, term: t.Term, *clauses: Clause | None) -> list[Meaning] | Any:
         return self.which_values(term, *clauses)
+
+    def which_stranded(self, term: t.Term, *clauses: Clause | None) -> list[Meaning]:
+        """ "Which monster do you flee from most?" """
+        return unlikely(self.which_values(term, *clauses), 2)
 
     def which_makes(self, term: t.Term, *clauses: Clause | None) -> list[Meaning]:
         """ "Which enemy makes you flee the most?" """
@@ -77,6 +84,10 @@ class WhichQuestions(Rankings):
         merged = merge(kind, clause)
         if merged is None or clause.main is None or (clause.has("nominal") and not clause.has("copula", "possession")):
             return None
+        if merged.noun != "steps" and any(map(is_a_place, flat(clause.main))):
+            return None  # "Which customer was run 5 for?"
+        if merged.has("first_time") and kind.noun != "steps" and self.log.has_episodes:
+            merged = merged.without("first_time")._replace(size=1)
         if kind.noun == "steps" or not self.log.has_episodes:
             return unlikely(Questions(self.log).examples(merged), 3)
         if merged.has(*_SUPERLATIVES):

@@ -39,7 +39,8 @@ def find(columns: Mapping[str, Cells], marks: Mapping[str, Role], notes: list[st
         if (starts := _long_runs(columns[name])) is None:
             continue
         are_many = len(starts) > _MANY
-        if name == first and _is_named(name) and are_many and np.ptp(np.diff(starts)):
+        is_plainly_a_key = (name == first and _is_named(name)) or (name in free and _are_serials(columns[name]))
+        if is_plainly_a_key and are_many and np.ptp(np.diff(starts)):
             return name
         if name in free and _is_numbering(columns[name], name == first):
             ends_with_runs = np.array_equal(last_rows[last_rows < starts[-2]], starts[1:-1] - 1)
@@ -88,6 +89,12 @@ def _long_runs(column: Cells) -> Array | None:
             return None
     starts = np.append(starts, len(values))
     return starts if np.median(np.diff(starts)) >= _RUN and _can_be_a_key(column) else None
+
+
+def _are_serials(column: Cells) -> bool:
+    """As INC-4100 and INC-4101 are: one prefix, and then a number."""
+    forms = {re.sub(r"\d+$", "#", name) for name in column.names[:_HEAD]} if isinstance(column, Labels) else set()
+    return len(forms) == 1 and forms.pop().endswith("#")
 
 
 def _is_numbering(column: Cells, is_first: bool) -> bool:

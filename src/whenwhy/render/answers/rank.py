@@ -4,7 +4,7 @@ from ...engine.breakdown import Breakdown
 from ...engine.queries.rank import Ranked
 from ...logic.formulas import TRUE
 from ...logic.queries import Count, Measure, Rank
-from ...logic.terms import EPISODE, Length
+from ...logic.terms import EPISODE, Length, ordinal
 from .. import measures
 from ..blocks import Block, percent
 from ..data import Data, one_or_many
@@ -48,18 +48,19 @@ def data(query: Rank, result: Ranked, voice: Voice) -> Data:
 
 def _superlative(query: Rank, result: Ranked, voice: Voice) -> str:
     measure, kind = query.measure, measures.heading(voice, query.measure.by)
-    most = "least" if query.is_lowest else "most"
+    place = f"{ordinal(query.place)} " if query.place > 1 else ""
+    most, highest = (place + word for word in (("least", "lowest") if query.is_lowest else ("most", "highest")))
     if isinstance(measure, Count) and measure.subject == TRUE:
         return f"The {most} common {kind}{voice.when}"
     if isinstance(measure, Count):
         subject = measures.happening(voice, measure.subject, result.extent)
         return f"The {kind} where {subject} {most} often{voice.when}, by {'share' if measure.is_share else 'number'},"
     if measure.by == EPISODE and isinstance(measure.term, Length):
-        return f"The {'shortest' if query.is_lowest else 'longest'} episode{voice.when}"
+        return f"The {place}{'shortest' if query.is_lowest else 'longest'} episode{voice.when}"
     title = measures.quantity(voice, measure)
     if measure.by == EPISODE and measure.unit == "episodes":  # each has one value, so no function is at work
-        title = title.removeprefix(measure.function).strip()
-    return f"The {kind} with the {'lowest' if query.is_lowest else 'highest'} {title}{voice.when}"
+        title = title.removeprefix(str(measure.function)).strip()
+    return f"The {kind} with the {highest} {title}{voice.when}"
 
 
 def _amount(measure: Measure, groups: Breakdown) -> str:

@@ -1,0 +1,50 @@
+"""What a noun that is no name refers to: a step, an episode, a case or the agent."""
+
+from collections.abc import Iterator, Sequence
+
+from .names import WORD
+from .vocabulary import Vocabulary
+from .words import COMMON, ENGLISH, Token, is_inflected, is_plural, plain_forms, root
+
+_GENERAL = {root(noun) for kind in ("steps", "episodes", "cases") for noun in ENGLISH["nouns"][kind].split()}
+_ARTICLES = ("a", "an", "the")
+_WITHIN = ("across", "during", "in", "of", "on", "over", "there", "throughout", "within")
+
+
+def noun_roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Iterator[tuple[str, object, int]]:
+    """Each terminal that a token may be, with its value and its cost."""
+    word = tokens[index].word
+    stem = root(word)
+    # The "meetings" of `meeting_bot.csv` or `meetings.csv` are what is counted, and not the agent.
+    are_cases = is_plural(word) and not {word, word[:-1]}.isdisjoint(vocabulary.file_nouns)
+    if stem in vocabulary.nouns and _is_a_noun(vocabulary, word):
+        unit = vocabulary.nouns[stem]
+        is_a_thing = stem in vocabulary.own_episode_nouns and _is_spoken_of(tokens, index)
+        yield "NOUN", "cases" if is_a_thing else unit, WORD
+        if unit != "steps":
+            yield "_EPISODE", (), WORD
+        elif stem in vocabulary.step_nouns:
+            yield "_STEP", (), WORD
+    elif are_cases:
+        yield "NOUN", "cases", WORD
+    if stem in vocabulary.agents and not are_cases:
+        yield "_AGENT", (), WORD - 1
+    if stem in map(root, vocabulary.file_nouns):
+        yield "_DOMAIN", (), WORD + 2
+
+
+def _is_a_noun(vocabulary: Vocabulary, word: str) -> bool:
+    """ "Running" only shares a root with "run", and "conversions" with "conversations"."""
+    if word.removesuffix("s") in vocabulary.noun_words:
+        return True
+    is_plain = is_plural(word) or not (is_inflected(word) or word.endswith(("ly", "ing")))
+    return is_plain and (root(word) not in _GENERAL or not vocabulary.noun_words.isdisjoint(plain_forms(word)))
+
+
+def _is_spoken_of(tokens: Sequence[Token], index: int) -> bool:
+    """ "A claim that is open" and "with claims that are open" are so at this step, while "in a claim" is at any."""
+    small = [token.word for token in tokens[max(0, index - 4) : index] if token.word in COMMON]
+    opening = next((word for word in reversed(small) if word not in _ARTICLES), "")
+    if is_plural(tokens[index].word):
+        return opening in ("with", "to", "you")
+    return bool(small) and small[-1] in _ARTICLES and opening not in _WITHIN
