@@ -11,9 +11,10 @@ from ...log.evaluation import holds
 from ...log.log import Log
 from ...log.steps import Steps
 from ...logic.formulas import Do, Formula, all_of, atoms
-from ..rules.literals import is_sum
+from ..rules import explain
+from ..rules.literals import is_sum, term_of
 from .rates import Ratio, by_action
-from .regions import regions
+from .regions import Literals, regions
 
 _ACTIONS = 12
 _FIRM = 0.8
@@ -21,7 +22,9 @@ _BROAD = 0.04  # of the log's steps
 _MAIN = 0.2  # or of the action's own
 _LEAST_STEPS = 30
 _MOST_ATOMS = 6
+_SUMS = 4
 _HOLE = 0.08  # a literal that keeps out no more of a rule's steps than this only carves out an exception
+_NEARLY_ALL = 0.95
 _NOISE_QUANTILE = 0.4
 
 
@@ -72,6 +75,11 @@ class Rulebook:
     def coverage(self) -> float:
         return Ratio.of(self.steps, self.covered, self.among).share
 
+    @cached_property
+    def traces_a_curve(self) -> bool:
+        """Whether the rules have sums in many directions. Such facets leave corners that are no exceptions."""
+        return len({term_of(literal) for rule in self.rules for literal in rule.literals if is_sum(literal)}) > _SUMS
+
     def breaches(self, region: Array) -> list[Breach]:
         """One for each rule and each other action, from the deviations in a region."""
         found = []
@@ -94,7 +102,7 @@ class Rulebook:
 def _rules_for(log: Log, among: Array, action: int, least: float) -> list[FirmRule]:
     steps, does = log.steps, log.steps.action.codes == action
     candidates = []
-    for literals in regions(log, among & does, among & ~does, about=Do.one(steps.action.names[action])):
+    for literals in _proposed(log, among, does, Do.one(steps.action.names[action])):
         if Ratio.of(steps, does, among & holds(steps, all_of(literals))).share >= _FIRM:
             wider = _widened(steps, literals, among, among & ~does)
             candidates.append(FirmRule(action, wider, among & holds(steps, all_of(wider))))
@@ -105,6 +113,13 @@ def _rules_for(log: Log, among: Array, action: int, least: float) -> list[FirmRu
             found.append(candidate)
             claimed |= candidate.inside
     return found
+
+
+def _proposed(log: Log, among: Array, does: Array, action: Do) -> list[Literals]:
+    """For nearly the whole log, these are the action's own rules, which a report and later questions need too."""
+    if np.count_nonzero(among) >= _NEARLY_ALL * len(among):
+        return [rule.literals for rule in explain(log, does, ~does, about=action).rules]
+    return regions(log, among & does, among & ~does, about=action)
 
 
 def _widened(steps: Steps, literals: tuple[Formula, ...], among: Array, other: Array) -> tuple[Formula, ...]:

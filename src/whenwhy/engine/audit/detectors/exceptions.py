@@ -33,7 +33,7 @@ def find(survey: Survey) -> Iterator[Suspect]:
     for pocket in survey.pockets:
         if _stands_apart(survey, pocket):
             yield from _in_pocket(survey, pocket)
-    if survey.rulebook.coverage >= _WHOLE and len(survey.pockets) <= 1:
+    if survey.rulebook.coverage >= _WHOLE and len(survey.pockets) <= 1 and not survey.rulebook.traces_a_curve:
         yield from _scattered(survey)
 
 
@@ -47,7 +47,7 @@ def _stands_apart(survey: Survey, pocket: Pocket) -> bool:
     near, broken = margin(steps, rule), pocket.inside & rule.inside & book.deviates
     is_settled, is_inside = rate >= _MOSTLY, Ratio.of(steps, near, broken).share < 1 / 2
     coverage = Ratio.of(steps, book.covered, book.among & outside).share
-    is_simple = len(survey.pockets) <= _MOST_POCKETS and coverage >= _WHOLE
+    is_simple = len(survey.pockets) <= _MOST_POCKETS and coverage >= _WHOLE and not book.traces_a_curve
     is_kept = book.broken(rule.inside & outside).share - book.randomness <= _SHARP
     if is_simple and is_kept and not is_blurred(book, rule, near, ~pocket.inside):
         return is_settled or is_inside
