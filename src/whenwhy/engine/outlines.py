@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..bits import Array
+from ..log.columns import Labels
 from ..log.steps import Steps
 
 _LONGEST_CYCLE = 4
@@ -39,13 +40,17 @@ def outlines(steps: Steps, chosen: Array) -> tuple[Outline, ...]:
         success = None if episodes.success is None or np.isnan(episodes.success[at]) else bool(episodes.success[at])
         ending = episodes.ending
         how = None if ending is None or ending.codes[at] < 0 else ending.names[ending.codes[at]]
-        found.append(Outline(episodes.names[at], end - start, total, success, how, fold(steps, np.arange(start, end))))
+        found.append(
+            Outline(
+                episodes.names[at], end - start, total, success, how, fold(steps.action.take(np.arange(start, end)))
+            )
+        )
     return tuple(found)
 
 
-def fold(steps: Steps, rows: Array) -> tuple[Fold, ...]:
+def fold(actions: Labels) -> tuple[Fold, ...]:
     """From each step, takes the cycle that covers most. One of several actions must go round three times."""
-    codes, size = steps.action.codes[rows], len(rows)
+    codes, size = actions.codes, len(actions.codes)
     breaks = {period: np.flatnonzero(codes[period:] != codes[:-period]) for period in range(1, _LONGEST_CYCLE + 1)}
     folds, at = [], 0
     while at < size:
@@ -56,6 +61,6 @@ def fold(steps: Steps, rows: Array) -> tuple[Fold, ...]:
             times = (end - at) // period
             if (period == 1 or times > 2) and period * times > best[0] * best[1]:
                 best = (period, times)
-        folds.append(Fold(at, tuple(steps.action.names[code] for code in codes[at : at + best[0]]), best[1]))
+        folds.append(Fold(at, tuple(actions.names[code] for code in codes[at : at + best[0]]), best[1]))
         at += folds[-1].size
     return tuple(folds)

@@ -9,11 +9,11 @@ from ..bits import Array
 from ..circuit.compiled import Compiled
 from ..circuit.encoding import impossible_states
 from ..log import groups
-from ..log.columns import Labels
 from ..log.log import Log
 from ..log.states import alike, fact_at
 from ..log.steps import Role, Steps
 from ..logic.formulas import Flag, Formula, Not, unsigned
+from .counting import by_action, largest, weights_at
 
 _PLACES = 3
 _SAMPLED_STEPS = 50_000
@@ -46,21 +46,21 @@ def places(steps: Steps, rows: Array) -> tuple[Place, ...]:
     )
 
 
-def witnesses(log: Log, among: Array, most: int, by_action: bool = True) -> tuple[Case, ...]:
+def witnesses(log: Log, among: Array, most: int, with_action: bool = True) -> tuple[Case, ...]:
     """The commonest states among some steps, each with one action or with all of its actions."""
     steps, rows = log.steps, np.flatnonzero(among)
     if not len(rows):
         return ()
     sample = rows[bits.spread(len(rows), max(_SAMPLED_STEPS, 2 * most))]
     columns = [steps.columns[name].take(sample) for name in varying_state(log)]
-    kinds = groups.distinct([*columns, steps.action.take(sample)] if by_action else columns, len(sample))
+    kinds = groups.distinct([*columns, steps.action.take(sample)] if with_action else columns, len(sample))
     first = np.unique(kinds, return_index=True)[1]
-    weight = np.bincount(kinds, None if steps.weights is None else steps.weights[sample])
+    weight = np.bincount(kinds, weights_at(steps, sample))
     found = []
     for row in sample[first[np.lexsort((first, -weight))[:most]]].tolist():
         facts, same = identify(log, row)
         same = same[among[same]]
-        found.append(case(steps, facts, alike(steps.action, same, row) if by_action else same))
+        found.append(case(steps, facts, alike(steps.action, same, row) if with_action else same))
     return tuple(sorted(found, key=lambda case: -sum(steps for _, steps in case.actions)))
 
 
@@ -72,10 +72,8 @@ def case(steps: Steps, facts: tuple[Formula, ...], rows: Array) -> Case:
 
 def actions_at(steps: Steps, rows: Array) -> tuple[tuple[str, int], ...]:
     """With their steps, most frequent first."""
-    weights = None if steps.weights is None else steps.weights[rows]
-    counts = groups.sums(Labels(steps.action.codes[rows], steps.action.names), weights)
-    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    return tuple((steps.action.names[action], int(counts[action])) for action in order.tolist())
+    counts = by_action(steps, rows)
+    return tuple((steps.action.names[action], int(counts[action])) for action in largest(counts))
 
 
 def varying_state(log: Log) -> list[str]:
@@ -104,4 +102,4 @@ def ruled_out(compiled: Compiled, among: Array) -> tuple[tuple[Case, ...], int]:
     if not len(states):
         return (), 0
     is_ruled_out = among & np.isin(log.cases.state_of, states)[log.cases.model_of]
-    return witnesses(log, is_ruled_out, _PLACES, by_action=False), log.steps.total(is_ruled_out)
+    return witnesses(log, is_ruled_out, _PLACES, with_action=False), log.steps.total(is_ruled_out)

@@ -11,9 +11,10 @@ from ...bits import Array, spread
 from ...log.evaluation import holds
 from ...log.log import Log
 from ...logic.formulas import Formula, all_of, any_of, atoms
+from ..counting import by_action, largest
 from ..statistics.tables import Tables
 from ..witnesses import witnesses
-from .rates import Ratio, by_action, chance_across_time
+from .rates import Ratio, chance_across_time
 from .regions import Literals, homes, regions
 from .traps import going_round
 from .usual import UNKNOWN, Usual
@@ -176,5 +177,5 @@ def _departures(usual: Usual, side: int, among: Array) -> Iterator[Array]:
     # A state's own steps chose its usual action, and so depart from it a little less than any others would.
     is_more = tables.excess > (_OPTIMISM * tables.both if usual.is_by_state else 0)
     promise = tables.both if usual.is_certain else np.where(is_more, tables.surprises(), 0) - _HINT
-    for index in np.argsort(-promise, kind="stable")[: min(np.count_nonzero(promise > 0), _PAIRS)]:
+    for index in largest(promise, _PAIRS):
         yield judged & (expected == pairs[index] // size) & (codes == pairs[index] % size)

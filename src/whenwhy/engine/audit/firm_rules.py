@@ -11,9 +11,10 @@ from ...log.evaluation import holds
 from ...log.log import Log
 from ...log.steps import Steps
 from ...logic.formulas import Do, Formula, all_of, atoms
+from ..counting import by_action, largest
 from ..rules import explain
 from ..rules.literals import is_sum, term_of
-from .rates import Ratio, by_action
+from .rates import Ratio
 from .regions import Literals, regions
 
 _ACTIONS = 12
@@ -52,7 +53,7 @@ class Rulebook:
         self.among, codes = among, steps.action.codes
         self._totals = totals = by_action(steps, among)
         self.rules: list[FirmRule] = []
-        for action in np.argsort(-totals, kind="stable")[:_ACTIONS].tolist():
+        for action in largest(totals, _ACTIONS):
             if _LEAST_STEPS <= totals[action] < totals.sum():
                 least = max(min(_BROAD * totals.sum(), _MAIN * totals[action]), _LEAST_STEPS)
                 self.rules += _rules_for(log, among, action, least)

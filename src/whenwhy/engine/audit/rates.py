@@ -7,7 +7,7 @@ import numpy as np
 from ...bits import Array
 from ...log.steps import Steps
 from ..statistics.chance import MANY_EPISODES, Chance
-from ..statistics.tables import Tables
+from ..statistics.tables import surprise_in
 
 _VAST = 1_000_000
 
@@ -34,8 +34,7 @@ def surprise_of(higher: Ratio, lower: Ratio) -> float:
     """In nats, if every step were independent, as random moves are."""
     if higher.share <= lower.share:
         return 0.0
-    counts = higher.whole + lower.whole, higher.whole, higher.part + lower.part, higher.part
-    return float(Tables(*(np.array([count], float) for count in counts)).surprises()[0])
+    return surprise_in(higher.whole + lower.whole, higher.whole, higher.part + lower.part, higher.part)
 
 
 def chance_across_time(steps: Steps) -> Chance:
@@ -46,11 +45,6 @@ def chance_across_time(steps: Steps) -> Chance:
         if len(steps.episodes) >= MANY_EPISODES and steps.weights is None
         else chance
     )
-
-
-def by_action(steps: Steps, mask: Array) -> Array:
-    weights = None if steps.weights is None else steps.weights[mask]
-    return np.bincount(steps.action.codes[mask], weights, len(steps.action.names)).astype(np.int64)
 
 
 def commonest(codes: Array) -> int:

@@ -30,8 +30,7 @@ def densest(steps: Steps, target: Array, rest: Array) -> Array:
         both, sizes = _boxes(cells[is_hit]), _boxes(cells)
         # Only the boxes that are much denser than the whole are worth their logarithms.
         dense = np.flatnonzero((both > 2) & (both * len(rows) > 3 * sizes * len(hits)))
-        whole = np.ones(len(dense))
-        surprises = Tables(whole * len(rows), sizes.flat[dense], whole * len(hits), both.flat[dense]).surprises()
+        surprises = Tables.against_the_rest(sizes.flat[dense], both.flat[dense], len(rows), len(hits)).surprises()
         if surprises.max(initial=0) > best:
             best = surprises.max()
             width, low, other_width, other_low = np.unravel_index(dense[surprises.argmax()], both.shape)

@@ -34,11 +34,12 @@ class Stretches(NamedTuple):
     def of(cls, steps: Steps, moves: Array) -> "Stretches":
         """Those that go round at least twice. `moves` numbers each step's state and action together."""
         rows = np.argsort(moves.astype(np.min_scalar_type(moves.max())), kind="stable")
-        is_again = (np.diff(moves[rows]) == 0) & (np.diff(steps.episode_of[rows]) == 0)
-        gaps = np.zeros(len(steps), np.int64)
-        gaps[rows[1:][is_again]] = np.diff(rows)[is_again]
+        gaps = np.zeros(len(steps), np.int32)
+        gaps[rows[1:]] = np.diff(rows)
+        gaps[rows[np.cumsum(np.bincount(moves))[:-1]]] = 0  # the first step with each move
+        gaps[gaps > np.arange(len(steps)) - steps.episodes.spread(steps.episodes.starts[:-1])] = 0
         edges = np.flatnonzero(np.diff(gaps, prepend=-1, append=-1))
-        period = gaps[edges[:-1]]
+        period = gaps[edges[:-1]].astype(np.int64)
         kept = (period > 0) & (np.diff(edges) >= period)
         least_move, period = np.minimum.reduceat(moves, edges[:-1])[kept], period[kept]
         cycle = np.unique(period * len(moves) + least_move, return_inverse=True)[1]

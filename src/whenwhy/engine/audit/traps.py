@@ -11,12 +11,11 @@ import numpy as np
 from ... import bits
 from ...bits import Array
 from ...log import groups, order
-from ...log.evaluation import values
 from ...log.steps import Role, Steps
-from ...logic.terms import STATE
 from ...readers.history import PREVIOUS_ACTION
+from ..counting import by_action, state_codes
 from ..statistics.chance import needed
-from .rates import Ratio, by_action, surprise_of
+from .rates import Ratio, surprise_of
 from .stretches import Stretches, never_recur
 
 _ESCAPES = 0.06  # a step; an agent that leaves a cycle more often than this means to
@@ -58,7 +57,7 @@ def _traps(steps: Steps) -> Traps | None:
         if never_recur(steps, names):
             continue
         if names == steps.state:
-            states = values(steps, STATE).as_labels().codes.astype(np.int64) + 1
+            states = state_codes(steps)
         else:
             states = groups.distinct((steps.columns[name] for name in names), len(steps))
         moves = bits.distinct_keys(states * len(steps.action.names) + steps.action.codes)[1]

@@ -8,10 +8,11 @@ import numpy as np
 from ... import bits
 from ...bits import Array
 from ...log.columns import Labels, Numbers
-from ...log.evaluation import holds, values
+from ...log.evaluation import holds
 from ...log.log import Log
 from ...log.steps import Steps
-from ...logic.terms import STATE, Column, Linear, Term
+from ...logic.terms import Column, Linear, Term
+from ..counting import state_codes
 from ..statistics.sample import Sample
 from ..statistics.tree import Grower
 from .firm_rules import Rulebook
@@ -63,7 +64,7 @@ class Usual:
 
     def _by_state(self) -> list[Array] | None:
         steps, either = self.steps, self.parts[0] | self.parts[1]
-        states = values(steps, STATE).as_labels().codes.astype(np.intp) + 1
+        states = state_codes(steps)
         visits = [np.bincount(states[part], minlength=states.max() + 1) for part in self.parts]
         is_shared = (visits[0] > 0) & (visits[1] > 0)
         if (visits[0] + visits[1])[is_shared].sum() < _SHARED * either.sum():

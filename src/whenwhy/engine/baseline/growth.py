@@ -3,7 +3,10 @@
 import math
 from itertools import count, islice
 
+import numpy as np
+
 from ... import bits, progress
+from ...bits import Array
 from .primes import Term
 from .separation import Separation
 from .work import Work
@@ -21,6 +24,7 @@ def wide_terms(problem: Separation, work: Work) -> list[Term]:
     shares = [problem.on_sets[literal].bit_count() / problem.on_count for literal in problem.useful]
     are_alike = sum(share * share for share in shares) > _ALIKE * sum(shares)
     wide = _WIDE_IF_ALIKE if are_alike else _WIDE_IF_UNLIKE
+    table = np.hstack([bits.as_words(sets.view(np.uint8)) for sets in (problem.on, problem.off)])
     terms: list[Term] = []
     uncovered, attempts = problem.everything, count(1)
     while (left := uncovered.bit_count()) >= wide:
@@ -28,7 +32,7 @@ def wide_terms(problem: Separation, work: Work) -> list[Term]:
         term: Term = ()
         work_before, gain = work.left, 0
         for attempt in islice(attempts, _SEEDS):
-            grown = _grown(problem, _seed(uncovered, attempt), uncovered, work)
+            grown = _grown(problem, table, _seed(uncovered, attempt), uncovered, work)
             gain, term = max((gain, term), ((problem.covers[grown] & uncovered).bit_count(), grown))
             if 2 * gain > left:
                 break
@@ -46,21 +50,21 @@ def _seed(states: int, attempt: int) -> int:
     return 1 << ((below or states).bit_length() - 1)
 
 
-def _grown(problem: Separation, seed: int, wanted: int, work: Work) -> Term:
-    pool = bits.members(problem.literals_of(seed))
-    on, off = problem.on_sets, problem.obstacles.holds
-    term: list[int] = []
-    unwanted = problem.obstacles.states
-    while unwanted:
+def _grown(problem: Separation, table: Array, seed: int, wanted: int, work: Work) -> Term:
+    """`table` has the words of each literal's ON states, and then those of its OFF states."""
+    pool, first_off = bits.members(problem.literals_of(seed)), -(-problem.on_count // 64)
+    start = wanted | problem.obstacles.states << 64 * first_off
+    kept = table[pool] & bits.from_ints([start], 64 * table.shape[1]).view(np.uint64)
+    term, on_count, off_count = [], wanted.bit_count(), problem.off_count
+    while off_count:
         work.spend(len(pool) * (0.5 + (problem.on_count + problem.off_count) / 8_000))
-        on_count, off_count = wanted.bit_count(), unwanted.bit_count()
-        scores = {}
-        for literal in pool:
-            # OFF states shed for each ON state lost, both as ratios.
-            if (off_kept := (unwanted & off[literal]).bit_count()) < off_count:
-                loss = math.log(on_count / (wanted & on[literal]).bit_count())
-                scores[literal] = math.log((off_count + 0.5) / (off_kept + 0.5)) / (loss + _LEAST_LOSS)
-        pool = list(scores)
-        term.append(best := max(pool, key=scores.__getitem__))
-        wanted, unwanted = wanted & on[best], unwanted & off[best]
+        on, off = np.add.reduceat(np.bitwise_count(kept), [0, first_off], axis=1, dtype=np.uint32).T
+        # OFF states shed for each ON state lost, both as ratios.
+        best = (np.log((off_count + 0.5) / (off + 0.5)) / (np.log(on_count / on) + _LEAST_LOSS)).argmax()
+        term.append(pool[best])
+        on_count, off_count = int(on[best]), int(off[best])
+        if on_count + off_count < kept.shape[1]:  # many words are empty by now
+            (words,) = kept[best].nonzero()
+            kept, first_off = kept.take(words, axis=1), int(words.searchsorted(first_off))
+        kept &= kept[best].copy()
     return problem.obstacles.irredundant(term)

@@ -10,7 +10,8 @@ from . import cover
 from .primes import Obstacles, Term
 from .work import Work
 
-_FEW_LITERALS = 24  # so few that listing the primes through every state at once is quickest
+_FEW_STATES, _FEW_LITERALS = 500, 40
+_VERY_FEW_LITERALS = 24  # so few that listing the primes through every state at once is quickest
 
 
 class _Coverage(dict[Term, int]):
@@ -53,6 +54,11 @@ class Separation:
                 distinct.setdefault((on, off), literal)
         return sorted(distinct.values())
 
+    @property
+    def is_small(self) -> bool:
+        """With many states over many literals, primes are too many to list unless the policy is simple."""
+        return self.on_count + self.off_count <= _FEW_STATES or len(self.useful) <= _FEW_LITERALS
+
     def literals_of(self, states: int) -> int:
         """The useful literals that hold in all of these ON states."""
         return sum(1 << literal for literal in self.useful if self.on_sets[literal] & states == states)
@@ -75,7 +81,7 @@ class Separation:
         """
         primes: dict[Term, None] = {}
         seeds, uncovered = 0, self.everything
-        batch = self.on_count if len(self.useful) <= _FEW_LITERALS and most is None else 2
+        batch = self.on_count if len(self.useful) <= _VERY_FEW_LITERALS and most is None else 2
         chosen: list[Term] = []
         while uncovered:
             for _ in range(batch):

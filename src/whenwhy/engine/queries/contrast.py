@@ -6,13 +6,13 @@ import numpy as np
 
 from ...bits import Array
 from ...circuit.compiled import Compiled
-from ...log import groups
 from ...log.columns import Labels
 from ...log.evaluation import holds
 from ...log.steps import Steps
 from ...logic.formulas import Do, Formula, atoms, columns_in, negate
 from ...logic.queries import Contrast
 from ...logic.terms import Column, Whether
+from ..counting import by_action
 from ..extent import Extent
 from ..inquiry import Inquiry
 from ..rules import Explanation, explain
@@ -102,12 +102,9 @@ def _groups(inquiry: Inquiry, query: Contrast, one: Array, other: Array, marker:
 
 
 def _gaps(steps: Steps, chance: Chance, one: Array, other: Array) -> tuple[Gap, ...]:
-    in_one, in_other = (
-        groups.sums(steps.action.take(rows), None if steps.weights is None else steps.weights[rows])
-        for rows in (np.flatnonzero(one), np.flatnonzero(other))
-    )
+    in_one, in_other = by_action(steps, one), by_action(steps, other)
     taken = in_one + in_other
-    each = Tables(np.full(len(taken), taken.sum()), np.full(len(taken), in_one.sum()), taken, in_one)
+    each = Tables.against_the_rest(taken, in_one, taken.sum(), in_one.sum())
     gaps = []
     for action in np.argsort(-each.surprises().round(6), kind="stable")[:_MOST_ACTIONS].tolist():
         beats_chance = chance.test(one, steps.action.codes == action, one | other).beats(int(np.count_nonzero(taken)))

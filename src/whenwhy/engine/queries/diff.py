@@ -18,6 +18,7 @@ from ..audit.changes import Change, Changes, Shift
 from ..audit.rates import Ratio, chance_across_time
 from ..audit.regions import homes
 from ..audit.survey import time_outs
+from ..counting import largest
 from ..extent import Extent
 from ..inquiry import Inquiry
 from ..statistics.chance import Chance
@@ -106,10 +107,10 @@ def _outcomes(steps: Steps, old: Array, new: Array) -> Iterator[Outcome]:
 
 def _mix(steps: Steps, old: Array, new: Array) -> tuple[Shift, ...]:
     chance, codes, found = Chance.of_steps(steps, across_time=True), steps.action.codes, []
-    commonest = np.argsort(-np.bincount(codes), kind="stable")[:_ACTIONS].tolist()
+    commonest = largest(np.bincount(codes), _ACTIONS)
     for action in commonest:
         does = codes == action
         if chance.test(new, does, old | new).beats(len(commonest)):
-            shares = (Ratio(steps.total(side & does), steps.total(side)) for side in (old, new))
+            shares = (Ratio.of(steps, does, side) for side in (old, new))
             found.append(Shift((), steps.action.names[action], *shares))
     return tuple(sorted(found, key=lambda mix: -abs(mix.new.share - mix.old.share)))

@@ -12,6 +12,7 @@ from ...log.steps import Steps
 from ...logic.formulas import TRUE, Compare, Flag, Formula, Is, Missing, Not, all_of, columns_in, negate
 from ...logic.queries import Matters
 from ...logic.terms import EPISODE, LOG, STATE, Column, Term, Whether
+from ..counting import largest
 from ..extent import Extent
 from ..inquiry import Inquiry
 from ..statistics.chance import Chance
@@ -130,8 +131,8 @@ def _rates(steps: Steps, term: Term, effect: Effect, is_outcome: Array, among: A
         flag = term.formula if isinstance(term, Whether) else Flag(term.name)
         return flag if code else negate(flag)
 
-    order = np.flatnonzero(sizes) if isinstance(cells, Numbers) else np.argsort(-sizes, kind="stable")
-    return tuple(Rate(condition(code), int(hits[code]), int(sizes[code])) for code in order.tolist() if sizes[code])
+    order = np.flatnonzero(sizes).tolist() if isinstance(cells, Numbers) else largest(sizes)
+    return tuple(Rate(condition(code), int(hits[code]), int(sizes[code])) for code in order)
 
 
 def _cuts(numbers: Array, telling: Formula) -> list[float]:

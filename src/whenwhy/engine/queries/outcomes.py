@@ -81,6 +81,5 @@ def _news(formulas: list[Formula], one: Formula, other: Formula) -> list[Formula
 
 
 def _side(steps: Steps, formula: Formula, members: Array) -> Side:
-    names, lengths = steps.episodes.names, steps.episodes.lengths[members]
-    mean = float(lengths.mean()) if len(lengths) else 0.0
-    return Side(formula, tuple(names[episode] for episode in np.flatnonzero(members).tolist()), mean)
+    lengths = steps.episodes.lengths[members]
+    return Side(formula, steps.episodes.named(members), float(lengths.mean()) if len(lengths) else 0.0)

@@ -1,7 +1,6 @@
 """The commonest runs of actions."""
 
 from collections import Counter
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -51,13 +50,14 @@ def evaluate(compiled: Compiled, query: Sequences, in_full: bool) -> Runs:
 
 
 def _whole_episodes(steps: Steps, chosen: Array, most: int | None) -> tuple[tuple[Run, ...], int, int]:
-    spans = [
-        span for span, is_chosen in zip(pairwise(steps.episodes.starts.tolist()), chosen, strict=True) if is_chosen
-    ]
-    keys = [steps.action.codes[start:end].tobytes() for start, end in spans]
-    span_of, times = dict(zip(keys, spans, strict=True)), Counter(keys)
-    runs = tuple(Run(fold(steps, np.arange(*span_of[key])), count) for key, count in times.most_common(most))
-    return runs, len(times), len(spans)
+    starts, codes, data = steps.episodes.starts, steps.action.codes, steps.action.codes.tobytes()
+    firsts, ends = ((codes.itemsize * edges[chosen]).tolist() for edges in (starts[:-1], starts[1:]))
+    times = Counter(data[first:end] for first, end in zip(firsts, ends, strict=True))
+    runs = tuple(
+        Run(fold(Labels(np.frombuffer(key, codes.dtype), steps.action.names)), count)
+        for key, count in times.most_common(most)
+    )
+    return runs, len(times), len(firsts)
 
 
 def _around(steps: Steps, rows: Array, offsets: range, most: int | None) -> tuple[tuple[Run, ...], int, int]:
@@ -79,5 +79,5 @@ def _around(steps: Steps, rows: Array, offsets: range, most: int | None) -> tupl
     for kind in np.lexsort((first, -times))[:most]:
         at = first[kind]
         span = np.arange(max(starts[at], rows[at] + offsets.start), min(ends[at], rows[at] + offsets.stop))
-        runs.append(Run(fold(steps, span), int(times[kind])))
+        runs.append(Run(fold(steps.action.take(span)), int(times[kind])))
     return tuple(runs), len(times), len(rows)

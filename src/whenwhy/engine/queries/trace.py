@@ -46,7 +46,7 @@ def evaluate(compiled: Compiled, query: Trace, in_full: bool) -> Traced:
     rows = np.flatnonzero(inquiry.in_scope[start:end]) + start
     stretches: list[Stretch] = []
     known: set[Formula] = set()
-    for part in fold(steps, rows[:_STEPS_IN_FULL])[: None if in_full else _STRETCHES]:
+    for part in fold(steps.action.take(rows[:_STEPS_IN_FULL]))[: None if in_full else _STRETCHES]:
         ends = rows[[part.first, part.first + part.size - 1]]
         now, details = facts_at(steps, ends[0], state), case(steps, (), ends[:1]).details
         changed = tuple(fact for fact in now if fact not in known) if stretches else identify(inquiry.log, ends[0])[0]

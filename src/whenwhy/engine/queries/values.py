@@ -11,6 +11,7 @@ from ...logic.formulas import TRUE
 from ...logic.queries import Values
 from .. import breakdown
 from ..breakdown import Breakdown
+from ..counting import weights_at
 from ..extent import Extent
 from ..inquiry import Inquiry
 
@@ -33,7 +34,7 @@ def evaluate(compiled: Compiled, query: Values, in_full: bool) -> Taken:
     inquiry = Inquiry(compiled, TRUE, query.scope, query.unit)
     cells, among = breakdown.observations(inquiry, query.term)
     rows = breakdown.present(among, cells)
-    weights = None if inquiry.steps.weights is None else inquiry.steps.weights[rows]
+    weights = weights_at(inquiry.steps, rows)
     spread = None
     if isinstance(cells, Numbers):
         known = cells.values[rows]

@@ -10,7 +10,7 @@ from ...log.evaluation import holds
 from ...logic import literals
 from ...logic.formulas import TRUE, Do, Formula, all_of, columns_in, conjuncts, negate, push_negations, unsigned
 from ...logic.queries import Why, subject_of
-from ..baseline import penalties
+from ..baseline.minimising import penalties
 from ..baseline.separation import Separation
 from ..baseline.work import Work
 from ..extent import Extent, cites_a_step

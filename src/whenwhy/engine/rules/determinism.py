@@ -4,9 +4,8 @@ import numpy as np
 
 from ... import bits
 from ...bits import Array
-from ...log.evaluation import values
 from ...log.steps import Steps
-from ...logic.terms import STATE
+from ..counting import state_codes
 from ..statistics.chance import tasks_of
 
 _TINY_LOG = 100  # steps
@@ -22,7 +21,7 @@ def is_plain_to_see(steps: Steps) -> bool:
 
 def _always_acts_alike(steps: Steps) -> bool:
     """Whether the agent often comes back to a state, and never takes another action there."""
-    states = values(steps, STATE).as_labels().codes.astype(np.int64) + 1
+    states = state_codes(steps)
 
     def pairs(codes: Array) -> int:
         return len(bits.distinct_keys(states * (int(codes.max()) + 1) + codes)[0])

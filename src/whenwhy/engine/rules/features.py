@@ -6,8 +6,8 @@ from ...log.columns import Cells, Flags, Labels
 from ...log.steps import Role, Steps
 from ...logic.formulas import TRUE, Contains, Do, Flag, Formula, Missing, Not, Timed, descendants
 from ...logic.terms import ACTION, Argument, Column, Linear, Shifted, Streak, Term
+from ..objects import objects_of
 from .candidates.pool import Awkwardness
-from .lifting import objects_of
 from .literals import columns_of
 
 

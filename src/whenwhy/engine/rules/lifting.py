@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +11,8 @@ from ...log.columns import Flags
 from ...log.log import Log
 from ...log.steps import Steps
 from ...logic.formulas import Do
+from ..objects import SEPARATORS, objects_of
 
-_SEPARATORS = r"[\s_(),]+"
 _ATOM = re.compile(r"[^()]+\(([^()]*)\)")
 _VARIABLES = "xyzuvw"
 
@@ -35,12 +34,6 @@ class _Member(NamedTuple):
 
 # A fluent's name in pieces, with the place of an argument of the action where that object stood.
 Schema = tuple[str | int, ...]
-
-
-@lru_cache(maxsize=10_000)
-def objects_of(name: str) -> frozenset[str]:
-    """The words after the first, which in a planning log are objects."""
-    return frozenset(re.split(_SEPARATORS, name)[1:]) - {""}
 
 
 def lift(log: Log, action: Do, among: Array) -> Lifted | None:
@@ -87,7 +80,7 @@ def _occurring(steps: Steps, action: Do, among: Array) -> list[str]:
 
 def _pieces(name: str) -> list[str]:
     """A fluent's predicate, then a separator and a word in turn. Inside brackets, a word may have underscores."""
-    return re.split(r"([\s(),]+)" if _ATOM.fullmatch(name) else f"({_SEPARATORS})", name)
+    return re.split(r"([\s(),]+)" if _ATOM.fullmatch(name) else f"({SEPARATORS})", name)
 
 
 def _objects(steps: Steps, pieces: Mapping[str, list[str]]) -> set[str]:
@@ -101,7 +94,7 @@ def _objects(steps: Steps, pieces: Mapping[str, list[str]]) -> set[str]:
 def _split(action: str, objects: Collection[str]) -> tuple[str, tuple[str, ...]]:
     """`put_down_room_1` is `put_down` of `room_1`, if that is an object."""
     head, arguments = action.rstrip(") "), []
-    while gap := next((gap for gap in re.finditer(_SEPARATORS, head) if head[gap.end() :] in objects), None):
+    while gap := next((gap for gap in re.finditer(SEPARATORS, head) if head[gap.end() :] in objects), None):
         arguments.append(head[gap.end() :])
         head = head[: gap.start()]
     return head, tuple(reversed(arguments))

@@ -14,7 +14,8 @@ from ...log.columns import Cells, Labels, Numbers
 from ...log.evaluation import truth, values
 from ...log.steps import Role, Steps
 from ...logic.formulas import Formula, negate
-from ...logic.terms import ACTION, STATE, Column, Term
+from ...logic.terms import ACTION, Column, Term
+from ..counting import state_codes
 from .literals import Conjunction, term_of
 
 FEW_VALUES = 32  # such as a card game's scores, where each value may matter
@@ -45,7 +46,7 @@ def side_of(steps: Steps, mask: Array, terms: Sequence[Term]) -> Side:
     width = len(terms) + sum(_CELLS_OF_A_NUMBER for name in names if isinstance(steps.columns[name], Numbers))
     most = min(max(_MOST_CELLS // width, _FEWEST_ROWS), _MOST_ROWS)
     if len(steps) <= _GROUPED_STEPS and all(steps.roles[name] == Role.STATE for name in names):
-        states = values(steps, STATE).as_labels().codes[rows].astype(np.int64) + 1
+        states = state_codes(steps)[rows]
         rows, times = _merged(
             rows, times, bits.distinct_keys(states * len(steps.action.names) + steps.action.codes[rows])[1]
         )

@@ -14,7 +14,7 @@ from ...log.evaluation import holds
 from ...log.steps import Steps
 from ...logic.formulas import Compare, Formula, Or, Relate, unsigned
 from ..statistics.chance import Chance, needed
-from ..statistics.tables import Tables
+from ..statistics.tables import surprise_in
 from .literals import Conjunction, columns_of, is_difference, is_set, term_of, without
 from .sample import Sample, steps_at
 
@@ -91,9 +91,9 @@ def without_flukes(sample: Sample, rule: Conjunction, others: Sequence[Conjuncti
     @cache
     def surprise(narrower: Conjunction, wider: Conjunction) -> float:
         sets = np.array([sample.inside(narrower), sample.inside(wider)]) & open_rows
-        inside, among = sample.weigh(sets) / sample.scales
-        tables = Tables(among.sum(), inside.sum(), among[0], inside[0])
-        return float(tables.surprises()) if tables.excess > 0 else 0.0
+        (hits, misses), (all_hits, all_misses) = (sample.weigh(sets) / sample.scales).tolist()
+        is_raised = hits * all_misses > misses * all_hits
+        return surprise_in(all_hits + all_misses, hits + misses, all_hits, hits) if is_raised else 0.0
 
     return _pruned(sample, rule, surprise, _FURTHER_SIEVE if others else _STRICT, _FURTHER_SIEVE)
 

@@ -92,8 +92,8 @@ class _Fit:
     def _weights(self, cut: Formula) -> Array:
         atom = unsigned(cut)
         assert isinstance(atom, Compare)
-        parts = atom.term.parts if isinstance(atom.term, Linear) else [(1, *columns_of(cut))]
-        own = np.array([sum(weight for weight, used in parts if used == name) for name in self.rows.names])
+        parts = atom.term.parts if isinstance(atom.term, Linear) else ((1.0, columns_of(cut)[0]),)
+        own = np.bincount([self.rows.names.index(name) for _, name in parts], [w for w, _ in parts], len(self._means))
         weights = np.append(own * self.spreads, own @ self._means - atom.value)
         weights *= (_SHARPNESS if isinstance(cut, Not) else -_SHARPNESS) / ((weights @ self._table).std() or np.inf)
         return np.where(weights == 0, 1e-6, weights)
@@ -113,7 +113,11 @@ class _Fit:
             length = sum(cuts_length(shape.sizes) + rule_length(shape.fixed) for shape in self.shapes)
             if least > price and length <= _LONGEST:
                 break
-            columns = [drop for drop in columns[: max(1,int(len(columns)*_SHED))] if drop.loss <= max(price, _NEARLY * least)]
+            columns = [
+                drop
+                for drop in columns[: max(1, int(len(columns) * _SHED))]
+                if drop.loss <= max(price, _NEARLY * least)
+            ]
             if columns and columns[-1].loss < whole.loss:
                 for drop in columns:
                     drop.shape.weights[drop.place] = drop.weights

@@ -10,9 +10,10 @@ from ...bits import Array, distinct_keys
 from ...log.columns import Flags, Labels, Numbers, as_written
 from ...logic.formulas import Compare, Flag, Formula, Is, Missing, Not
 from ...logic.terms import Column, Whether
+from ..counting import largest
 from .sample import Feature, Sample
 from .searches import levels, rounded
-from .tables import Tables
+from .tables import Tables, surprise_in
 
 _MOST_VALUES = 12
 _PLAINER = 2
@@ -72,7 +73,7 @@ def conditions(feature: Feature, weights: Array, hints: Sequence[Array] = ()) ->
     elif isinstance(cells, Flags | Labels):
         labels = cells.as_labels()
         counts = np.bincount(labels.codes.astype(np.intp) + 1, weights)[1:]
-        for code in np.argsort(-counts, kind="stable")[: min(_MOST_VALUES, np.count_nonzero(counts))].tolist():
+        for code in largest(counts, _MOST_VALUES):
             yield Is(term, labels.names[code]), labels.codes == code
     else:
         numbers = cells.values
@@ -97,12 +98,12 @@ def favoured(sample: Sample, cases: Array, is_low: Array) -> tuple[Array, float]
     totals = np.bincount(classes, weights, int(sample.class_of.max()) + 1)
     low = np.bincount(classes, weights * is_low, len(totals))
     kinds = np.count_nonzero(totals)
-    each = Tables(np.full(len(totals), totals.sum()), np.full(len(totals), low.sum()), totals, low)
+    each = Tables.against_the_rest(totals, low, totals.sum(), low.sum())
     one, several = np.arange(len(totals)) == each.surprises().argmax(), each.excess > 0
     if kinds <= 2:
         return one, 0.0
-    together = Tables(*(np.array([count]) for count in (totals.sum(), low.sum(), totals @ several, low @ several)))
+    together = surprise_in(totals.sum(), low.sum(), totals[several].sum(), low[several].sum())
     one_cost, several_cost = math.log(2 * kinds), kinds * math.log(2)
-    if together.surprises()[0] - several_cost > each.surprises().max() - one_cost:
+    if together - several_cost > each.surprises().max() - one_cost:
         return several, several_cost
     return one, one_cost

@@ -7,13 +7,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ...bits import Array, distinct_keys, spread
-from ...log import groups
+from ...log import groups, order
 from ...log.columns import Flags, Labels
 from ...log.evaluation import holds, values
 from ...log.steps import Role, Steps
 from ...logic.formulas import Compare, Do, Flag, Formula, Is, Not, Recurs
 from ...logic.terms import STATE, Column, Term, Whether
 from ...readers.history import ALREADY_DID, PREVIOUS_ACTION
+from ..counting import largest
 from .chance import Chance, Evidence, tasks_of
 from .searches import levels, rounded
 from .tables import Tables
@@ -41,9 +42,9 @@ class Difference(NamedTuple):
 
 def behaviours(steps: Steps) -> list[Formula]:
     """What an episode may do or meet: its actions, coming back to a state, and the values of its columns."""
-    taken = groups.sums(steps.action)
-    actions = np.argsort(-taken, kind="stable")[: min(np.count_nonzero(taken), _MOST_ACTIONS)]
-    formulas: list[Formula] = [Do.one(steps.action.names[action]) for action in actions.tolist()]
+    formulas: list[Formula] = [
+        Do.one(steps.action.names[code]) for code in largest(groups.sums(steps.action), _MOST_ACTIONS)
+    ]
     # The columns made from earlier actions would only say the actions again.
     state = [name for name in steps.state if name != PREVIOUS_ACTION and not name.startswith(ALREADY_DID)]
     if state and state == steps.state:
@@ -68,7 +69,7 @@ def tests_of(steps: Steps, term: Term) -> Iterator[Formula]:
     elif isinstance(cells, Flags | Labels):
         labels = cells.as_labels()
         counts = np.bincount(labels.codes[labels.codes >= 0])
-        for code in np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_VALUES)].tolist():
+        for code in largest(counts, _MOST_VALUES):
             yield Is(term, labels.names[code])
     else:
         ordered = np.sort(cells.values[spread(len(steps), _SAMPLED_STEPS)])
@@ -95,6 +96,11 @@ def differences(steps: Steps, one: Array, other: Array, formulas: Iterable[Formu
     ]
 
 
+def times_in_episodes(steps: Steps, true: Array) -> Array:
+    times: Array = np.add.reduceat(true, steps.episodes.starts[:-1], dtype=np.int32)
+    return times
+
+
 def _side_of(formula: Formula) -> object:
     """Cuts of one number in one direction say the same thing."""
     match formula:
@@ -112,8 +118,7 @@ class _Sets:
         self.tasks = tasks_of(steps)
 
     def difference(self, formula: Formula, tried: int) -> Difference | None:
-        at = np.flatnonzero(holds(self.steps, formula))
-        counts = np.diff(np.searchsorted(at, self.steps.episodes.starts))
+        counts = times_in_episodes(self.steps, holds(self.steps, formula))
         if (times := self._telling_count(counts[self.either])) is None:
             return None
         has = counts >= times
@@ -133,12 +138,12 @@ class _Sets:
 
     def outlasts_length(self, found: Difference) -> bool:
         """A longer episode has more of everything, so a difference must also show between steps equally far in."""
-        lengths, true = self.steps.episodes.lengths, holds(self.steps, found.formula)
+        lengths = self.steps.episodes.lengths
         is_in_longer = (lengths[self.one].mean() - lengths[self.other].mean()) * found.evidence.excess > 0
-        is_fixed = found.times == 1 and np.array_equal(
-            true, self.steps.episodes.spread(self.steps.episodes.having(true))
-        )
-        if not is_in_longer or is_fixed or not self._differ_in_length:
+        if not is_in_longer or not self._differ_in_length:
+            return True
+        true = holds(self.steps, found.formula)
+        if found.times == 1 and np.array_equal(true, order.sometime(self.steps, true)):  # fixed for a whole episode
             return True
         rows, episodes, strata = self._steps_by_stage
         evidence = Chance(episodes).test(self.one[episodes], true[rows], None, strata)

@@ -13,6 +13,7 @@ from ...log.columns import Cells, Flags, Labels, Numbers
 from ...log.evaluation import values
 from ...log.steps import Steps
 from ...logic.terms import Term
+from ..counting import weights_at
 
 _ROWS, _REPEATING_ROWS = 10_000, 100_000  # more steps are affordable where they merge
 _NARROW_CELLS = 60_000  # or where there are few columns
@@ -73,7 +74,7 @@ class Sample:
         A rare outcome gets more than its share of the sample, as does the rare side of an `asked` flag.
         """
         rows = np.flatnonzero(among)
-        totals = groups.sums(outcome.take(rows), None if steps.weights is None else steps.weights[rows])
+        totals = groups.sums(outcome.take(rows), weights_at(steps, rows))
         place = np.argsort(np.argsort(-totals, kind="stable"))
         class_of = np.where(place < _OWN_CLASSES, place, _OWN_CLASSES + place % _OWN_CLASSES).astype(np.uint8)
         kinds = 2 * class_of[outcome.codes[rows]]
@@ -81,7 +82,7 @@ class Sample:
             kinds += flags.true[rows]
 
         def of_size(most: int) -> "Sample":
-            chosen, weights, scale = _chosen(kinds, None if steps.weights is None else steps.weights[rows], most)
+            chosen, weights, scale = _chosen(kinds, weights_at(steps, rows), most)
             columns = [values(steps, term).take(rows[chosen]) for term in terms]
             outcomes = outcome.take(rows[chosen])
             case_of = groups.distinct([outcomes, *columns], len(chosen))

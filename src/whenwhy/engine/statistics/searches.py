@@ -99,8 +99,7 @@ def _best_place(target: Array, weights: Array | None, places: Array) -> int:
     sizes = np.arange(1, len(target) + 1) if weights is None else np.cumsum(weights)
 
     def best(some: Array) -> int:
-        size, total = np.full(len(some), sizes[-1]), np.full(len(some), hits[-1])
-        return int(Tables(size, sizes[some - 1], total, hits[some - 1]).surprises().argmax())
+        return int(Tables.against_the_rest(sizes[some - 1], hits[some - 1], sizes[-1], hits[-1]).surprises().argmax())
 
     stride = len(places) // _PLACES + 1
     rough = best(places[::stride]) * stride

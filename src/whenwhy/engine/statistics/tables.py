@@ -1,5 +1,6 @@
 """The evidence in two-by-two tables, if every step were independent of the others."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,11 @@ class Tables(NamedTuple):
     condition: Array
     target: Array
     both: Array
+
+    @classmethod
+    def against_the_rest(cls, sizes: Array, hits: Array, all_size: float, all_hits: float) -> "Tables":
+        """For each of some parts of one whole."""
+        return cls(np.full(len(sizes), all_size), sizes, np.full(len(sizes), all_hits), hits)
 
     @classmethod
     def of(cls, condition: Array, target: Array, strata: Array | None, weights: Array | None) -> "Tables":
@@ -55,9 +61,9 @@ class Tables(NamedTuple):
 
     def common_surprise(self) -> float:
         """The log likelihood ratio for one odds ratio, shared by all the tables, against independence."""
-        tables = self.take(self.is_informative)
+        tables = self if len(self.size) == 1 else self.take(self.is_informative)
         if len(tables.size) <= 1:
-            return float(tables.surprises().sum())
+            return surprise_in(*(float(counts.sum()) for counts in tables))
         size, condition, target, both = tables
         cells = np.array([both, size - condition - target + both, condition - both, target - both])
         # Mantel and Haenszel's estimate is next to the best one, and any other can only understate the evidence.
@@ -79,6 +85,16 @@ class Tables(NamedTuple):
         with np.errstate(divide="ignore", invalid="ignore"):
             both: Array = np.where(linear > 0, 2 * constant / (linear + root), (linear - root) / (2 * (odds - 1)))
         return both
+
+
+def surprise_in(size: float, condition: float, target: float, both: float) -> float:
+    """`Tables.surprises` for one table, which searches ask for too often to go through arrays."""
+
+    def total(*counts: float) -> float:
+        return sum(count * math.log(count) for count in counts if count > 0)
+
+    cells = total(both, condition - both, target - both, size - condition - target + both)
+    return max(cells + total(size) - total(condition, size - condition, target, size - target), 0.0)
 
 
 def x_log_x(counts: Array) -> Array:

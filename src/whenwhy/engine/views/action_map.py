@@ -15,6 +15,7 @@ from ...log.evaluation import holds
 from ...log.steps import Steps
 from ...logic import formulas as f
 from ...logic import terms as t
+from ..counting import weights_at
 from .axes import Axis, Ranges, axis_of
 from .kinds import kinds_of
 
@@ -57,7 +58,7 @@ def choose_plane(steps: Steps, among: Array, target: Array, favoured: Sequence[s
     """The two columns that best predict `target`, a code for each step. Favoured ones are taken if they will do."""
     rows = np.flatnonzero(among)
     size, rows = len(rows), rows[bits.spread(len(rows), _SAMPLED_STEPS)]
-    judge = _Judge(target[rows], None if steps.weights is None else steps.weights[rows])
+    judge = _Judge(target[rows], weights_at(steps, rows))
     favoured = [name for name in dict.fromkeys(favoured) if name in steps.state]
     cells, sides = {}, {}
     for name in dict.fromkeys([*favoured, *steps.state[:_COLUMNS]]):
@@ -85,7 +86,7 @@ def action_map(steps: Steps, plane: Plane, among: Array) -> ActionMap:
     is_shown = among & (across >= 0) & (up >= 0)
     shape = (plane.up.axis.size, plane.across.axis.size, _KINDS + 1)
     keys = (up * shape[1] + across) * shape[2] + np.minimum(kinds_of(steps).codes, _KINDS)
-    weights = None if steps.weights is None else steps.weights[is_shown]
+    weights = weights_at(steps, is_shown)
     counts = np.bincount(keys[is_shown], weights, int(np.prod(shape))).astype(np.int64).reshape(shape)
     named = counts[..., :_KINDS]
     return ActionMap(plane, named.argmax(-1), named.max(-1), counts.sum(-1), steps.total(among & ~is_shown))

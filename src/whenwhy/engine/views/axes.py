@@ -7,6 +7,7 @@ import numpy as np
 
 from ...bits import Array
 from ...log.columns import Cells, Flags, Labels, Numbers, natural_key
+from ..counting import largest
 
 _CELLS, _FEWEST_CELLS, _CATEGORIES = 32, 10, 14
 _STEPS_IN_A_CELL = 6
@@ -64,7 +65,7 @@ def axis_of(sample: Cells, steps: int) -> Axis | None:
         return Values(Flags.of(np.array([False, True]))) if (keys == 0).any() and (keys == 1).any() else None
     if isinstance(sample, Labels):
         codes, counts = np.unique(sample.codes[sample.codes >= 0], return_counts=True)
-        common = codes[np.argsort(-counts, kind="stable")[:_CATEGORIES]].tolist()
+        common = codes[largest(counts, _CATEGORIES)].tolist()
         common.sort(key=lambda code: natural_key(sample.names[code]))
         return Values(Labels(np.array(common), sample.names)) if len(common) > 1 else None
     numbers = sample.values[is_drawable(sample.values)]

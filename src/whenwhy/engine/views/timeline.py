@@ -8,6 +8,7 @@ from ...bits import Array
 from ...log.columns import Flags, Labels
 from ...log.steps import Role, Steps
 from ...readers.history import ALREADY_DID
+from ..counting import largest
 from .axes import is_drawable
 from .kinds import kinds_of
 
@@ -57,7 +58,7 @@ def _lanes(steps: Steps, rows: Array, starts: Array) -> tuple[Lane, ...]:
     if len(np.unique(actions.codes)) > _LANES:
         actions = kinds
     codes, firsts, counts = np.unique(actions.codes, return_index=True, return_counts=True)
-    shown = sorted(np.argsort(-counts, kind="stable")[:_LANES].tolist(), key=lambda index: firsts[index])
+    shown = sorted(largest(counts, _LANES), key=lambda index: firsts[index])
     lanes = [
         Lane(actions.names[codes[at]], int(kinds.codes[firsts[at]]), _at_moments(actions.codes == codes[at], starts))
         for at in shown

@@ -11,13 +11,14 @@ from ....log.log import Log
 from ....log.steps import Steps
 from ....logic.formulas import TRUE, Compare, Do, Formula, Not, all_of, conjoin
 from ....logic.terms import EPISODE, STEP
+from ...counting import by_action
 from ...statistics.chance import Chance
 from ...statistics.searches import Change, change_point
 from ...witnesses import places
 from ..changes import Changes, are_apart
 from ..findings import Drift, Suspect
 from ..pockets import pockets
-from ..rates import Ratio, by_action, chance_across_time
+from ..rates import Ratio, chance_across_time
 from ..survey import Survey
 
 _ENDS = 5  # the first and the last fifth of the log are compared

@@ -10,7 +10,8 @@ from ....log.evaluation import episode_values, holds
 from ....log.steps import Role, Steps
 from ....logic.formulas import Do, Formula, Not, Succeeded
 from ....logic.terms import RETURN
-from ...statistics.episodes import differences
+from ...counting import largest
+from ...statistics.episodes import differences, times_in_episodes
 from ..findings import Downfall, Suspect
 from ..rates import Ratio
 from ..survey import Survey, time_outs
@@ -27,12 +28,12 @@ def find(survey: Survey) -> Iterator[Suspect]:
         return
     ending, scope = outcome
     bad, good = (holds(steps, formula)[episodes.starts[:-1]] for formula in (scope, Not(scope)))
-    totals, is_last = groups.sums(steps.action), order.edge(steps, is_first=False)
-    deeds = [Do.one(steps.action.names[code]) for code in np.argsort(-totals, kind="stable")[:_ACTIONS] if totals[code]]
+    is_last = order.edge(steps, is_first=False)
+    deeds = [Do.one(steps.action.names[code]) for code in largest(groups.sums(steps.action), _ACTIONS)]
     found = 0
     for deed, times, in_bad, in_good, evidence, explained_by in differences(steps, bad, good, deeds):
         does = holds(steps, deed) & episodes.spread(bad)
-        has = np.add.reduceat(does, episodes.starts[:-1], dtype=np.int64) >= times
+        has = times_in_episodes(steps, does) >= times
         spared = Ratio(good.sum() - in_good, good.sum() + bad.sum() - in_good - in_bad).share
         is_telling = Ratio(in_good, in_good + in_bad).share <= _HARM * spared
         is_outcome = Ratio.of(steps, is_last, does).share >= _FINAL

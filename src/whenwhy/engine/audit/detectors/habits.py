@@ -11,9 +11,10 @@ from ....log.evaluation import holds
 from ....log.steps import Steps
 from ....logic.formulas import FALSE, Do, Formula, Not, Timed
 from ....readers.history import PREVIOUS_ACTION
+from ...counting import by_action, largest
 from ..findings import Habit, Lapses, Suspect
 from ..pockets import LEAST_STEPS
-from ..rates import Ratio, by_action, commonest
+from ..rates import Ratio, commonest
 from ..survey import Survey, time_outs
 
 _ACTIONS = 40
@@ -114,9 +115,7 @@ class _Occurrences:
     def __init__(self, steps: Steps) -> None:
         self.steps = steps
         totals = groups.sums(steps.action)
-        self.actions = [
-            int(code) for code in np.argsort(-totals, kind="stable")[:_ACTIONS] if totals[code] >= _LEAST_EPISODES
-        ]
+        self.actions = [code for code in largest(totals, _ACTIONS) if totals[code] >= _LEAST_EPISODES]
         self.rows = {code: np.flatnonzero(steps.action.codes == code) for code in self.actions}
         # For each episode, how many steps with the action come before it.
         self.passed = {
@@ -133,7 +132,7 @@ class _Occurrences:
         if side == "earlier" and self.steps.batch_starts is not None:
             at = self.steps.batch_starts[at]
         for other in self.actions:
-            if other == action or len(self.rows[other]) < _FIRM * len(episodes):
+            if other == action or np.count_nonzero(np.diff(self.passed[other])[episodes]) < _FIRM * len(episodes):
                 continue
             so_far = np.searchsorted(self.rows[other], at)
             times = (

@@ -12,10 +12,11 @@ from ....log.steps import Steps
 from ....logic.formulas import TRUE, Compare, Do, Flag, Formula, Not, Recurs, all_of, any_of, conjoin
 from ....logic.terms import STATE, Times
 from ....readers.history import CALL_FAILED, CALL_REPEATED, PREVIOUS_ACTION
+from ...counting import by_action, largest
 from ...witnesses import varying_state
 from ..findings import Cycle, Loops, Move, Retries, Suspect
 from ..pockets import LEAST_STEPS
-from ..rates import Ratio, by_action, commonest
+from ..rates import Ratio, commonest
 from ..stretches import Stretches
 from ..survey import Survey
 from ..traps import traps
@@ -48,17 +49,16 @@ def _retries(steps: Steps) -> Iterator[Suspect]:
     in_vain = conjoin(Flag(CALL_REPEATED), Flag(CALL_FAILED))
     happens = holds(steps, in_vain)
     if (times := by_action(steps, happens)).sum() >= LEAST_STEPS:
-        names = tuple(steps.action.names[code] for code in np.argsort(-times, kind="stable") if times[code])
+        names = tuple(steps.action.names[code] for code in largest(times))
         yield Suspect("loop", Retries(names, int(times.sum())), in_vain, TRUE, happens)
 
 
 def _described(steps: Steps, found: Stretches, happens: Array, names: Sequence[str], whole: int) -> Loops:
     episodes = steps.episodes
     sizes = np.bincount(found.cycle, found.lengths)
-    largest = np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), _CYCLES)]
     is_unfinished = episodes.having(happens & order.edge(steps, is_first=False)) & episodes.are_marked
     return Loops(
-        cycles=tuple(_cycle(steps, found.take(found.cycle == cycle), names) for cycle in largest),
+        cycles=tuple(_cycle(steps, found.take(found.cycle == cycle), names) for cycle in largest(sizes, _CYCLES)),
         size=int(np.count_nonzero(sizes)),
         steps=steps.total(happens),
         episodes=int(episodes.having(happens).sum()),

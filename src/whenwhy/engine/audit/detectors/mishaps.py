@@ -13,9 +13,10 @@ from ....log.steps import Role, Steps
 from ....logic.formulas import TRUE, Compare, Do, Flag, Formula, Not, any_of, conjoin
 from ....logic.terms import Column
 from ....readers.history import CALL_FAILED
+from ...counting import by_action, largest
 from ..findings import Mishaps, Suspect
 from ..pockets import LEAST_STEPS
-from ..rates import Ratio, by_action, commonest
+from ..rates import Ratio, commonest
 from ..survey import Survey
 
 _RARE = 0.05
@@ -51,8 +52,7 @@ def failed_calls(survey: Survey) -> Iterator[Suspect]:
     """The tools that often fail."""
     steps = survey.steps
     failed, codes = holds(steps, Flag(CALL_FAILED)), steps.action.codes
-    failures = by_action(steps, failed)
-    for code in np.argsort(-failures, kind="stable")[:_FAILING_ACTIONS].tolist():
+    for code in largest(by_action(steps, failed), _FAILING_ACTIONS):
         action, calls = steps.action.names[code], Ratio.of(steps, failed, codes == code)
         if calls.part >= LEAST_STEPS and calls.share >= _FAILING:
             pattern = Mishaps("call", None, action, calls.part, TRUE, calls)
@@ -99,7 +99,7 @@ def _suspect(
     happens: Array,
 ) -> Suspect:
     inside = holds(steps, where)
-    there = Ratio(steps.total(happens & inside), steps.total(inside))
+    there = Ratio.of(steps, happens, inside)
     codes = steps.action.codes[happens & inside]
     action = steps.action.names[commonest(codes)] if np.mean(codes == commonest(codes)) >= _MOSTLY else None
     pattern = Mishaps(mark, reward, action, steps.total(happens), where, there)

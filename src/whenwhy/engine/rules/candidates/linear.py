@@ -45,7 +45,7 @@ class Rows(NamedTuple):
         places, weight = np.concatenate(chosen), np.concatenate(weights)
         table = np.array([sample.steps.columns[name].as_numbers().values[places] for name in names], np.float64)
         gains = np.where(sample.hits[places] > 0, weight, -harm * weight)
-        return cls(names, table, places, weight, gains).take((np.abs(table) < 1e100).all(axis=0))
+        return cls(names, table, places, weight, gains).take(np.abs(table).max(axis=0, initial=0) < 1e100)
 
     def take(self, chosen: Array) -> "Rows":
         return Rows(self.names, *(values.compress(chosen, axis=-1) for values in self[1:]))

@@ -9,6 +9,7 @@ from .... import bits
 from ....bits import Array
 from ....logic.formulas import Compare, Formula, Relate
 from ....logic.terms import Column, Linear
+from ...counting import largest
 from ..literals import difference
 from ..sample import Sample
 from .cuts import starting_cuts
@@ -46,8 +47,7 @@ def _differences(sample: Sample) -> list[Linear]:
         table = np.array([sample.steps.columns[name].as_numbers().values[rows] for name in names], np.float32)
         scores = np.concatenate([_leans(table[at] - table[at + 1 :], sides) for at in range(len(names) - 1)])
     ones, others = np.triu_indices(len(names), 1)
-    best = np.argsort(-scores, kind="stable")[:_MOST_PAIRS]
-    return [difference(names[ones[pair]], names[others[pair]]) for pair in best if scores[pair] > 0]
+    return [difference(names[ones[pair]], names[others[pair]]) for pair in largest(scores, _MOST_PAIRS)]
 
 
 def _diagonals(pairs: list[Linear]) -> Iterator[Linear]:

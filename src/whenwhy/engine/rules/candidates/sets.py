@@ -10,6 +10,7 @@ from ....bits import Array
 from ....log.columns import as_written
 from ....logic.formulas import Formula, negate
 from ....logic.terms import Column, Term
+from ...counting import largest
 from ...statistics.tables import Tables
 from ..literals import one_of
 from ..sample import FEW_VALUES, Sample
@@ -94,8 +95,11 @@ def best_sets(sample: Sample, term: Term, region: Array, harm: float, price: flo
         left_out &= _surprises(seen_hits, seen, ~left_out) > bar
 
     def named(chosen: Array) -> list[Formula]:
-        weightiest = np.flatnonzero(chosen)[np.argsort(-np.abs(gains[chosen]), kind="stable")[:MOST_VALUES]]
-        return [one_of(term, map(codes.value, np.sort(weightiest).tolist()))] if chosen.any() else []
+        return (
+            [one_of(term, map(codes.value, sorted(largest(np.abs(gains) * chosen, MOST_VALUES))))]
+            if chosen.any()
+            else []
+        )
 
     return [*named(kept), *map(negate, named(left_out))]
 
