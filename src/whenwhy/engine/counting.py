@@ -4,7 +4,6 @@ import numpy as np
 
 from ..bits import Array
 from ..log import groups
-from ..log.columns import Labels
 from ..log.evaluation import values
 from ..log.steps import Steps
 from ..logic.terms import STATE
@@ -23,7 +22,7 @@ def weights_at(steps: Steps, rows: Array | slice) -> Array | None:
 
 def by_action(steps: Steps, rows: Array) -> Array:
     """Each action's steps among some rows, or in a mask."""
-    return groups.sums(Labels(steps.action.codes[rows], steps.action.names), weights_at(steps, rows)).astype(np.int64)
+    return groups.sums(steps.action.take(rows), weights_at(steps, rows)).astype(np.int64)
 
 
 def state_codes(steps: Steps) -> Array:

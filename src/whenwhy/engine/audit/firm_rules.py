@@ -1,20 +1,23 @@
 """The broad, short rules that an agent nearly always keeps, and how often it moves at random."""
 
 from copy import copy
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ...bits import Array
-from ...log.evaluation import holds
+from ...log.evaluation import holds, values
 from ...log.log import Log
 from ...log.steps import Steps
-from ...logic.formulas import Do, Formula, all_of, atoms
+from ...logic.formulas import Compare, Do, Formula, Relate, all_of, atoms, unsigned
+from ...logic.terms import Term
 from ..counting import by_action, largest
 from ..rules import explain
-from ..rules.literals import is_sum, term_of
-from .rates import Ratio
+from ..rules.literals import columns_of, is_sum, term_of
+from ..rules.sample import steps_at
+from .rates import Ratio, surprise_of
 from .regions import Literals, regions
 
 _ACTIONS = 12
@@ -26,10 +29,14 @@ _MOST_ATOMS = 6
 _SUMS = 4
 _HOLE = 0.08  # a literal that keeps out no more of a rule's steps than this only carves out an exception
 _NEARLY_ALL = 0.95
+_MARGIN = 0.15  # of a rule's steps, those that are this near to one of its thresholds
+_BLURRED = 4.0  # nats
 _NOISE_QUANTILE = 0.4
 
 
-class FirmRule(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class FirmRule:
+    steps: Steps
     action: int
     literals: tuple[Formula, ...]
     inside: Array  # for each step
@@ -37,6 +44,15 @@ class FirmRule(NamedTuple):
     @property
     def formula(self) -> Formula:
         return all_of(self.literals)
+
+    @cached_property
+    def margin(self) -> Array:
+        """Its steps that lie along its thresholds."""
+        rows, is_near = np.flatnonzero(self.inside), np.zeros(len(self.steps), bool)
+        for literal in self.literals:
+            if (distances := distances_from(self.steps, literal, rows)) is not None:
+                is_near[rows[distances < np.quantile(distances, _MARGIN)]] = True
+        return is_near
 
 
 class Breach(NamedTuple):
@@ -72,6 +88,10 @@ class Rulebook:
     def broken(self, region: Array) -> Ratio:
         return Ratio.of(self.steps, self.deviates, self.covered & region)
 
+    def is_blurred(self, rule: FirmRule, among: Array) -> bool:
+        """Whether a rule is broken more along its thresholds than further in: it only roughly follows the agent."""
+        return surprise_of(self.broken(rule.margin & among), self.broken(rule.inside & ~rule.margin & among)) > _BLURRED
+
     @cached_property
     def coverage(self) -> float:
         return Ratio.of(self.steps, self.covered, self.among).share
@@ -100,13 +120,30 @@ class Rulebook:
         return float(rate * np.count_nonzero(self._totals))
 
 
+def distances_from(steps: Steps, literal: Formula, rows: Array) -> Array | None:
+    """How far each of some steps is from a literal's threshold, if it has one."""
+
+    def numbers(term: Term) -> Array:
+        return values(steps_at(steps, columns_of(literal), rows), term).as_numbers().values
+
+    distances: Array
+    match unsigned(literal):
+        case Compare(term, _, value):
+            distances = np.abs(numbers(term) - value)
+        case Relate(left, "<" | "<=", right):
+            distances = np.abs(numbers(left) - numbers(right))
+        case _:
+            return None
+    return distances
+
+
 def _rules_for(log: Log, among: Array, action: int, least: float) -> list[FirmRule]:
     steps, does = log.steps, log.steps.action.codes == action
     candidates = []
     for literals in _proposed(log, among, does, Do.one(steps.action.names[action])):
         if Ratio.of(steps, does, among & holds(steps, all_of(literals))).share >= _FIRM:
             wider = _widened(steps, literals, among, among & ~does)
-            candidates.append(FirmRule(action, wider, among & holds(steps, all_of(wider))))
+            candidates.append(FirmRule(steps, action, wider, among & holds(steps, all_of(wider))))
     found, claimed = [], np.zeros(len(steps), bool)
     for candidate in sorted(candidates, key=lambda candidate: -steps.total(candidate.inside)):
         is_short = len(list(atoms(candidate.formula))) <= _MOST_ATOMS

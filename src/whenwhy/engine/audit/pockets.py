@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...bits import Array
-from ...log.evaluation import holds, values
+from ...log.evaluation import holds
 from ...log.log import Log
 from ...log.steps import Steps
-from ...logic.formulas import Compare, Formula, Relate, all_of, atoms, unsigned
+from ...logic.formulas import Formula, all_of, atoms
 from ..statistics.chance import needed
-from .firm_rules import FirmRule, Rulebook
+from .firm_rules import FirmRule, Rulebook, distances_from
 from .rates import surprise_of
 from .regions import Literals, regions
 from .scan import densest
@@ -21,10 +21,8 @@ _CONCENTRATION = 4
 _LEAST_RATE = 0.08
 _CHOICES = 1_000  # for each of a pocket's first few literals
 _FREE_LITERALS = 3
-_BLURRED = 4.0  # nats
 _LEAST_COVERAGE = 0.3
 _LEAST_NEIGHBOURS = 20
-_MARGIN = 0.15  # of a rule's steps, those that are this near to one of its thresholds
 
 
 class Pocket(NamedTuple):
@@ -39,7 +37,7 @@ def pockets(log: Log, book: Rulebook) -> list[Pocket]:
         return []
     found = _dense(steps, book, regions(log, book.deviates, kept))
     # What that search spent its rules on, such as a blurred boundary, must not hide a smaller pocket.
-    blurred = [near for rule in book.rules if is_blurred(book, rule, near := margin(steps, rule), book.covered)]
+    blurred = [rule.margin for rule in book.rules if book.is_blurred(rule, book.covered)]
     rest = outside_of(steps, blurred + [pocket.inside for pocket in found])
     box = densest(steps, book.deviates & rest, kept & rest)
     if _is_dense(steps, book, box, rest & ~box, 2):
@@ -50,11 +48,6 @@ def pockets(log: Log, book: Rulebook) -> list[Pocket]:
 def outside_of(steps: Steps, masks: Sequence[Array]) -> Array:
     outside: Array = ~np.logical_or.reduce([np.zeros(len(steps), bool), *masks])
     return outside
-
-
-def is_blurred(book: Rulebook, rule: FirmRule, near: Array, among: Array) -> bool:
-    """Whether a rule is broken more along its thresholds than further in, so that it only roughly follows the agent."""
-    return surprise_of(book.broken(near & among), book.broken(rule.inside & ~near & among)) > _BLURRED
 
 
 def _dense(steps: Steps, book: Rulebook, candidates: Sequence[Literals]) -> list[Pocket]:
@@ -83,30 +76,7 @@ def spill(steps: Steps, pocket: Pocket, target: Array, among: Array) -> float:
     for literal in pocket.literals:
         others = all_of(other for other in pocket.literals if other != literal)
         rows = np.flatnonzero(among & ~pocket.inside & holds(steps, others))
-        if (distances := _distances(steps, literal, rows)) is not None:
+        if (distances := distances_from(steps, literal, rows)) is not None:
             rows = rows[np.argsort(distances, kind="stable")[:size]]
         rates.append((int(target[rows].sum()) - 1) / max(len(rows), 1))
     return max(rates)
-
-
-def margin(steps: Steps, rule: FirmRule) -> Array:
-    """The steps of a rule that lie along its thresholds."""
-    rows, is_near = np.flatnonzero(rule.inside), np.zeros(len(steps), bool)
-    for literal in rule.literals:
-        if (distances := _distances(steps, literal, rows)) is not None:
-            is_near[rows[distances < np.quantile(distances, _MARGIN)]] = True
-    return is_near
-
-
-def _distances(steps: Steps, literal: Formula, rows: Array) -> Array | None:
-    """How far each of some steps is from a literal's threshold, if it has one."""
-    distances: Array
-    match unsigned(literal):
-        case Compare(term, _, value):
-            distances = np.abs(values(steps, term).as_numbers().values[rows] - value)
-        case Relate(left, "<" | "<=", right):
-            one, other = (values(steps, term).as_numbers().values[rows] for term in (left, right))
-            distances = np.abs(one - other)
-        case _:
-            return None
-    return distances

@@ -21,7 +21,7 @@ from ..objects import objects_of
 from . import cover
 from .coded import coded_terms, tied_states
 from .primes import Term
-from .separation import Separation
+from .separation import Separation, is_small
 from .sets import Writer
 from .work import OutOfWork, Work
 
@@ -93,14 +93,14 @@ def _cover(cases: Cases, is_on: Array, penalty: list[int], work: Work) -> tuple[
 
 def _smallest_cover(problem: Separation, work: Work) -> tuple[list[Term], bool]:
     """The best that the work allows, and whether it is proven minimum."""
-    is_small = problem.is_small
-    with work.share(_PROOF_WORK if is_small else _BRIEF_PROOF_WORK) as proof:
+    is_easy = is_small(problem.on_count + problem.off_count, len(problem.useful))
+    with work.share(_PROOF_WORK if is_easy else _BRIEF_PROOF_WORK) as proof:
         if single := problem.one_term(proof):
             return [single[0]], single[1]
-    if is_small and (minimum := _proven(problem, work, _PROOF_WORK)):
+    if is_easy and (minimum := _proven(problem, work, _PROOF_WORK)):
         return minimum, True
     terms = _greedy_cover(problem, work)
-    if not is_small and len(terms) <= _FEW_TERMS and (minimum := _proven(problem, work, _BRIEF_PROOF_WORK)):
+    if not is_easy and len(terms) <= _FEW_TERMS and (minimum := _proven(problem, work, _BRIEF_PROOF_WORK)):
         return minimum, True
     return terms, False
 

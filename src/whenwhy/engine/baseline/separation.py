@@ -14,6 +14,11 @@ _FEW_STATES, _FEW_LITERALS = 500, 40
 _VERY_FEW_LITERALS = 24  # so few that listing the primes through every state at once is quickest
 
 
+def is_small(states: int, literals: int) -> bool:
+    """With many states over many literals, primes are too many to list unless the policy is simple."""
+    return states <= _FEW_STATES or literals <= _FEW_LITERALS
+
+
 class _Coverage(dict[Term, int]):
     """The ON states that each term covers, worked out on first use."""
 
@@ -53,11 +58,6 @@ class Separation:
             if on and off != self.obstacles.states:
                 distinct.setdefault((on, off), literal)
         return sorted(distinct.values())
-
-    @property
-    def is_small(self) -> bool:
-        """With many states over many literals, primes are too many to list unless the policy is simple."""
-        return self.on_count + self.off_count <= _FEW_STATES or len(self.useful) <= _FEW_LITERALS
 
     def literals_of(self, states: int) -> int:
         """The useful literals that hold in all of these ON states."""

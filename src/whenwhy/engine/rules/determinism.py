@@ -4,12 +4,14 @@ import numpy as np
 
 from ... import bits
 from ...bits import Array
+from ...log import order
 from ...log.steps import Steps
 from ..counting import state_codes
 from ..statistics.chance import tasks_of
 
 _TINY_LOG = 100  # steps
 _RETURNS = 10
+_SWITCHES = 3
 
 
 def is_plain_to_see(steps: Steps) -> bool:
@@ -17,6 +19,12 @@ def is_plain_to_see(steps: Steps) -> bool:
     if steps.total(np.ones(len(steps), bool)) <= _TINY_LOG:
         return True
     return steps.remembered("always acts alike", lambda: _always_acts_alike(steps))
+
+
+def switches_often(steps: Steps, target: Array, rest: Array) -> bool:
+    """Within episodes, between the target and the rest. An exact literal foretells each switch to the step."""
+    turns = target[1:] & rest[:-1] | rest[1:] & target[:-1]
+    return steps.episodes.are_marked and int((turns & ~order.edge(steps, is_first=True)[1:]).sum()) >= _SWITCHES
 
 
 def _always_acts_alike(steps: Steps) -> bool:

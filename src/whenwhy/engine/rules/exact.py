@@ -1,13 +1,14 @@
 """Exact descriptions: rules that hold at every step of the target, and at no other."""
 
 from contextlib import suppress
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ... import bits
 from ...bits import Array
-from ..baseline.separation import Separation
+from ..baseline.separation import Separation, is_small
 from ..baseline.work import OutOfWork, Work
 from .beam import Aim, price_for
 from .candidates.pool import Pool
@@ -37,11 +38,16 @@ SCREEN, IN_FULL = Room(14, 5, 50, 20_000), Room(40, 8, 150, 200_000)
 
 def exact_rules(search: Search, room: Room) -> list[Conjunction]:
     """The shortest description of the sample that was found to fit, or no rules."""
-    found = None if search.is_rich else _smallest_cover(search.pool, room)
+    pool = search.pool
+    # Among many states a proof seldom ends, so it is tried only where the greedy search finds that something fits.
+    greedy = cache(partial(_greedy_exact_cover, search, room))
+    if not is_small(int(search.sample.state_of.max()) + 1, len(pool.literals)) and not greedy():
+        return []
+    found = None if search.is_rich else _smallest_cover(pool, room)
     # Among flags alone, nothing is shorter than the smallest cover, and nothing fits if it does not.
-    has_only_flags = not any(map(term_of, search.pool.literals))
+    has_only_flags = not any(map(term_of, pool.literals))
     is_final = found is not None and (has_only_flags or 0 < total_length(found) <= SHORT)
-    descriptions = [found] if is_final else [found, _greedy_exact_cover(search, room)]
+    descriptions = [found] if is_final else [found, greedy()]
     tidy = (tidied(search.sample, rules, harm=1) for rules in descriptions if rules)
     return min((rules for rules in tidy if _said_length(rules) <= room.length), key=total_length, default=[])
 

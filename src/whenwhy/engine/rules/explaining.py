@@ -16,7 +16,7 @@ from ...logic.terms import Column, Term
 from .candidates.pool import Awkwardness, Pool, plain_atoms
 from .candidates.relations import relating_atoms
 from .candidates.sets import acts_as_code
-from .determinism import is_plain_to_see
+from .determinism import is_plain_to_see, switches_often
 from .exact import IN_FULL, SCREEN, SHORT, Room, exact_rules
 from .features import awkwardness_for, usable_terms
 from .literals import Conjunction, as_said, columns_of, is_cut, total_length
@@ -28,7 +28,6 @@ from .significance import Judge
 
 _REMEMBERED = 1_000
 _CLEARLY_SHORTER = 0.8
-_SWITCHES = 3  # that one exact literal must foretell to the very step, to be shown though it could be chance
 _ROUNDS = 3  # of searching again with the steps that rules, exact on a sample, get wrong
 _COUNTEREXAMPLES = 2_000
 
@@ -68,7 +67,7 @@ def _explained(
     sides = [side_of(steps, mask, terms) for mask in (target, rest)]
     for _ in range(_ROUNDS):
         searches = _Searches(Sample(steps, terms, *sides), awkwardness_for(about))
-        exact = _believed_exact(steps, judge, searches.sample, searches.exact(room))
+        exact = _shown(steps, target, rest, judge, searches.sample, searches.exact(room))
         if exact is None:
             break
         explanation, covered = _counted(steps, target, rest, *exact)
@@ -108,15 +107,14 @@ class _Searches:
         return list(filter(None, found))
 
 
-def _believed_exact(
-    steps: Steps, judge: Judge, sample: Sample, descriptions: list[list[Conjunction]]
+def _shown(
+    steps: Steps, target: Array, rest: Array, judge: Judge, sample: Sample, descriptions: list[list[Conjunction]]
 ) -> tuple[list[Conjunction], bool] | None:
     """The first exact description that may be shown, and whether it beats chance."""
     for rules in descriptions:
-        fences = (judge.is_fence(sample, rule, [other for other in rules if other != rule]) for rule in rules)
-        if judge.beats_chance(sample, rules) and not any(fences):
+        if judge.believes_exact(sample, rules):
             return rules, True
-        if is_plain_to_see(steps) or (total_length(rules) == 1 and judge.switches >= _SWITCHES):
+        if is_plain_to_see(steps) or (total_length(rules) == 1 and switches_often(steps, target, rest)):
             return rules, False
     return None
 

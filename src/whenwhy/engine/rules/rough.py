@@ -94,10 +94,10 @@ class _Cover:
         drafts = [start or self._extended([], self.aim, sieve)]
         if not start or any(map(is_rich, self.search.best_rule(self.sample.everywhere, self.cautious))):
             drafts.append(self._extended([], self.cautious, sieve))
+        best = min(drafts, key=self._loss)
         if self.search.has_sums:
-            best = min(drafts, key=self._loss)
-            drafts = [min(best, slanted(self.search, best, self.aim), key=self._loss)]
-        return self._extended(min((self._revised(draft, sieve) for draft in drafts), key=self._loss), self.aim, sieve)
+            best = min(best, slanted(self.search, best, self.aim), key=self._loss)
+        return self._extended(self._revised(best, sieve), self.aim, sieve)
 
     def believed(self, draft: list[Conjunction]) -> list[Conjunction]:
         """The judge is slow, so it joins the search only if the quick sieve turns out to have let chance through."""

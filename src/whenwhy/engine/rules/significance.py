@@ -9,7 +9,6 @@ import numpy as np
 
 from ... import bits
 from ...bits import Array
-from ...log import order
 from ...log.evaluation import holds
 from ...log.steps import Steps
 from ...logic.formulas import Compare, Formula, Or, Relate, unsigned
@@ -23,7 +22,7 @@ _DISTINCT_WEIGHTS = 20
 _FULL_CHOICES = 2.0
 _FURTHER_BAR = 2.0
 STRAY_STEPS = 3
-_TESTED_STEPS = 50_000  # of the target, and of the rest
+_FIRST_STEPS, _TESTED_STEPS = 4_000, 50_000  # of the target, and of the rest
 
 Surprise = Callable[[Conjunction, Conjunction], float]  # that a rule raises the target, among the steps of a wider one
 
@@ -67,8 +66,8 @@ def _bar(sample: Sample, rules: Sequence[Conjunction], standard: _Standard) -> f
     return tried + (needed(len(sample.steps.action.names)) if standard.is_first else _FURTHER_BAR)
 
 
-def _pruned(sample: Sample, rule: Conjunction, surprise: Surprise, whole: _Standard, each: _Standard) -> Conjunction:
-    """The rule without the literals that chance explains, or nothing."""
+def _fluke(sample: Sample, rule: Conjunction, surprise: Surprise, whole: _Standard, each: _Standard) -> Formula | None:
+    """The weakest literal of a rule, if chance explains that literal or the rule."""
 
     def margin(literal: Formula) -> float:
         """A literal shows its worth beside the others, or by what the whole rule would lose without it."""
@@ -76,11 +75,15 @@ def _pruned(sample: Sample, rule: Conjunction, surprise: Surprise, whole: _Stand
         beside = surprise(rule, wider) - bar
         return beside if beside > 0 else max(beside, surprise(rule, ()) - surprise(wider, ()) - bar)
 
-    while rule:
-        margins = [margin(literal) for literal in rule]
-        if min(margins) > 0 and surprise(rule, ()) > _bar(sample, [rule], whole):
-            break
-        rule = without(rule, rule[margins.index(min(margins))])
+    margins = [margin(literal) for literal in rule]
+    is_sound = not rule or (min(margins) > 0 and surprise(rule, ()) > _bar(sample, [rule], whole))
+    return None if is_sound else rule[margins.index(min(margins))]
+
+
+def _pruned(sample: Sample, rule: Conjunction, surprise: Surprise, whole: _Standard, each: _Standard) -> Conjunction:
+    """The rule without the literals that chance explains, or nothing."""
+    while fluke := _fluke(sample, rule, surprise, whole, each):
+        rule = without(rule, fluke)
     return rule
 
 
@@ -102,26 +105,27 @@ class Judge:
     """Tests rules on the log's own steps, in their order, so that runs, episodes and tasks count."""
 
     def __init__(self, steps: Steps, target: Array, rest: Array) -> None:
-        sides = [np.flatnonzero(side) for side in (target, rest)]
-        if steps.weights is None:  # leaving out a row that stands for many steps would make up a pattern
-            sides = [side[bits.spread(len(side), _TESTED_STEPS)] for side in sides]
-        rows = np.sort(np.concatenate(sides))
-        self._chance, self._target, self._before = Chance.of_steps(steps).at(rows), target[rows], target[rows - 1]
-        self._weights = np.ones(len(rows)) if steps.weights is None else steps.weights[rows]
-        turns = target[1:] & rest[:-1] | rest[1:] & target[:-1]
-        is_within_episode = steps.episodes.are_marked and ~order.edge(steps, is_first=True)[1:]
-        self.switches = int(np.count_nonzero(turns & is_within_episode))  # between the target and the rest
-        self._where = cache(lambda literal: holds(steps_at(steps, columns_of(literal), rows), literal))
-        self._surprise = cache(self._surprise_beside)
+        self._trial = cache(partial(_Trial, steps, target, rest))
+        is_long = steps.weights is None and np.count_nonzero(target | rest) > 4 * _FIRST_STEPS
+        self._first_size = _FIRST_STEPS if is_long else _TESTED_STEPS
 
     def without_flukes(self, sample: Sample, rule: Conjunction, others: Sequence[Conjunction]) -> Conjunction:
-        surprise = partial(self._surprise, frozenset(others))
-        return _pruned(sample, rule, surprise, _FIRST if not others else _FURTHER, _FURTHER)
+        def surprise(size: int) -> Surprise:
+            return partial(self._trial(size).surprise, frozenset(others))
+
+        # Most rules of a long log meet the strictest standard on a few of its steps.
+        has_preview, strictest = self._first_size < _TESTED_STEPS, _FURTHER_SIEVE if others else _STRICT
+        if has_preview and not _fluke(sample, rule, surprise(self._first_size), strictest, _FURTHER_SIEVE):
+            return rule
+        return _pruned(sample, rule, surprise(_TESTED_STEPS), _FURTHER if others else _FIRST, _FURTHER)
 
     def is_promising(self, sample: Sample, rule: Conjunction) -> bool:
         """Whether the rule, or one literal of it, would do as a further rule."""
-        parts = [rule, *((literal,) for literal in rule)]
-        return any(self._raising(self._inside(part), None) > _bar(sample, [part], _FURTHER) for part in parts)
+        return any(
+            self._trial(size).surprise(frozenset(), part, ()) > _bar(sample, [part], _FURTHER)
+            for size in (self._first_size, _TESTED_STEPS)
+            for part in (rule, *((literal,) for literal in rule))
+        )
 
     def confirmed(self, sample: Sample, rules: Sequence[Conjunction]) -> list[Conjunction]:
         """What is left of the rules when each must add more than chance would to the wider ones."""
@@ -131,27 +135,44 @@ class Judge:
                 kept.append(rule)
         return kept
 
-    def beats_chance(self, sample: Sample, rules: Sequence[Conjunction]) -> bool:
-        """Whether exact rules do so together."""
-        return self._raising(self._covered(rules), None) > _bar(sample, rules, _STRICT)
+    def believes_exact(self, sample: Sample, rules: Sequence[Conjunction]) -> bool:
+        """Whether they beat chance together, and none only puts thresholds round a few stray steps, as any could."""
+        trial = self._trial(_TESTED_STEPS)
 
-    def is_fence(self, sample: Sample, rule: Conjunction, others: Sequence[Conjunction]) -> bool:
-        """Whether an exact rule does no more than put thresholds around a few stray steps, as could always be done."""
-        if not others or sample.names_cases(rule):
-            return False
-        if self._weights @ (self._inside(rule) & ~self._covered(others)) <= STRAY_STEPS:
-            return True
-        return self._surprise_beside(others, rule, ()) <= _bar(sample, [rule], _FENCE)
+        def is_fence(rule: Conjunction) -> bool:
+            others = frozenset(rules) - {rule}
+            if not others or sample.names_cases(rule):
+                return False
+            is_stray = trial.weights @ (trial.inside(rule) & ~trial.covered(others)) <= STRAY_STEPS
+            return bool(is_stray) or trial.surprise(others, rule, ()) <= _bar(sample, [rule], _FENCE)
 
-    def _inside(self, rule: Conjunction) -> Array:
+        return trial.raising(trial.covered(rules), None) > _bar(sample, rules, _STRICT) and not any(
+            map(is_fence, rules)
+        )
+
+
+class _Trial:
+    """At most so many steps of the target, and of the rest."""
+
+    def __init__(self, steps: Steps, target: Array, rest: Array, most: int) -> None:
+        sides = [np.flatnonzero(side) for side in (target, rest)]
+        if steps.weights is None:  # leaving out a row that stands for many steps would make up a pattern
+            sides = [side[bits.spread(len(side), most)] for side in sides]
+        rows = np.sort(np.concatenate(sides))
+        self._chance, self._target, self._before = Chance.of_steps(steps).at(rows), target[rows], target[rows - 1]
+        self.weights = np.ones(len(rows)) if steps.weights is None else steps.weights[rows]
+        self._where = cache(lambda literal: holds(steps_at(steps, columns_of(literal), rows), literal))
+        self.surprise = cache(self._surprise_beside)
+
+    def inside(self, rule: Conjunction) -> Array:
         return reduce(np.logical_and, map(self._where, rule), np.ones(len(self._target), bool))
 
-    def _covered(self, rules: Iterable[Conjunction]) -> Array:
-        return reduce(np.logical_or, map(self._inside, rules), np.zeros(len(self._target), bool))
+    def covered(self, rules: Iterable[Conjunction]) -> Array:
+        return reduce(np.logical_or, map(self.inside, rules), np.zeros(len(self._target), bool))
 
-    def _surprise_beside(self, others: Iterable[Conjunction], narrower: Conjunction, wider: Conjunction) -> float:
-        return self._raising(self._inside(narrower), self._inside(wider) & ~self._covered(others))
-
-    def _raising(self, condition: Array, among: Array | None) -> float:
+    def raising(self, condition: Array, among: Array | None) -> float:
         evidence = self._chance.test(condition, self._target, among, before=self._before)
         return evidence.surprise if evidence.excess > 0 else 0.0
+
+    def _surprise_beside(self, others: frozenset[Conjunction], narrower: Conjunction, wider: Conjunction) -> float:
+        return self.raising(self.inside(narrower), self.inside(wider) & ~self.covered(others))

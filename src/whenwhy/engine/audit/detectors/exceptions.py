@@ -9,7 +9,7 @@ from ....logic.formulas import TRUE, Do, Flag, Formula, Not, all_of, conjoin, un
 from ...statistics.chance import needed
 from ..findings import Exceptions, Suspect
 from ..firm_rules import FirmRule
-from ..pockets import LEAST_STEPS, Pocket, is_blurred, margin, spill
+from ..pockets import LEAST_STEPS, Pocket, spill
 from ..rates import Ratio, commonest, surprise_of
 from ..survey import Survey
 
@@ -44,12 +44,12 @@ def _stands_apart(survey: Survey, pocket: Pocket) -> bool:
     just_outside = spill(steps, pocket, book.deviates, book.covered & outside) - book.broken(outside).share
     if size > _RARE or just_outside > _CRISP * rate:
         return False
-    near, broken = margin(steps, rule), pocket.inside & rule.inside & book.deviates
+    near, broken = rule.margin, pocket.inside & rule.inside & book.deviates
     is_settled, is_inside = rate >= _MOSTLY, Ratio.of(steps, near, broken).share < 1 / 2
     coverage = Ratio.of(steps, book.covered, book.among & outside).share
     is_simple = len(survey.pockets) <= _MOST_POCKETS and coverage >= _WHOLE and not book.traces_a_curve
     is_kept = book.broken(rule.inside & outside).share - book.randomness <= _SHARP
-    if is_simple and is_kept and not is_blurred(book, rule, near, ~pocket.inside):
+    if is_simple and is_kept and not book.is_blurred(rule, ~pocket.inside):
         return is_settled or is_inside
     # Where rules only roughly follow the agent, it must be an island, away from wherever else its action is taken.
     does = steps.action.codes == commonest(steps.action.codes[broken])
@@ -95,7 +95,7 @@ def _scattered(survey: Survey) -> Iterator[Suspect]:
     is_left_over = any(pocket.rule is rule for pocket in survey.pockets)
     # Beyond a few steps, an action that has no other use is a branch that the agent means to take at times.
     is_rare = own.share <= (_SCATTERED if Ratio.of(steps, happens, does).share <= _MINOR else _STRAY)
-    if is_rare and not is_left_over and not is_blurred(book, rule, margin(steps, rule), rule.inside):
+    if is_rare and not is_left_over and not book.is_blurred(rule, rule.inside):
         yield _suspect(steps, rule, TRUE, instead, happens)
 
 
