@@ -70,6 +70,8 @@ class Context:
             if self.vocabulary.nouns.get(root(self._word(edge.start - 1))) == "episodes":
                 return
             edge = edge._replace(cost=WORD)
+        if edge.value == t.DATE and is_plural(words[-1]):
+            yield edge._replace(symbol="PLURAL")
         if isinstance(edge.value, t.Column) and is_plural(words[-1]) and words[-1] not in edge.value.name.lower():
             kinds = self._kinds_of_rows(edge.value) if edge.cost < PART else ()
             if kinds and all(map(str.islower, kinds)) and root(words[-1]) in _GENERAL_NOUNS:

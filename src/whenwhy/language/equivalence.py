@@ -42,6 +42,8 @@ def _outcome(steps: Steps, value: Any) -> Any:
         case q.Count(subject, scope, unit, is_share, None):
             matches, size = _tally(steps, subject, scope, unit)
             return "count", matches / max(size, 1) if is_share else matches
+        case q.Comparison(q.Count() as one, "<" | ">" as order, q.Count() as other):
+            return order, np.sign(_outcome(steps, one)[1] - _outcome(steps, other)[1])
         case q.Examples(subject, scope, unit, size):
             return unit, size, _outcome(steps, f.conjoin(subject, scope))
         case q.Rank(measure, is_lowest, None, 1) if measure.by is not None and measure.unit == "steps":

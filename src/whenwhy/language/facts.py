@@ -12,6 +12,7 @@ from ..log.steps import Role, Steps
 from ..logic import formulas as f
 from ..logic import terms as t
 from ..readers.history import CALL_FAILED, PREVIOUS_ACTION, REPLY
+from ..readers.roles.content import EARLIEST_DATE
 from .parts import core_of, is_flow, is_level
 from .units import UNITS, unit_of
 from .words import ENGLISH, is_plural, root, roots_of, subwords
@@ -19,6 +20,7 @@ from .words import ENGLISH, is_plural, root, roots_of, subwords
 FEW_VALUES = 12
 KEYS = ("id", "no", "nr", "num", "number", "ref", "reference", "code", "key", "uuid", "seq", "idx", "index")
 _SAMPLE = 10_000
+_LATEST_DATE = 1e10
 _STEADY = 0.3  # the variance of a stock's changes, at most, as a share of its own
 
 
@@ -39,6 +41,11 @@ class Facts:
         """As `claim_no` or `booking_ref` does. The reader has seen that it differs in every row."""
         words = subwords(column)
         return self.steps.roles[column] is Role.BOOKKEEPING and len(words) > 1 and words[-1] in KEYS
+
+    @cached_property
+    def has_separate_rows(self) -> bool:
+        """Whether each row is a case of its own, to which the next row has nothing to add."""
+        return not self.has_episodes and bool(self.identifiers)
 
     @cached_property
     def episode_names(self) -> set[str]:
@@ -77,7 +84,7 @@ class Facts:
                 return self.kind_of(inner)
             case t.Whether():
                 return Flags
-            case t.Builtin("action" | "state" | "episode" | "ending" | "log") | t.Argument():
+            case t.Builtin("action" | "state" | "date" | "episode" | "ending" | "log") | t.Argument():
                 return Labels
             case _:
                 return Numbers
@@ -95,6 +102,12 @@ class Facts:
         """What "how long" is told in: steps, but for a process's log, whose events are far apart in time."""
         is_process = PREVIOUS_ACTION in self.steps.columns and CALL_FAILED not in self.steps.columns
         return self.wall_clock if is_process else "steps"
+
+    @cached_property
+    def has_dates(self) -> bool:
+        """A smaller timestamp is the time since the episode began, and a larger one is not in seconds."""
+        times = self.steps.having_role(Role.TIME) if self.has_order else []
+        return bool(times) and EARLIEST_DATE < self.range_of(t.Column(times[0]))[0] < _LATEST_DATE
 
     @cached_property
     def wall_clock(self) -> t.Clock:
@@ -148,6 +161,13 @@ class Facts:
             for name in self.numeric
             if (subwords(name) or [""])[0] in words and "since" not in name and not unit_of(name[1:])
         ]
+
+    @cached_property
+    def durations(self) -> list[str]:
+        """The columns that may say how long each step took."""
+        times = [name for name in self.numeric if (unit := unit_of(name)) and unit.dimension == "time"]
+        changing = [name for name in times if self.adds_up(t.Column(name)) and name not in self.calendar]
+        return self.about("duration latency", self.numeric) or changing
 
     @cached_property
     def step_counters(self) -> list[str]:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
 from functools import cached_property
 
 from .. import limits
@@ -24,6 +26,8 @@ _ORDINALS = {word: value for value, word in enumerate(ENGLISH["ordinals"].split(
 # The hyphen of "3-night stays" is no minus.
 _HYPHENATED_NUMBER = re.compile(rf"\b(\d{{1,9}}|{'|'.join(list(_NUMBERS)[1:])})-(?=[a-z]{{3}})", re.IGNORECASE)
 _PARTIAL = ("TOPIC", "VERB", "REST")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|(?:[A-Za-z]{3,9} \d\d?,?|\d\d? [A-Za-z]{3,9}) \d{4}")
+_DATE_FORMATS = ("%Y-%m-%d", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y")
 _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|'[^']+'|`[^`]+`)(?!\w)""")
 _PATTERN = re.compile(r"[\w.*-]+(?:\([^()]*\))?")
 _CHUNK = re.compile(r"\w+(?:-\w+)*(?:\([^()]*\))?")
@@ -48,10 +52,10 @@ class Lattice:
         for index, token in enumerate(self.tokens):
             if index in proper:
                 continue
-            nouns = noun_roles(vocabulary, self.tokens, index)
-            for symbol, value, cost in (*self._grammar_words(token), *self._other_words(index, token), *nouns):
+            self.edges += noun_roles(vocabulary, self.tokens, index)
+            for symbol, value, cost in (*self._grammar_words(token), *self._other_words(index, token)):
                 self.edges.append(Edge(symbol, index, index + 1, value, cost))
-        self.edges += [*self._spanning(), *self._identifiers(), *scales(vocabulary, self.tokens)]
+        self.edges += [*self._spanning(), *self._dates(), *self._identifiers(), *scales(vocabulary, self.tokens)]
         self.edges += vocabulary.names.halves(self.tokens)
 
     def unknown(self) -> list[int]:
@@ -124,6 +128,14 @@ class Lattice:
                 yield from self._over(match, "ORDINAL", int(match[1][:9]), WORD)
             elif unit := UNITS.get(match[0].lower().replace(" ", "")):
                 yield from self._over(match, "UNIT", unit, WORD)
+
+    def _dates(self) -> Iterator[Edge]:
+        for match in _DATE.finditer(self.text) if self.vocabulary.has_dates else ():
+            for pattern in _DATE_FORMATS:
+                with suppress(ValueError):
+                    day = f.Is(t.DATE, str(datetime.strptime(match[0].replace(",", ""), pattern).date()))
+                    yield from self._over(match, "DATE", day, EXACT)
+                    yield from self._over(match, "LABEL", day, EXACT)
 
     def _patterns(self) -> Iterator[Edge]:
         for match in _PATTERN.finditer(self.text.rstrip(".")) if "*" in self.text else ():

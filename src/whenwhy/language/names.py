@@ -70,15 +70,27 @@ class Names:
     def edges(self, text: str, tokens: Sequence[Token]) -> Iterator[Edge]:
         pieces = [self._pieces(token, text[token.start : token.end]) for token in tokens]
         yield from self._edges(text, tokens, pieces)
-        for index, token in enumerate(tokens):  # "inactive" and "closed" deny a flag
-            stripped = re.sub(r"^(un|non|in|im|dis)(?=\w{4})", "", token.word)
-            for word in sorted({*OPPOSITES.get(token.word, ()), stripped} - {token.word}):
-                if root(word) in self.having:
-                    first = max(0, index - self._longest)
-                    denied = [*pieces[first:index], [_OPPOSITE, word], *pieces[index + 1 : index + self._longest]]
-                    for edge in self._edges(text, tokens[first : first + len(denied)], denied):
-                        if edge.symbol == "FLAG" and edge.start <= index - first < edge.end:
-                            yield edge._replace(start=edge.start + first, end=edge.end + first, cost=edge.cost + 1)
+        for index in range(len(tokens)):
+            for words in self._meant(tokens, index):
+                first = max(0, index - self._longest)
+                changed = [*pieces[first:index], words, *pieces[index + 1 : index + self._longest]]
+                for edge in self._edges(text, tokens[first : first + len(changed)], changed):
+                    is_enough = words[0] == _OPPOSITE or edge.end - edge.start > 1
+                    if edge.symbol == "FLAG" and edge.start <= index - first < edge.end and is_enough:
+                        yield edge._replace(start=edge.start + first, end=edge.end + first, cost=edge.cost + 1)
+
+    def _meant(self, tokens: Sequence[Token], index: int) -> list[list[str]]:
+        """What a word may stand for in a flag: "closed" denies "open", and "one" is the thing just spoken of."""
+        word = tokens[index].word
+        if word == "one":
+            return [[earlier.word] for earlier in tokens[:index] if root(earlier.word) in self.having][-1:]
+        stripped = re.sub(r"^(un|non|in|im|dis)(?=\w{4})", "", word)
+        opposites = sorted({*OPPOSITES.get(word, ()), stripped} - {word})
+        return [[_OPPOSITE, other] for other in opposites if root(other) in self.having]
+
+    def is_a_verb(self, one: str) -> bool:
+        """Whether a root is the first of an action's several."""
+        return one in self._by_verb
 
     def halves(self, tokens: Sequence[Token]) -> Iterator[Edge]:
         """An action whose object stands within it, as in "send them home" and "add a book to the cart"."""
@@ -137,7 +149,7 @@ class Names:
     def _loosely(self, typed: str, words: list[str]) -> Iterator[tuple[Name, int, str]]:
         """Of each kind of name, only those that are found in the first way that finds any."""
         taken: set[str] = set()
-        is_a_verb = len(words) == 1 and root(words[0]) in self._by_verb
+        is_a_verb = len(words) == 1 and self.is_a_verb(root(words[0]))
         for names, cost in self._ways(typed, words):
             for name in names:
                 if is_a_verb and cost == INFLECTED and name.symbol == "VALUE":
@@ -210,7 +222,9 @@ class Names:
             for name in self.by_roots[key]:
                 if (is_telling or (name.is_phrase and len(roots) > 2)) and self._may_stand_for(roots, key, name):
                     by_symbol[name.symbol].append(name)
-        if by_symbol["COLUMN"]:  # "pain" may as well be `pain_level` as `has_chest_pain`
+        flags = sum(name.symbol == "FLAG" and not name.is_phrase for key in keys for name in self.by_roots[key])
+        # "Pain" may as well be `pain_level` as `has_chest_pain`, and "points" `point_won` as `break_point`.
+        if by_symbol["COLUMN"] or flags > len(by_symbol["FLAG"]):
             by_symbol["FLAG"] = [
                 name for name in by_symbol["FLAG"] if name.is_phrase or is_about_presence(roots, name.text)
             ]

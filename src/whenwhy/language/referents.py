@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from .earley import Edge
 from .names import WORD
 from .vocabulary import Vocabulary
 from .words import COMMON, ENGLISH, Token, is_inflected, is_plural, plain_forms, root
@@ -11,8 +12,16 @@ _ARTICLES = ("a", "an", "the")
 _WITHIN = ("across", "during", "in", "of", "on", "over", "there", "throughout", "within")
 
 
-def noun_roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Iterator[tuple[str, object, int]]:
-    """Each terminal that a token may be, with its value and its cost."""
+def noun_roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Iterator[Edge]:
+    """The terminals that a token may be, alone or as the first word of a noun such as "work order"."""
+    for symbol, value, cost in _roles(vocabulary, tokens, index):
+        yield Edge(symbol, index, index + 1, value, cost)
+    if tuple(root(token.word) for token in tokens[index : index + 2]) in vocabulary.compound_nouns:
+        for symbol, value, cost in _roles(vocabulary, [*tokens[:index], tokens[index + 1]], index):
+            yield Edge(symbol, index, index + 2, value, cost)
+
+
+def _roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Iterator[tuple[str, object, int]]:
     word = tokens[index].word
     stem = root(word)
     # The "meetings" of `meeting_bot.csv` or `meetings.csv` are what is counted, and not the agent.
@@ -27,6 +36,8 @@ def noun_roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> I
             yield "_STEP", (), WORD
     elif are_cases:
         yield "NOUN", "cases", WORD
+    if vocabulary.names.is_a_verb(stem):
+        return  # in `rebooking_agent.csv`, to "rebook" is still the action
     if stem in vocabulary.agents and not are_cases:
         yield "_AGENT", (), WORD - 1
     if stem in map(root, vocabulary.file_nouns):

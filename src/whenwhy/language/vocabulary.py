@@ -58,7 +58,7 @@ class Vocabulary(Facts):
         if not self.has_episodes:
             named = {one for roots in self._roots_of_names for one in roots}
             things = set(roots_of(general["things"].split()))
-            nouns |= dict.fromkeys((things - named) | ((things | PEOPLE) & self._owners) - nouns.keys(), "cases")
+            nouns |= dict.fromkeys((things - named) | ((things | PEOPLE) & self.owners) - nouns.keys(), "cases")
             nouns = {
                 one: "cases" if unit == "episodes" and one != root("episode") else unit for one, unit in nouns.items()
             }
@@ -76,7 +76,12 @@ class Vocabulary(Facts):
         return own - set(roots_of(ENGLISH["nouns"]["episodes"].split()))
 
     @cached_property
-    def _owners(self) -> set[str]:
+    def compound_nouns(self) -> set[tuple[str, ...]]:
+        columns = (*self.identifiers, *self.steps.having_role(Role.EPISODE))
+        return {tuple(roots) for roots in map(_head, columns) if len(roots) == 2}
+
+    @cached_property
+    def owners(self) -> set[str]:
         """Every row has the "account" of `account_age`, unless the word also names something else."""
         owned = [subwords(name) for name in self.steps.state if not isinstance(self.steps.columns[name], Flags)]
         others = {one for entry in self.entries if entry.symbol != "COLUMN" for one in roots_of(subwords(entry.text))}
@@ -121,6 +126,9 @@ class Vocabulary(Facts):
             yield from (Name(name, "VALUE", f.Is(t.LOG, name), surcharge=-6) for name in logs)
 
     def _columns(self) -> Iterator[Name]:
+        if self.has_dates:
+            taken = {name.lower() for name, role in self.steps.roles.items() if role is not Role.TIME}
+            yield from (Name(word, "COLUMN", t.DATE, _BUILT_IN) for word in ("date", "day") if word not in taken)
         for column, cells in self.steps.columns.items():
             role = self.steps.roles[column]
             surcharge = 2 if role in _SIDELINED else 0
@@ -134,6 +142,8 @@ class Vocabulary(Facts):
                 yield Name(column, "COLUMN", t.ACTION, _BUILT_IN)
             elif role is Role.EPISODE:
                 yield Name(column, "COLUMN", t.EPISODE, _BUILT_IN, has_parts=False)
+            elif role is Role.TIME and column.lower() in ("date", "day") and self.has_dates:
+                continue  # it is the date
             elif role is Role.STEP and not isinstance(cells, Labels):
                 yield Name(column, "COLUMN", t.STEP, _BUILT_IN)
             elif isinstance(cells, Flags):
@@ -204,7 +214,9 @@ def _head(column: str) -> list[str]:
 def _nouns_in(column: str) -> list[str]:
     """The noun in a name such as `conversation_id` or `case:concept:name`. A `sales_call_id` names a call too."""
     words = subwords(column)
-    nouns = [words[0], words[-2]] if len(words) > 2 and words[-1] in KEYS else words[:1]
+    is_a_path = ":" in column or "." in column
+    words = words[:-1] if len(words) > 1 and words[-1] in KEYS else words
+    nouns = words[:1] if is_a_path or len(words) == 1 else [words[0], words[-1]]
     return [word for word in nouns if word not in ("id", "t")]
 
 

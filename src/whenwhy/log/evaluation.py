@@ -106,6 +106,8 @@ def values(steps: Steps, term: t.Term) -> Cells:
         case t.Builtin("step"):
             steps.require_order()
             return Numbers(steps.number_of(np.arange(len(steps))).astype(float))
+        case t.Builtin("date"):
+            return steps.remembered(term, lambda: _dates(steps))
         case t.Argument(pattern):
             return _argument(steps, pattern)
         case t.Linear(parts):
@@ -290,6 +292,11 @@ def _clock(steps: Steps, clock: t.Clock) -> Array:
     if not (timestamps := steps.having_role(Role.TIME)):
         raise QuestionError(f"This log has no timestamps, so it cannot tell {clock}.")
     return steps.columns[timestamps[0]].as_numbers().values
+
+
+def _dates(steps: Steps) -> Labels:
+    days = Numbers(_clock(steps, "days") // _SECONDS["days"]).as_labels()
+    return Labels(days.codes, [str(np.datetime64(int(float(day)), "D")) for day in days.names])
 
 
 def _argument(steps: Steps, pattern: str) -> Labels:

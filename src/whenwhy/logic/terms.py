@@ -32,11 +32,11 @@ class Column(Node):
 class Builtin(Node):
     """What every log has, whatever its columns.
 
-    "step" is the log's own number for it, and "state" all the state columns together. "episode" (its name),
-    "return", "ending" and "log" belong to the episode.
+    "step" is the log's own number for it, "date" that of its timestamp in UTC, and "state" all the state columns
+    together. "episode" (its name), "return", "ending" and "log" belong to the episode.
     """
 
-    name: Literal["action", "state", "step", "episode", "return", "ending", "log"]
+    name: Literal["action", "state", "step", "date", "episode", "return", "ending", "log"]
 
 
 class Length(Node):
@@ -100,4 +100,4 @@ class Whether(Node):
 Term = Column | Builtin | Length | Argument | Linear | Times | Since | Streak | Over | Shifted | Whether
 
 ACTION, STATE, STEP, EPISODE = Builtin("action"), Builtin("state"), Builtin("step"), Builtin("episode")
-RETURN, ENDING, LOG = Builtin("return"), Builtin("ending"), Builtin("log")
+DATE, RETURN, ENDING, LOG = Builtin("date"), Builtin("return"), Builtin("ending"), Builtin("log")

@@ -7,6 +7,7 @@ from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...logic.queries import Unit
+from ..scales import Scale
 from .clause import Clause
 from .resolving import Resolving, with_verb
 from .shapes import compare, flat, is_deed, is_impossible, one_step, partition, previous, sometime, tidy, together
@@ -52,6 +53,12 @@ class Builder(Resolving):
     def scope(self, modifiers: Clause | None) -> Formula | None:
         """Modifiers that only say where to look."""
         return self.formula(modifiers)
+
+    def measured_by(self, scale: Scale, clause: Clause) -> t.Term | None:
+        """What an action takes long in is a column of durations, and never the length of its episode."""
+        if not isinstance(scale.term, t.Length) or not is_deed(clause.group) or clause.noun not in (None, "steps"):
+            return scale.term
+        return t.Column(self.log.durations[0]) if len(self.log.durations) == 1 else None
 
     def settle(self, said: Clause, asks: Asks) -> Settled | None:
         """The negative marks of a claim about steps are left for it, since they choose its extent."""

@@ -124,7 +124,9 @@ class Claims(Builder):
         if total := self._in_all(clause):
             return total
         if clause.has("more", "less"):
-            return Comparisons(self.log).figure_higher(Figure("share", clause.without("usually")), clause, None)
+            functions = ("count", "share") if clause.has("numbered") else ("share",)  # "Did Ann grant more permits?"
+            figures = (Figure(function, clause.without("usually")) for function in functions)
+            return either(*(Comparisons(self.log).figure_higher(asked, clause, None) for asked in figures))
         if clause.has("effect"):
             is_state = all(self.steps.roles.get(name) is Role.STATE for name in columns_of([clause.main]))
             return self._judged(clause.without("effect"), default) if is_state and not is_deed(clause.main) else None

@@ -110,11 +110,12 @@ class Comparisons(Builder):
 
     def is_more(self, group: Clause, helpers: Clause | None, scale: Scale, modifiers: Clause | None) -> Any:
         higher = marked("more" if scale.is_high else "less")
-        return self.figure_higher(figure("mean", scale.term, group, helpers), higher, modifiers)
+        term = self.measured_by(scale, group)
+        return term and self.figure_higher(figure("mean", term, group, helpers), higher, modifiers)
 
     def does_more(self, group: Clause, helpers: Clause | None, term: t.Term, higher: Clause, modifiers: Any) -> Any:
         """ "Do students wait longer?" """
-        return self.figure_higher(figure("mean", term, group, helpers), higher, modifiers)
+        return self.figure_higher(figure(None, term, group, helpers), higher, modifiers)
 
     def more_of(self, higher: Clause, group: Clause, rival: Clause, modifiers: Clause | None) -> list[Meaning]:
         return unlikely(

@@ -47,7 +47,9 @@ class Episodic:
         """That a step results in something. Rewards and the like are on its own row, and so may the next state be."""
         columns = set() if is_deed(formula) else columns_of([formula])
         is_outcome = bool(columns) and all(self.steps.roles.get(name) in _OUTCOMES for name in columns)
-        if is_outcome or self.log.is_about_episodes(formula):
+        if is_outcome or self.log.is_about_episodes(formula) or self.log.is_an_ending(formula):
+            return formula
+        if self.log.has_separate_rows:
             return formula
         if columns and columns <= self.steps.next_columns.keys():
             ahead: Formula = renamed(formula, self.steps.next_columns)
@@ -60,7 +62,8 @@ class Episodic:
         return t.Over("highest" if self.log.is_running_total(term) else "total", term)
 
     def tells_time(self, term: t.Term) -> bool:
-        return term in (t.STEP, t.EPISODE) or (isinstance(term, t.Column) and term.name in self.log.calendar)
+        clocks = (*self.log.calendar, *self.log.step_counters)
+        return term in (t.STEP, t.EPISODE) or (isinstance(term, t.Column) and term.name in clocks)
 
     def success(self) -> Formula:
         if not self.log.has_episodes and (columns := self.steps.having_role(Role.SUCCESS)):

@@ -21,11 +21,11 @@ class Figures(Measuring):
         """ "The chance that a customer is refunded" counts customers, where "how often" counts steps."""
         return Figure("share", clause.marked("counted"))
 
-    def share_of(self, clause: Clause) -> Figure:
-        return Figure("share", clause.marked("counted", "part_of"))
+    def share_of(self, clause: Clause) -> list[Meaning]:
+        return _of_a_noun(Figure("share", clause.marked("counted", "part_of")))
 
-    def count(self, clause: Clause) -> Figure:
-        return Figure("count", clause.marked("counted"))
+    def count(self, clause: Clause) -> list[Meaning]:
+        return _of_a_noun(Figure("count", clause.marked("counted")))
 
     def count_times(self, clause: Clause) -> list[Meaning]:
         is_plain = clause.noun == "cases" or clause.has("named")
@@ -73,6 +73,11 @@ class Figures(Measuring):
         """ "The most refunds in a single episode"."""
         return self.statistic_of_each("highest", counted) if counted.clause.has("per_episode") else []
 
+    def most_for_one(self, group: Clause, noun: str, helpers: Clause | None) -> Figure | None:
+        """ "The most emails any one account has had"."""
+        counted = figure("count", None, group.marked("counted", "per_episode"), helpers and helpers.without("ever"))
+        return counted._replace(of_count="highest") if counted and noun != "steps" and self.log.has_episodes else None
+
     def located(self, group: Clause, helpers: Clause, modifiers: Clause) -> Clause | None:
         """ "What share of refunds were for billing?" """
         return merge(group, helpers, modifiers, marked("happens"))
@@ -90,7 +95,7 @@ class Figures(Measuring):
         clause = counted.clause
         is_count = (
             clause.has("per_episode")
-            or clause.among == "episodes"
+            or (clause.among == "episodes" and not self.log.is_about_episodes(clause.group))
             or (function == "total" and clause.has("verbless") and (clause.noun or is_deed(clause.group)))
         )
         return self.statistic_of_count(function, counted) if is_count else []
@@ -138,3 +143,9 @@ class Figures(Measuring):
         if clause.main is None:
             return clause.marked("counted") if clause.noun == "cases" else clause
         return clause._replace(main=None, given=together(clause.given, clause.main))
+
+
+def _of_a_noun(asked: Figure) -> list[Meaning]:
+    """In "What share of refunds time out?", "refunds" is no verb with an object."""
+    clause = asked.clause
+    return unlikely(asked, 6 if clause.marks >= {"active", "object"} and not clause.has("agent") else 0)

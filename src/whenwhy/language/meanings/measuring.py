@@ -14,7 +14,7 @@ from ..forest import either
 from ..words import roots_of, subwords
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
-from .shapes import columns_of, is_deed, one_step, together
+from .shapes import at_this_step, columns_of, is_deed, one_step, together
 
 
 class Figure(NamedTuple):
@@ -109,6 +109,7 @@ class Measuring(Builder):
         scope = self.formula(rest.without("possession")._replace(by=None, noun=None))
         if scope is None or (function not in ("distinct", "values") and self.log.kind_of(term) is Labels):
             return None
+        term = term if clause.has("literal") else at_this_step(term, scope)
         by, is_each = clause.by, _is_for_each_episode(clause)
         if (
             clause.has("per")
@@ -117,6 +118,8 @@ class Measuring(Builder):
             and self.log.is_continuous(by)
         ):
             raise QuestionError(f"To ask about each {by.name} as a whole, load the log with --episode {by.name}.")
+        if clause.has("per") and by == t.DATE and function == "mean" and self.log.adds_up(term):
+            return None  # that may be the mean of each day's total
         if (is_each or is_about_episodes(self.steps, term)) and clause.has("lacking"):
             scope = self.at_no_step(scope)
         if function != "values":

@@ -74,7 +74,8 @@ class Modifiers(Builder):
         return unlikely(Clause(given=f.Not(flag) if denial else flag), 2) if is_placed else []
 
     def over_span(self, group: Clause) -> list[Meaning]:
-        return self.within(group) if group.group != TRUE and not is_deed(group.group) else []
+        is_an_amount = isinstance(group.group, f.Compare) and group.group.relation == "="  # "over $500"
+        return self.within(group) if group.group != TRUE and not is_deed(group.group) and not is_an_amount else []
 
     def whole_log(self, noun: str, modifiers: Clause | None) -> list[Meaning]:
         """A figure "across episodes" is one figure, and not one for each."""
@@ -240,7 +241,7 @@ class Modifiers(Builder):
         """ "After three attempts" may say how many there have been by now."""
         test = f.unsigned(tidy(event))
         is_count = isinstance(test, f.Compare) and self.log.is_count(test.term) and self.log.is_state(test.term)
-        if not self.log.has_episodes and self.log.identifiers:
+        if self.log.has_separate_rows:
             return guessed("Each row is a case of its own, so I can only look at the row before.", self.after(event))
         return either(self.given(event) if is_count else None, self.after(event))
 

@@ -117,6 +117,10 @@ class Nouns(Builder):
     def topic(self, root: str) -> Clause:
         return Clause(topics=frozenset({root}))
 
+    def topic_or_owner(self, root: str) -> list[Meaning]:
+        """To "replace an asset" is to replace, where every step has an `asset_type`."""
+        return either(self.topic(root), unlikely(marked("object"), 4) if root in self.log.owners else None)
+
     def object(self, group: Clause) -> list[Meaning]:
         """In "How many refunds go to angry customers?", the customers are not what is counted."""
         is_counted = group.group == TRUE or not group.is_only() or group.noun != "cases"
@@ -146,8 +150,8 @@ class Nouns(Builder):
         """By the name of their column, which is sooner the column."""
         return unlikely(Clause(noun="steps"), 8)
 
-    def on_such_days(self, qualities: Formula, column: t.Column) -> Clause | None:
-        return Clause(group=qualities) if column.name in self.log.calendar else None
+    def on_such_days(self, qualities: Formula, column: t.Term) -> Clause | None:
+        return Clause(group=qualities) if column == t.DATE or self.tells_time(column) else None
 
     def about_topic(self, value: Formula, root: str) -> Formula | None:
         """ "A troll enemy", where the column is `enemy_type`."""

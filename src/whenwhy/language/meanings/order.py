@@ -36,7 +36,7 @@ class OrderVerbs(Builder):
         return self._after(predicate._replace(main=f.And((f.Not(predicate.main),))), predicate.main)
 
     def leaves(self, trait: Formula) -> Clause | None:
-        return self.stops(Clause(trait))
+        return None if is_deed(trait) else self.stops(Clause(trait))
 
     def starts(self, predicate: Clause) -> Clause | None:
         return self._after(predicate, predicate.main and f.Not(predicate.main))
@@ -60,6 +60,10 @@ class OrderVerbs(Builder):
         if is_deed(trait) or self.log.is_about_episodes(trait):
             return []
         return unlikely(self.starts(marked("becomes")._replace(main=trait)), 1)
+
+    def turns_so(self, trait: Formula) -> list[Meaning]:
+        """A light may "turn red", but an agent that "turns left" acts."""
+        return [meaning._replace(value=meaning.value.marked("described")) for meaning in self.becomes(trait)]
 
     def moves_into(self, trait: Formula) -> list[Meaning]:
         """Where the rows are separate cases, those who "went to school" did not just arrive there."""
@@ -123,6 +127,9 @@ class OrderVerbs(Builder):
         """ "Is X always the last action?" is about last actions. It may also be about each X."""
         return either(self.is_its_outermost(group, helpers, edge), self.is_the_outermost(group, helpers, edge))
 
+    def outermost_is(self, edge: Clause, helpers: Clause | None, deed: Formula) -> list[Meaning]:
+        return unlikely(self.is_the_outermost(Clause(group=deed), helpers, edge), 6)
+
     def is_the_outermost(self, group: Clause, helpers: Clause | None, edge: Clause) -> list[Meaning]:
         is_an_action = is_deed(group.group) and group.is_only()
         return unlikely(merge(Clause(group.group, noun="steps"), helpers, edge), -12) if is_an_action else []
@@ -161,6 +168,8 @@ class OrderVerbs(Builder):
         return unlikely(merge(Clause(deed), Modifiers(self.log).in_a_row(test) or marked("unread")), -4)
 
     def follows_event(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
+        if _is_passive(helpers):
+            return None
         return merge(
             group._replace(group=TRUE, main=group.group if group.group != TRUE else None),
             Modifiers(self.log).after(event),
@@ -176,7 +185,8 @@ class OrderVerbs(Builder):
         return Clause(one_step(group.group, f.Timed("next", event)))
 
     def precedes_event(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
-        return merge(group._replace(group=TRUE, main=group.group, before=f.Timed("later", event)), helpers)
+        first = group._replace(group=TRUE, main=group.group, before=f.Timed("later", event))
+        return None if _is_passive(helpers) else merge(first, helpers)
 
     def preceded_by(self, group: Clause, helpers: Clause | None, event: Formula) -> list[Meaning]:
         at_any_step = merge(group, helpers, Clause(f.Timed("earlier", event)))
@@ -196,7 +206,7 @@ class OrderVerbs(Builder):
 
     def makes(self, cause: Clause, helpers: Clause | None, effect: Clause) -> Clause | None:
         event = self.formula(effect._replace(noun=None))
-        return self.leads_to(cause, helpers, event) if event and event != TRUE else None
+        return self.leads_to(cause, helpers, event) if event and event != TRUE and not _is_passive(helpers) else None
 
     def moves_term(self, cause: Clause, helpers: Clause | None, direction: str, term: t.Term) -> Any:
         """ "Does braking reduce the speed?" """
@@ -216,6 +226,11 @@ class OrderVerbs(Builder):
         return as_moving(term, direction, moved)
 
     def _after(self, clause: Clause, before: Formula | None) -> Clause | None:
-        if before is None or not self.log.has_order or (self.log.identifiers and not self.log.has_episodes):
+        if before is None or not self.log.has_order or self.log.has_separate_rows:
             return None
         return clause._replace(history=together(clause.history, previous(before)))
+
+
+def _is_passive(helpers: Clause | None) -> bool:
+    """A verb matches in any form, but what "is followed" does not follow."""
+    return helpers is not None and helpers.has("copula")

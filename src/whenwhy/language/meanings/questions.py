@@ -40,6 +40,8 @@ class Questions(Builder):
         if clause.has("keeps"):  # "Why do you keep asking?" may be about all the asking
             plain = clause.without("keeps")
             return either(self.why(plain._replace(history=TRUE)), self.why(plain))
+        if is_deed(clause.group) and clause.has("described") and not clause.has("copula", "possession"):
+            return None  # "Why brake on ice?" does not ask why there is ice
         if clause.has("verbless") and clause.noun == "steps":
             return self.explain(clause)
         if clause.main and is_deed(clause.main) and not clause.has(*NEGATIVE):  # "It was wet and you went. Why?"

@@ -18,7 +18,7 @@ from .builder import Builder
 from .clause import EMPTY, Clause, merge
 from .measuring import Figure, Measuring, figure
 from .merit import by_merit
-from .shapes import tidy
+from .shapes import at_this_step, tidy
 
 
 class Top(NamedTuple):
@@ -132,6 +132,7 @@ class Rankings(Builder):
         scope = self.scope(tail and tail._replace(noun=None))
         if scope is None or ranked.term in (t.EPISODE, t.STEP):
             return None
+        ranked = ranked._replace(term=at_this_step(ranked.term, scope))
         is_whole = tail and tail.noun in ("episodes", "cases") and self.log.is_about_episodes(ranked.term)
         counted = Figure("count", Clause(given=scope, noun="episodes" if is_whole else None))
         is_number = self.log.kind_of(ranked.term) is Numbers  # whose "typical" value is sooner its mean
@@ -182,6 +183,8 @@ class Rankings(Builder):
             return self._rank(
                 Ranked(t.EPISODE, size=size), asked and asked._replace(function="mean"), Top(scale.is_high)
             )
+        if kind.noun == "episodes" and asked:
+            return self._rank(Ranked(t.EPISODE, size=size), asked._replace(function=None), Top(scale.is_high))
         return Measuring(self.log).measure(asked) if size is None and not isinstance(scale.term, t.Length) else None
 
     def extreme_value(self, scale: Scale, term: t.Term, modifiers: Clause | None) -> list[Meaning]:
@@ -214,11 +217,11 @@ class Rankings(Builder):
         extreme = "highest" if top.is_high else "lowest"
         if ranked.term == t.EPISODE and self.log.is_running_total(asked.term) and role is not Role.REWARD:
             functions = ["highest"]
-        elif ranked.term == t.EPISODE and (role is Role.REWARD or is_flow(getattr(asked.term, "name", ""))):
+        elif ranked.term in (t.EPISODE, t.DATE) and (role is Role.REWARD or is_flow(getattr(asked.term, "name", ""))):
             functions = ["total"]
         elif ranked.term == t.EPISODE:
             functions = ["total", extreme] if top.is_amount and self.log.adds_up(asked.term) else [extreme]
-        elif top.is_amount:
+        elif top.is_amount or (is_flow(getattr(asked.term, "name", "")) and role is not Role.REWARD):
             functions = ["total", "mean"]
         return either(*(self._top(ranked, asked._replace(function=function), top) for function in functions))
 

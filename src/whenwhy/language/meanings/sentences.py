@@ -8,7 +8,7 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ..forest import Meaning, unlikely
+from ..forest import Meaning, guessed, unlikely
 from .claims import Claims, as_setting
 from .clause import EMPTY, Clause, merge
 from .measuring import Figure, Measuring
@@ -82,6 +82,14 @@ class Sentences(Questions):
 
     def lone_scope(self, modifiers: Clause) -> list[Meaning]:
         return unlikely(self.scope(modifiers), 2)
+
+    def terse_claim(self, query: q.Query) -> q.Query | list[Meaning]:
+        """ "Number of serves over 200" may as well count the fast ones."""
+        measure = query.measure if isinstance(query, q.Comparison) else None
+        is_count = not getattr(measure, "is_share", True) or getattr(measure, "function", "") == "distinct"
+        if is_count or getattr(query, "order", "") == "=":
+            return guessed("I cannot tell whether that asks for a number, or for a yes or no.", query)
+        return query
 
     def terse(self, clause: Clause) -> Any:
         if clause.by or clause.has("summed", "as_number") or clause.marks >= {"per_episode", "averaged"}:

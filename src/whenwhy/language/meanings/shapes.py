@@ -59,6 +59,12 @@ def is_after(formula: Formula) -> bool:
     return isinstance(formula, f.Timed) and formula.when == "previous"
 
 
+def at_this_step(term: t.Term, scope: Formula) -> t.Term:
+    """The "next" action after something is that of the step that follows it, and not of the one after that."""
+    is_next = isinstance(term, t.Shifted) and term.offset > 0 and any(map(is_after, flat(scope)))
+    return term.term if isinstance(term, t.Shifted) and is_next else term
+
+
 def is_deed(formula: Formula | None) -> bool:
     """Whether it says what the action is at this step."""
     return formula is not None and any(isinstance(atom, f.Do) for atom in f.atoms(formula))

@@ -133,7 +133,7 @@ class Statistics(Measuring):
 
     def amount(self, term: t.Term, spent: Clause | None) -> Any:
         """ "How much fuel did you use?" is a total. "How much fuel do you have?" names no statistic."""
-        if self.log.kind_of(term) is not Numbers or term in (t.STEP, t.Length()):
+        if self.log.kind_of(term) is not Numbers or term == t.Length() or self.tells_time(term):
             return None
         if spent is None or (
             spent.main is None
@@ -155,6 +155,9 @@ class Statistics(Measuring):
     def amount_done(self, helpers: Clause, term: t.Term, modifiers: Clause | None) -> Any:
         return self.amount_as_verb(helpers, EMPTY, None, term, modifiers)
 
+    def adds_up_to(self, qualities: Formula | None, term: t.Term, modifiers: Clause | None) -> Figure | None:
+        return figure("total", term, Clause(group=qualities or TRUE), modifiers)
+
     def added_up(self, term: t.Term, tail: Clause | None) -> Any:
         return self.measure(figure("total", term, tail))
 
@@ -173,11 +176,10 @@ class Statistics(Measuring):
         own = [root for name in columns_of([scale.term]) for root in roots_of(subwords(name))]
         if clause is None or not clause.topics.issubset(own):
             return None
-        if isinstance(scale.term, t.Length) and is_deed(clause.group) and clause.noun in (None, "steps"):
-            durations = self.log.about("duration latency", self.log.numeric)  # "How long does a rollback take?"
-            return Figure("mean", clause, t.Column(durations[0])) if len(durations) == 1 else None
+        if (term := self.measured_by(scale, clause)) is None:
+            return None
         extreme = "highest" if scale.is_high else "lowest"  # "How deep did you ever get?"
-        return Figure(extreme if clause.has("ever") else "mean", clause._replace(topics=EMPTY.topics), scale.term)
+        return Figure(extreme if clause.has("ever") else "mean", clause._replace(topics=EMPTY.topics), term)
 
     def at_its_furthest(self, scale: Scale, *clauses: Clause | None) -> Figure | None:
         return self.how_scale(scale, *clauses, marked("ever"))

@@ -34,6 +34,10 @@ class Terms(Builder):
     def what_is_left(self, column: t.Term) -> list[Meaning]:
         return unlikely(column, 2) if self.log.is_stock(column) else []
 
+    def in_calendar(self, column: t.Term) -> t.Term | None:
+        """ "The hour of the day"."""
+        return column if isinstance(column, t.Column) and "hour" in column.name.lower() else None
+
     def column_in(self, column: t.Term, unit: Unit) -> t.Term | None:
         return column if isinstance(column, t.Column) and unit_of(column.name) == unit else None
 

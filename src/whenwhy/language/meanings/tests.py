@@ -21,7 +21,7 @@ from ..words import ENGLISH, roots_of, subwords
 from .bounds import Bound, Bounds, Numerals, Quantity, Test, first_bound
 from .clause import Clause
 from .merit import by_merit
-from .shapes import compare, is_deed, is_impossible, tidy
+from .shapes import compare, is_deed, is_impossible, sometime, tidy
 
 _REVERSED: dict[Order, Order] = {"<": ">", "<=": ">=", "=": "=", "!=": "!=", ">=": "<=", ">": "<"}
 _MONEY = ENGLISH["columns"]["money"].split()
@@ -107,12 +107,28 @@ class Tests(Numerals):
         return either(*(self.apply(t.Column(name), test) for name in distances))
 
     def both_traits(self, one: Formula, other: Formula) -> list[Meaning]:
+        if is_deed(one) and is_deed(other) and self.log.has_episodes:
+            return either(f.And((sometime(one), sometime(other))))
         is_plain = not is_deed(one) and not is_deed(other) and not is_impossible([one, other])
         return unlikely(f.And((one, other)), 1) if is_plain else []
 
     def out_of(self, flag: Formula) -> Formula | None:
         """ "Out of stock", where the flag is `in_stock`."""
-        return f.And((f.Not(flag),)) if isinstance(flag, f.Flag) and subwords(flag.column)[0] == "in" else None
+        return _without_its("in", flag)
+
+    def off(self, flag: Formula) -> Formula | None:
+        return _without_its("on", flag)
+
+    def has_any(self, term: t.Term) -> Formula | None:
+        """ "Calls that collected anything"."""
+        return compare(term, ">", 0.0) if self.log.adds_up(term) and self.log.range_of(term)[0] == 0 else None
+
+    def has_zero(self, term: t.Term) -> Formula | None:
+        return self.has_any(term) and f.Compare(term, "=", 0.0)
+
+    def so_far_or_further(self, quantity: Quantity, scale: Scale) -> Formula | None:
+        """ "50 m or deeper"."""
+        return self.or_further(scale.term, quantity, scale) if isinstance(scale.term, t.Column) else None
 
     def counted_test(self, term: t.Term, test: Test) -> list[Meaning]:
         """ "Reported at least 3 times"."""
@@ -290,6 +306,10 @@ class Tests(Numerals):
         if 10 < highest <= 100:
             return number
         raise QuestionError(f"{term.name} is no percentage: it runs from {lowest:g} to {highest:g}.")
+
+
+def _without_its(preposition: str, flag: Formula) -> Formula | None:
+    return f.And((f.Not(flag),)) if isinstance(flag, f.Flag) and subwords(flag.column)[0] == preposition else None
 
 
 def _within(number: float, limits: tuple[float, float]) -> bool:

@@ -29,7 +29,7 @@ class Verbs(Builder):
             return None  # a step can be a refund, but a customer cannot
         if subject.noun == "steps" and is_a_length(verbal.main):
             return None  # a call that "takes 5 seconds" is no episode that does
-        if verbal.has("active") and not subject.has("agent") and is_deed(subject.group):
+        if verbal.has("active", "again") and is_deed(verbal.main) and is_deed(subject.group):
             return None
         if verbal.has("active", "failed_to", "avoided") and subject.noun == "cases" and self.log.has_episodes:
             return guessed("The log has only what the agent does.", clause)
@@ -52,11 +52,12 @@ class Verbs(Builder):
     def spends(self, share: Bound, predicate: Clause) -> Clause | None:
         return merge(predicate.without("described"), Modifiers(self.log).often(share))
 
-    def infinitive(self, verbal: Clause) -> Clause:
-        return verbal.marked("infinitive")
+    def infinitive(self, verbal: Clause) -> Clause | None:
+        """ "To an email" is none."""
+        return None if verbal.has("article", "nominal") else verbal.marked("infinitive")
 
     def acts_on_more(self, deed: Formula, higher: Clause, noun: str) -> Clause:
-        return higher._replace(main=deed, noun=noun)
+        return higher.marked("numbered")._replace(main=deed, noun=noun)
 
     def is_the_only(self, group: Clause, *clauses: Clause | None) -> Clause | None:
         return merge(Clause(group.group, noun="steps"), marked("always"), *clauses) if is_deed(group.group) else None
@@ -124,6 +125,10 @@ class Verbs(Builder):
 
     def acts(self, deed: Formula, target: Clause | None) -> Clause | None:
         return None if target and is_deed(target.group) else merge(self.act(deed), target)
+
+    def is_a_deed(self, deed: Formula, target: Clause | None) -> Clause | None:
+        clause = self.acts(deed, target)
+        return clause and clause.marked("article")
 
     def acts_on(self, target: Clause, deed: Formula) -> list[Meaning]:
         """ "Give students a refund"."""
@@ -264,7 +269,7 @@ class Verbs(Builder):
         return unlikely(merge(core._replace(main=together(core.main, condition)), modifiers), 5)
 
     def or_else(self, core: Clause, condition: Formula, modifiers: Clause | None) -> list[Meaning]:
-        if core.main is None or core.has("denied", "never"):
+        if core.main is None or core.has("denied", "never") or is_deed(condition) != is_deed(core.main):
             return []
         return unlikely(merge(core._replace(main=f.Or((core.main, condition))), modifiers), 5)
 
@@ -273,7 +278,7 @@ class Verbs(Builder):
         if not modifiers.is_only() or modifiers.given == TRUE:
             return []
         group = self.lift(modifiers.given) if subject.noun == "episodes" else modifiers.given
-        if subject.has("agent"):
-            return unlikely(merge(subject, verbal, modifiers, more), 8)
+        if subject.has("agent"):  # in "you first refund", "first" is no place
+            return [] if modifiers.given == f.FIRST else unlikely(merge(subject, verbal, modifiers, more), 8)
         core = self.said_of(subject._replace(group=together(subject.group, group)), verbal)
         return unlikely(merge(core, more), 4) if isinstance(core, Clause) else []
