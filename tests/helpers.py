@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from hypothesis import strategies as st
 
+from whenwhy.logic.terms import Percentile
+
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 SHARED = ROOT.parent / "shared"
@@ -16,6 +18,7 @@ needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the shared logs a
 STATISTICS = {
     "mean": statistics.fmean,
     "median": statistics.median,
+    Percentile(90): lambda numbers: statistics.quantiles(numbers, n=10, method="inclusive")[-1],
     "total": sum,
     "lowest": min,
     "highest": max,

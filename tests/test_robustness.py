@@ -6,7 +6,7 @@ import random
 from contextlib import suppress
 
 import pytest
-from helpers import episode_rows
+from helpers import STATISTICS, episode_rows
 
 import whenwhy
 from whenwhy.logic import formulas as f
@@ -45,7 +45,7 @@ def random_query(rng):
         return rng.choice([f.all_of, f.any_of])(literals)
 
     def measure(by):
-        function = rng.choice(["mean", "median", "total", "lowest", "highest", "range", "deviation", "distinct"])
+        function = rng.choice(list(STATISTICS))
         count = q.Count(rng.choice([f.TRUE, formula()]), scope, unit, rng.random() < 0.5, by)
         return rng.choice([count, q.Statistic(function, rng.choice(NUMBERS), scope, unit, by)])
 
@@ -61,6 +61,7 @@ def random_query(rng):
             *(q.Why(subject, scope), q.Contrast(subject, formula(), scope, unit), q.Cutoff("x", None, scope)),
             *(q.Matters(rng.choice([None, X, LIGHT]), rng.choice([None, subject]), scope), q.Inconsistency(scope)),
             *(q.Recourse(subject, scope), q.Examples(subject, scope, unit), q.Trace(formula()), q.Diff(scope)),
+            *(q.Rank(measure(group), place=2), q.Correlation(*rng.sample(NUMBERS, 2), scope, unit)),
             q.Sequences(rng.choice(["before", "after"]), subject, scope),
             *(q.Sequences(scope=scope, length=rng.choice([None, 2])), q.Audit(scope), q.Describe("columns", scope)),
         ]

@@ -1,6 +1,7 @@
 """Counts, statistics, ranks and claims against brute force."""
 
 import json
+import statistics
 from collections import Counter
 
 import pytest
@@ -67,6 +68,21 @@ def test_statistics(log, function):
     assert ask(q.Statistic(function, t.RETURN, WET, "episodes"))["value"] == pytest.approx(
         STATISTICS[function](returns)
     )
+
+
+def test_a_correlation(log):
+    rows, ask = log
+    pairs = [(row["x"], row["reward"]) for row in rows if row["wet"] and row["x"] is not None]
+    found = ask(q.Correlation(X, t.Column("reward"), WET))["value"]
+    assert found == pytest.approx(statistics.correlation(*zip(*pairs, strict=True)))
+
+
+def test_a_later_place_and_its_ties():
+    policy = whenwhy.load([{"wet": True, "action": action} for action in "aaaabbccd"])
+    assert policy.ask("What is the second most common action?").value == ["b", "c"]
+    assert policy.ask("What is the fourth most common action?").value == "d"
+    with pytest.raises(whenwhy.QuestionError, match="only 4"):
+        policy.ask("What is the fifth most common action?")
 
 
 @pytest.mark.parametrize("function", STATISTICS)

@@ -3,7 +3,7 @@
 import random
 from functools import cache
 
-from helpers import EXAMPLES
+from helpers import EXAMPLES, STATISTICS
 
 import whenwhy
 from whenwhy.language.meanings.shapes import tidy
@@ -136,7 +136,7 @@ class Queries:
         return self.pick("steps", "steps", "episodes")
 
     def measure(self, by=None):
-        function = self.pick("mean", "median", "total", "lowest", "highest", "range", "deviation", "distinct")
+        function = self.pick(*STATISTICS)
         term = self.term()
         unit = "episodes" if isinstance(term, t.Over | t.Length | t.Builtin) else "steps"
         return self.pick(
@@ -151,6 +151,8 @@ class Queries:
             self.pick(
                 self.measure(self.pick(None, by)),
                 q.Rank(self.measure(by), self.pick(True, False), self.pick(None, 2)),
+                q.Rank(self.measure(by), self.pick(True, False), place=2),
+                q.Correlation(t.Column("limit"), self.number(), scope),
                 q.Comparison(self.measure(), self.pick("<", ">=", "!="), self.pick(0.5, self.measure())),
                 q.Trend(self.measure(), self.pick("any", "up", "down"), self.pick(None, t.Column("limit"))),
                 q.Claim(self.pick("ever", "never", "always", "not always"), self.subject(), scope, self.unit()),

@@ -376,3 +376,12 @@ def test_runs_that_may_be_episodes_get_a_note():
     rows = shifts("day", "slot", lengths=[5] * 12)
     assert read_steps(rows).origin.notes == ("if day names the episodes, pass it as --episode",)
     assert not read_steps(rows, episode="day").origin.notes
+
+
+def test_serial_numbers_in_runs_name_the_episodes_wherever_they_stand():
+    rows = [
+        {"load": number * step % 7, "incident": f"INC-{number}", "action": "ab"[step % 2]}
+        for number in range(12)
+        for step in range(3 + number % 4)
+    ]
+    assert read_steps(rows).having_role(Role.EPISODE) == ["incident"]

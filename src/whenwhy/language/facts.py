@@ -70,7 +70,7 @@ class Facts:
         return [name for name, cells in columns if isinstance(cells, Numbers) and self.steps.roles[name] not in skipped]
 
     def about(self, words: str, among: list[str]) -> list[str]:
-        """The columns that have the first of these words that any has. The speed is sooner `speed` than `speed_limit`."""
+        """The columns that have the first of these words that any has: `speed` before `speed_limit`."""
         for word in words.split():
             if found := [name for name in among if root(word) in roots_of(subwords(name))]:
                 return [name for name in found if core_of(subwords(name)) == (root(word),)] or found
@@ -199,6 +199,10 @@ class Facts:
         """Whether a column's sum over steps means something. That of a speed or of the fuel left does not."""
         is_number = isinstance(term, t.Column) and self.kind_of(term) is Numbers
         return isinstance(term, t.Column) and is_number and not is_level(term.name) and not self.is_stock(term)
+
+    def flows(self, term: t.Term) -> bool:
+        """Whether a column's name says that it is spent or gained at each step, as a cost is."""
+        return isinstance(term, t.Column) and self.kind_of(term) is Numbers and is_flow(term.name)
 
     def is_stock(self, term: t.Term) -> bool:
         """Whether each step's amount carries over to the next, so that it changes little."""

@@ -73,9 +73,10 @@ class Nouns(Builder):
         """ "When" is sooner the verb's than a noun's."""
         return unlikely(condition, 8)
 
-    def reduced(self, test: Formula) -> Formula | None:
-        """ "People under 25" needs no "with". In "episode 3 crashes", there are not three crashes."""
-        return None if is_tally(test) else test
+    def reduced(self, test: Formula) -> list[Meaning]:
+        """ "People under 25" needs no "with". In "episode 3 crashes" and "runs cost over $5", there is a verb."""
+        is_a_verb = any(isinstance(atom, f.Compare) and self.log.flows(atom.term) for atom in f.atoms(test))
+        return [] if is_tally(test) else unlikely(test, 10 if is_a_verb else 0)
 
     def reduced_flag(self, flag: Formula) -> list[Meaning]:
         """In "episodes succeed", the flag is the verb."""

@@ -12,7 +12,6 @@ from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE
 from ..forest import Meaning, either, unlikely
-from ..parts import is_flow
 from ..scales import Scale
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
@@ -217,11 +216,11 @@ class Rankings(Builder):
         extreme = "highest" if top.is_high else "lowest"
         if ranked.term == t.EPISODE and self.log.is_running_total(asked.term) and role is not Role.REWARD:
             functions = ["highest"]
-        elif ranked.term in (t.EPISODE, t.DATE) and (role is Role.REWARD or is_flow(getattr(asked.term, "name", ""))):
+        elif ranked.term in (t.EPISODE, t.DATE) and (role is Role.REWARD or self.log.flows(asked.term)):
             functions = ["total"]
         elif ranked.term == t.EPISODE:
             functions = ["total", extreme] if top.is_amount and self.log.adds_up(asked.term) else [extreme]
-        elif top.is_amount or (is_flow(getattr(asked.term, "name", "")) and role is not Role.REWARD):
+        elif top.is_amount or (self.log.flows(asked.term) and role is not Role.REWARD):
             functions = ["total", "mean"]
         return either(*(self._top(ranked, asked._replace(function=function), top) for function in functions))
 

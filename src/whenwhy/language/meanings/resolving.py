@@ -8,7 +8,7 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...logic.phrasing import name_of
 from ...readers.history import CALL_FAILED
-from ..parts import is_flow
+from ..parts import is_level
 from ..words import roots_of, subwords
 from .clause import EMPTY, Clause
 from .episodic import Episodic
@@ -59,19 +59,22 @@ class Resolving(Episodic):
     def _with_totals(self, clause: Clause) -> Clause:
         """A run that "uses over 500 tokens", or has them "in total", has so many over all its steps."""
         is_of_episodes = self.log.has_episodes and (clause.noun in ("episodes", "cases") or clause.has("named"))
+        if not is_of_episodes or any(isinstance(part, f.Edge) for part in flat(clause.given)):
+            return clause
         test = tidy(clause.main)
-        atom = f.unsigned(test) if test else None
-        if not is_of_episodes or not isinstance(atom, f.Compare) or self.log.is_about_episodes(atom):
-            return clause
-        is_its_verb = not clause.has("possession", "copula") and is_flow(getattr(atom.term, "name", ""))  # "cost $5"
-        is_at_an_edge = any(isinstance(part, f.Edge) for part in flat(clause.given))
-        if is_at_an_edge or not (is_its_verb or clause.has("consumed", "summed")):
-            return clause
-        if not self.log.adds_up(atom.term):
-            is_unclear = clause.has("summed") and not self.log.is_running_total(atom.term)
-            return clause.marked("unread") if is_unclear else clause
-        total = replace(atom, term=self.episode_total(atom.term))
-        return clause.without("summed")._replace(main=total if test == atom else f.And((f.Not(total),)))
+        if isinstance(atom := test and f.unsigned(test), f.Compare) and self._has_a_total(atom):
+            is_its_verb = not clause.has("possession", "copula") and self.log.flows(atom.term)  # "cost $5"
+            if self.log.adds_up(atom.term) and (is_its_verb or clause.has("consumed", "summed")):
+                total = replace(atom, term=self.episode_total(atom.term))
+                return clause.without("summed")._replace(main=total if test == atom else f.And((f.Not(total),)))
+        said = f.descendants((clause.main, clause.group, clause.given))
+        is_unclear = clause.has("summed") and any(isinstance(one, f.Compare) and self._has_a_total(one) for one in said)
+        return clause.marked("unread") if is_unclear else clause
+
+    def _has_a_total(self, test: f.Compare) -> bool:
+        if not isinstance(test.term, t.Column) or self.log.is_about_episodes(test) or self.tells_time(test.term):
+            return False
+        return not is_level(test.term.name) and not self.log.is_running_total(test.term)
 
     def _with_conditions(self, clause: Clause) -> Clause:
         """Words whose meaning depends on the clause's conditions, or that change them."""

@@ -9,7 +9,6 @@ from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import FIRST, TRUE, Formula
 from ..forest import Meaning, either, guessed, unlikely
-from ..parts import is_flow
 from ..scales import Scale
 from ..units import Unit, unit_of
 from ..words import roots_of, subwords
@@ -150,7 +149,7 @@ class Statistics(Measuring):
     def amount_as_verb(self, helpers: Clause, subject: Clause, more: Any, term: t.Term, modifiers: Any) -> Any:
         """ "What does a job cost?" """
         spent = merge(helpers, subject, more, modifiers, marked("consumed"))
-        return unlikely(self.amount(term, spent), -9) if spent and is_flow(getattr(term, "name", "")) else []
+        return unlikely(self.amount(term, spent), -9) if spent and self.log.flows(term) else []
 
     def amount_done(self, helpers: Clause, term: t.Term, modifiers: Clause | None) -> Any:
         return self.amount_as_verb(helpers, EMPTY, None, term, modifiers)

@@ -43,7 +43,8 @@ class Terms(Builder):
 
     def column_of(self, noun: str, column: t.Term) -> t.Term | None:
         is_reward = isinstance(column, t.Column) and self.steps.roles[column.name] is Role.REWARD
-        return t.RETURN if is_reward and noun == "episodes" else column
+        is_summed = is_reward or (self.log.flows(column) and not self.log.is_about_episodes(column))
+        return self.episode_total(column) if is_summed and noun == "episodes" and self.log.has_episodes else column
 
     def reward(self) -> t.Term:
         return t.RETURN if self.steps.episodes.returns is not None and not self._has_rewards() else self._reward()

@@ -207,7 +207,7 @@ class Tests(Numerals):
             fitting = [name for name in numeric[:50] if _within(number, self.log.range_of(t.Column(name)))]
             ages = self.log.about("age", [name for name in fitting if unit_of(name) in (None, UNITS["years"])])
             columns = ages or self.log.about("amount", fitting) or fitting
-            is_sure = first.order != "="
+            is_sure = first.order != "=" and bool(ages or self.log.about("amount", fitting))
         else:
             columns = [name for name in numeric if (own := unit_of(name)) and own.dimension == unit.dimension]
             if unit.dimension == "money":
@@ -293,6 +293,8 @@ class Tests(Numerals):
         number, unit = quantity
         if unit is None:
             return number
+        if isinstance(term, t.Over | t.Shifted):
+            return self.in_own_unit(term.term, quantity)
         if not isinstance(term, t.Column):
             is_timed = isinstance(term, t.Length | t.Since) and term.clock != "steps" and unit.dimension == "time"
             return number * unit.size / UNITS[term.clock].size if is_timed else None  # type: ignore[union-attr]

@@ -27,7 +27,9 @@ class WhichQuestions(Rankings):
         if clause is None or (term == t.EPISODE and not clause.has(*_SUPERLATIVES)):
             return None
         if clause.has(*_SUPERLATIVES):
-            is_an_amount = isinstance(term, t.Column) and self.log.is_continuous(term) and clause.has("most", "least")
+            is_an_amount = (
+                self.log.kind_of(term) is Numbers and clause.has("most", "least") and not clause.has("copula")
+            )
             if is_an_amount and clause.main is None:
                 return None  # "Which run cost the most?" asks for no commonest cost
             functions = ["count"]

@@ -1,0 +1,97 @@
+"""Words whose meaning depends on what a log's columns are like: its own nouns, totals, stocks and dates."""
+
+import random
+from functools import cache
+
+import pytest
+from language_logs import read
+
+import whenwhy
+
+ACTIONS = ["send_to_review", "lookup_policy", "open_chest", "repair", "hold"]
+
+
+@cache
+def rows():
+    rng, found = random.Random(5), []
+    for order in range(40):
+        fuel, facts = rng.randint(60, 200), {"asset_type": rng.choice(["pump", "lift"])}
+        facts["outcome"] = rng.choice(["escaped", "died"])
+        for visit in range(1, rng.randint(4, 12)):
+            fuel -= rng.randint(0, 3)
+            when = f"2025-03-{1 + order // 4:02} {6 * (order % 4):02}:{visit:02}"
+            flags = {name: rng.random() < 0.5 for name in ("chest_visible", "in_stock", "answer_correct")}
+            numbers = {"fuel": fuel, "cost_usd": rng.randint(1, 9), "handling_minutes": rng.randint(1, 60)}
+            marks = {"work_order_id": f"WO-{order}", "review_no": visit, "timestamp": when}
+            found.append({**marks, **facts, **flags, **numbers, "action": rng.choice(ACTIONS)})
+    return found
+
+
+@cache
+def workshop():
+    return whenwhy.load(rows())
+
+
+@pytest.mark.parametrize(
+    ("text", "plainly"),
+    [
+        ("When do you send pumps to review?", "When do you send_to_review for pumps?"),
+        ("When do you put lifts on hold?", "When do you hold for lifts?"),
+        ("How often do you look up the policy?", "How often do you lookup_policy?"),
+        ("When do you repair an asset?", "When do you repair?"),
+        ("Why not open the chest when one is visible?", "Why not open_chest when chest_visible?"),
+        ("What do you do when out of stock?", "What do you do when not in_stock?"),
+        ("What do you do when the answer is wrong?", "What do you do when not answer_correct?"),
+        ("How many work orders had a repair?", "How many episodes had a repair?"),
+        ("In how many episodes did you die?", "In how many episodes is the outcome died?"),
+        ("What do you do with a work order whose fuel is under 90?", "What do you do when fuel < 90?"),
+        ("Why do you repair work orders?", "Why do you repair?"),
+        ("After a hold, how often is the next action a repair?", "How often do you repair after a hold?"),
+        ("after a hold how often is the next action repair", "How often do you repair after a hold?"),
+        ("What is the usual next action after a hold?", "What is the most common action after a hold?"),
+        ("Do you always hold at some point before you repair?", "Do you always hold before you repair?"),
+        ("Do you ever do three repairs in a row?", "Do you ever repair three times in a row?"),
+        ("Have you repaired twice in the same work order?", "Is there an episode where you repair twice?"),
+        ("Does fuel stay above 70 the whole time?", "Is fuel always above 70?"),
+        ("How many work orders cost more than $30?", "In how many episodes is the total cost above $30?"),
+        ("Which work order cost the most?", "Which episode has the highest total cost?"),
+        ("What does a work order cost on average?", "What is the mean cost per episode?"),
+        ("How long does a repair take?", "What is the mean handling_minutes when you repair?"),
+        ("Show the steps that took longer than 30 minutes", "Show the steps where handling_minutes > 30"),
+        ("How much does each action cost on average?", "What is the mean cost by action?"),
+        ("p95 fuel", "What is the 95th percentile of fuel?"),
+        ("How many repairs on March 2, 2025?", "How many repairs on 2025-03-02?"),
+    ],
+)
+def test_it_means_its_plainer_wording(text, plainly):
+    assert read(workshop(), text) == read(workshop(), plainly)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "How much fuel did you use in total?",
+        "How many work orders had over 500 fuel in total?",
+        "What do you do when there is an answer?",
+        "What is the repair rate by driver?",
+        "Which customer was WO-3 for?",
+        "number of repairs over 20",
+    ],
+)
+def test_what_would_be_another_question_is_refused(text):
+    with pytest.raises(whenwhy.QuestionError):
+        read(workshop(), text)
+
+
+def test_a_date_is_a_condition_and_a_group():
+    on_the_day = sum(row["timestamp"].startswith("2025-03-02") and row["action"] == "repair" for row in rows())
+    answer = workshop().ask("How many repairs on 2025-03-02?")
+    assert answer.value == workshop().ask(answer.reading).value == on_the_day
+    assert workshop().ask("How many repairs by day?").to_dict()["groups"]["2025-03-02"] == on_the_day
+
+
+def test_an_episode_that_costs_so_much_does_so_in_all():
+    costs = {}
+    for row in rows():
+        costs[row["work_order_id"]] = costs.get(row["work_order_id"], 0) + row["cost_usd"]
+    assert workshop().ask("How many work orders cost more than $30?").value == sum(c > 30 for c in costs.values())
