@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 from measure import duration, table
+from policies import KEPT_ASIDE, TUNED_ON, numeric_logs
 
 import whenwhy
 from whenwhy.engine.rules import explain
@@ -21,7 +22,8 @@ class Case(NamedTuple):
     log: whenwhy.Log
     target: float | None = None  # the least mean F1 that is wanted
     size: int | None = None  # of the part of the log that is used
-    fitted: int | None = None
+    scored: range | None = None  # the steps that are not fitted, if not the last ones
+    earlier: float | None = None  # the first release's mean F1, whose gap to boosted trees should be halved
 
 
 def log_of(columns, action):
@@ -36,10 +38,10 @@ def generated_cases():
     columns = dict(zip(["angle", "spin", "load", "place", "speed"], scaled, strict=True))
     yield Case("linear, unlike scales", log_of(columns, angle + 0.5 * spin - 0.0004 * load > 0.03), 0.99)
     yield Case("inside a circle", log_of(columns, place**2 + (speed / 10) ** 2 < 1))
-    for seed in range(2):
+    for seed, earlier in enumerate((0.817, 0.816, 0.82, 0.847, 0.868)):
         weights = np.random.default_rng(seed)
         scores = weights.normal(size=(3, 8)) @ np.tanh(weights.normal(size=(8, 4)) @ unit[:4])
-        yield Case(f"neural network {seed + 1}", log_of(columns, scores.argmax(axis=0)))
+        yield Case(f"neural network {seed + 1}", log_of(columns, scores.argmax(axis=0)), earlier=earlier)
     x, y, goal_x, goal_y = rng.integers(20, size=(4, GENERATED_STEPS))
     move = np.select([x < goal_x, x > goal_x, y < goal_y, y > goal_y], ["east", "west", "north", "south"], "stay")
     yield Case("towards a target", log_of({"x": x, "y": y, "goal_x": goal_x, "goal_y": goal_y}, move), 1)
@@ -51,13 +53,21 @@ def generated_cases():
 
 def real_cases(paper):
     traffic = whenwhy.read_log(paper / "traffic-p2-full.json")
-    yield Case("traffic-p2-full", traffic, 0.67, fitted=int(traffic.steps.episodes.starts[70]))
+    yield Case("traffic-p2-full", traffic, 0.67, scored=range(traffic.steps.episodes.starts[70], len(traffic.steps)))
     yield Case("traffic-p2", whenwhy.read_log(paper / "traffic-p2.json"))
     field = paper.parent / "field"
     if field.is_dir():
         yield Case("sb_expert_cartpole, 20,000 steps", whenwhy.read_log(field / "sb_expert_cartpole.npz"), 0.9, 20_000)
         yield Case("imitation_cartpole_final", whenwhy.read_log(field / "imitation_cartpole_final.npz"))
-        yield Case("lunarlander_dqn", whenwhy.read_log(field / "lunarlander_dqn.csv"))
+        lander = whenwhy.read_log(field / "lunarlander_dqn.csv")
+        for start, earlier in (0, 0.479), (0.233, 0.509), (0.467, 0.525), (0.7, 0.533):
+            scored = range(*(int(share * len(lander.steps)) for share in (start, start + 1 - FITTED_SHARE)))
+            yield Case(f"lunarlander_dqn, scored from {start:.0%}", lander, scored=scored, earlier=earlier)
+
+
+def policy_cases(policies, first_seed):
+    for name, columns, action, earlier in numeric_logs(policies, first_seed):
+        yield Case(name, log_of(columns, action), earlier=earlier)
 
 
 def f1(true, predicted):
@@ -72,8 +82,8 @@ def scored(case):
 
     steps = case.log.steps
     size, rows = case.size or len(steps), np.arange(len(steps))
-    is_fitted = rows < (case.fitted or int(FITTED_SHARE * size))
-    is_scored = ~is_fitted & (rows < size)
+    is_scored = np.isin(rows, case.scored or range(int(FITTED_SHARE * size), size))
+    is_fitted = ~is_scored & (rows < size)
     true, codes = steps.action.codes[is_scored], np.unique(steps.action.codes[is_scored])
     scores, literals, seconds, exact = [], [], [], []
     for code in codes:
@@ -91,11 +101,13 @@ def scored(case):
         HistGradientBoostingClassifier(random_state=0),
     ):
         predicted = model.fit(states[is_fitted], steps.action.codes[is_fitted]).predict(states[is_scored])
-        rivals.append(f"{np.mean([f1(true == code, predicted == code) for code in codes]):.3f}")
+        rivals.append(np.mean([f1(true == code, predicted == code) for code in codes]))
+    target = round((case.earlier + rivals[-1]) / 2, 3) if case.earlier else case.target
     ours = "exact" if all(exact) else f"{np.mean(scores):.3f}"
-    if case.target and np.mean(scores) < case.target:
+    if target and np.mean(scores) < target:
         ours += " (missed)"
-    return [case.name, ours, case.target or "-", *rivals, f"{np.mean(literals):.1f}", duration(np.mean(seconds))]
+    theirs = (f"{rival:.3f}" for rival in rivals)
+    return [case.name, ours, target or "-", *theirs, f"{np.mean(literals):.1f}", duration(np.mean(seconds))]
 
 
 def large_logs():
@@ -113,4 +125,6 @@ def large_logs():
 def run(arguments):
     header = ["log", "our mean F1", "target", "logistic regression", "boosted trees", "literals an action", "a search"]
     table(header, map(scored, [*real_cases(arguments.logs), *generated_cases()]))
+    table(["tuned on", *header[1:]], map(scored, policy_cases(TUNED_ON, 100)))
+    table(["kept aside", *header[1:]], map(scored, policy_cases(KEPT_ASIDE, 200)))
     table(["steps", "numeric columns", "rules found (2)", "a search"], large_logs())

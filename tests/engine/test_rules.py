@@ -152,6 +152,35 @@ def test_linear_rules_have_round_weights(rng):
     assert exactly(columns, angle + 0.5 * spin - 0.0004 * load < 0.03) == ["angle + 0.5*spin - 0.0004*load < 0.03"]
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_best_of_three_scores_is_told_by_a_few_sums(seed):
+    rng = np.random.default_rng(seed)
+    x, y, z, idle = rng.normal(size=(4, 5000))
+    goes = (x + y > 0.5 * z) & (x - z > 2 * y)
+    log = log_of({"x": x, "y": 100 * y, "z": z, "idle": idle}, flipped(rng, goes, 0.1))
+    rules = explained(log).rules
+    assert sum(len(rule.literals) for rule in rules) <= 4
+    assert not any("idle" in name_of(rule.formula) for rule in rules)
+    assert np.mean(np.any([holds(log.steps, rule.formula) for rule in rules], axis=0) == goes) > 0.98
+
+
+def test_slanting_keeps_flags_and_bears_awkward_columns(rng):
+    x, y, z = rng.normal(size=(3, 5000))
+    wet, is_missing = rng.random((2, 5000)) < [[0.7], [0.05]]
+    goes = wet & (x + y > 0) & (x - y > z)
+    columns = {"x": x, "y": y, "z": pa.array(z, mask=is_missing), "copy": 1e30 * x, "rare": 3.5 * (x > 3), "wet": wet}
+    log = log_of(columns, flipped(rng, goes, 0.05))
+    rules = explained(log).rules
+    assert all(Flag("wet") in rule.literals for rule in rules)
+    assert np.mean(np.any([holds(log.steps, rule.formula) for rule in rules], axis=0) == goes) > 0.97
+
+
+def test_a_long_log_shows_a_habit_too_weak_for_its_first_few_steps(rng):
+    wet, dark = rng.random((2, 120_000)) < 0.5
+    goes = rng.random(120_000) < np.where(wet, 0.52, 0.48)
+    assert said(explained(log_of({"wet": wet, "dark": dark}, goes))) == ["wet"]
+
+
 def test_boxes_are_not_taken_for_a_sum(rng):
     x, y = rng.random((2, 4000))
     found = explained(log_of({"x": x, "y": y}, flipped(rng, (x > 0.7) | (y > 0.7), 0.1)))

@@ -40,7 +40,7 @@ def pockets(log: Log, book: Rulebook) -> list[Pocket]:
     blurred = [rule.margin for rule in book.rules if book.is_blurred(rule, book.covered)]
     rest = outside_of(steps, blurred + [pocket.inside for pocket in found])
     box = densest(steps, book.deviates & rest, kept & rest)
-    if _is_dense(steps, book, box, rest & ~box, 2):
+    if _is_dense(book, box, rest & ~box, 2):
         found += _dense(steps, book, regions(log, book.deviates & box, kept)[:1])
     return found
 
@@ -55,13 +55,13 @@ def _dense(steps: Steps, book: Rulebook, candidates: Sequence[Literals]) -> list
     outside = outside_of(steps, masks)
     found = []
     for literals, inside in zip(candidates, masks, strict=True):
-        if _is_dense(steps, book, inside, outside, len(list(atoms(all_of(literals))))):
+        if _is_dense(book, inside, outside, len(list(atoms(all_of(literals))))):
             rule = max(book.rules, key=lambda rule: steps.total(rule.inside & inside & book.deviates))
             found.append(Pocket(rule, literals, inside))
     return found
 
 
-def _is_dense(steps: Steps, book: Rulebook, inside: Array, outside: Array, literals: int) -> bool:
+def _is_dense(book: Rulebook, inside: Array, outside: Array, literals: int) -> bool:
     there, elsewhere = book.broken(inside), book.broken(outside)
     return (
         there.part >= LEAST_STEPS

@@ -106,7 +106,9 @@ def rule_length(rule: Conjunction) -> float:
 
 def cuts_length(columns: Sequence[int]) -> float:
     """Of one rule's cuts. Several sums are hard to keep in mind, so each reads as long as all those before it too."""
-    return columns.count(1) + sum(accumulate(sum_length(size) for size in sorted(columns) if size > 1))
+    return sum(size <= 1 for size in columns) + sum(
+        accumulate(sum_length(size) for size in sorted(columns) if size > 1)
+    )
 
 
 def total_length(rules: Sequence[Conjunction]) -> float:

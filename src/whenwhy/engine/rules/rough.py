@@ -95,7 +95,7 @@ class _Cover:
         if not start or any(map(is_rich, self.search.best_rule(self.sample.everywhere, self.cautious))):
             drafts.append(self._extended([], self.cautious, sieve))
         best = min(drafts, key=self._loss)
-        if self.search.has_sums:
+        if self.search.has_sums and self.search.fine_terms:
             best = min(best, slanted(self.search, best, self.aim), key=self._loss)
         return self._extended(self._revised(best, sieve), self.aim, sieve)
 

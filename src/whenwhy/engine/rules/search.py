@@ -37,12 +37,9 @@ class Search:
 
     def __init__(self, pool: Pool, is_rich: bool) -> None:
         self.pool, self.sample, self.is_rich = pool, pool.sample, is_rich
+        self.has_sums = is_rich and len(pool.summable) > 1
         self._best_rules: dict[tuple[bytes, Aim], Conjunction] = {}
         self._sums: dict[tuple[bytes, float], Term | None] = {}
-
-    @property
-    def has_sums(self) -> bool:
-        return self.is_rich and len(self.pool.summable) > 1
 
     def worth(self, rule: Conjunction, open_rows: Array, aim: Aim) -> float:
         hits, misses = self.sample.weigh(self.sample.inside(rule) & open_rows).tolist()
@@ -95,7 +92,7 @@ class Search:
             for harm in (aim.harm, hits / max(misses, 1)):
                 yield from best_sets(self.sample, term, region, harm, aim.price * VALUE_LENGTH, aim.is_strict)
         gains = self.sample.hits - aim.harm * self.sample.misses
-        for term in self._cut_terms:
+        for term in self.fine_terms:
             yield from best_range(self.sample, term, region, gains)
             yield from hull(self.sample, term, region)
 
@@ -139,12 +136,13 @@ class Search:
             if literals:
                 found.append(literals[int((self.sample.weigh(inside & sets) @ (1, -aim.harm)).argmax())])
             # The pool's cuts may all miss a narrow region.
-            terms += [*self._cut_terms, *filter(None, [self._sum(inside, aim)])]
+            terms += [*self.fine_terms, *filter(None, [self._sum(inside, aim)])]
         found += self.cuts(list(dict.fromkeys(terms)), whole, open_rows, aim)
         return [literal for literal in found if literal not in rule]
 
     @cached_property
-    def _cut_terms(self) -> list[Term]:
+    def fine_terms(self) -> list[Term]:
+        """The numbers with too many values for the pool to have every cut."""
         return [Column(name) for name in self.pool.summable if not self.sample.is_coarse(Column(name))]
 
     def _sets(self, terms: list[Term], rows: Array, aim: Aim) -> list[Formula]:

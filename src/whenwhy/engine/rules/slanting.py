@@ -26,8 +26,7 @@ _RIDGE = 1e-5  # of the rows' weight
 _FIRST_STEPS, _LAST_STEPS = 8, 3
 _SOFTNESS = 0.5  # the squared error moves about half as much as the number of mistakes
 _LONGEST = 50  # in plain literals
-_NEARLY = 1.5  # times the least loss, at which other sums lose a column in the same round
-_SHED = 0.25
+_AT_ONCE, _NEARLY = 4, 1.5  # one sum in so many may lose a column in a round, at up to so many times the least loss
 _ROUNDING_LOSS = 0.03
 
 
@@ -93,10 +92,10 @@ class _Fit:
         atom = unsigned(cut)
         assert isinstance(atom, Compare)
         parts = atom.term.parts if isinstance(atom.term, Linear) else ((1.0, columns_of(cut)[0]),)
-        own = np.bincount([self.rows.names.index(name) for _, name in parts], [w for w, _ in parts], len(self._means))
+        own = np.bincount([self.rows.names.index(name) for _, name in parts], [by for by, _ in parts], len(self._means))
         weights = np.append(own * self.spreads, own @ self._means - atom.value)
         weights *= (_SHARPNESS if isinstance(cut, Not) else -_SHARPNESS) / ((weights @ self._table).std() or np.inf)
-        return np.where(weights == 0, 1e-6, weights)
+        return np.where(weights == 0, 1e-6, weights)  # no column is lost yet
 
     def cut(self, weights: Array) -> Formula:
         own = weights[:-1] / self.spreads
@@ -113,11 +112,8 @@ class _Fit:
             length = sum(cuts_length(shape.sizes) + rule_length(shape.fixed) for shape in self.shapes)
             if least > price and length <= _LONGEST:
                 break
-            columns = [
-                drop
-                for drop in columns[: max(1, int(len(columns) * _SHED))]
-                if drop.loss <= max(price, _NEARLY * least)
-            ]
+            weakest = columns[: max(len(columns) // _AT_ONCE, 1)]
+            columns = [drop for drop in weakest if drop.loss <= max(price, _NEARLY * least)]
             if columns and columns[-1].loss < whole.loss:
                 for drop in columns:
                     drop.shape.weights[drop.place] = drop.weights

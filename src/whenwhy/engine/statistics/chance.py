@@ -84,6 +84,8 @@ class Chance:
         """The same for some of the rows, which are in order."""
         whole = self.episodes, self.tasks, self.is_first, self.weights
         episodes, tasks, is_first, weights = (None if each is None else each[rows] for each in whole)
+        if episodes is not None:  # numbered afresh, so that a test costs no more for those that are left out
+            episodes = np.cumsum(np.diff(episodes, prepend=episodes[:1]) != 0)
         return Chance(episodes, tasks, self.horizon, self.across_time, is_first, weights)
 
     def test(

@@ -70,7 +70,7 @@ def _noise(changes: Array, block: int) -> float:
 def _variance_in_groups(one: Array, other: Array, groups: Array) -> float:
     """Groups are shuffled only among those of about their size, since a long one weighs more on both sides."""
     sizes = np.bincount(groups)
-    present = np.flatnonzero(sizes)
+    present = slice(None) if sizes.all() else np.flatnonzero(sizes)
     sizes = sizes[present]
     one_between, other_between = (np.bincount(groups, series)[present] ** 2 / sizes for series in (one, other))
     band = (np.log(sizes) / math.log(3)).astype(int)

@@ -47,9 +47,6 @@ class Tables(NamedTuple):
         excess: Array = self.both - self.condition * self.target / np.maximum(self.size, 1)
         return excess
 
-    def take(self, chosen: Array) -> "Tables":
-        return Tables(*(counts[chosen] for counts in self))
-
     def surprises(self) -> Array:
         """For each table, the log likelihood ratio against independence: half its G statistic."""
         size, condition, target, both = self
@@ -61,7 +58,7 @@ class Tables(NamedTuple):
 
     def common_surprise(self) -> float:
         """The log likelihood ratio for one odds ratio, shared by all the tables, against independence."""
-        tables = self if len(self.size) == 1 else self.take(self.is_informative)
+        tables = self if len(self.size) == 1 else Tables(*np.array(self)[:, self.is_informative])
         if len(tables.size) <= 1:
             return surprise_in(*(float(counts.sum()) for counts in tables))
         size, condition, target, both = tables

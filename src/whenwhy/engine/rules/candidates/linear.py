@@ -72,8 +72,8 @@ class Rows(NamedTuple):
 
     def rounded(self, weights: Array, loss: float) -> Term | None:
         """The roundest sum that gets no more wrong than this one, but for a share `loss`."""
-        if np.count_nonzero(weights) == 1:
-            return Column(self.names[np.flatnonzero(weights)[0]])
+        if len(used := np.flatnonzero(weights)) < 2:
+            return Column(self.names[used[0]]) if len(used) else None
         gain = self.gain_of(weights)
         enough = gain - loss * (self.gains[self.is_hit].sum() - gain) - 1e-9 * abs(gain)
         for chosen in _roundings(weights):
