@@ -10,10 +10,13 @@ from .earley import Edge
 from .facts import FEW_VALUES, KEYS
 from .names import INFLECTED, PART, WORD
 from .parts import can_be_counted, is_measure
+from .units import unit_of
 from .vocabulary import Vocabulary
 from .words import COMMON, ENGLISH, GLUE, Token, is_inflected, is_plural, plain_forms, root, roots_of, subwords
 
-_COUNTING = re.compile(r"\b(?:how many|(?:number|count) of|count(?: the)?)\s+$", re.IGNORECASE)
+_COUNTING = re.compile(
+    r"\b(?:how many|(?:number|count) of|count(?: the)?)(?: different| distinct| unique)?\s+$", re.IGNORECASE
+)
 _GENERAL_NOUNS = frozenset(root(noun) for kind in ("agent", "cases") for noun in ENGLISH["nouns"][kind].split())
 _PARTS_OF_ANSWERS = ("rules", "reasons", "examples", "conditions")
 _SLIGHT = 12  # what a name costs besides, where its form does not suit its place
@@ -76,7 +79,7 @@ class Context:
             kinds = self._kinds_of_rows(edge.value) if edge.cost < PART else ()
             if kinds and all(map(str.islower, kinds)) and root(words[-1]) in _GENERAL_NOUNS:
                 yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost - 4)  # cars and vans are "vehicles"
-            else:
+            elif not unit_of(edge.value.name):  # "replies" are no values of `reply_seconds`
                 yield edge._replace(symbol="PLURAL")
                 if kinds:
                     yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost + _SLIGHT)

@@ -12,6 +12,7 @@ from ..log.steps import Steps
 from ..logic import formulas as f
 from ..logic import queries as q
 from ..logic import terms as t
+from .meanings.shapes import is_impossible
 
 
 def are_equivalent(steps: Steps, one: Any, other: Any) -> bool:
@@ -22,12 +23,13 @@ def are_equivalent(steps: Steps, one: Any, other: Any) -> bool:
 
 
 def is_absurd(value: Any) -> bool:
-    """Whether it has one step take two actions, as words that were forced together may."""
+    """Whether it has one step take two actions, or a category two values, as words that were forced together may."""
     if not isinstance(value, q.Query):
         return False
     parts = (*f.conjuncts(q.subject_of(value)), *f.conjuncts(q.scope_of(value)))
-    actions = [set(part.names) for part in parts if isinstance(part, f.Do)]
-    return len(actions) > 1 and not set.intersection(*actions)
+    actions = [part for part in parts if isinstance(part, f.Do)]
+    inner = (part.formula for part in f.descendants(value) if isinstance(part, f.Timed))
+    return is_impossible(actions) or any(is_impossible([formula]) for formula in inner)
 
 
 def _outcome(steps: Steps, value: Any) -> Any:

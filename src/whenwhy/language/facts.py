@@ -166,8 +166,7 @@ class Facts:
     def durations(self) -> list[str]:
         """The columns that may say how long each step took."""
         times = [name for name in self.numeric if (unit := unit_of(name)) and unit.dimension == "time"]
-        changing = [name for name in times if self.adds_up(t.Column(name)) and name not in self.calendar]
-        return self.about("duration latency", self.numeric) or changing
+        return self.about("duration latency", self.numeric) or self.about(ENGLISH["columns"]["work"], times)
 
     @cached_property
     def step_counters(self) -> list[str]:
@@ -236,6 +235,14 @@ class Facts:
             return False
         values = self.steps.columns[term.name].as_numbers().values
         return self.range_of(term)[0] == 0 and not np.any(values[:_SAMPLE] % 1 > 0)
+
+    def counts_episodes(self, value: f.Formula | t.Term) -> bool:
+        """Whether episodes are what is counted, where nothing else is said: of how they turn out, they are."""
+        if not self.steps.episodes.are_marked:
+            return False
+        atom = f.unsigned(value) if isinstance(value, f.Formula) else f.TRUE
+        is_their_result = self.is_result(atom) and self.is_about_episodes(atom)
+        return is_their_result or evaluation.is_about_episodes(self.steps, value)
 
     def is_about_episodes(self, value: f.Formula | t.Term) -> bool:
         """By its meaning, or because its columns never change within an episode."""

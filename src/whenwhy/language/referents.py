@@ -42,6 +42,8 @@ def _roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Itera
         yield "_AGENT", (), WORD - 1
     if stem in map(root, vocabulary.file_nouns):
         yield "_DOMAIN", (), WORD + 2
+        if word.endswith("ed"):  # all the rows of `screening.csv` were "screened"
+            yield "_HANDLED", (), WORD + 2
 
 
 def _is_a_noun(vocabulary: Vocabulary, word: str) -> bool:

@@ -105,7 +105,7 @@ class Wording:
     ) -> str:
         """The scope, the groups, and the unit where it would not be understood."""
         about = query.term if isinstance(query, q.Statistic | q.Values) else query.subject
-        is_understood = self.is_whole(about) == (query.unit == "episodes")
+        is_understood = self.log.counts_episodes(about) == (query.unit == "episodes")
         if is_unit_said:
             is_understood = query.unit == "steps" or self.takes_whole_episodes(query.scope)
         by = self.by(getattr(query, "by", None)) if is_grouped else ""

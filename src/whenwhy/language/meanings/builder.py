@@ -2,7 +2,6 @@
 
 from typing import Literal, NamedTuple
 
-from ...log.evaluation import is_about_episodes
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
@@ -80,8 +79,11 @@ class Builder(Resolving):
             settled = self._for_episodes(settled, clause, asks, said.setting)
 
         subject, given, unit, rest = settled
-        if clause.has("lacking") and is_about_episodes(self.steps, clause.main or TRUE):
+        if clause.has("lacking") and self.log.counts_episodes(clause.main or TRUE):
             given = self.at_no_step(given)
+            if clause.has("part_of"):  # "What share of runs succeed without a retry?" is of all runs
+                lacking, given = partition(given, lambda part: isinstance(f.negate(part), f.Timed))
+                subject = together(subject, lacking)
         if asks != "claim" or is_by_episode:
             denials = set(NEGATIVE) if asks == "claim" and not clause.has("ever") else {*NEGATIVE, "never"}
             for _ in clause.marks & denials:
@@ -135,7 +137,7 @@ class Builder(Resolving):
         is_counted = clause.has("counted") and (clause.has("part_of") or clause.group != TRUE) and clause.noun is None
         if is_counted and subject != TRUE and self.takes_whole_episodes(subject, clause.group, clause.given):
             return True  # "How many interviews were cancelled?", where neither changes within an episode
-        return clause.noun != "steps" and is_about_episodes(self.steps, subject)
+        return clause.noun != "steps" and self.log.counts_episodes(subject)
 
     def _over_episode(self, clause: Clause, main: Formula, given: Formula) -> Formula:
         if clause.times:

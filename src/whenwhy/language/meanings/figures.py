@@ -21,11 +21,15 @@ class Figures(Measuring):
         """ "The chance that a customer is refunded" counts customers, where "how often" counts steps."""
         return Figure("share", clause.marked("counted"))
 
-    def share_of(self, clause: Clause) -> list[Meaning]:
-        return _of_a_noun(Figure("share", clause.marked("counted", "part_of")))
+    def share_of(self, clause: Clause) -> Figure:
+        return Figure("share", clause.marked("counted", "part_of"))
 
-    def count(self, clause: Clause) -> list[Meaning]:
-        return _of_a_noun(Figure("count", clause.marked("counted")))
+    def makes_up(self, part: Clause, whole: Clause) -> Figure | None:
+        """ "Trucks make up what share of fines?" """
+        return self.share_of(whole._replace(main=part.group)) if part.is_only() and part.group != TRUE else None
+
+    def count(self, clause: Clause) -> Figure:
+        return Figure("count", clause.marked("counted"))
 
     def count_times(self, clause: Clause) -> list[Meaning]:
         is_plain = clause.noun == "cases" or clause.has("named")
@@ -143,9 +147,3 @@ class Figures(Measuring):
         if clause.main is None:
             return clause.marked("counted") if clause.noun == "cases" else clause
         return clause._replace(main=None, given=together(clause.given, clause.main))
-
-
-def _of_a_noun(asked: Figure) -> list[Meaning]:
-    """In "What share of refunds time out?", "refunds" is no verb with an object."""
-    clause = asked.clause
-    return unlikely(asked, 6 if clause.marks >= {"active", "object"} and not clause.has("agent") else 0)

@@ -73,6 +73,11 @@ class Modifiers(Builder):
         is_placed = isinstance(flag, f.Flag) and subwords(flag.column)[0] in _PREPOSITIONS and "(" not in flag.column
         return unlikely(Clause(given=f.Not(flag) if denial else flag), 2) if is_placed else []
 
+    def in_its_place(self, value: Formula) -> list[Meaning]:
+        """ "Downtown" needs no preposition."""
+        is_a_place = isinstance(value, f.Is) and value.term in self.log.places
+        return unlikely(Clause(given=value), 12) if is_a_place else []
+
     def over_span(self, group: Clause) -> list[Meaning]:
         is_an_amount = isinstance(group.group, f.Compare) and group.group.relation == "="  # "over $500"
         return self.within(group) if group.group != TRUE and not is_deed(group.group) and not is_an_amount else []

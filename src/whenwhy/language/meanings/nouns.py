@@ -125,6 +125,7 @@ class Nouns(Builder):
     def object(self, group: Clause) -> list[Meaning]:
         """In "How many refunds go to angry customers?", the customers are not what is counted."""
         is_counted = group.group == TRUE or not group.is_only() or group.noun != "cases"
+        group = group.marked("headless") if group.noun is None else group
         return unlikely(group.marked("object")._replace(noun=group.noun if is_counted else None), 2)
 
     def action_group(self, deed: Formula) -> Clause:

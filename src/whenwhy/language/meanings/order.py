@@ -168,10 +168,8 @@ class OrderVerbs(Builder):
         return unlikely(merge(Clause(deed), Modifiers(self.log).in_a_row(test) or marked("unread")), -4)
 
     def follows_event(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
-        if _is_passive(helpers):
-            return None
         return merge(
-            group._replace(group=TRUE, main=group.group if group.group != TRUE else None),
+            group._replace(group=TRUE, main=group.group if group.group != TRUE else None).marked("finite"),
             Modifiers(self.log).after(event),
             helpers,
         )
@@ -186,7 +184,7 @@ class OrderVerbs(Builder):
 
     def precedes_event(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
         first = group._replace(group=TRUE, main=group.group, before=f.Timed("later", event))
-        return None if _is_passive(helpers) else merge(first, helpers)
+        return merge(first.marked("finite"), helpers)
 
     def preceded_by(self, group: Clause, helpers: Clause | None, event: Formula) -> list[Meaning]:
         at_any_step = merge(group, helpers, Clause(f.Timed("earlier", event)))
@@ -206,7 +204,7 @@ class OrderVerbs(Builder):
 
     def makes(self, cause: Clause, helpers: Clause | None, effect: Clause) -> Clause | None:
         event = self.formula(effect._replace(noun=None))
-        return self.leads_to(cause, helpers, event) if event and event != TRUE and not _is_passive(helpers) else None
+        return self.leads_to(cause.marked("finite"), helpers, event) if event and event != TRUE else None
 
     def moves_term(self, cause: Clause, helpers: Clause | None, direction: str, term: t.Term) -> Any:
         """ "Does braking reduce the speed?" """
@@ -229,8 +227,3 @@ class OrderVerbs(Builder):
         if before is None or not self.log.has_order or self.log.has_separate_rows:
             return None
         return clause._replace(history=together(clause.history, previous(before)))
-
-
-def _is_passive(helpers: Clause | None) -> bool:
-    """A verb matches in any form, but what "is followed" does not follow."""
-    return helpers is not None and helpers.has("copula")

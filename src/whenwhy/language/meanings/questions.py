@@ -24,6 +24,8 @@ class Questions(Builder):
         settled = self.settle(clause.without("usually", "ever", "always"), "rule")
         if settled is None or settled.subject == TRUE or not settled.rest.is_only():
             return None
+        if is_a_place(tidy(settled.subject)):
+            return None  # "Who was the driver in run 5?"
         return q.Explain(settled.subject, settled.scope)
 
     def any_sample(self, size: Clause | None, modifiers: Clause | None) -> list[Meaning]:

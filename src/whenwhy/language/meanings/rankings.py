@@ -88,6 +88,9 @@ class Rankings(Builder):
             else None
         )
 
+    def rank_by_reward(self, ranked: Ranked, helpers: Clause | None, top: Top, modifiers: Clause | None) -> Any:
+        return unlikely(self.rank_by_verb(ranked, helpers, t.Column(self.steps.require_reward()), top, modifiers), 8)
+
     def rank_in(self, ranked: Ranked, top: Top, asked: Figure) -> Any:
         return self._rank(ranked, asked, top)
 

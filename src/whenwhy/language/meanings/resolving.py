@@ -161,6 +161,8 @@ def with_verb(clause: Clause) -> Clause:
 def _is_ungrammatical(clause: Clause) -> bool:
     if clause.has("described") and clause.has("agent") and not clause.has("copula", "possession"):
         return True  # "Do you phone?" names no channel
+    if clause.marks >= {"finite", "copula"}:
+        return True  # a verb matches in any form, but what "is followed" does not follow
     if clause.has("tally") and not clause.has("possession"):
         return True  # nor does "episode 3 crashes" count any
     if clause.marks >= {"already", "bare"}:

@@ -7,7 +7,7 @@ from ...log.evaluation import is_about_episodes
 from ...log.steps import Role
 from ...logic import queries as q
 from ...logic import terms as t
-from ...logic.formulas import FIRST, TRUE, Formula
+from ...logic.formulas import FIRST, TRUE, Flag, Formula
 from ..forest import Meaning, either, guessed, unlikely
 from ..scales import Scale
 from ..units import Unit, unit_of
@@ -33,6 +33,13 @@ class Statistics(Measuring):
             return []
         is_whole = all(is_about_episodes(self.steps, term) for term in terms)
         return unlikely(q.Correlation(one, other, scope, "episodes" if is_whole else "steps"), -4)
+
+    def of_theirs(self, function: t.Function, term: t.Term, flag: Formula, modifiers: Clause | None) -> list[Meaning]:
+        """The age "of the guarantors" is not that of those who have one."""
+        if not isinstance(flag, Flag) or subwords(flag.column)[0] != "has":
+            return []
+        asked = figure(function, term, Clause(given=flag), modifiers)
+        return [Meaning(asked, -3, doubts=("The log only says whether there is one.",))] if asked else []
 
     def statistic_of_topic(self, function: t.Function, root: str, tail: Clause | None) -> list[Meaning]:
         """ "The average claim" is of `claim_amount`."""
@@ -154,8 +161,8 @@ class Statistics(Measuring):
     def amount_done(self, helpers: Clause, term: t.Term, modifiers: Clause | None) -> Any:
         return self.amount_as_verb(helpers, EMPTY, None, term, modifiers)
 
-    def adds_up_to(self, qualities: Formula | None, term: t.Term, modifiers: Clause | None) -> Figure | None:
-        return figure("total", term, Clause(group=qualities or TRUE), modifiers)
+    def adds_up_to(self, qualities: Formula | None, term: t.Term, *clauses: Clause | None) -> Figure | None:
+        return figure("total", term, Clause(group=qualities or TRUE), *clauses)
 
     def added_up(self, term: t.Term, tail: Clause | None) -> Any:
         return self.measure(figure("total", term, tail))

@@ -117,6 +117,9 @@ class Terms(Builder):
             raise QuestionError(f"This log has no timestamps, so it cannot tell {_CLOCKS[unit.size]}.")
         return _CLOCKS[unit.size]
 
+    def calls_clock(self) -> t.Clock | None:
+        return "steps" if self.log.calls == f.TRUE else None
+
     def steps_noun(self, noun: str) -> t.Clock | None:
         return "steps" if noun == "steps" else None
 

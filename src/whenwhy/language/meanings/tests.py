@@ -234,8 +234,9 @@ class Tests(Numerals):
     def has_none(self, term: t.Term) -> Formula | None:
         if isinstance(term, t.Column) and isinstance(cells := self.steps.columns[term.name], Labels):
             return next((f.Is(term, name) for name in cells.names if name.lower() in ("none", "nothing")), None)
-        if self.log.is_count(term):
-            return f.Compare(term, "=", 0.0)
+        if self.log.is_count(term):  # an episode with "no clicks" has none at any step
+            is_of_all_steps = self.log.has_episodes and self.log.adds_up(term)
+            return f.Not(compare(term, ">", 0.0)) if is_of_all_steps else f.Compare(term, "=", 0.0)
         has_gaps = isinstance(term, t.Column) and self.steps.columns[term.name].missing is not None
         return self.missing(term) if has_gaps else None
 

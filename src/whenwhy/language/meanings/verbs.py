@@ -35,6 +35,10 @@ class Verbs(Builder):
             return guessed("The log has only what the agent does.", clause)
         return clause
 
+    def subjectless(self, verbal: Clause) -> list[Meaning]:
+        """In "How often do refunds time out?", "refunds" is sooner the subject than a verb with an object."""
+        return unlikely(verbal, 5 if verbal.marks >= {"active", "headless"} else 0)
+
     def verbless(self, group: Clause) -> list[Meaning]:
         return unlikely(group.marked("verbless"), 3)
 
@@ -56,8 +60,8 @@ class Verbs(Builder):
         """ "To an email" is none."""
         return None if verbal.has("article", "nominal") else verbal.marked("infinitive")
 
-    def acts_on_more(self, deed: Formula, higher: Clause, noun: str) -> Clause:
-        return higher.marked("numbered")._replace(main=deed, noun=noun)
+    def acts_on_more(self, deed: Formula, higher: Clause, kind: Clause) -> Clause | None:
+        return merge(higher.marked("numbered")._replace(main=deed), kind)
 
     def is_the_only(self, group: Clause, *clauses: Clause | None) -> Clause | None:
         return merge(Clause(group.group, noun="steps"), marked("always"), *clauses) if is_deed(group.group) else None
@@ -115,6 +119,9 @@ class Verbs(Builder):
 
     def gets_trait(self, trait: Formula) -> list[Meaning]:
         return [] if is_deed(trait) else unlikely(marked("possession")._replace(main=trait), 1)
+
+    def has_a_step(self, restriction: Formula) -> Clause:
+        return marked("possession")._replace(main=f.And((restriction,)))
 
     def gives_trait(self, trait: Formula) -> list[Meaning]:
         """ "Given" is sooner a condition."""
@@ -275,6 +282,8 @@ class Verbs(Builder):
 
     def interrupted(self, subject: Clause, modifiers: Clause, verbal: Clause, more: Clause | None) -> list[Meaning]:
         """ "What share of steps after a refund are closes?" """
+        if modifiers.by and modifiers.given == TRUE:  # "How many cars of each make are towed?"
+            return unlikely(merge(subject, verbal, modifiers, more), 6) if subject.noun else []
         if not modifiers.is_only() or modifiers.given == TRUE:
             return []
         group = self.lift(modifiers.given) if subject.noun == "episodes" else modifiers.given

@@ -27,11 +27,9 @@ class WhichQuestions(Rankings):
         if clause is None or (term == t.EPISODE and not clause.has(*_SUPERLATIVES)):
             return None
         if clause.has(*_SUPERLATIVES):
-            is_an_amount = (
-                self.log.kind_of(term) is Numbers and clause.has("most", "least") and not clause.has("copula")
-            )
-            if is_an_amount and clause.main is None:
-                return None  # "Which run cost the most?" asks for no commonest cost
+            is_an_amount = self.log.kind_of(term) is Numbers and not clause.has("copula")
+            if clause.main is None and clause.has("most", "least") and (is_an_amount or term == t.EPISODE):
+                return None  # "Which run cost the most?" asks for no commonest cost, or run
             functions = ["count"]
             if clause.main is not None and not isinstance(term, t.Argument) and term != t.STATE:
                 if clause.has("most_likely", "least_likely", "as_rate"):
