@@ -16,6 +16,7 @@ FOLDER = Path(__file__).with_name("blind")
 
 
 def is_near(found, expected):
+    found = int(found) if isinstance(found, str) and found.isdecimal() else found  # a top group's name is text
     return type(found) in (int, float) and math.isclose(found, expected, rel_tol=1e-3, abs_tol=1e-4)
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from itertools import combinations, product
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import strategies as st
 
@@ -18,7 +19,7 @@ needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the shared logs a
 STATISTICS = {
     "mean": statistics.fmean,
     "median": statistics.median,
-    Percentile(90): lambda numbers: statistics.quantiles(numbers, n=10, method="inclusive")[-1],
+    Percentile(90): lambda numbers: np.percentile(numbers, 90),
     "total": sum,
     "lowest": min,
     "highest": max,

@@ -373,9 +373,14 @@ def test_a_fact_about_each_episode_and_a_table_of_every_state_stay_state(rows):
 
 
 def test_runs_that_may_be_episodes_get_a_note():
-    rows = shifts("day", "slot", lengths=[5] * 12)
-    assert read_steps(rows).origin.notes == ("if day names the episodes, pass it as --episode",)
-    assert not read_steps(rows, episode="day").origin.notes
+    rows = shifts("stock", "slot", lengths=[5] * 12)
+    assert read_steps(rows).origin.notes == ("if stock names the episodes, pass it as --episode",)
+    assert not read_steps(rows, episode="stock").origin.notes
+
+
+def test_days_with_slots_are_episodes_and_keep_their_dates():
+    rows = shifts("date", "slot", lengths=[5] * 12, name=lambda number: f"2025-03-{number + 1:02}")
+    assert list(read_steps(rows).episodes.names)[:2] == [rows[0]["date"], rows[5]["date"]]
 
 
 def test_serial_numbers_in_runs_name_the_episodes_wherever_they_stand():

@@ -10,13 +10,11 @@ from .earley import Edge
 from .facts import FEW_VALUES, KEYS
 from .names import INFLECTED, PART, WORD
 from .parts import can_be_counted, is_measure
-from .units import unit_of
+from .units import UNITS, unit_of
 from .vocabulary import Vocabulary
 from .words import COMMON, ENGLISH, GLUE, Token, is_inflected, is_plural, plain_forms, root, roots_of, subwords
 
-_COUNTING = re.compile(
-    r"\b(?:how many|(?:number|count) of|count(?: the)?)(?: different| distinct| unique)?\s+$", re.IGNORECASE
-)
+_COUNTING = re.compile(r"(?i)\b(?:how many|(?:number|count) of|count(?: the)?)(?: different| distinct| unique)?\s+$")
 _GENERAL_NOUNS = frozenset(root(noun) for kind in ("agent", "cases") for noun in ENGLISH["nouns"][kind].split())
 _PARTS_OF_ANSWERS = ("rules", "reasons", "examples", "conditions")
 _SLIGHT = 12  # what a name costs besides, where its form does not suit its place
@@ -33,7 +31,9 @@ class Context:
                 yield edge._replace(symbol="LABEL", cost=edge.cost - 2)
                 if self._stands_alone(edge, words):
                     yield edge
-                    if self._is_pluralised(edge, words) and self.vocabulary.is_about_episodes(edge.value):
+                    is_possessive = self.text[self.tokens[edge.end - 1].end :].startswith("'")  # "beginners' answers"
+                    is_a_kind = self._is_pluralised(edge, words) and not is_possessive
+                    if is_a_kind and self.vocabulary.is_about_episodes(edge.value):
                         yield edge._replace(symbol="KINDS", cost=edge.cost - 4)
             case "FLAG" if isinstance(edge.value, f.Flag):
                 yield edge._replace(symbol="COLUMN", value=t.Column(edge.value.column), cost=edge.cost + 2)
@@ -79,7 +79,7 @@ class Context:
             kinds = self._kinds_of_rows(edge.value) if edge.cost < PART else ()
             if kinds and all(map(str.islower, kinds)) and root(words[-1]) in _GENERAL_NOUNS:
                 yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost - 4)  # cars and vans are "vehicles"
-            elif not unit_of(edge.value.name):  # "replies" are no values of `reply_seconds`
+            elif self._names_things(edge.value.name):
                 yield edge._replace(symbol="PLURAL")
                 if kinds:
                     yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost + _SLIGHT)
@@ -88,6 +88,11 @@ class Context:
         if isinstance(edge.value, t.Column) and (edge.cost < PART or can_be_counted(roots_of(words), edge.value.name)):
             yield edge._replace(symbol="STUFF")  # what there can be some or none of
         yield edge
+
+    def _names_things(self, column: str) -> bool:
+        """ "Days" are the values of `day`, but "seeds" are not those of `seed_count`."""
+        is_a_measure = column in self.vocabulary.numeric and len(subwords(column)) > 1
+        return not is_a_measure or subwords(column)[-1] in KEYS
 
     def _is_what_rows_are(self, column: t.Column, words: list[str]) -> bool:
         """Where every row has a `content_type`, every row is "content"."""
@@ -122,9 +127,13 @@ class Context:
 
     def _is_miscounted(self, edge: Edge, words: list[str]) -> bool:
         """ "How many accounts" does not ask about `account_age_days`, nor "how many merchants" about their category."""
-        if edge.cost < PART or not isinstance(edge.value, t.Column):
+        if not isinstance(edge.value, t.Column):
             return False
         name, before = edge.value.name, self.text[: self.tokens[edge.start].start][-40:]
+        if edge.cost < PART:  # nor "how many replies" about `reply_seconds`
+            unit = unit_of(name)
+            is_unsaid = unit and unit.dimension == "time" and UNITS.keys().isdisjoint(words)
+            return bool(is_unsaid and _COUNTING.search(before))
         is_number = name in self.vocabulary.numeric
         if self._word(edge.start - 1) == "no" or (self._word(edge.start - 1)[:1].isdigit() and is_plural(words[-1])):
             return is_number and is_measure(name) and not can_be_counted(roots_of(words), name)  # "3 enemies"
@@ -136,11 +145,12 @@ class Context:
         return not is_number or not can_be_counted(roots_of(words), name)
 
     def _asks_for_one(self, edge: Edge) -> bool:
-        """ "Which file" does not ask about `files_read`, which only counts them."""
+        """ "Which file" does not ask about `files_read`, nor "which handler" about `handler_distance`."""
         name = getattr(edge.value, "name", "")
         if edge.cost < PART or self._word(edge.start - 1) != "which" or name not in self.vocabulary.numeric:
             return False
-        return self._word(edge.end - 1).removesuffix("s") + "s" in subwords(name)
+        word = self._word(edge.end - 1)
+        return word.removesuffix("s") + "s" in subwords(name) or (is_measure(name) and not is_measure(word))
 
     def _follows_copula(self, index: int) -> bool:
         return any(

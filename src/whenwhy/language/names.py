@@ -228,6 +228,8 @@ class Names:
             by_symbol["FLAG"] = [
                 name for name in by_symbol["FLAG"] if name.is_phrase or is_about_presence(roots, name.text)
             ]
+        if flags > len(by_symbol["FLAG"]) and not self.is_a_verb(roots[0]):  # nor then the object of an action
+            by_symbol["ACTION"] = [name for name in by_symbol["ACTION"] if name.is_phrase]
         if family := _family(by_symbol["ACTION"], roots):
             by_symbol["ACTION"] = [family]
         for symbol, names in by_symbol.items():

@@ -36,6 +36,8 @@ def _roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Itera
             yield "_STEP", (), WORD
     elif are_cases:
         yield "NOUN", "cases", WORD
+    if word == "daily" and vocabulary.nouns.get("day") == "episodes":
+        yield "_DAILY", (), WORD
     if vocabulary.names.is_a_verb(stem):
         return  # in `rebooking_agent.csv`, to "rebook" is still the action
     if stem in vocabulary.agents and not are_cases:

@@ -55,6 +55,7 @@ class Vocabulary(Facts):
         nouns |= dict.fromkeys(self.step_nouns, "steps")
         nouns |= {one: "episodes" for column in steps.having_role(Role.EPISODE) for one in _head(column)}
         nouns |= dict.fromkeys(self.glossary_nouns("episode"), "episodes")
+        nouns |= {"day": "episodes"} if nouns.get("date") == "episodes" else {}
         if not self.has_episodes:
             named = {one for roots in self._roots_of_names for one in roots}
             things = set(roots_of(general["things"].split()))

@@ -127,7 +127,7 @@ def root(word: str) -> str:
     word = re.sub(r"(?<=\w{3})ily$", "y", word)
     word = re.sub(r"(?<=\w{3}[fw])ly$", "", word)
     stem: str = _STEMMER.stemWord(re.sub(r"(?<=\w{3})is(e[sd]?|ing|ations?)$", r"iz\1", word))
-    trimmed = re.sub(r"(?<=\w{3})(ial|i|ment|ur)$|(?<=\w{3}r)r$", "", stem)
+    trimmed = re.sub(r"(?<=\w{3})(ial|i|ment|ur)$|(?<=\w{3}r)r$|(?<=\w\wf)f$", "", stem)
     return stem if trimmed == stem else str(_STEMMER.stemWord(trimmed))
 
 

@@ -79,6 +79,13 @@ class Numbers:
     def is_whole(self) -> bool:
         return not (np.floor(self.values) < self.values).any()
 
+    def as_dates(self) -> "Labels":
+        """For timestamps, in UTC. The time of day is kept only where some have one."""
+        moments = self.as_labels()
+        seconds = np.array([float(name) for name in moments.names]).astype("datetime64[s]")
+        is_midnight = (seconds == seconds.astype("datetime64[D]")).all()
+        return Labels(moments.codes, np.datetime_as_string(seconds, "D" if is_midnight else "s").tolist())
+
     def take(self, rows: Array) -> "Numbers":
         return Numbers(self.values[rows])
 

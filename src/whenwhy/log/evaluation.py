@@ -84,7 +84,7 @@ def truth(steps: Steps, formula: f.Formula) -> Truth:
         case f.Recurs(term):
             steps.require_order()
             labels = values(steps, term).as_labels()
-            return _known(order.recurs(steps, labels.codes), labels)
+            return steps.remembered(formula, lambda: _known(order.recurs(steps, labels.codes), labels))
         case f.Timed(when, part):
             return steps.remembered(formula, lambda: _timed(steps, when, truth(steps, part)))
         case f.Edge(which):
@@ -107,7 +107,8 @@ def values(steps: Steps, term: t.Term) -> Cells:
             steps.require_order()
             return Numbers(steps.number_of(np.arange(len(steps))).astype(float))
         case t.Builtin("date"):
-            return steps.remembered(term, lambda: _dates(steps))
+            day = _SECONDS["days"]
+            return steps.remembered(term, lambda: Numbers(_clock(steps, "days") // day * day).as_dates())
         case t.Argument(pattern):
             return _argument(steps, pattern)
         case t.Linear(parts):
@@ -292,11 +293,6 @@ def _clock(steps: Steps, clock: t.Clock) -> Array:
     if not (timestamps := steps.having_role(Role.TIME)):
         raise QuestionError(f"This log has no timestamps, so it cannot tell {clock}.")
     return steps.columns[timestamps[0]].as_numbers().values
-
-
-def _dates(steps: Steps) -> Labels:
-    days = Numbers(_clock(steps, "days") // _SECONDS["days"]).as_labels()
-    return Labels(days.codes, [str(np.datetime64(int(float(day)), "D")) for day in days.names])
 
 
 def _argument(steps: Steps, pattern: str) -> Labels:

@@ -13,8 +13,9 @@ from ...logic.queries import Order
 from .shapes import together
 
 # Marks of how a thing was said, which ask for nothing.
-_SAID = """active agent ahead article bare can consumed copula deadline described finite happens headless infinitive
-keeps lacking named nominal numbered object obliged outcome passive per placed possession tally verbless whenever"""
+_SAID = """active agent ahead another article bare can consumed copula deadline described finite happens headless
+infinitive keeps lacking named nominal numbered object obliged outcome passive per placed possession tally verbless
+whenever"""
 _GRAMMATICAL = frozenset(_SAID.split())
 _CONJOINED = ("group", "given", "setting", "history", "also")
 

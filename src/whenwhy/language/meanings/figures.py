@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ...log.columns import Labels
+from ...log.columns import Flags, Labels
 from ...logic import terms as t
-from ...logic.formulas import TRUE, Formula
+from ...logic.formulas import TRUE, Formula, Not
 from ..forest import Meaning, either, unlikely
 from .clause import Clause, marked, merge
 from .measuring import Figure, Measuring, figure
@@ -21,12 +21,14 @@ class Figures(Measuring):
         """ "The chance that a customer is refunded" counts customers, where "how often" counts steps."""
         return Figure("share", clause.marked("counted"))
 
-    def share_of(self, clause: Clause) -> Figure:
-        return Figure("share", clause.marked("counted", "part_of"))
+    def share_of(self, clause: Clause) -> list[Meaning]:
+        """Where the words can have a verb, they sooner do: in "What share of ppo runs last long?", not of all runs."""
+        is_verbless = clause.has("verbless") and clause.main is None
+        return unlikely(Figure("share", clause.marked("counted", "part_of")), 10 if is_verbless else 0)
 
-    def makes_up(self, part: Clause, whole: Clause) -> Figure | None:
+    def makes_up(self, part: Clause, whole: Clause) -> list[Meaning]:
         """ "Trucks make up what share of fines?" """
-        return self.share_of(whole._replace(main=part.group)) if part.is_only() and part.group != TRUE else None
+        return self.share_of(whole._replace(main=part.group)) if part.is_only() and part.group != TRUE else []
 
     def count(self, clause: Clause) -> Figure:
         return Figure("count", clause.marked("counted"))
@@ -116,11 +118,16 @@ class Figures(Measuring):
 
     def distinct(self, term: t.Term, tail: Clause | None) -> Figure | None:
         """What a value "never" has, or has "in total", is about all its steps together, as if it were an episode."""
-        is_of_each = tail and tail.main is not None and tail.has("never", "always", "summed", "consumed")
-        return None if is_of_each else figure("distinct", term, tail)
+        is_of_each = tail and tail.main is not None and tail.has("never", "denied", "always", "summed", "consumed")
+        is_of_each = is_of_each or (tail and isinstance(tail.main, Not) and is_deed(tail.main))
+        is_an_average = tail and tail.has("averaged") and not tail.has("per_episode") and tail.noun != "episodes"
+        return (
+            None if is_of_each or is_an_average or self.log.kind_of(term) is Flags else figure("distinct", term, tail)
+        )
 
     def distinct_seen(self, term: t.Term, *clauses: Clause | None) -> Figure | None:
-        return figure("distinct", term, *clauses)
+        clause = merge(*clauses)
+        return clause and self.distinct(term, clause)
 
     def plural(self, column: t.Column, tail: Clause | None) -> list[Meaning]:
         """ "On how many days did you cool?" counts the values of `day`."""

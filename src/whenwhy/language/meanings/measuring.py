@@ -79,7 +79,11 @@ class Measuring(Builder):
         elif together(clause.group, clause.given) == TRUE:
             clause = clause.without("only")  # a step has just one action
         if asked.of_count or (not is_share and (_is_for_each_episode(clause) or clause.has("averaged"))):
-            return self._count_in_each_episode(asked.of_count or "mean", clause)
+            is_of_episodes = _is_for_each_episode(clause) or "episodes" in (clause.noun, clause.among)
+            is_countable = (
+                is_of_episodes or clause.noun == "steps" or is_deed(together(clause.main or TRUE, clause.group))
+            )
+            return self._count_in_each_episode(asked.of_count or "mean", clause) if is_countable else None
         if clause.has("per_episode"):
             clause = clause._replace(noun="episodes")
         settled = self.settle(clause.without("averaged", "per_episode"), "share" if is_share else "count")
@@ -105,7 +109,6 @@ class Measuring(Builder):
             term, clause = t.Length(clause.clock), clause._replace(clock=None)
         rest = clause.without("averaged", "usually", "summed", "per_episode", "per_step", "every", "ever", "literal")
         rest = rest._replace(topics=rest.topics.difference(roots_of(subwords(" ".join(columns_of([term]))))))
-        rest = rest.without("merely") if rest.given != TRUE else rest  # "for students only"
         scope = self.formula(rest.without("possession")._replace(by=None, noun=None))
         if scope is None or (function not in ("distinct", "values") and self.log.kind_of(term) is Labels):
             return None

@@ -254,6 +254,10 @@ class Modifiers(Builder):
         """A condition's "at the next step" is sooner its own."""
         return unlikely(marked("next"), 2)
 
+    def for_the_first_time(self) -> list[Meaning]:
+        """Which is not at the first step."""
+        return unlikely(marked("first_time"), -6)
+
     def lastly(self) -> list[Meaning]:
         """ "Last" is sooner the verb."""
         return unlikely(Clause(given=f.LAST), 3)

@@ -9,7 +9,7 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...readers.history import CALL_REPEATED
 from ..forest import Meaning, either, unlikely
-from .bounds import Test
+from .bounds import Bound, Test
 from .builder import Builder
 from .clause import Clause, marked, merge
 from .merit import as_moving
@@ -93,11 +93,20 @@ class OrderVerbs(Builder):
 
     def edge_with(self, edge: Clause, event: Formula) -> Clause | None:
         if not self.log.has_episodes and edge.given == f.LAST:
-            return edge._replace(main=event, given=TRUE)  # "How many end up approved?"
+            is_a_run = not self.log.has_separate_rows and bool(self.log.calendar or self.log.has_dates)
+            return None if is_a_run else edge._replace(main=event, given=TRUE)  # "How many end up approved?"
         if self.log.is_about_episodes(event):
             is_outcome = not any(isinstance(atom, f.Timed) for atom in f.atoms(event))
             return edge._replace(main=event, given=TRUE, noun="episodes") if is_outcome else None
         return edge._replace(main=event)
+
+    def starts_out(self, trait: Formula) -> Clause | None:
+        return self.edge_with(Clause(given=f.FIRST), trait)
+
+    def changes_its(self, term: t.Term) -> list[Meaning]:
+        """ "Change lane"."""
+        changes = Tests(self.log).apply(term, Bound("!=", "previous")) if self.log.is_state(term) else None
+        return unlikely(changes and Clause(changes), 4)
 
     def ends_so(self, ending: Formula) -> Clause:
         return Clause(ending)
@@ -125,7 +134,8 @@ class OrderVerbs(Builder):
 
     def is_outermost(self, group: Clause, helpers: Clause | None, edge: Clause) -> list[Meaning]:
         """ "Is X always the last action?" is about last actions. It may also be about each X."""
-        return either(self.is_its_outermost(group, helpers, edge), self.is_the_outermost(group, helpers, edge))
+        of_edges = self.is_the_outermost(group, helpers, edge)
+        return of_edges if edge.given == f.FIRST else either(self.is_its_outermost(group, helpers, edge), of_edges)
 
     def outermost_is(self, edge: Clause, helpers: Clause | None, deed: Formula) -> list[Meaning]:
         return unlikely(self.is_the_outermost(Clause(group=deed), helpers, edge), 6)
@@ -161,7 +171,7 @@ class OrderVerbs(Builder):
         return unlikely(merge(verbal.without("nominal"), helpers, marked("next")), -9) if is_deed(verbal.main) else []
 
     def another(self, deed: Formula) -> Clause:
-        return marked("again")._replace(main=deed)
+        return marked("again", "another")._replace(main=deed)
 
     def acts_in_a_row(self, test: Test, deed: Formula) -> list[Meaning]:
         """ "Three hints in a row"."""

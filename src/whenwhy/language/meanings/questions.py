@@ -50,7 +50,6 @@ class Questions(Builder):
             facts = [part for part in f.conjuncts(clause.main) if not is_deed(part)]
             deeds = [part for part in f.conjuncts(clause.main) if is_deed(part)]
             clause = clause._replace(main=together(*deeds), given=together(*facts, clause.given))
-        clause = clause.without("only") if clause.given == TRUE and not clause.has("object") else clause  # "just wait"
         if clause.has("object") and clause.noun == "episodes" and is_deed(clause.main):
             clause = clause._replace(noun=None)  # "Why do you deny claims?" is about the denials
         is_whole = clause.noun == "episodes" or clause.has("failed_to", "fails")

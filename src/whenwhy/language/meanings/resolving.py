@@ -108,8 +108,8 @@ class Resolving(Episodic):
             "twice": previous(main),
         }
         history = clause.history
-        if previous(main) in flat(together(clause.group, clause.given, history)):
-            clause = clause.without("again")  # "After X, do you X again?"
+        if clause.has("another") and previous(main) in flat(together(clause.group, clause.given, history)):
+            clause = clause.without("again")  # "After a hint, do you give another hint?"
         if clause.has("delay"):  # "How often do you X more than 90 days after Y?" is a share of the X
             clause, main, history = clause._replace(group=together(clause.group, main)), history, TRUE
         history = together(history, *(formula for mark, formula in implied.items() if clause.has(mark)))

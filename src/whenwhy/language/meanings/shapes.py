@@ -81,11 +81,12 @@ def is_a_length(formula: Formula | None) -> bool:
 
 
 def is_impossible(facts: Iterable[Formula]) -> bool:
-    """Whether they give one step two actions, or a category two values: "students and retirees" are not one person."""
+    """Whether they give one step two actions or both ends, or a category two values, as "students and retirees" do."""
     parts = {part for fact in facts for part in flat(fact)}
     values = [part.term for part in parts if isinstance(part, f.Is)]
     deeds = [set(part.names) for part in parts if isinstance(part, f.Do)]
-    return len(set(values)) < len(values) or (len(deeds) > 1 and not set.intersection(*deeds))
+    are_two_steps = {f.FIRST, f.LAST} <= parts
+    return are_two_steps or len(set(values)) < len(values) or (len(deeds) > 1 and not set.intersection(*deeds))
 
 
 def columns_of(values: Iterable[object]) -> set[str]:

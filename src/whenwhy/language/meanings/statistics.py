@@ -41,6 +41,9 @@ class Statistics(Measuring):
         asked = figure(function, term, Clause(given=flag), modifiers)
         return [Meaning(asked, -3, doubts=("The log only says whether there is one.",))] if asked else []
 
+    def daily(self, function: t.Function, term: t.Term, tail: Clause | None) -> Figure | None:
+        return figure(function, term, marked("per_episode"), tail)
+
     def statistic_of_topic(self, function: t.Function, root: str, tail: Clause | None) -> list[Meaning]:
         """ "The average claim" is of `claim_amount`."""
         columns = [name for name in self.log.about("amount size", self.log.numeric) if root in roots_of(subwords(name))]
@@ -141,6 +144,10 @@ class Statistics(Measuring):
         """ "How much fuel did you use?" is a total. "How much fuel do you have?" names no statistic."""
         if self.log.kind_of(term) is not Numbers or term == t.Length() or self.tells_time(term):
             return None
+        if spent and spent.has("remaining"):
+            if self.log.flows(term):
+                return None  # what was used is not what is left
+            spent = spent.without("remaining")
         if spent is None or (
             spent.main is None
             and spent.is_only()
@@ -151,12 +158,16 @@ class Statistics(Measuring):
                 "I cannot tell whether to add them up.", *(figure(one, term, spent) for one in ("total", "values"))
             )
         is_used_up = spent.noun == "episodes" and spent.main is None and not spent.has("possession", "copula")
-        return figure("values", term, spent.marked("consumed") if is_used_up else spent)
+        is_its_object = spent.has("active") and spent.given == TRUE and self.log.adds_up(term)  # "seeds you discarded"
+        return figure("values", term, spent.marked("consumed") if is_used_up or is_its_object else spent)
 
     def amount_as_verb(self, helpers: Clause, subject: Clause, more: Any, term: t.Term, modifiers: Any) -> Any:
         """ "What does a job cost?" """
         spent = merge(helpers, subject, more, modifiers, marked("consumed"))
-        return unlikely(self.amount(term, spent), -9) if spent and self.log.flows(term) else []
+        return unlikely(self.amount(term, spent), -9) if spent and self._is_paid(term, spent) else []
+
+    def _is_paid(self, term: t.Term, clause: Clause) -> bool:
+        return self.log.flows(term) or (self.log.adds_up(term) and clause.has("summed", "averaged"))
 
     def amount_done(self, helpers: Clause, term: t.Term, modifiers: Clause | None) -> Any:
         return self.amount_as_verb(helpers, EMPTY, None, term, modifiers)
@@ -211,7 +222,7 @@ class Statistics(Measuring):
 
     def is_left(self, *clauses: Clause | None) -> list[Meaning]:
         """Sooner this than an action of that name."""
-        return unlikely(merge(*clauses), -12)
+        return unlikely(merge(*clauses, marked("remaining")), -12)
 
     def that_led_to(self, event: Formula, modifiers: Clause | None) -> Clause | None:
         return merge(Clause(event), modifiers)

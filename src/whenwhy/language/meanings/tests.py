@@ -49,6 +49,8 @@ class Tests(Numerals):
         return formula
 
     def bound_first(self, test: Test, term: t.Term) -> Formula | list[Meaning] | None:
+        if self.tells_time(term) and test == Bound("=", Quantity(1.0)):
+            return None  # "one hour after" is not at hour 1
         return self.test(term, test) if self.log.kind_of(term) is Numbers and term != t.STEP else None
 
     def both_are(self, one: t.Term, other: t.Term, test: Test) -> Formula | None:
@@ -86,7 +88,7 @@ class Tests(Numerals):
         return self.apply(term, Bounds("and", (Bound(_REVERSED[first], low), Bound(second, high))))
 
     def stretch_of(self, term: t.Term, low: Quantity, again: t.Term | None, high: Quantity) -> list[Meaning]:
-        return unlikely(self.apply(term, self.between(low, high)), -2) if again in (None, term) else []
+        return unlikely(self.apply(term, self.between(low, high)), -8) if again in (None, term) else []
 
     def or_better(self, term: t.Term, quantity: Quantity, better: Clause) -> list[Meaning]:
         return by_merit(
@@ -201,6 +203,8 @@ class Tests(Numerals):
         first = first_bound(test)
         number, unit = first.operand
         numeric = self.log.numeric
+        if unit and unit.dimension == "time" and first.order == "=" and number == 1:
+            return []  # "40,000 a year"
         if unit is None and first.order == "=" and not self.log.about("age", numeric):
             return []
         if unit is None:

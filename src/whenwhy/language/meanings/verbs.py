@@ -15,6 +15,7 @@ from .bounds import Bound, Bounds, Test
 from .builder import Builder
 from .clause import Clause, marked, merge
 from .modifiers import Modifiers
+from .nouns import Nouns
 from .shapes import compare, flat, is_a_length, is_deed, is_impossible, is_tally, sometime, together
 from .tests import Tests
 
@@ -102,6 +103,9 @@ class Verbs(Builder):
         is_category = any(isinstance(part, f.Is) and not self.log.is_result(part) for part in flat(trait))
         return unlikely(marked("described")._replace(main=trait) if is_category else Clause(trait), 1)
 
+    def is_without(self, traits: Formula) -> list[Meaning]:
+        return [] if is_deed(traits) else self.is_in(f.And((Nouns(self.log).without(traits),)))
+
     def is_in(self, trait: Formula) -> list[Meaning]:
         """Without a verb, "in ..." is sooner a condition."""
         return unlikely(self.has_trait(trait), 1)
@@ -110,6 +114,10 @@ class Verbs(Builder):
         if helpers is None or not helpers.has("denied"):
             return merge(auxiliary, helpers)
         return guessed("A yes to a negative question could mean either.", merge(auxiliary, helpers.without("denied")))
+
+    def most_time(self) -> Clause | None:
+        """That is the most steps, unless the log says how long each took."""
+        return None if self.log.durations else marked("most")
 
     def not_ever(self) -> list[Meaning]:
         return unlikely(marked("never"), -2)
@@ -264,9 +272,8 @@ class Verbs(Builder):
     def also(self, core: Clause, condition: Formula, modifiers: Clause | None) -> list[Meaning]:
         if core.main is None:
             return []
-        if is_impossible([core.main, core.group, condition]) and not core.has(
-            "denied"
-        ):  # "start with X and end with Y" is at two steps
+        # "Start with X and end with Y" is at two steps.
+        if is_impossible([core.main, core.group, core.given, condition]) and not core.has("denied"):
             is_in_order = self.log.has_episodes and any(isinstance(part, f.Edge) for part in flat(condition))
             return unlikely(merge(core, Clause(also=sometime(condition)), modifiers), 2) if is_in_order else []
         if is_deed(core.main) and isinstance(condition, f.Not) and is_deed(condition) and not core.has("denied"):

@@ -43,7 +43,8 @@ class Casting:
         given |= {name: Role.IGNORED for name in self._ignored if given.get(name) not in FRAME}
         self.roles = find_marks(self.cells, given, columns.times, notes)
         for name in self.having(Role.EPISODE):
-            self.cells[name] = self.cells[name].as_labels()
+            column = self.cells[name]
+            self.cells[name] = column.as_numbers().as_dates() if name in columns.times else column.as_labels()
         for name in self.having(Role.TIME):
             if name not in columns.times and name not in settled:
                 self.cells[name] = _in_seconds(name, self.cells[name].as_numbers(), notes)

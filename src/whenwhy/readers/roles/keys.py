@@ -23,6 +23,10 @@ def find(columns: Mapping[str, Cells], marks: Mapping[str, Role], notes: list[st
     """Each of its values has one first or last step, or else one run of rows that a flag or a clock marks off."""
     if Role.COUNT in marks.values():
         return None
+    for name in columns:
+        is_a_day = signs.word_of(name) in ("day", "date") and marks.get(name, Role.TIME) is Role.TIME
+        if is_a_day and _has_slots(columns, _long_runs(columns[name])):
+            return name
     first = next(iter(columns), "")
     free = [name for name in columns if name not in marks and not is_whole_state(whole_of(name))]
     free.sort(key=lambda name: name != first and not _is_named(name))
@@ -107,6 +111,15 @@ def _is_numbering(column: Cells, is_first: bool) -> bool:
     if len(rises) + 1 < (_SOME if is_first else _MANY):
         return False
     return bool((rises > 0).all() and (is_first or np.median(rises) == 1))
+
+
+def _has_slots(columns: Mapping[str, Cells], starts: Array | None) -> bool:
+    """Whether there are many runs of rows, and some column rises along each, as an hour does along a day."""
+    if starts is None or len(starts) <= _MANY:
+        return False
+    joins = starts[1:-1] - 1
+    rises = (np.diff(column.values) for column in columns.values() if isinstance(column, Numbers))
+    return any((rise[joins] < 0).all() and (np.delete(rise, joins) >= 0).all() for rise in rises)
 
 
 def _has_a_clock(columns: Mapping[str, Cells], marks: Mapping[str, Role], starts: Array) -> bool:
