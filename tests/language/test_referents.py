@@ -59,6 +59,18 @@ def workshop():
         ("How long does a repair take?", "What is the mean handling_minutes when you repair?"),
         ("Show the steps that took longer than 30 minutes", "Show the steps where handling_minutes > 30"),
         ("How much does each action cost on average?", "What is the mean cost by action?"),
+        ("Does the fuel stay above 70?", "Is fuel always above 70?"),
+        ("How many work orders stayed in stock?", "How many work orders were in stock the whole time?"),
+        ("How many work orders had a repair at every step?", "How many work orders had a repair the whole time?"),
+        (
+            "How many work orders had a repair within 3 steps?",
+            "How many work orders had a repair in the first 3 steps?",
+        ),
+        ("Does every repair follow a hold?", "Does every repair come after a hold?"),
+        ("What is the average cost of a work order?", "What is the mean cost per episode?"),
+        ("How much does it cost per repair?", "What is the mean cost when you repair?"),
+        ("How many pumps are there?", "How many work orders are pumps?"),
+        ("Do you never repair anything but pumps?", "Do you never repair when asset_type != pump?"),
         ("p95 fuel", "What is the 95th percentile of fuel?"),
         ("How many repairs on March 2, 2025?", "How many repairs on 2025-03-02?"),
     ],
@@ -76,6 +88,13 @@ def test_it_means_its_plainer_wording(text, plainly):
         "What is the repair rate by driver?",
         "Which customer was WO-3 for?",
         "number of repairs over 20",
+        "What is the mean fuel right before you die?",
+        "What is the average number of steps before you repair?",
+        "Which asset types never get a hold?",
+        "What are the top 3 costs?",
+        "What is the ratio of pumps to lifts?",
+        "How many repairs cost over 5 euros?",
+        "Do you always hold within 2 steps of a repair?",
     ],
 )
 def test_what_would_be_another_question_is_refused(text):
@@ -95,3 +114,16 @@ def test_an_episode_that_costs_so_much_does_so_in_all():
     for row in rows():
         costs[row["work_order_id"]] = costs.get(row["work_order_id"], 0) + row["cost_usd"]
     assert workshop().ask("How many work orders cost more than $30?").value == sum(c > 30 for c in costs.values())
+
+
+def test_a_result_comes_at_the_end_of_its_episode():
+    lasts = {row["work_order_id"]: row for row in rows()}.values()
+    early = sum(row["outcome"] == "died" and row["review_no"] < 6 for row in lasts)
+    assert 0 < workshop().ask("How many work orders died before review 6?").value == early
+
+
+def test_what_an_episode_does_not_do_it_never_does():
+    holding = {row["work_order_id"] for row in rows() if row["action"] == "hold"}
+    outcomes = {row["work_order_id"]: row["outcome"] for row in rows() if row["work_order_id"] not in holding}
+    share = sum(outcome == "died" for outcome in outcomes.values()) / len(outcomes)
+    assert workshop().ask("How often do you die when you do not hold?").value == share

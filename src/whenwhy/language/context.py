@@ -9,7 +9,7 @@ from ..logic import terms as t
 from .earley import Edge
 from .facts import FEW_VALUES, KEYS
 from .names import INFLECTED, PART, WORD
-from .parts import can_be_counted, is_measure
+from .parts import can_be_counted, is_a_tally, is_measure
 from .units import UNITS, unit_of
 from .vocabulary import Vocabulary
 from .words import COMMON, ENGLISH, GLUE, Token, is_inflected, is_plural, plain_forms, root, roots_of, subwords
@@ -17,6 +17,7 @@ from .words import COMMON, ENGLISH, GLUE, Token, is_inflected, is_plural, plain_
 _COUNTING = re.compile(r"(?i)\b(?:how many|(?:number|count) of|count(?: the)?)(?: different| distinct| unique)?\s+$")
 _GENERAL_NOUNS = frozenset(root(noun) for kind in ("agent", "cases") for noun in ENGLISH["nouns"][kind].split())
 _PARTS_OF_ANSWERS = ("rules", "reasons", "examples", "conditions")
+_OF_VALUES = ("all", "any", "both", "no", "some", "what", "which")
 _SLIGHT = 12  # what a name costs besides, where its form does not suit its place
 
 
@@ -46,11 +47,17 @@ class Context:
                 elif self._follows_copula(edge.start):
                     yield edge._replace(symbol="DONE", cost=edge.cost + _SLIGHT)
                 yield edge
+            case "COLUMN" if edge.value == t.ACTION and edge.cost >= PART and self._is_asked_for(edge, words):
+                return  # "Which handler?" is not about `handler_action`
             case "COLUMN":
                 if not (self._counts_steps(edge) or self._is_miscounted(edge, words) or self._asks_for_one(edge)):
                     yield from self._column(edge, words)
             case _:
                 yield edge
+
+    def _is_asked_for(self, edge: Edge, words: list[str]) -> bool:
+        is_a_person = words[-1].removesuffix("s").endswith(("er", "or", "ist", "bot", "agent"))
+        return is_a_person and self._word(edge.start - 1) in ("which", "many", "each", "by", "per")
 
     def _is_counted_noun(self, index: int) -> bool:
         word = self._word(index)
@@ -76,12 +83,13 @@ class Context:
         if edge.value == t.DATE and is_plural(words[-1]):
             yield edge._replace(symbol="PLURAL")
         if isinstance(edge.value, t.Column) and is_plural(words[-1]) and words[-1] not in edge.value.name.lower():
-            kinds = self._kinds_of_rows(edge.value) if edge.cost < PART else ()
+            is_of_its_values = self._word(edge.start - 1) in _OF_VALUES  # "Do all sites reject?"
+            kinds = self._kinds_of_rows(edge.value) if edge.cost < PART and not is_of_its_values else ()
             if kinds and all(map(str.islower, kinds)) and root(words[-1]) in _GENERAL_NOUNS:
                 yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost - 4)  # cars and vans are "vehicles"
             elif self._names_things(edge.value.name):
                 yield edge._replace(symbol="PLURAL")
-                if kinds:
+                if kinds and self._word(edge.start - 1) != "many":
                     yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost + _SLIGHT)
         elif isinstance(edge.value, t.Column) and self._is_what_rows_are(edge.value, words):
             yield edge._replace(symbol="NOUN", value="cases", cost=edge.cost + _SLIGHT)
@@ -91,8 +99,8 @@ class Context:
 
     def _names_things(self, column: str) -> bool:
         """ "Days" are the values of `day`, but "seeds" are not those of `seed_count`."""
-        is_a_measure = column in self.vocabulary.numeric and len(subwords(column)) > 1
-        return not is_a_measure or subwords(column)[-1] in KEYS
+        log = self.vocabulary
+        return column not in log.numeric or column in log.calendar or subwords(column)[-1] in KEYS
 
     def _is_what_rows_are(self, column: t.Column, words: list[str]) -> bool:
         """Where every row has a `content_type`, every row is "content"."""
@@ -125,22 +133,33 @@ class Context:
         is_counter = edge.value == t.STEP or getattr(edge.value, "name", None) in self.vocabulary.step_counters
         return is_counter and is_plural(word) and not (after and after[0].word[0].isdigit())
 
+    def _is_no_count(self, edge: Edge, words: list[str]) -> bool:
+        """ "How many replies" is no sum of `reply_seconds`, nor "how many offers" one of `offer`."""
+        name = getattr(edge.value, "name", "")
+        if edge.cost >= PART or name not in self.vocabulary.numeric or not self._is_counted(edge):
+            return False
+        unit = unit_of(name)
+        if unit and unit.dimension == "time" and UNITS.keys().isdisjoint(words):
+            return True
+        is_pluralised = is_plural(words[-1]) and words[-1] not in name.lower()
+        return is_pluralised and not is_a_tally(name) and not self._names_things(name)
+
+    def _is_counted(self, edge: Edge) -> bool:
+        return bool(_COUNTING.search(self.text[: self.tokens[edge.start].start][-40:]))
+
     def _is_miscounted(self, edge: Edge, words: list[str]) -> bool:
         """ "How many accounts" does not ask about `account_age_days`, nor "how many merchants" about their category."""
-        if not isinstance(edge.value, t.Column):
-            return False
-        name, before = edge.value.name, self.text[: self.tokens[edge.start].start][-40:]
-        if edge.cost < PART:  # nor "how many replies" about `reply_seconds`
-            unit = unit_of(name)
-            is_unsaid = unit and unit.dimension == "time" and UNITS.keys().isdisjoint(words)
-            return bool(is_unsaid and _COUNTING.search(before))
+        if edge.cost < PART or not isinstance(edge.value, t.Column):
+            return self._is_no_count(edge, words)
+        name = edge.value.name
         is_number = name in self.vocabulary.numeric
         if self._word(edge.start - 1) == "no" or (self._word(edge.start - 1)[:1].isdigit() and is_plural(words[-1])):
             return is_number and is_measure(name) and not can_be_counted(roots_of(words), name)  # "3 enemies"
         following = [self._word(at) for at in range(edge.end, edge.end + 4)]
-        is_tested = is_number and any(word[:1].isdigit() for word in following)  # "how many claims are over 500"
+        is_a_noun = root(words[-1]) in self.vocabulary.nouns
+        is_tested = is_number and not is_a_noun and any(word[:1].isdigit() for word in following)  # "fees over 500"
         is_key = not is_number and subwords(name)[-1] in KEYS  # "how many tasks" counts the values of `task_id`
-        if not _COUNTING.search(before) or is_tested or is_key or following[0] in ("types", "kinds"):
+        if not self._is_counted(edge) or is_tested or is_key or following[0] in ("types", "kinds"):
             return False
         return not is_number or not can_be_counted(roots_of(words), name)
 

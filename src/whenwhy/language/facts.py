@@ -141,6 +141,15 @@ class Facts:
         predicates = dict.fromkeys(name.partition("(")[0] for name in self.steps.state if "(" in name)
         return [t.Argument(f"{name}(*)") for name in predicates if subwords(name)[-1:] == ["at"]] or [t.STATE]
 
+    def has_few_values(self, term: t.Term) -> bool:
+        cells = self.steps.columns[term.name] if isinstance(term, t.Column) else None
+        return isinstance(cells, Labels) and len(cells.names) <= FEW_VALUES
+
+    def is_an_amount(self, term: t.Term) -> bool:
+        """A number that is no mere label, as a floor or a level is."""
+        words = subwords(term.name) if isinstance(term, t.Column) else []
+        return isinstance(term, t.Column) and (self.is_continuous(term) or any(map(is_plural, words)))
+
     def is_continuous(self, term: t.Column) -> bool:
         cells = self.steps.columns[term.name]
         return isinstance(cells, Numbers) and len(np.unique(cells.values[:_SAMPLE])) > FEW_VALUES
@@ -161,6 +170,13 @@ class Facts:
             for name in self.numeric
             if (subwords(name) or [""])[0] in words and "since" not in name and not unit_of(name[1:])
         ]
+
+    @cached_property
+    def money(self) -> list[str]:
+        """By their unit, or else by their names."""
+        declared = [name for name in self.numeric if (unit := unit_of(name)) and unit.dimension == "money"]
+        words = ENGLISH["columns"]["money"].split()
+        return declared or list(dict.fromkeys(name for word in words for name in self.about(word, self.numeric)))
 
     @cached_property
     def durations(self) -> list[str]:
@@ -203,6 +219,11 @@ class Facts:
         """Whether a column's name says that it is spent or gained at each step, as a cost is."""
         return isinstance(term, t.Column) and self.kind_of(term) is Numbers and is_flow(term.name)
 
+    def accrues(self, term: t.Term) -> bool:
+        """Whether it counts things, such as `clicks`, that an episode gathers from step to step."""
+        is_of_things = isinstance(term, t.Column) and any(map(is_plural, subwords(term.name)))
+        return self.has_episodes and is_of_things and self.adds_up(term)
+
     def is_stock(self, term: t.Term) -> bool:
         """Whether each step's amount carries over to the next, so that it changes little."""
         if not self.has_episodes or not isinstance(term, t.Column) or self.kind_of(term) is not Numbers:
@@ -242,7 +263,8 @@ class Facts:
             return False
         atom = f.unsigned(value) if isinstance(value, f.Formula) else f.TRUE
         is_their_result = self.is_result(atom) and self.is_about_episodes(atom)
-        return is_their_result or evaluation.is_about_episodes(self.steps, value)
+        is_their_own = isinstance(value, t.Column) and self.kind_of(value) is Numbers and self.is_about_episodes(value)
+        return is_their_result or is_their_own or evaluation.is_about_episodes(self.steps, value)
 
     def is_about_episodes(self, value: f.Formula | t.Term) -> bool:
         """By its meaning, or because its columns never change within an episode."""

@@ -10,6 +10,7 @@ from .earley import Chart, Use
 
 _KEPT = 12  # of the meanings of one stretch of words
 _GUESSING = 100  # the cost of a guess: more than any reading without one
+_INSISTING = -4
 
 
 class Meaning(NamedTuple):
@@ -35,6 +36,11 @@ def either(*values: Any) -> list[Meaning]:
 
 def guessed(doubt: str, *values: Any) -> list[Meaning]:
     return [Meaning(one.value, _GUESSING + one.cost, doubts=(doubt,)) for one in either(*values)]
+
+
+def doubted(doubt: str, value: Any) -> list[Meaning]:
+    """A guess that goes before the other readings of its words, since those would be plainly wrong."""
+    return [Meaning(value, _INSISTING, doubts=(doubt,))] if value is not None else []
 
 
 class Interpreter:

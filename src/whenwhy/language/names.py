@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..logic.formulas import And, Do, Formula, Not
 from .earley import Edge
-from .parts import LINKS, OPPOSITES, cores, is_about_presence, keeps_restriction
+from .parts import LINKS, OPPOSITES, cores, is_about_presence, is_anothers, keeps_restriction
 from .words import COMMON, GLUE, NEGATIONS, NUMBER, Token, normalise, root, roots_of, subwords
 
 # Beside the cost of a word of the grammar, these decide what words are when they could be several things.
@@ -214,7 +214,7 @@ class Names:
         keys = self.containing(roots)
         if len(keys) > _MOST_FITTING and not self._has_phrases:
             return []
-        keys = [key for key in keys if NEGATIONS.intersection(key) <= set(roots)]
+        keys = [key for key in keys if NEGATIONS.intersection(key[:-1]) <= set(roots)]  # `lap_no` denies nothing
         if _has_arguments(roots):
             keys = [key for key in keys if f" {' '.join(roots)} " in f" {' '.join(key)} "]
         by_symbol: dict[str, list[Name]] = defaultdict(list)
@@ -240,6 +240,8 @@ class Names:
         return [name for names in by_symbol.values() for name in names[:_MOST_CANDIDATES]]
 
     def _may_stand_for(self, part: tuple[str, ...], key: tuple[str, ...], name: Name) -> bool:
+        if name.symbol == "COLUMN" and is_anothers(part, name.text):
+            return False
         if name.symbol == "COLUMN" or name.is_phrase or not name.has_parts or _has_arguments(key):
             return name.has_parts
         return keeps_restriction(part, name.text, name.symbol == "FLAG", self._nouns)

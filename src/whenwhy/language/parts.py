@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from .units import UNITS, unit_of
-from .words import ENGLISH, GLUE, is_plural, root, roots_of, subwords
+from .words import ENGLISH, GLUE, is_inflected, is_plural, root, roots_of, subwords
 
 LINKS, _COUNTS, _PRESENCE, _QUALITIES, _VERBS = (
     frozenset(ENGLISH["parts"][key].split()) for key in ("links", "counts", "presence", "qualities", "verbs")
 )
-PEOPLE, _LEVELS, _SIZES, _FLOWS = (
-    frozenset(map(root, ENGLISH["parts"][key].split())) for key in ("people", "levels", "sizes", "flows")
+PEOPLE, _SURROUNDINGS, _LEVELS, _SIZES, _FLOWS = (
+    frozenset(map(root, ENGLISH["parts"][key].split()))
+    for key in ("people", "surroundings", "levels", "sizes", "flows")
 )
 _MEASURES = _LEVELS | _SIZES
 _LEVEL_UNITS = ("speed", "share", "degrees", "pulse", "rotation", "pressure", "voltage")
@@ -50,6 +51,11 @@ def keeps_restriction(part: Collection[str], name: str, is_flag: bool, nouns: Co
     return any(map(_is_adjective, kept)) or (has_its_head and not any(map(_is_adjective, lost)))
 
 
+def is_anothers(part: Collection[str], column: str) -> bool:
+    """ "The speed" is the agent's, and so is not `wind_speed`."""
+    return _SURROUNDINGS.isdisjoint(part) and not _SURROUNDINGS.isdisjoint(roots_of(subwords(column)))
+
+
 def is_about_presence(part: Collection[str], name: str) -> bool:
     return _PRESENCE.issuperset(_lost(part, name))
 
@@ -62,6 +68,10 @@ def can_be_counted(part: Collection[str], column: str) -> bool:
         return False  # the part only says whose the number is
     is_restricted = words[0] in lost and _is_adjective(lost[0])
     return not is_restricted and _MEASURES.isdisjoint(map(root, lost))
+
+
+def is_a_tally(column: str) -> bool:
+    return not _COUNTS.isdisjoint(subwords(column))
 
 
 def is_flow(column: str) -> bool:
@@ -85,4 +95,9 @@ def _lost(part: Collection[str], name: str) -> list[str]:
 
 
 def _is_adjective(word: str) -> bool:
-    return word in OPPOSITES or word in _QUALITIES or word.endswith(("ed", "ble", "ive", "ful", "less", "ous"))
+    return (
+        word in OPPOSITES
+        or word in _QUALITIES
+        or is_inflected(word)
+        or word.endswith(("ble", "ive", "ful", "less", "ous"))
+    )

@@ -130,7 +130,7 @@ class _Writer(Wording):
             return f"how many {query.unit} are there{self.ending(query, is_unit_said=True)}"
         if subject == TRUE:
             return f"what is the {self.figure(query)}"
-        if query.unit == "episodes" and (self.takes_whole_episodes(query.scope) or self.is_whole(subject)):
+        if query.unit == "episodes" and (self.takes_whole_episodes(query.scope) or self.log.counts_episodes(subject)):
             verb = self.episode_verb(subject)
             asked = f"do you {verb}" if verb else f"is it true that {self.fact(subject)}"
             opening = "in what share of" if query.is_share else "in how many"

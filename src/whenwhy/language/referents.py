@@ -9,6 +9,7 @@ from .words import COMMON, ENGLISH, Token, is_inflected, is_plural, plain_forms,
 
 _GENERAL = {root(noun) for kind in ("steps", "episodes", "cases") for noun in ENGLISH["nouns"][kind].split()}
 _ARTICLES = ("a", "an", "the")
+_BEFORE_A_TIME = (*_ARTICLES, "any", "each", "every", "first", "last", "one", "single")
 _WITHIN = ("across", "during", "in", "of", "on", "over", "there", "throughout", "within")
 
 
@@ -26,7 +27,9 @@ def _roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Itera
     stem = root(word)
     # The "meetings" of `meeting_bot.csv` or `meetings.csv` are what is counted, and not the agent.
     are_cases = is_plural(word) and not {word, word[:-1]}.isdisjoint(vocabulary.file_nouns)
-    if stem in vocabulary.nouns and _is_a_noun(vocabulary, word):
+    before = tokens[index - 1].word if index else ""
+    is_a_duration = word == "time" and before not in _BEFORE_A_TIME  # "call time"
+    if stem in vocabulary.nouns and _is_a_noun(vocabulary, word) and not is_a_duration:
         unit = vocabulary.nouns[stem]
         is_a_thing = stem in vocabulary.own_episode_nouns and _is_spoken_of(tokens, index)
         yield "NOUN", "cases" if is_a_thing else unit, WORD
@@ -40,9 +43,9 @@ def _roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Itera
         yield "_DAILY", (), WORD
     if vocabulary.names.is_a_verb(stem):
         return  # in `rebooking_agent.csv`, to "rebook" is still the action
-    if stem in vocabulary.agents and not are_cases:
+    if stem in vocabulary.agents and not are_cases and (not is_plural(word) or before == "the"):
         yield "_AGENT", (), WORD - 1
-    if stem in map(root, vocabulary.file_nouns):
+    if stem in map(root, vocabulary.file_nouns) and not is_plural(word):
         yield "_DOMAIN", (), WORD + 2
         if word.endswith("ed"):  # all the rows of `screening.csv` were "screened"
             yield "_HANDLED", (), WORD + 2
@@ -52,6 +55,8 @@ def _is_a_noun(vocabulary: Vocabulary, word: str) -> bool:
     """ "Running" only shares a root with "run", and "conversions" with "conversations"."""
     if word.removesuffix("s") in vocabulary.noun_words:
         return True
+    if root(word) in map(root, vocabulary.file_nouns) and root(word) not in _GENERAL:
+        return False  # nor is "collects" the noun of `collections.csv`
     is_plain = is_plural(word) or not (is_inflected(word) or word.endswith(("ly", "ing")))
     return is_plain and (root(word) not in _GENERAL or not vocabulary.noun_words.isdisjoint(plain_forms(word)))
 

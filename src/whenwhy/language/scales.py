@@ -8,9 +8,9 @@ from ..logic import terms as t
 from .earley import Edge
 from .grammar import grammar
 from .names import WORD
-from .parts import core_of
+from .parts import core_of, is_anothers
 from .vocabulary import Vocabulary
-from .words import COMMON, ENGLISH, Token, root, subwords
+from .words import COMMON, ENGLISH, Token, root, roots_of, subwords
 
 _DEGREES = ("SCALE", "MORE", "MOST")
 _ENDING = re.compile(r"(\w{3,}?)(?:(y|ent|ic|id|ed|able)|(ier)|(iest))")
@@ -36,7 +36,8 @@ def scales(vocabulary: Vocabulary, tokens: Sequence[Token]) -> Iterator[Edge]:
             if about.startswith("length") and vocabulary.has_order:
                 yield Edge(degree, index, index + 1, Scale(t.Length(vocabulary.clock), is_high), WORD)
             for name in vocabulary.about(about, vocabulary.numeric):
-                yield Edge(degree, index, index + 1, Scale(t.Column(name), is_high), WORD + 1)
+                if not is_anothers(roots_of(words), name):
+                    yield Edge(degree, index, index + 1, Scale(t.Column(name), is_high), WORD + 1)
         if word not in ADJECTIVES and word not in COMMON and word not in grammar().words:
             yield from _derived(vocabulary, words, index)
 

@@ -113,6 +113,9 @@ class Vocabulary(Facts):
         """Those of them that are no names: in `loans.csv`, every case is a loan."""
         words = subwords(PurePath(self.steps.origin.name).name.partition(".")[0])
         named = self._roots_of_names
+        flags = [subwords(entry.text) for entry in self.entries if entry.symbol == "FLAG"]
+        if len(words) > 1 and any(flag[-1:] == words[-1:] for flag in flags):
+            words.pop()  # not every row of `card_fraud.csv` is `confirmed_fraud`
         words = [word for word in words if root(word) != "call" or not self.has_episodes]  # which may be a tool's
         return [word for word in words if word.isalpha() and len(word) > 2 and (root(word),) not in named]
 

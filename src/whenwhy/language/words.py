@@ -83,7 +83,7 @@ def plain_forms(word: str) -> Iterator[str]:
 
 
 def is_plural(word: str) -> bool:
-    return word == "people" or (word.endswith("s") and not word.endswith(("ss", "us", "is")) and word not in COMMON)
+    return word == "people" or (word[1:].endswith("s") and not word.endswith(("ss", "us", "is")) and word not in COMMON)
 
 
 def is_inflected(word: str) -> bool:

@@ -24,7 +24,7 @@ from .thesaurus import STAND_INS
 
 _UNIT = 40  # a guess's cost, in those of edges
 _ROUNDS = (0.0, 2.5, 5.0, 9.0)  # the cheap guesses are tried first, and alone
-_DEAREST = 14.0  # past this, too little is left of the question
+_DEAREST = 10.0  # past this, too little is left of the question
 _LOOKING_UP = 15  # the work of finding what one token can be
 _MARGIN = 1.0  # a repair that is this much less likely than the best is not worth offering
 

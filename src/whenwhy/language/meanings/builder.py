@@ -55,7 +55,8 @@ class Builder(Resolving):
 
     def measured_by(self, scale: Scale, clause: Clause) -> t.Term | None:
         """What an action takes long in is a column of durations, and never the length of its episode."""
-        if not isinstance(scale.term, t.Length) or not is_deed(clause.group) or clause.noun not in (None, "steps"):
+        is_of_steps = clause.noun == "steps" or (clause.noun is None and is_deed(clause.group))
+        if not isinstance(scale.term, t.Length) or not is_of_steps:
             return scale.term
         return t.Column(self.log.durations[0]) if len(self.log.durations) == 1 else None
 
@@ -134,7 +135,7 @@ class Builder(Resolving):
             return True
         if clause.has("managed", "failed_to") and self.takes_whole_episodes(clause.given, clause.group):
             return True
-        is_counted = clause.has("counted") and (clause.has("part_of") or clause.group != TRUE) and clause.noun is None
+        is_counted = clause.has("counted") and clause.noun is None
         if is_counted and subject != TRUE and self.takes_whole_episodes(subject, clause.group, clause.given):
             return True  # "How many interviews were cancelled?", where neither changes within an episode
         return clause.noun != "steps" and self.log.counts_episodes(subject)

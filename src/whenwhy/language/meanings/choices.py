@@ -26,7 +26,9 @@ class ChoiceQuestions(Builder):
             clause = clause._replace(given=previous(given.formula))  # "Once you have X, what comes next?"
         is_never = clause.has("never", "denied", "avoided")
         rest = clause.without("never", "denied", "avoided", "ever", "usually", "most", "least", "most_likely", "next")
-        scope = self.formula(rest.without("every" if rest.noun == "episodes" else "")._replace(by=None, noun=None))
+        if rest.noun == "episodes" and rest.given != TRUE:
+            rest = rest.without("every")  # "at the start of each episode"
+        scope = self.formula(rest._replace(by=None, noun=None))
         if scope is None or any(isinstance(part, f.Do) for part in flat(scope)):
             return None
         if clause.has("next") and not any(

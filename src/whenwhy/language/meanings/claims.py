@@ -9,7 +9,7 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ..forest import Meaning, either, guessed, unlikely
+from ..forest import Meaning, doubted, either, guessed, unlikely
 from .bounds import Test
 from .builder import NEGATIVE, Builder
 from .clause import Clause, merge
@@ -17,6 +17,7 @@ from .comparisons import Comparisons
 from .measuring import Figure
 from .shapes import columns_of, is_after, is_deed, tidy, together
 from .tests import Tests
+from .wholes import stays_throughout
 
 _EXTENTS = {"ever": "ever", "always": "always", "every": "always", "never": "never", "none": "never"}
 _EXTENTS |= {"not_always": "not always"}
@@ -27,6 +28,8 @@ _ONCE_OR_SO = 1.5  # times in each episode that has it, for an action that is an
 class Claims(Builder):
     def yes_or_no(self, *clauses: Clause) -> Any:
         clause = merge(*clauses)
+        if clause and clause.marks >= {"verbless", "every"}:  # "Are all failed runs without X?" has a verb
+            return unlikely(self._judged(clause, None), 10)
         return clause and self._judged(clause, None)
 
     def premised_yes_or_no(self, premise: Clause, helpers: Clause, clause: Clause) -> list[Meaning]:
@@ -109,18 +112,12 @@ class Claims(Builder):
         return self.yes_or_no(clause.marked("always"), Clause(given=condition))
 
     def _judged(self, clause: Clause, default: str | None) -> Any:
-        if clause.has("merely"):
-            clause = clause.without("merely").marked("only")
-        if clause.has("obliged") and not clause.has(*_EXTENTS):
-            clause = clause.marked("always")
-        if clause.has("throughout") and clause.noun is None and not clause.has("named", *_EXTENTS, *NEGATIVE):
-            clause = clause.without("throughout").marked("always")._replace(noun="steps")
-        if clause.marks >= {"happens", "always"} and clause.main is None and is_after(clause.given):
+        clause = self._with_its_extent(clause)
+        if clause.marks >= {"delay", "always", "agent"}:  # "Do you always test within 3 steps of an edit?"
+            return doubted("I cannot tell which of the two must have the other.", self._claim(clause, default))
+        if clause.marks >= {"happens", "always"} and is_after(clause.given) and not clause.has("finite"):
             each = clause.without("always").marked("every")  # "Does X always come after Y?" may be about each X
             return either(self._claim(each, default), self._claim(clause, default))
-        is_of_each = self.log.has_episodes and clause.noun in ("episodes", "cases") and not clause.has(*NEGATIVE)
-        if is_of_each and clause.marks >= {"every", "ever"}:  # "Does every run refuel at least once?"
-            clause = clause.without("ever")._replace(noun="episodes")
         if total := self._in_all(clause):
             return total
         if clause.has("more", "less"):
@@ -130,8 +127,6 @@ class Claims(Builder):
         if clause.has("effect"):
             is_state = all(self.steps.roles.get(name) is Role.STATE for name in columns_of([clause.main]))
             return self._judged(clause.without("effect"), default) if is_state and not is_deed(clause.main) else None
-        if clause.has("whenever") and not clause.has(*_EXTENTS, *NEGATIVE, "usually", "only"):
-            clause = clause.marked("always")
         if clause.has("only", "only_these") or clause.only_if:
             return self._only(clause)
         if clause.has("usually", "most_of", "rarely") or clause.often:
@@ -165,6 +160,22 @@ class Claims(Builder):
         if default is None and not clause.has(*_EXTENTS, *NEGATIVE) and self._may_be_a_rule(clause):
             return either(self._claim(clause, "always"), self._claim(clause, "ever"))
         return self._claim(clause, default)
+
+    def _with_its_extent(self, clause: Clause) -> Clause:
+        """Words such as "have to", "stay" and "whenever" say "always"."""
+        if clause.has("merely"):
+            clause = clause.without("merely").marked("only")
+        if clause.marks >= {"never", "ever", "placed"}:
+            clause = clause.without("ever")  # "never in any episode"
+        if stays_throughout(clause) and clause.noun is None and not clause.has("ever", "named"):
+            clause = clause.without("stays", "becomes", "always").marked("throughout")._replace(history=TRUE)
+        if clause.has("throughout") and clause.noun is None and not clause.has("named", *_EXTENTS, *NEGATIVE):
+            clause = clause.without("throughout").marked("always")._replace(noun="steps")
+        is_of_each = self.log.has_episodes and clause.noun in ("episodes", "cases") and not clause.has(*NEGATIVE)
+        if is_of_each and clause.marks >= {"every", "ever"}:  # "Does every run refuel at least once?"
+            clause = clause.without("ever")._replace(noun="episodes")
+        is_a_rule = clause.has("whenever") and not clause.has(*NEGATIVE, "usually", "only", "more", "less", "effect")
+        return clause.marked("always") if (is_a_rule or clause.has("obliged")) and not clause.has(*_EXTENTS) else clause
 
     def _claim(self, clause: Clause, default: str | None) -> q.Query | None:
         if default == "always" and not clause.has(*_EXTENTS, *NEGATIVE):

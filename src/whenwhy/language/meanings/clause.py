@@ -13,9 +13,9 @@ from ...logic.queries import Order
 from .shapes import together
 
 # Marks of how a thing was said, which ask for nothing.
-_SAID = """active agent ahead another article bare can consumed copula deadline described finite happens headless
-infinitive keeps lacking named nominal numbered object obliged outcome passive per placed possession tally verbless
-whenever"""
+_SAID = """active afterwards agent ahead another anyone article bare can consumed copula deadline described each_step
+finite happens headless infinitive keeps lacking named nominal numbered object obliged of_an_episode outcome passive
+per placed possession single stays tallied tally until verbless whenever without"""
 _GRAMMATICAL = frozenset(_SAID.split())
 _CONJOINED = ("group", "given", "setting", "history", "also")
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from ...log.columns import Flags, Labels
 from ...logic import terms as t
-from ...logic.formulas import TRUE, Formula, Not
-from ..forest import Meaning, either, unlikely
+from ...logic.formulas import TRUE, Formula, Not, Timed
+from ..forest import Meaning, either, guessed, unlikely
 from .clause import Clause, marked, merge
 from .measuring import Figure, Measuring, figure
 from .shapes import is_deed, together
@@ -24,21 +24,31 @@ class Figures(Measuring):
     def share_of(self, clause: Clause) -> list[Meaning]:
         """Where the words can have a verb, they sooner do: in "What share of ppo runs last long?", not of all runs."""
         is_verbless = clause.has("verbless") and clause.main is None
-        return unlikely(Figure("share", clause.marked("counted", "part_of")), 10 if is_verbless else 0)
+        return unlikely(
+            self._in_either_order(Figure("share", clause.marked("counted", "part_of"))), 10 if is_verbless else 0
+        )
 
     def makes_up(self, part: Clause, whole: Clause) -> list[Meaning]:
         """ "Trucks make up what share of fines?" """
         return self.share_of(whole._replace(main=part.group)) if part.is_only() and part.group != TRUE else []
 
-    def count(self, clause: Clause) -> Figure:
-        return Figure("count", clause.marked("counted"))
+    def count(self, clause: Clause) -> list[Meaning]:
+        return self._in_either_order(Figure("count", clause.marked("counted")))
+
+    def _in_either_order(self, asked: Figure) -> list[Meaning]:
+        """A run that "commits before testing" may or may not have to test at all."""
+        clause = asked.clause
+        if clause.noun != "episodes" or clause.before is None or clause.before.when != "later":
+            return either(asked)
+        first = merge(clause._replace(before=None), Clause(given=Not(Timed("earlier", clause.before.formula))))
+        return either(asked, first and asked._replace(clause=first))
 
     def count_times(self, clause: Clause) -> list[Meaning]:
         is_plain = clause.noun == "cases" or clause.has("named")
         return unlikely(Figure("count", clause._replace(noun="steps") if is_plain else clause), -2)
 
     def most_counted(self, counted: Figure) -> list[Meaning]:
-        return unlikely(counted, 1) if counted.term is None else []
+        return unlikely(counted.extended(marked("tallied")), 1) if counted.term is None else []
 
     def count_of(self, qualities: Formula, modifiers: Clause | None) -> Figure | None:
         return figure("count", None, Clause(qualities), modifiers)
@@ -104,6 +114,8 @@ class Figures(Measuring):
             or (clause.among == "episodes" and not self.log.is_about_episodes(clause.group))
             or (function == "total" and clause.has("verbless") and (clause.noun or is_deed(clause.group)))
         )
+        if is_count and function == "total" and is_deed(clause.group) and clause.noun is None and self.log.money:
+            return guessed("I cannot tell whether that is a count or an amount.", counted)
         return self.statistic_of_count(function, counted) if is_count else []
 
     def each_got(self, group: Clause, helpers: Clause | None, term: t.Term, modifiers: Clause | None) -> Any:
@@ -129,9 +141,12 @@ class Figures(Measuring):
         clause = merge(*clauses)
         return clause and self.distinct(term, clause)
 
-    def plural(self, column: t.Column, tail: Clause | None) -> list[Meaning]:
-        """ "On how many days did you cool?" counts the values of `day`."""
-        return unlikely(self.distinct(column, tail and tail.without("ever")), -2)
+    def plural(self, column: t.Term, tail: Clause | None) -> list[Meaning]:
+        """ "On how many days did you cool?" counts the values of `day`. "How many items were sold?" may count rows."""
+        values = self.distinct(column, tail and tail.without("ever"))
+        if values and tail and tail.main is not None and self.log.has_few_values(column):
+            return unlikely(either(self.count(tail), values), -2)
+        return unlikely(values, -2)
 
     def each_count(self, term: t.Term, tail: Clause | None) -> Figure | None:
         return figure("count", None, Clause(by=term), tail)
@@ -141,7 +156,7 @@ class Figures(Measuring):
 
     def kinds_of(self, term: t.Term, tail: Clause | None) -> list[Meaning]:
         """ "How many regions are there?" """
-        is_about_steps = tail and (tail.noun == "steps" or (term == t.ACTION and tail.main is not None))
+        is_about_steps = tail and (tail.noun == "steps" or tail.main is not None)
         if self.log.kind_of(term) is not Labels or term == t.EPISODE or is_about_steps:
             return []
         return unlikely(self.distinct(term, tail), 1 if term == t.ACTION else 0)

@@ -42,9 +42,12 @@ class Measuring(Builder):
     def measure(self, asked: Figure | None) -> Any:
         if asked is None:
             return None
+        clause = asked.clause
+        is_of_steps = clause.noun == "steps" and clause.main is None and clause.group == TRUE
+        if clause.has("until") and (isinstance(asked.term, t.Length) or (is_of_steps and asked.function == "count")):
+            return None  # "How many steps before you heal?" is neither a length nor a total over the log
         if asked.term is None:
             return self._count(asked)
-        clause = asked.clause
         is_used = asked.function == "values" and clause.has("consumed", "summed")
         if is_used and self.log.is_stock(asked.term) and not self.log.is_running_total(asked.term):
             raise QuestionError("That column says how much there is at each step, so its sum is not what was used.")
@@ -68,15 +71,18 @@ class Measuring(Builder):
         return figure("mean", t.RETURN if self.log.has_episodes else t.Column(self.steps.require_reward()), modifiers)
 
     def _count(self, asked: Figure) -> q.Measure | None:
+        is_of_episodes = asked.clause.noun in ("episodes", "cases") or asked.clause.has("passive")
+        if asked.clause.marks >= {"single", "per_step"} and is_of_episodes:
+            return None
         is_share = asked.clause.has("as_rate") or (asked.function == "share" and not asked.clause.has("as_number"))
         clause = asked.clause.without("ever", "per_step", "as_rate", "as_number")
         if clause.has("every") and not clause.has("placed"):
             if is_share and clause.has("part_of") and clause.main and clause.group == TRUE:
                 clause = clause._replace(main=one_step(clause.main, clause.given), given=TRUE)  # "of ALL cases"
             clause = clause.without("every")
-        if clause.has("only") and clause.noun == "episodes" and clause.given == TRUE and is_deed(clause.main):
+        if clause.has("only") and clause.noun == "episodes" and clause.given == TRUE and clause.main is not None:
             clause = clause.without("only").marked("always")  # "episodes that only wait"
-        elif together(clause.group, clause.given) == TRUE:
+        elif together(clause.group, clause.given) == TRUE and is_deed(clause.main):
             clause = clause.without("only")  # a step has just one action
         if asked.of_count or (not is_share and (_is_for_each_episode(clause) or clause.has("averaged"))):
             is_of_episodes = _is_for_each_episode(clause) or "episodes" in (clause.noun, clause.among)
@@ -114,6 +120,8 @@ class Measuring(Builder):
             return None
         term = term if clause.has("literal") else at_this_step(term, scope)
         by, is_each = clause.by, _is_for_each_episode(clause)
+        if clause.has("of_an_episode") and function != "total" and self.log.flows(term):
+            is_each = self.takes_whole_episodes(scope)  # "the average cost of an order"
         if (
             clause.has("per")
             and isinstance(by, t.Column)
@@ -123,8 +131,8 @@ class Measuring(Builder):
             raise QuestionError(f"To ask about each {by.name} as a whole, load the log with --episode {by.name}.")
         if clause.has("per") and by == t.DATE and function == "mean" and self.log.adds_up(term):
             return None  # that may be the mean of each day's total
-        if (is_each or is_about_episodes(self.steps, term)) and clause.has("lacking"):
-            scope = self.at_no_step(scope)
+        if (is_each or is_about_episodes(self.steps, term)) and not clause.has("literal"):
+            scope = self.never_doing(self.at_no_step(scope) if clause.has("lacking") else scope)
         if function != "values":
             term = self._counted_once(function, term, scope)
         if clause.has("averaged") and function not in ("mean", "values", "distinct"):  # "the peak speed, on average"
@@ -132,6 +140,8 @@ class Measuring(Builder):
                 return None
             term = self._of_each_episode("mean", term)[1] if function == "total" else t.Over(function, term)
             function = "mean"
+        if function == "total" and not is_each and self.log.is_running_total(term) and not clause.has("literal"):
+            term = self.episode_total(term)
         if is_each and not self.log.is_about_episodes(term):
             if function == "total" or (function in ("mean", "median") and by is None and not self._has_totals(term)):
                 by, is_each = t.EPISODE, False
@@ -164,17 +174,19 @@ class Measuring(Builder):
         if clause.has("literal"):
             return "episodes" if clause.noun == "episodes" else "steps"
         is_counted = clause.noun in ("episodes", "cases") and self.log.is_about_episodes(term)
-        is_whole = is_each or is_counted or is_about_episodes(self.steps, term)
+        is_whole = is_each or is_counted or self.log.counts_episodes(term)
         return "episodes" if is_whole and self.log.has_episodes and not clause.has("per_step") else "steps"
 
 
 def _function_of(asked: Figure) -> Any:
     if asked.function not in ("values", None):
         return asked.function
-    if asked.clause.has("averaged", "usually", "per_episode"):
+    if asked.clause.has("averaged", "usually", "per_episode", "per_step"):
         return "mean"
     return "total" if asked.clause.has("summed", "consumed") else asked.function or "mean"
 
 
 def _is_for_each_episode(clause: Clause) -> bool:
-    return clause.has("per_episode") or (clause.noun == "episodes" and clause.has("every"))
+    return clause.has("per_episode") or (
+        clause.noun == "episodes" and clause.has("every") and not clause.has("each_step")
+    )

@@ -1,11 +1,12 @@
 """What can follow a verb: conditions, places in time, and how often."""
 
+from ...log.columns import Numbers
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...logic.queries import Order
 from ...readers.history import CALL_FAILED, LAST_CALL_FAILED
-from ..forest import Meaning, either, guessed, unlikely
+from ..forest import Meaning, doubted, either, guessed, unlikely
 from ..words import subwords
 from .bounds import Bound, Test
 from .builder import Builder
@@ -35,7 +36,12 @@ class Modifiers(Builder):
 
     def within(self, group: Clause) -> list[Meaning]:
         """ "In most episodes" says what is counted. "In failed episodes" only says where to look."""
-        group = group.without("only_these")  # "with only a diploma"
+        if not self.log.has_episodes or self.log.is_about_episodes(group.group):
+            group = group.without("only_these")  # "with only a diploma"
+        if group.has("only_these"):
+            return []
+        if group.noun == "steps" and group.group in (TRUE, self.log.calls) and group.has("every"):
+            group = group.marked("each_step")
         if group.size is not None or (group.noun == "steps" and group.group == TRUE and group.is_only()):
             return []
         if group.has("none") and group.group == TRUE and group.noun == "cases":
@@ -90,7 +96,11 @@ class Modifiers(Builder):
         return Clause(given=f.Not(group.group)) if group.group != TRUE and group.is_only() else None
 
     def without_being(self, fact: Formula) -> Clause:
-        return Clause(given=f.Not(f.Timed("earlier", fact) if is_deed(fact) else fact))
+        return (
+            Clause(given=f.Not(f.Timed("earlier", fact)))
+            if is_deed(fact)
+            else marked("without")._replace(given=f.Not(fact))
+        )
 
     def without_clause(self, subject: Clause, verbal: Clause) -> list[Meaning]:
         fact = self.formula(merge(subject, verbal) or Clause())
@@ -141,7 +151,7 @@ class Modifiers(Builder):
         return unlikely(Clause(given=traits), 1)
 
     def given_without(self, traits: Formula) -> list[Meaning]:
-        return [] if is_deed(traits) else self.given_traits(Nouns(self.log).without(traits))
+        return [] if is_deed(traits) else unlikely(marked("without")._replace(given=Nouns(self.log).without(traits)), 1)
 
     def without_doing(self, predicate: Clause) -> list[Meaning]:
         if predicate.main is None or not predicate.is_only("topics"):
@@ -175,11 +185,16 @@ class Modifiers(Builder):
 
     def per_term(self, term: t.Term) -> list[Meaning]:
         """ "Per action" is for each kind of action, though an action is also a step."""
+        if self.log.kind_of(term) is Numbers and not self.tells_time(term) and self.log.is_an_amount(term):
+            return []  # "the cost per kilometre" is a ratio
         return unlikely(marked("per")._replace(by=term), -12 if term in (t.ACTION, t.STATE) else 0)
+
+    def per_deed(self, deed: Formula) -> Clause:
+        return marked("per_step")._replace(given=deed)
 
     def of_an_episode(self) -> list[Meaning]:
         """ "The first steps of an episode" are still counted in steps."""
-        return unlikely(Clause(), -1)
+        return unlikely(marked("of_an_episode"), -1)
 
     def except_there(self, modifier: Clause) -> Clause | None:
         return self.unless(modifier.given) if modifier.given != TRUE and modifier.is_only() else None
@@ -195,6 +210,10 @@ class Modifiers(Builder):
         if noun == "episodes":
             self.steps.require_episodes()
         return unlikely(marked("per_episode") if is_episode else marked("per_step"), -3)
+
+    def in_one(self, noun: str) -> list[Meaning]:
+        """A count has no use for "in one step": "closed in one turn" is about a length."""
+        return [one._replace(value=one.value.marked("single")) for one in self.per(noun)]
 
     def counting(self, noun: str) -> Clause | None:
         """The unit is said outright, and the conditions stay as they are."""
@@ -240,7 +259,26 @@ class Modifiers(Builder):
         return Clause(given=event if is_perfect else previous(event))
 
     def after_or_past(self, event: Formula) -> list[Meaning]:
-        return self._passing(event, ">", self.after_event(event))
+        in_time = [one._replace(value=one.value.marked("afterwards")) for one in self.after_event(event)]
+        if isinstance(first := tidy(event), f.And) and f.Not(f.Timed("earlier", first.parts[0])) in first.parts:
+            return either(self.given(f.Timed("earlier", first.parts[0])), in_time)  # "after the first refund"
+        return self._passing(event, ">", in_time)
+
+    def after_so_many(self, event: Formula, times: Clause) -> list[Meaning]:
+        """ "After asking twice" may be in a row, or in all."""
+        if not times.times or not is_deed(event):
+            return []
+        so_far = compare(t.Shifted(t.Times(event, so_far=True), -1), *times.times)
+        return doubted("I cannot tell whether those times are in a row.", Clause(given=so_far))
+
+    def within_steps(self, number: float, clock: t.Clock) -> list[Meaning]:
+        """Of the episode's start."""
+        elapsed = t.Times(TRUE, so_far=True) if clock == "steps" else t.Since(f.FIRST, clock)
+        return unlikely(_until(compare(elapsed, "<=", number)), -8) if self.log.has_episodes else []
+
+    def without_later(self, predicate: Clause) -> list[Meaning]:
+        is_plain = predicate.main is not None and predicate.is_only() and predicate.group == TRUE
+        return unlikely(Clause(given=f.Not(f.Timed("later", predicate.main or TRUE))), -4) if is_plain else []
 
     def after_event(self, event: Formula) -> list[Meaning]:
         """ "After three attempts" may say how many there have been by now."""
@@ -262,7 +300,9 @@ class Modifiers(Builder):
         """ "Last" is sooner the verb."""
         return unlikely(Clause(given=f.LAST), 3)
 
-    def once(self, event: Formula) -> Clause:
+    def once(self, event: Formula) -> Clause | None:
+        if isinstance(event, f.Edge):
+            return None  # "once it starts" is about the verb before it
         return self.after(event) if is_deed(event) else Clause(given=event)
 
     def ever_after(self, event: Formula) -> list[Meaning]:
@@ -272,6 +312,7 @@ class Modifiers(Builder):
     def before(self, event: Formula) -> list[Meaning]:
         is_perfect = isinstance(event, f.Timed) and event.when == "earlier"  # "before you have verified"
         in_time = Clause(given=f.Not(event)) if is_perfect else Clause(before=f.Timed("later", event))
+        in_time = in_time.marked("until")
         return self._passing(event, "<", in_time)
 
     def well_before(self, event: Formula) -> list[Meaning]:
@@ -282,7 +323,7 @@ class Modifiers(Builder):
         return Clause(before=f.Timed("next", event))
 
     def before_any(self, event: Formula) -> list[Meaning]:
-        return unlikely(self._passing(event, "<", Clause(given=f.Not(f.Timed("earlier", event)))), -3)
+        return unlikely(self._passing(event, "<", marked("until")._replace(given=f.Not(f.Timed("earlier", event)))), -3)
 
     def long_after(self, test: Test, clock: t.Clock, event: Formula) -> list[Meaning]:
         formula = Tests(self.log).test(t.Since(event, clock), test)

@@ -75,7 +75,8 @@ class Nouns(Builder):
 
     def reduced(self, test: Formula) -> list[Meaning]:
         """ "People under 25" needs no "with". In "episode 3 crashes" and "runs cost over $5", there is a verb."""
-        is_a_verb = any(isinstance(atom, f.Compare) and self.log.flows(atom.term) for atom in f.atoms(test))
+        terms = [atom.term for atom in f.atoms(test) if isinstance(atom, f.Compare)]
+        is_a_verb = any(self.log.flows(term) or self.log.accrues(term) for term in terms)
         return [] if is_tally(test) else unlikely(test, 10 if is_a_verb else 0)
 
     def reduced_flag(self, flag: Formula) -> list[Meaning]:
@@ -100,6 +101,10 @@ class Nouns(Builder):
 
     def all_but(self, phrase: Clause) -> Clause | None:
         return marked("every")._replace(group=f.Not(phrase.group)) if phrase.group != TRUE else None
+
+    def any_but(self, phrase: Clause) -> list[Meaning]:
+        is_a_kind = phrase.group != TRUE and not is_deed(phrase.group) and phrase.is_only()
+        return unlikely(Clause(group=f.And((f.Not(phrase.group),))), -6) if is_a_kind else []
 
     def the_others(self, noun: str | None) -> Clause:
         return marked("others")._replace(noun=noun)

@@ -24,7 +24,12 @@ class OrderVerbs(Builder):
 
     def stays(self, predicate: Clause) -> Clause | None:
         """ "Does it stay wet when you wipe?" is about the step after."""
-        return self.keeps(predicate if is_deed(predicate.main) else predicate.marked("becomes"))
+        return self.keeps(predicate if is_deed(predicate.main) else predicate.marked("becomes", "stays"))
+
+    def term_stays(self, term: t.Term, helpers: Clause | None, test: Test) -> Clause | None:
+        formula = Tests(self.log).apply(term, test)
+        stays = self.stays(Clause(formula)) if formula else None
+        return stays and merge(stays, helpers)
 
     def gets_so(self, value: Formula) -> list[Meaning]:
         changes = self.log.has_episodes and not self.log.is_about_episodes(value)
@@ -130,7 +135,9 @@ class OrderVerbs(Builder):
         return self.edge_with(Clause(given=f.LAST), trait)
 
     def ends_without(self, event: Formula) -> list[Meaning]:
-        return unlikely(Clause(f.Not(self.lift(event))), -4)
+        """Errors may be lacking throughout, and failing tests only at the end."""
+        at_the_end = None if is_deed(event) else Clause(f.And((f.Not(event),)), given=f.LAST)
+        return unlikely(either(Clause(f.Not(self.lift(event))), at_the_end), -4)
 
     def is_outermost(self, group: Clause, helpers: Clause | None, edge: Clause) -> list[Meaning]:
         """ "Is X always the last action?" is about last actions. It may also be about each X."""
@@ -178,11 +185,7 @@ class OrderVerbs(Builder):
         return unlikely(merge(Clause(deed), Modifiers(self.log).in_a_row(test) or marked("unread")), -4)
 
     def follows_event(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
-        return merge(
-            group._replace(group=TRUE, main=group.group if group.group != TRUE else None).marked("finite"),
-            Modifiers(self.log).after(event),
-            helpers,
-        )
+        return merge(group, Modifiers(self.log).after(event), helpers, marked("happens", "finite"))
 
     def followed_by(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
         when: Any = "later" if helpers and helpers.has("eventually") else "next"

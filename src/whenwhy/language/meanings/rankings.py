@@ -24,6 +24,7 @@ class Top(NamedTuple):
     is_high: bool
     is_amount: bool = False  # "the most fuel" may be a total, where "the highest speed" is none
     is_merit: bool = False  # "the best" is the high end only of something good
+    is_counting: bool = False  # as "the most" and "the least" can be
     place: int = 1
 
 
@@ -66,7 +67,9 @@ class Rankings(Builder):
 
     def rank_by_its_scale(self, ranked: Ranked, helpers: Clause | None, scale: Scale, asked: Figure) -> list[Meaning]:
         """ "Which pair has the widest spread?" """
-        fits = isinstance(scale.term, t.Column) and scale.term == asked.term
+        if isinstance(scale.term, t.Length) and asked.clause.noun == "episodes" and asked.clause.has("tallied"):
+            asked = Figure("mean", asked.clause.without("tallied", "counted"), scale.term)  # "the longest flights"
+        fits = scale.term == asked.term and (isinstance(scale.term, t.Column) or asked.function == "mean")
         return unlikely(self.rank_by_figure(ranked, helpers, Top(scale.is_high), asked), 1) if fits else []
 
     def rank_by_share_sent(self, ranked: Ranked, helpers: Clause | None, top: Top, noun: str, deed: f.Formula) -> Any:
@@ -95,7 +98,7 @@ class Rankings(Builder):
         return self._rank(ranked, asked, top)
 
     def ranked_by(self, ranked: Ranked, asked: Figure) -> Any:
-        rank = self._rank(ranked, asked, Top(True))
+        rank = self._rank(ranked, asked, Top(True, is_counting=True))
         return rank.measure if isinstance(rank, q.Rank) else None
 
     def ranked_with(self, size: int | None, ranked: Ranked, top: Top, asked: Figure) -> Any:
@@ -107,7 +110,7 @@ class Rankings(Builder):
         return unlikely(self.ranked_with(size, ranked, top, asked), 2) if is_a_group and not top.is_amount else []
 
     def top_by(self, size: int, ranked: Ranked, asked: Figure) -> Any:
-        return self._rank(_sized(ranked, size), asked, Top(True))
+        return self._rank(_sized(ranked, size), asked, Top(True, is_counting=True))
 
     def rank_by_scale(self, ranked: Ranked, helpers: Clause | None, scale: Scale, modifiers: Clause | None) -> Any:
         terms = [scale.term]
@@ -176,7 +179,8 @@ class Rankings(Builder):
     def top_few(self, size: int, ranked: Ranked, tail: Clause | None) -> list[Meaning]:
         if ranked.term == t.EPISODE:
             return unlikely(self.best_kind(size, Top(True), ranked, tail), 2)
-        return unlikely(self.commonest(size, Top(True), ranked, tail), 2)
+        is_a_number = self.log.kind_of(ranked.term) is Numbers  # "the top 5 losses" are not the commonest
+        return [] if is_a_number else unlikely(self.commonest(size, Top(True), ranked, tail), 2)
 
     def extreme_kind(self, size: int | None, scale: Scale, kind: Clause, tail: Clause | None) -> Any:
         """ "The longest episode" is one by name. "The youngest applicant" is best told by an age."""
@@ -198,6 +202,8 @@ class Rankings(Builder):
         return self.extreme_kind(None, scale, group, tail)
 
     def _rank(self, ranked: Ranked, asked: Figure | None, top: Top) -> Any:
+        if asked is not None and asked.clause.has("tallied") and not top.is_counting:
+            return None  # "the longest flights" are not the most flights
         if asked is not None and top.is_merit:
             return by_merit(
                 asked.measured, top.is_high, lambda is_high: self._rank(ranked, asked, Top(is_high, place=top.place))

@@ -1,29 +1,28 @@
 """Applies the words that only change a clause's verb, such as "again" and "eventually"."""
 
-from dataclasses import replace
-
 from ...log.columns import Flags
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...logic.phrasing import name_of
 from ...readers.history import CALL_FAILED
-from ..parts import is_level
 from ..words import roots_of, subwords
 from .clause import EMPTY, Clause
-from .episodic import Episodic
-from .shapes import compare, flat, is_after, is_deed, partition, previous, sometime, tidy, together
+from .shapes import compare, flat, is_after, is_deed, partition, previous, sometime, together
+from .wholes import Wholes
 
 _OF_TIME = ("again", "first_time", "twice", "delay", "already", "eventually", "later", "throughout")
 
 
-class Resolving(Episodic):
+class Resolving(Wholes):
     def resolve(self, clause: Clause) -> Clause | None:
         """None if the subject and the verb do not suit each other."""
         clause = clause._replace(given=together(clause.setting, clause.given), setting=TRUE)
         if _is_ungrammatical(clause):
             return None
-        clause = self._with_totals(self._with_conditions(self._with_success(clause)))
+        if (whole := self.of_whole_episodes(self._with_success(clause))) is None:
+            return None
+        clause = self._with_conditions(whole)
         if not self._has_its_topics(clause):
             return None
         clause = clause._replace(topics=EMPTY.topics)
@@ -55,26 +54,6 @@ class Resolving(Episodic):
         else:
             success = self.success()
         return clause.without("fails", "succeeds")._replace(main=f.negate(success) if clause.has("fails") else success)
-
-    def _with_totals(self, clause: Clause) -> Clause:
-        """A run that "uses over 500 tokens", or has them "in total", has so many over all its steps."""
-        is_of_episodes = self.log.has_episodes and (clause.noun in ("episodes", "cases") or clause.has("named"))
-        if not is_of_episodes or any(isinstance(part, f.Edge) for part in flat(clause.given)):
-            return clause
-        test = tidy(clause.main)
-        if isinstance(atom := test and f.unsigned(test), f.Compare) and self._has_a_total(atom):
-            is_its_verb = not clause.has("possession", "copula") and self.log.flows(atom.term)  # "cost $5"
-            if self.log.adds_up(atom.term) and (is_its_verb or clause.has("consumed", "summed")):
-                total = replace(atom, term=self.episode_total(atom.term))
-                return clause.without("summed")._replace(main=total if test == atom else f.And((f.Not(total),)))
-        said = f.descendants((clause.main, clause.group, clause.given))
-        is_unclear = clause.has("summed") and any(isinstance(one, f.Compare) and self._has_a_total(one) for one in said)
-        return clause.marked("unread") if is_unclear else clause
-
-    def _has_a_total(self, test: f.Compare) -> bool:
-        if not isinstance(test.term, t.Column) or self.log.is_about_episodes(test) or self.tells_time(test.term):
-            return False
-        return not is_level(test.term.name) and not self.log.is_running_total(test.term)
 
     def _with_conditions(self, clause: Clause) -> Clause:
         """Words whose meaning depends on the clause's conditions, or that change them."""

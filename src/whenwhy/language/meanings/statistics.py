@@ -8,7 +8,7 @@ from ...log.steps import Role
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import FIRST, TRUE, Flag, Formula
-from ..forest import Meaning, either, guessed, unlikely
+from ..forest import Meaning, doubted, either, guessed, unlikely
 from ..scales import Scale
 from ..units import Unit, unit_of
 from ..words import roots_of, subwords
@@ -39,7 +39,7 @@ class Statistics(Measuring):
         if not isinstance(flag, Flag) or subwords(flag.column)[0] != "has":
             return []
         asked = figure(function, term, Clause(given=flag), modifiers)
-        return [Meaning(asked, -3, doubts=("The log only says whether there is one.",))] if asked else []
+        return doubted("The log only says whether there is one.", asked)
 
     def daily(self, function: t.Function, term: t.Term, tail: Clause | None) -> Figure | None:
         return figure(function, term, marked("per_episode"), tail)
@@ -158,7 +158,8 @@ class Statistics(Measuring):
                 "I cannot tell whether to add them up.", *(figure(one, term, spent) for one in ("total", "values"))
             )
         is_used_up = spent.noun == "episodes" and spent.main is None and not spent.has("possession", "copula")
-        is_its_object = spent.has("active") and spent.given == TRUE and self.log.adds_up(term)  # "seeds you discarded"
+        # "How many seeds did you discard?"
+        is_its_object = spent.has("active", "passive") and spent.given == TRUE and self.log.adds_up(term)
         return figure("values", term, spent.marked("consumed") if is_used_up or is_its_object else spent)
 
     def amount_as_verb(self, helpers: Clause, subject: Clause, more: Any, term: t.Term, modifiers: Any) -> Any:
@@ -179,7 +180,7 @@ class Statistics(Measuring):
         return self.measure(figure("total", term, tail))
 
     def amount_of_money(self, clause: Clause) -> list[Meaning]:
-        columns = self.log.about("amount", self.log.numeric)
+        columns = [name for name in self.log.about("amount", self.log.numeric) if not self.log.flows(t.Column(name))]
         if not is_deed(clause.main):
             return []
         return either(*(figure("total", t.Column(name), clause.without("summed")) for name in columns))
@@ -216,6 +217,9 @@ class Statistics(Measuring):
 
     def each_yields(self, term: t.Term, helpers: Clause, by: t.Term, modifiers: Clause | None) -> list[Meaning]:
         return unlikely(figure("values", term, helpers, Clause(by=by), modifiers), -4)
+
+    def lasted(self, *clauses: Clause | None) -> Clause | None:
+        return merge(*clauses, marked("consumed"))
 
     def went_to(self, group: Clause, modifiers: Clause | None) -> Clause | None:
         return merge(group, modifiers, marked("consumed"))

@@ -17,14 +17,13 @@ from ..forest import Meaning, either, guessed, unlikely
 from ..parts import core_of, is_measure
 from ..scales import Scale
 from ..units import UNITS, Unit, unit_of
-from ..words import ENGLISH, roots_of, subwords
+from ..words import roots_of, subwords
 from .bounds import Bound, Bounds, Numerals, Quantity, Test, first_bound
 from .clause import Clause
 from .merit import by_merit
 from .shapes import compare, is_deed, is_impossible, sometime, tidy
 
 _REVERSED: dict[Order, Order] = {"<": ">", "<=": ">=", "=": "=", "!=": "!=", ">=": "<=", ">": "<"}
-_MONEY = ENGLISH["columns"]["money"].split()
 _UNNAMED = 8  # the cost of a number whose column is not said
 
 
@@ -215,7 +214,7 @@ class Tests(Numerals):
         else:
             columns = [name for name in numeric if (own := unit_of(name)) and own.dimension == unit.dimension]
             if unit.dimension == "money":
-                columns = columns or [name for word in _MONEY for name in self.log.about(word, numeric)]
+                columns = self.log.money
                 amounts = [name for name in columns if core_of(subwords(name)) == roots_of(["amount"])]
                 columns = amounts or columns
             if unit == UNITS["years"]:
@@ -230,17 +229,22 @@ class Tests(Numerals):
         return self.apply(term, Bound("=", "missing"))
 
     def has_some(self, term: t.Term) -> list[Meaning]:
-        if isinstance(none := self.has_none(term), f.Is):
+        if isinstance(none := self._none(term), f.Is):
             return unlikely(f.And((f.Not(none),)), 6)
         is_measured = isinstance(term, t.Column) and is_measure(term.name)
         return unlikely(compare(term, ">", 0.0), 6) if self.log.is_count(term) and not is_measured else []
 
-    def has_none(self, term: t.Term) -> Formula | None:
+    def has_none(self, term: t.Term) -> list[Meaning]:
+        """An episode with "no clicks" has none at any step. One with "no fuel" may only have run out."""
+        if not self.log.has_episodes or not self.log.is_count(term):
+            return either(self._none(term))
+        return either(None if self.log.adds_up(term) else self._none(term), f.Not(compare(term, ">", 0.0)))
+
+    def _none(self, term: t.Term) -> Formula | None:
         if isinstance(term, t.Column) and isinstance(cells := self.steps.columns[term.name], Labels):
             return next((f.Is(term, name) for name in cells.names if name.lower() in ("none", "nothing")), None)
-        if self.log.is_count(term):  # an episode with "no clicks" has none at any step
-            is_of_all_steps = self.log.has_episodes and self.log.adds_up(term)
-            return f.Not(compare(term, ">", 0.0)) if is_of_all_steps else f.Compare(term, "=", 0.0)
+        if self.log.is_count(term):
+            return f.Compare(term, "=", 0.0)
         has_gaps = isinstance(term, t.Column) and self.steps.columns[term.name].missing is not None
         return self.missing(term) if has_gaps else None
 
@@ -304,9 +308,10 @@ class Tests(Numerals):
             is_timed = isinstance(term, t.Length | t.Since) and term.clock != "steps" and unit.dimension == "time"
             return number * unit.size / UNITS[term.clock].size if is_timed else None  # type: ignore[union-attr]
         if own := unit_of(term.name):
-            return float(f"{number * unit.size / own.size:.12g}") if own.dimension == unit.dimension else None
+            is_convertible = own == unit or own.dimension == unit.dimension != "money"
+            return float(f"{number * unit.size / own.size:.12g}") if is_convertible else None
         if unit.dimension != "share":
-            return number
+            return None if term.name in self.log.money and unit.dimension == "time" else number
         lowest, highest = self.log.range_of(term)
         if max(-lowest, highest) <= 1.5:
             return float(f"{number / 100:.12g}")

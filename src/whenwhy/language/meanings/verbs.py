@@ -16,14 +16,15 @@ from .builder import Builder
 from .clause import Clause, marked, merge
 from .modifiers import Modifiers
 from .nouns import Nouns
-from .shapes import compare, flat, is_a_length, is_deed, is_impossible, is_tally, sometime, together
+from .shapes import compare, flat, is_a_length, is_deed, is_impossible, is_tally, sometime, tidy, together
 from .tests import Tests
 
 
 class Verbs(Builder):
     def said_of(self, subject: Clause, verbal: Clause) -> Clause | list[Meaning] | None:
         """The agent acts. A customer who "apologizes" is not in the log, though one who "is escalated" is."""
-        clause = merge(subject, verbal)
+        is_some = subject.has("anyone") and verbal.has("denied")  # "Is anyone not accepted?"
+        clause = merge(subject.marked("ever") if is_some else subject, verbal)
         if verbal.main == f.LAST and is_deed(subject.group):
             return []  # "pit stops" does not say that an episode ends
         if verbal.has("nominal") and subject.noun in ("cases", "episodes"):
@@ -34,7 +35,15 @@ class Verbs(Builder):
             return None
         if verbal.has("active", "failed_to", "avoided") and subject.noun == "cases" and self.log.has_episodes:
             return guessed("The log has only what the agent does.", clause)
+        if clause and subject.noun == "episodes" and not verbal.has("consumed") and self._may_add_up(verbal):
+            return either(clause.marked("consumed"), clause)
         return clause
+
+    def _may_add_up(self, verbal: Clause) -> bool:
+        """A campaign that "had over 50 clicks" may have had them in all, or at one step."""
+        test = verbal.main and f.unsigned(tidy(verbal.main))
+        is_plain = verbal.is_only() and not verbal.has("stays")
+        return is_plain and isinstance(test, f.Compare) and test.value != 0 and self.log.accrues(test.term)
 
     def subjectless(self, verbal: Clause) -> list[Meaning]:
         """In "How often do refunds time out?", "refunds" is sooner the subject than a verb with an object."""
@@ -74,7 +83,9 @@ class Verbs(Builder):
         return higher._replace(main=one, rival=Clause(other))
 
     def is_given(self) -> list[Meaning]:
-        return unlikely(marked("happens"), 8)
+        """Not every case "gets an offer", where one of the offers is `no_offer`."""
+        has_none = any(subwords(name)[:1] in (["no"], ["none"]) for name in self.steps.action.names)
+        return [] if has_none else unlikely(marked("happens"), 8)
 
     def term_is(self, term: t.Term, helpers: Clause | None, test: Test) -> list[Meaning]:
         if helpers and helpers.has("denied") and isinstance(test, Bounds) and test.join == "or":
@@ -104,15 +115,17 @@ class Verbs(Builder):
         return unlikely(marked("described")._replace(main=trait) if is_category else Clause(trait), 1)
 
     def is_without(self, traits: Formula) -> list[Meaning]:
-        return [] if is_deed(traits) else self.is_in(f.And((Nouns(self.log).without(traits),)))
+        if is_deed(traits):
+            return self.is_in(f.Not(self.lift(traits))) if self.log.has_episodes else []
+        return self.is_in(f.And((Nouns(self.log).without(traits),)))
 
     def is_in(self, trait: Formula) -> list[Meaning]:
         """Without a verb, "in ..." is sooner a condition."""
         return unlikely(self.has_trait(trait), 1)
 
     def fronted(self, auxiliary: Clause, helpers: Clause | None) -> Clause | list[Meaning] | None:
-        if helpers is None or not helpers.has("denied"):
-            return merge(auxiliary, helpers)
+        if helpers is None or not helpers.has("denied"):  # in "Are all runs ...", "all" is the subject's
+            return unlikely(merge(auxiliary, helpers), 4 if helpers and helpers.has("every") else 0)
         return guessed("A yes to a negative question could mean either.", merge(auxiliary, helpers.without("denied")))
 
     def most_time(self) -> Clause | None:

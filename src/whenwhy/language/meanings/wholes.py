@@ -1,0 +1,85 @@
+"""What words about steps mean where they are said of a whole episode."""
+
+from dataclasses import replace
+
+from ...log.evaluation import holds
+from ...logic import formulas as f
+from ...logic import terms as t
+from ...logic.formulas import TRUE, Formula
+from ..parts import is_level
+from .clause import Clause
+from .episodic import Episodic
+from .shapes import flat, is_after, is_deed, one_step, partition, sometime, tidy, together
+
+
+class Wholes(Episodic):
+    def of_whole_episodes(self, clause: Clause) -> Clause | None:
+        """None where it cannot be told at which of their steps something is to hold."""
+        if not self.log.has_episodes:
+            return clause
+        said = f.descendants((clause.main, clause.group, clause.given, clause.history, clause.before))
+        moved = (part.formula for part in said if isinstance(part, f.Timed) and part.when != "sometime")
+        if any(map(self.log.is_about_episodes, moved)):
+            return None  # a crash that is the episode's result has no step before it
+        if clause.main is not None and self.log.counts_episodes(clause.main):
+            return self._of_a_result(clause, clause.main)
+        if clause.noun in ("episodes", "cases") or clause.has("named"):
+            return self._with_totals(self._at_all_steps(clause))
+        return clause
+
+    def never_doing(self, scope: Formula) -> Formula:
+        """An episode in which "it does not scout" has no step at which it does."""
+        denials, others = partition(scope, lambda part: isinstance(part, f.Not) and isinstance(part.part, f.Do))
+        return scope if denials == TRUE else together(*map(self.lift, flat(denials)), others)
+
+    def _of_a_result(self, clause: Clause, result: Formula) -> Clause | None:
+        """A result comes at the end: "won before turn 5", "abandoned after a reminder"."""
+        if clause.has("literal"):
+            return clause
+        whole, stepwise = self.split(self.never_doing(clause.given))
+        if clause.has("without") and stepwise != TRUE:
+            return None
+        if clause.has("deadline"):
+            return clause._replace(main=together(result, sometime(one_step(f.LAST, stepwise))), given=whole)
+        if clause.has("afterwards") and isinstance(stepwise, f.Timed) and is_after(stepwise):
+            stepwise = sometime(stepwise.formula)
+        return clause._replace(given=together(whole, stepwise))
+
+    def _at_all_steps(self, clause: Clause) -> Clause:
+        """ "Runs that stay calm", "runs with an error on every call"."""
+        if stays_throughout(clause):
+            return clause.without("becomes", "always").marked("throughout")._replace(history=TRUE)
+        if clause.has("each_step"):
+            return clause.without("every", "placed").marked("throughout")
+        if clause.has("lacking") and is_deed(clause.main) and self._never_comes_first(clause):
+            return clause._replace(given=self.at_no_step(clause.given))
+        return clause
+
+    def _never_comes_first(self, clause: Clause) -> bool:
+        """To "add to the cart without checking out" is not about earlier steps, if no checkout ever is one."""
+        lacking = [earlier for earlier in map(f.negate, flat(clause.given)) if isinstance(earlier, f.Timed)]
+        return len(lacking) == 1 and not holds(self.steps, together(clause.main or TRUE, lacking[0])).any()
+
+    def _with_totals(self, clause: Clause) -> Clause | None:
+        """A run that "uses over 500 tokens", or has them "in total", has so many over all its steps."""
+        if any(isinstance(part, f.Edge) for part in flat(clause.given)):
+            return clause
+        test = tidy(clause.main)
+        if isinstance(atom := test and f.unsigned(test), f.Compare) and self._has_a_total(atom):
+            is_its_verb = not clause.has("possession", "copula") and self.log.flows(atom.term)  # "cost $5"
+            if self.log.adds_up(atom.term) and (is_its_verb or clause.has("consumed", "summed")):
+                total = replace(atom, term=self.episode_total(atom.term))
+                return clause.without("summed")._replace(main=total if test == atom else f.And((f.Not(total),)))
+        said = f.descendants((clause.main, clause.group, clause.given))
+        is_unclear = clause.has("summed") and any(isinstance(one, f.Compare) and self._has_a_total(one) for one in said)
+        return None if is_unclear else clause
+
+    def _has_a_total(self, test: f.Compare) -> bool:
+        if not isinstance(test.term, t.Column) or self.log.is_about_episodes(test) or self.tells_time(test.term):
+            return False
+        return not is_level(test.term.name) and not self.log.is_running_total(test.term)
+
+
+def stays_throughout(clause: Clause) -> bool:
+    """ "Does it stay wet when you wipe?" is only about the step after."""
+    return clause.has("stays") and not is_deed(clause.given) and not any(map(is_after, flat(clause.given)))
