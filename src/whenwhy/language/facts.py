@@ -13,12 +13,13 @@ from ..logic import formulas as f
 from ..logic import terms as t
 from ..readers.history import CALL_FAILED, PREVIOUS_ACTION, REPLY
 from ..readers.roles.content import EARLIEST_DATE
+from ..readers.roles.signs import NUMBERINGS
 from .parts import core_of, is_flow, is_level
 from .units import UNITS, unit_of
 from .words import ENGLISH, is_plural, root, roots_of, subwords
 
-FEW_VALUES = 12
-KEYS = ("id", "no", "nr", "num", "number", "ref", "reference", "code", "key", "uuid", "seq", "idx", "index")
+_FEW_VALUES = 12
+KEYS = (*NUMBERINGS, "seq", "ref", "reference", "code", "key", "uuid")  # the last words of names that only tell apart
 _SAMPLE = 10_000
 _LATEST_DATE = 1e10
 _STEADY = 0.3  # the variance of a stock's changes, at most, as a share of its own
@@ -143,7 +144,7 @@ class Facts:
 
     def has_few_values(self, term: t.Term) -> bool:
         cells = self.steps.columns[term.name] if isinstance(term, t.Column) else None
-        return isinstance(cells, Labels) and len(cells.names) <= FEW_VALUES
+        return isinstance(cells, Labels) and len(cells.names) <= _FEW_VALUES
 
     def is_an_amount(self, term: t.Term) -> bool:
         """A number that is no mere label, as a floor or a level is."""
@@ -152,7 +153,7 @@ class Facts:
 
     def is_continuous(self, term: t.Column) -> bool:
         cells = self.steps.columns[term.name]
-        return isinstance(cells, Numbers) and len(np.unique(cells.values[:_SAMPLE])) > FEW_VALUES
+        return isinstance(cells, Numbers) and len(np.unique(cells.values[:_SAMPLE])) > _FEW_VALUES
 
     def is_outcome(self, formula: f.Formula) -> bool:
         """Whether it is about something other than what the agent could see."""

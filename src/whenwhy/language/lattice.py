@@ -11,9 +11,10 @@ from ..errors import QuestionError
 from ..log.columns import Labels
 from ..logic import formulas as f
 from ..logic import terms as t
-from .context import Context
+from .context import is_proper, terminals
 from .earley import Edge
 from .grammar import grammar
+from .mentions import Mention
 from .names import EXACT, INFLECTED, PART, WORD
 from .referents import noun_roles
 from .scales import scales
@@ -46,9 +47,9 @@ class Lattice:
         self._ends = {token.end: index + 1 for index, token in enumerate(self.tokens)}
         names = list(vocabulary.names.edges(text, self.tokens))
         names += [*self._patterns(), *self._rare_values(names), *self._synonyms(synonyms)]
-        context = Context(vocabulary, text, self.tokens)
-        self.edges = [form for edge in names for form in context.terminals(edge)]
-        proper = {edge.start for edge in names if context.is_proper(edge)}
+        mentions = [Mention(edge, text, self.tokens) for edge in names]
+        self.edges = [edge for mention in mentions for edge in terminals(vocabulary, mention)]
+        proper = {mention.edge.start for mention in mentions if is_proper(mention)}
         for index, token in enumerate(self.tokens):
             if index in proper:
                 continue

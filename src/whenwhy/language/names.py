@@ -14,6 +14,7 @@ from .words import COMMON, GLUE, NEGATIONS, NUMBER, Token, normalise, root, root
 
 # Beside the cost of a word of the grammar, these decide what words are when they could be several things.
 WORD, EXACT, INFLECTED, COMMON_WORD, PART = 20, 12, 17, 23, 27
+UNSUITED = 12  # what a name costs besides, where its form does not suit its place
 
 _LOOK_ALIKES = str.maketrans("lio", "110")
 _SEPARATORS = frozenset("-_.:/,")

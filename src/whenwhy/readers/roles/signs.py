@@ -10,7 +10,8 @@ from ...log.steps import Role
 from ..naming import STATE_WORD, plain, whole_of
 from . import content
 
-ID = "(_?(id|no|nr|num|number|index|idx))"
+NUMBERINGS = ("id", "no", "nr", "num", "number", "index", "idx")
+ID = f"(_?({'|'.join(NUMBERINGS)}))"
 _NOT_OWN = "prev|previous|last|next|opp|opponent|enemy|other|n|num|has|is|no|needs|requires|legal|valid"
 # The likeliest first.
 ACTIONS = (

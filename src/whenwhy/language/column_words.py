@@ -1,0 +1,100 @@
+"""What the words of a column's name may be: the column, its values, the rows that have it, or something else."""
+
+from collections.abc import Iterator, Sequence
+
+from ..log.columns import Labels
+from ..logic import terms as t
+from .earley import Edge
+from .facts import KEYS
+from .mentions import Mention
+from .names import INFLECTED, UNSUITED, WORD
+from .parts import can_be_counted, is_a_tally, is_measure
+from .units import UNITS, unit_of
+from .vocabulary import Vocabulary
+from .words import ENGLISH, root, subwords
+
+_GENERAL_NOUNS = frozenset(root(noun) for kind in ("agent", "cases") for noun in ENGLISH["nouns"][kind].split())
+_OF_VALUES = ("all", "any", "both", "no", "some", "what", "which")
+_DOERS = ("er", "or", "ist", "bot", "agent")
+
+
+def column_terminals(log: Vocabulary, mention: Mention) -> Iterator[Edge]:
+    edge, term = mention.edge, mention.edge.value
+    if _is_something_else(log, mention):
+        return
+    if mention.words in (["length"], ["duration"]) and edge.cost > INFLECTED:
+        edge = edge._replace(cost=WORD)  # the "length" of `snake_length` is as likely as an episode's
+    if term == t.DATE and mention.is_plural:
+        yield mention.as_terminal("PLURAL")
+    if isinstance(term, t.Column):
+        yield from _as_things(log, mention, term)
+        if not mention.is_part or can_be_counted(mention.roots, term.name):
+            yield edge._replace(symbol="STUFF")  # what there can be some or none of
+    yield edge
+
+
+def _as_things(log: Vocabulary, mention: Mention, column: t.Column) -> Iterator[Edge]:
+    """Its values, as "days" are those of `day`. Or the rows: where each has one of a few kinds, it cannot restrict."""
+    rows = mention.edge._replace(symbol="NOUN", value="cases")
+    if not mention.pluralises(column.name):
+        *head, last = subwords(column.name) or [""]
+        is_its_head = head == mention.words and last in ENGLISH["parts"]["kinds"].split()
+        if is_its_head and not log.has_episodes and _kinds_of_rows(log, column):  # all of `content_type` is "content"
+            yield rows._replace(cost=rows.cost + UNSUITED)
+        return
+    is_of_its_values = mention.is_part or mention.before() in _OF_VALUES  # "Do all sites reject?"
+    kinds = () if is_of_its_values else _kinds_of_rows(log, column)
+    if kinds and all(map(str.islower, kinds)) and mention.head in _GENERAL_NOUNS:
+        yield rows._replace(cost=rows.cost - 4)  # cars and vans are "vehicles"
+    elif _names_things(log, column.name):
+        yield mention.as_terminal("PLURAL")
+        if kinds and not mention.is_counted:
+            yield rows._replace(cost=rows.cost + UNSUITED)
+
+
+def _kinds_of_rows(log: Vocabulary, column: t.Column) -> Sequence[str]:
+    cells = log.steps.columns[column.name]
+    return cells.names if isinstance(cells, Labels) and log.has_few_values(column) and cells.missing is None else ()
+
+
+def _names_things(log: Vocabulary, column: str) -> bool:
+    """ "Seeds" are not the values of `seed_count`."""
+    return column not in log.numeric or column in log.calendar or subwords(column)[-1] in KEYS
+
+
+def _is_something_else(log: Vocabulary, mention: Mention) -> bool:
+    term, before = mention.edge.value, mention.before()
+    name = term.name if isinstance(term, t.Column) else ""
+    if term == t.STEP or name in log.step_counters:  # "turns" are steps, unless their numbers follow
+        return mention.is_plural and not mention.after()[:1].isdigit()
+    if term == t.ACTION:  # "Which handler?" is not about `handler_action`
+        is_a_doer = mention.words[-1].removesuffix("s").endswith(_DOERS)
+        return mention.is_part and is_a_doer and before in ("which", "many", "each", "by", "per")
+    if not name:
+        return False
+    if mention.is_counted:
+        return not _is_what_is_counted(log, mention, name)
+    if mention.words in (["length"], ["duration"]) and log.nouns.get(root(before)) == "episodes":
+        return mention.edge.cost > INFLECTED
+    if not mention.is_part or name not in log.numeric:
+        return False
+    if before == "which":  # "Which file?" is not about `files_read`, nor "Which dog?" about `dog_distance`
+        word = mention.words[-1]
+        return word.removesuffix("s") + "s" in subwords(name) or (is_measure(name) and not is_measure(word))
+    is_numbered = before == "no" or (before[:1].isdigit() and mention.is_plural)  # "3 enemies" is no distance
+    return is_numbered and is_measure(name) and not can_be_counted(mention.roots, name)
+
+
+def _is_what_is_counted(log: Vocabulary, mention: Mention, name: str) -> bool:
+    """ "How many accounts" is not about `account_age`, nor "how many replies" about `reply_seconds`."""
+    if mention.is_part and mention.after() in ("types", "kinds"):
+        return True
+    if name not in log.numeric:  # "how many tasks" counts the values of `task_id`
+        return not mention.is_part or subwords(name)[-1] in KEYS
+    if mention.is_part:
+        is_tested = any(mention.after(distance)[:1].isdigit() for distance in range(1, 5))  # "fees are over 500"
+        return can_be_counted(mention.roots, name) or (is_tested and mention.head not in log.nouns)
+    unit = unit_of(name)
+    if unit and unit.dimension == "time" and UNITS.keys().isdisjoint(mention.words):
+        return False
+    return not mention.pluralises(name) or is_a_tally(name) or _names_things(log, name)

@@ -1,0 +1,48 @@
+"""Some words that match a name, with what stands around them."""
+
+import re
+from collections.abc import Sequence
+
+from .earley import Edge
+from .names import PART
+from .words import Token, is_plural, root, roots_of
+
+_COUNTING = re.compile(r"(?:^| )(?:how many|(?:number|count) of|count(?: the)?)(?: different| distinct| unique)?$")
+
+
+class Mention:
+    def __init__(self, edge: Edge, text: str, tokens: Sequence[Token]) -> None:
+        self.edge, self._tokens = edge, tokens
+        self.words = [token.word for token in tokens[edge.start : edge.end]]
+        self.typed = text[tokens[edge.start].start : tokens[edge.end - 1].end]
+        self.is_possessive = text.startswith("'", tokens[edge.end - 1].end)
+        self.is_part = edge.cost >= PART
+        self.is_plural = is_plural(self.words[-1])
+
+    @property
+    def head(self) -> str:
+        """The root of its last word, which says what it is."""
+        return root(self.words[-1])
+
+    @property
+    def roots(self) -> tuple[str, ...]:
+        return roots_of(self.words)
+
+    def before(self, distance: int = 1) -> str:
+        at = self.edge.start - distance
+        return self._tokens[at].word if at >= 0 else ""
+
+    def after(self, distance: int = 1) -> str:
+        at = self.edge.end + distance - 1
+        return self._tokens[at].word if at < len(self._tokens) else ""
+
+    def pluralises(self, name: str) -> bool:
+        return self.is_plural and self.words[-1] not in name.lower()
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether it follows "how many" or the like."""
+        return bool(_COUNTING.search(" ".join(self.before(distance) for distance in (3, 2, 1))))
+
+    def as_terminal(self, symbol: str, extra_cost: int = 0) -> Edge:
+        return self.edge._replace(symbol=symbol, cost=self.edge.cost + extra_cost)
