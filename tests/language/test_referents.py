@@ -71,6 +71,16 @@ def workshop():
         ("How much does it cost per repair?", "What is the mean cost when you repair?"),
         ("How many pumps are there?", "How many work orders are pumps?"),
         ("Do you never repair anything but pumps?", "Do you never repair when asset_type != pump?"),
+        (
+            "What do you do the first time you are in stock?",
+            "What do you do when in_stock and in_stock at no earlier step?",
+        ),
+        ("How often do you hold within 2 steps after a repair?", "How often do you hold if steps since repair <= 2?"),
+        ("Do only pumps get a repair?", "Do you repair only when asset_type = pump?"),
+        (
+            "How many work orders had over 2 steps with a chest visible?",
+            "How many work orders had over 2 chests visible?",
+        ),
         ("p95 fuel", "What is the 95th percentile of fuel?"),
         ("How many repairs on March 2, 2025?", "How many repairs on 2025-03-02?"),
     ],
@@ -88,6 +98,10 @@ def test_it_means_its_plainer_wording(text, plainly):
         "What is the repair rate by driver?",
         "Which customer was WO-3 for?",
         "number of repairs over 20",
+        "How many work orders had a cost over $30?",
+        "What is the longest streak without a hold?",
+        "Does the first action affect the cost?",
+        "How many work orders start and end with a hold?",
         "What is the mean fuel right before you die?",
         "What is the average number of steps before you repair?",
         "Which asset types never get a hold?",
@@ -127,3 +141,15 @@ def test_what_an_episode_does_not_do_it_never_does():
     outcomes = {row["work_order_id"]: row["outcome"] for row in rows() if row["work_order_id"] not in holding}
     share = sum(outcome == "died" for outcome in outcomes.values()) / len(outcomes)
     assert workshop().ask("How often do you die when you do not hold?").value == share
+
+
+def test_the_no_of_a_column_s_name_denies_nothing():
+    policy = whenwhy.load(
+        [{"application_no": n, "has_cosigner": n % 4 == 0, "action": "ab"[n % 3 > 0]} for n in range(200)]
+    )
+    assert policy.ask("How many applicants have no cosigner?").value == 150
+
+
+def test_customers_are_episodes_though_a_column_has_the_word():
+    rows = [{"episode": n // 4, "customer_replied": n % 7 == 0, "action": "mail"} for n in range(28)]
+    assert whenwhy.load(rows).ask("How many customers never replied?").value == 3

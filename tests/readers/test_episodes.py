@@ -390,3 +390,8 @@ def test_serial_numbers_in_runs_name_the_episodes_wherever_they_stand():
         for step in range(3 + number % 4)
     ]
     assert read_steps(rows).having_role(Role.EPISODE) == ["incident"]
+
+
+def test_runs_of_one_length_are_episodes_beside_measurements():
+    rows = [{"shift_id": f"S{n // 10}", "wind": n * 0.37 % 9, "action": "a"} for n in range(150)]
+    assert read_steps(rows).having_role(Role.EPISODE) == ["shift_id"]

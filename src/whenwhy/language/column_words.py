@@ -28,7 +28,7 @@ def column_terminals(log: Vocabulary, mention: Mention) -> Iterator[Edge]:
         yield mention.as_terminal("PLURAL")
     if isinstance(term, t.Column):
         yield from _as_things(log, mention, term)
-        if not mention.is_part or can_be_counted(mention.roots, term.name):
+        if not mention.is_counted and (not mention.is_part or can_be_counted(mention.roots, term.name)):
             yield edge._replace(symbol="STUFF")  # what there can be some or none of
     yield edge
 

@@ -7,7 +7,7 @@ from ..logic import terms as t
 from .column_words import column_terminals
 from .earley import Edge
 from .mentions import Mention
-from .names import UNSUITED
+from .names import EXACT, UNSUITED
 from .vocabulary import Vocabulary
 from .words import COMMON, GLUE, is_inflected, is_plural, plain_forms, root
 
@@ -16,6 +16,8 @@ _PARTS_OF_ANSWERS = ("rules", "reasons", "examples", "conditions")
 
 def terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
     edge = mention.edge
+    if edge.symbol in ("FLAG", "COLUMN") and _has_a_counted_noun(vocabulary, mention):
+        return
     match edge.symbol:
         case "VALUE":
             yield from _value_terminals(vocabulary, mention)
@@ -28,6 +30,13 @@ def terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
             yield from column_terminals(vocabulary, mention)
         case _:
             yield edge
+
+
+def _has_a_counted_noun(vocabulary: Vocabulary, mention: Mention) -> bool:
+    """In "customers never replied", the customers are sooner cases than a part of `customer_replied`."""
+    first, *others = mention.words
+    is_a_noun = is_plural(first) and vocabulary.nouns.get(root(first)) == "cases" and first not in vocabulary.tallied
+    return vocabulary.has_episodes and is_a_noun and bool(others) and mention.edge.cost > EXACT
 
 
 def is_proper(mention: Mention) -> bool:
@@ -63,6 +72,8 @@ def _action_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge
     noun = mention.after()
     if mention.typed.isdigit() and is_plural(noun) and (root(noun) in vocabulary.nouns or noun in _PARTS_OF_ANSWERS):
         return  # "3 rules" is not the rules for action 3
+    if mention.words == ["right"] and noun in ("before", "after") and root(mention.before()) in ("do", "happen"):
+        return
     if any(map(is_inflected, mention.words)):
         yield mention.as_terminal("DONE", -1)
     elif not {"be", "get"}.isdisjoint((*plain_forms(mention.before()), *plain_forms(mention.before(2)))):

@@ -139,8 +139,9 @@ class Facts:
         words = ENGLISH["columns"]["place"]
         if columns := self.about(words, [name for name in self.steps.state if self.kind_of(t.Column(name)) is Labels]):
             return [t.Column(name) for name in columns]
+        states: list[t.Term] = [t.STATE] if self.has_episodes else []
         predicates = dict.fromkeys(name.partition("(")[0] for name in self.steps.state if "(" in name)
-        return [t.Argument(f"{name}(*)") for name in predicates if subwords(name)[-1:] == ["at"]] or [t.STATE]
+        return [t.Argument(f"{name}(*)") for name in predicates if subwords(name)[-1:] == ["at"]] or states
 
     def has_few_values(self, term: t.Term) -> bool:
         cells = self.steps.columns[term.name] if isinstance(term, t.Column) else None

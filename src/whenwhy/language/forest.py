@@ -9,7 +9,7 @@ from ..errors import QuestionError
 from .earley import Chart, Use
 
 _KEPT = 12  # of the meanings of one stretch of words
-_GUESSING = 100  # the cost of a guess: more than any reading without one
+_GUESSING = 10  # the cost of a guess. A reading that is less likely still is no better for being sure of itself.
 _INSISTING = -4
 
 

@@ -20,7 +20,7 @@ from .referents import noun_roles
 from .scales import scales
 from .units import UNITS
 from .vocabulary import MOST_VALUES, Vocabulary
-from .words import COMMON, ENGLISH, NUMBER, Token, plain_forms, root, tokenise
+from .words import COMMON, ENGLISH, NUMBER, Token, is_plural, plain_forms, root, tokenise
 
 _NUMBERS = {word: float(value) for value, word in enumerate(ENGLISH["numbers"].split())}
 _ORDINALS = {word: value for value, word in enumerate(ENGLISH["ordinals"].split()) if value > 1}
@@ -112,7 +112,8 @@ class Lattice:
         for form in plain_forms(word):
             for name in vocabulary.about(ENGLISH["verbs"].get(form, ""), vocabulary.numeric):
                 yield "COLUMN", t.Column(name), PART
-        if root(word) in vocabulary.names.having and word not in COMMON and word.isalpha():
+        is_counted = is_plural(word) and vocabulary.nouns.get(root(word)) == "cases"  # "angry customers"
+        if root(word) in vocabulary.names.having and word not in COMMON and word.isalpha() and not is_counted:
             yield "TOPIC", root(word), PART
 
     def _spanning(self) -> Iterator[Edge]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ..logic.formulas import And, Do, Formula, Not
 from .earley import Edge
 from .parts import LINKS, OPPOSITES, cores, is_about_presence, is_anothers, keeps_restriction
+from .units import unit_of
 from .words import COMMON, GLUE, NEGATIONS, NUMBER, Token, normalise, root, roots_of, subwords
 
 # Beside the cost of a word of the grammar, these decide what words are when they could be several things.
@@ -58,7 +59,8 @@ class Names:
             self._longest = min(_MOST_TOKENS, max(self._longest, 2 * len(words) + 4))
             if not NUMBER.fullmatch(text.lstrip("-")) and words:
                 self._spelled[_spelling(words).translate(_LOOK_ALIKES)].append(name)
-                roots = roots_of(words)
+                is_a_number = name.symbol == "COLUMN" and words[1:] and words[-1] == "no"  # `lap_no` denies nothing
+                roots = roots_of([*words[:-1], "number"] if is_a_number else words)
                 self.by_roots[roots].append(name)
                 if name.symbol == "ACTION" and len(roots) > 1 and not _has_arguments(roots):
                     self._by_verb[roots[0]].append(roots)
@@ -215,7 +217,7 @@ class Names:
         keys = self.containing(roots)
         if len(keys) > _MOST_FITTING and not self._has_phrases:
             return []
-        keys = [key for key in keys if NEGATIONS.intersection(key[:-1]) <= set(roots)]  # `lap_no` denies nothing
+        keys = [key for key in keys if NEGATIONS.intersection(key) <= set(roots)]
         if _has_arguments(roots):
             keys = [key for key in keys if f" {' '.join(roots)} " in f" {' '.join(key)} "]
         by_symbol: dict[str, list[Name]] = defaultdict(list)
@@ -229,7 +231,10 @@ class Names:
             by_symbol["FLAG"] = [
                 name for name in by_symbol["FLAG"] if name.is_phrase or is_about_presence(roots, name.text)
             ]
-        if flags > len(by_symbol["FLAG"]) and not self.is_a_verb(roots[0]):  # nor then the object of an action
+        is_measured = any(unit_of(name.text) for name in by_symbol["COLUMN"])  # "solar" is `solar_kw`
+        if (is_measured or flags > len(by_symbol["FLAG"])) and not self.is_a_verb(
+            roots[0]
+        ):  # nor then the object of an action
             by_symbol["ACTION"] = [name for name in by_symbol["ACTION"] if name.is_phrase]
         if family := _family(by_symbol["ACTION"], roots):
             by_symbol["ACTION"] = [family]

@@ -9,7 +9,8 @@ from .words import COMMON, ENGLISH, Token, is_inflected, is_plural, plain_forms,
 
 _GENERAL = {root(noun) for kind in ("steps", "episodes", "cases") for noun in ENGLISH["nouns"][kind].split()}
 _ARTICLES = ("a", "an", "the")
-_BEFORE_A_TIME = (*_ARTICLES, "any", "each", "every", "first", "last", "one", "single")
+_BEFORE_A_TIME = (*_ARTICLES, "any", "each", "every", "one", "single")
+_SEVERAL = ("all", "any", "both", "many", "no", "some", "which")
 _WITHIN = ("across", "during", "in", "of", "on", "over", "there", "throughout", "within")
 
 
@@ -28,11 +29,15 @@ def _roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Itera
     # The "meetings" of `meeting_bot.csv` or `meetings.csv` are what is counted, and not the agent.
     are_cases = is_plural(word) and not {word, word[:-1]}.isdisjoint(vocabulary.file_nouns)
     before = tokens[index - 1].word if index else ""
+    if word in vocabulary.file_nouns and not are_cases and before in ("are", "is", "was", "were"):
+        return  # in `home_battery.csv`, "people were home" names neither a case nor the agent
     is_a_duration = word == "time" and before not in _BEFORE_A_TIME  # "call time"
     if stem in vocabulary.nouns and _is_a_noun(vocabulary, word) and not is_a_duration:
         unit = vocabulary.nouns[stem]
         is_a_thing = stem in vocabulary.own_episode_nouns and _is_spoken_of(tokens, index)
         yield "NOUN", "cases" if is_a_thing else unit, WORD
+        if not is_plural(word):
+            yield "SINGULAR", "cases" if is_a_thing else unit, WORD
         if unit != "steps":
             yield "_EPISODE", (), WORD
         elif stem in vocabulary.step_nouns:
@@ -43,7 +48,7 @@ def _roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Itera
         yield "_DAILY", (), WORD
     if vocabulary.names.is_a_verb(stem):
         return  # in `rebooking_agent.csv`, to "rebook" is still the action
-    if stem in vocabulary.agents and not are_cases and (not is_plural(word) or before == "the"):
+    if stem in vocabulary.agents and not are_cases and not (is_plural(word) and before in _SEVERAL):
         yield "_AGENT", (), WORD - 1
     if stem in map(root, vocabulary.file_nouns) and not is_plural(word):
         yield "_DOMAIN", (), WORD + 2
@@ -53,6 +58,8 @@ def _roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Itera
 
 def _is_a_noun(vocabulary: Vocabulary, word: str) -> bool:
     """ "Running" only shares a root with "run", and "conversions" with "conversations"."""
+    if word in vocabulary.tallied and vocabulary.nouns[root(word)] == "cases":
+        return False
     if word.removesuffix("s") in vocabulary.noun_words:
         return True
     if root(word) in map(root, vocabulary.file_nouns) and root(word) not in _GENERAL:
@@ -66,5 +73,5 @@ def _is_spoken_of(tokens: Sequence[Token], index: int) -> bool:
     small = [token.word for token in tokens[max(0, index - 4) : index] if token.word in COMMON]
     opening = next((word for word in reversed(small) if word not in _ARTICLES), "")
     if is_plural(tokens[index].word):
-        return opening in ("with", "to", "you")
+        return opening in ("for", "to", "with", "you")
     return bool(small) and small[-1] in _ARTICLES and opening not in _WITHIN

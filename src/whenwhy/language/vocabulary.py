@@ -77,6 +77,11 @@ class Vocabulary(Facts):
         return own - set(roots_of(ENGLISH["nouns"]["episodes"].split()))
 
     @cached_property
+    def tallied(self) -> set[str]:
+        """The words for what a column counts, such as the "requests" of `requests_waiting`."""
+        return {word for name in self.numeric for word in subwords(name)[:1] if is_plural(word)}
+
+    @cached_property
     def compound_nouns(self) -> set[tuple[str, ...]]:
         columns = (*self.identifiers, *self.steps.having_role(Role.EPISODE))
         return {tuple(roots) for roots in map(_head, columns) if len(roots) == 2}
@@ -113,11 +118,13 @@ class Vocabulary(Facts):
         """Those of them that are no names: in `loans.csv`, every case is a loan."""
         words = subwords(PurePath(self.steps.origin.name).name.partition(".")[0])
         named = self._roots_of_names
+        spelled = {root("".join(subwords(name))) for name in self.steps.action.names[:MOST_VALUES]}  # "markdowns"
         flags = [subwords(entry.text) for entry in self.entries if entry.symbol == "FLAG"]
         if len(words) > 1 and any(flag[-1:] == words[-1:] for flag in flags):
             words.pop()  # not every row of `card_fraud.csv` is `confirmed_fraud`
         words = [word for word in words if root(word) != "call" or not self.has_episodes]  # which may be a tool's
-        return [word for word in words if word.isalpha() and len(word) > 2 and (root(word),) not in named]
+        words = [word for word in words if word.isalpha() and len(word) > 2]
+        return [word for word in words if (root(word),) not in named and root(word) not in spelled]
 
     @cached_property
     def _roots_of_names(self) -> set[tuple[str, ...]]:

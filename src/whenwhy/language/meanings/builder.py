@@ -60,6 +60,11 @@ class Builder(Resolving):
             return scale.term
         return t.Column(self.log.durations[0]) if len(self.log.durations) == 1 else None
 
+    def awkwardness(self, clause: Clause) -> int:
+        """Words that are to be a whole sentence sooner have a subject and a verb than are one long noun."""
+        is_a_noun = clause.has("verbless") or (clause.has("subjectless") and not clause.has("active", "passive"))
+        return 10 if is_a_noun and not clause.has("agent") else 0
+
     def settle(self, said: Clause, asks: Asks) -> Settled | None:
         """The negative marks of a claim about steps are left for it, since they choose its extent."""
         if (resolved := self.resolve(said)) is None:

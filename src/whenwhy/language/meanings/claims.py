@@ -28,9 +28,7 @@ _ONCE_OR_SO = 1.5  # times in each episode that has it, for an action that is an
 class Claims(Builder):
     def yes_or_no(self, *clauses: Clause) -> Any:
         clause = merge(*clauses)
-        if clause and clause.marks >= {"verbless", "every"}:  # "Are all failed runs without X?" has a verb
-            return unlikely(self._judged(clause, None), 10)
-        return clause and self._judged(clause, None)
+        return unlikely(self._judged(clause, None), self.awkwardness(clause)) if clause else None
 
     def premised_yes_or_no(self, premise: Clause, helpers: Clause, clause: Clause) -> list[Meaning]:
         """A condition in front is always where to look, even beside "only"."""
@@ -109,11 +107,15 @@ class Claims(Builder):
         return self.required(condition, group.group, modifiers) if is_deed(group.group) and group.is_only() else None
 
     def implies(self, condition: Formula, clause: Clause) -> Any:
-        return self.yes_or_no(clause.marked("always"), Clause(given=condition))
+        merged = merge(clause.marked("always"), Clause(given=condition))
+        return merged and self._judged(merged, None)
 
     def _judged(self, clause: Clause, default: str | None) -> Any:
         clause = self._with_its_extent(clause)
-        if clause.marks >= {"delay", "always", "agent"}:  # "Do you always test within 3 steps of an edit?"
+        if clause.has("delay", "soon") and clause.marks >= {
+            "always",
+            "agent",
+        }:  # "Do you always test within 3 steps of an edit?"
             return doubted("I cannot tell which of the two must have the other.", self._claim(clause, default))
         if clause.marks >= {"happens", "always"} and is_after(clause.given) and not clause.has("finite"):
             each = clause.without("always").marked("every")  # "Does X always come after Y?" may be about each X
@@ -122,7 +124,10 @@ class Claims(Builder):
             return total
         if clause.has("more", "less"):
             functions = ("count", "share") if clause.has("numbered") else ("share",)  # "Did Ann grant more permits?"
-            figures = (Figure(function, clause.without("usually")) for function in functions)
+            functions = ("count",) if clause.has("per_episode") else functions
+            figures = [Figure(function, clause.without("usually")) for function in functions]
+            if clause.noun == "episodes" and is_deed(clause.main):  # more of them at all, or each of them more often
+                figures.append(Figure("share", clause.without("usually")._replace(noun="steps")))
             return either(*(Comparisons(self.log).figure_higher(asked, clause, None) for asked in figures))
         if clause.has("effect"):
             is_state = all(self.steps.roles.get(name) is Role.STATE for name in columns_of([clause.main]))

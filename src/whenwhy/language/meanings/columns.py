@@ -6,6 +6,7 @@ import numpy as np
 
 from ...log import evaluation
 from ...log.columns import Labels, Numbers
+from ...log.steps import Role
 from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
@@ -22,9 +23,17 @@ Outcome = Formula | t.Builtin | None  # a formula, or else the action
 class ColumnQuestions(Builder):
     def factor(self, fact: Formula) -> list[Meaning]:
         fact = f.unsigned(tidy(fact))
+        if isinstance(fact, f.Edge):
+            return []  # "the first action" is not whether this is the first step
         if isinstance(fact, f.Compare) and fact.value == 0 and isinstance(fact.term, t.Column):
             return unlikely(fact.term, 4)  # "having potions"
         return unlikely(self.log.term_of(fact), 3)
+
+    def the_outcome(self) -> Outcome:
+        """Of a single decision it is the action."""
+        if not self.log.has_episodes:
+            return None if self.steps.having_role(Role.OUTCOME) else t.ACTION
+        return self.success()
 
     def rated_subject(self, rated: Formula) -> Formula:
         return rated
@@ -34,9 +43,12 @@ class ColumnQuestions(Builder):
         subject = None if isinstance(outcome, t.Builtin) else outcome
         if scope is None or term == t.ACTION or (subject is None and is_deed(getattr(term, "formula", None))):
             return None
-        if subject is not None and not is_deed(subject) and not self.log.is_outcome(subject):
+        is_an_event = isinstance(subject, f.Flag) and self.log.has_episodes and not self.log.is_about_episodes(subject)
+        if subject is not None and not is_deed(subject) and not is_an_event and not self.log.is_outcome(subject):
             return unlikely(q.Matters(term, subject, scope, expects), 12)  # "matter for students" says where
-        return unlikely(q.Matters(term, subject, scope, expects), 0 if subject is None or is_deed(subject) else 2)
+        return unlikely(
+            q.Matters(term, subject, scope, expects), 0 if subject is None or is_deed(subject) or is_an_event else 2
+        )
 
     def is_ignored(self, term: t.Term | None, outcome: Outcome, modifiers: Clause | None) -> Any:
         return self.matters(term, outcome, modifiers, expects=False)

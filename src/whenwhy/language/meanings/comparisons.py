@@ -96,22 +96,36 @@ class Comparisons(Builder):
         return unlikely(self.figure_higher(figure("mean", term, helpers), higher, modifiers), 2)
 
     def has_higher(self, subject: Clause, helpers: Clause | None, higher: Clause, asked: Figure) -> Any:
+        if asked.clause.has("more", "less"):
+            return None  # "Do runs with more slips fail more often?" compares two things at once
         group = subject._replace(main=None, group=together(subject.group, subject.main or TRUE)).without("active")
         if asked.function == "count" and subject.noun == "episodes":  # "Do failed episodes take fewer steps?"
             counted = asked.clause._replace(noun=None)
-            asked = Figure("mean", counted, t.Length()) if counted.group == TRUE else asked._replace(of_count="mean")
+            asked = (
+                Figure("mean", counted, t.Length())
+                if together(counted.group, counted.main or TRUE) == TRUE
+                else asked._replace(of_count="mean")
+            )
             asked = asked._replace(clause=asked.clause.without("counted", "verbless"))
+        elif asked.function == "count" and asked.clause.has("per_episode"):
+            asked = asked._replace(of_count="mean")
         elif asked.function == "count":  # "Do students get more refunds?" is about rates, since groups differ in size
             clause = asked.clause
             asked = asked._replace(
                 function="share", clause=clause._replace(main=clause.main or clause.group, group=TRUE)
             )
-        return self.figure_higher(asked.extended(group, helpers), higher, None)
+        return unlikely(self.figure_higher(asked.extended(group, helpers), higher, None), -3)
 
     def is_more(self, group: Clause, helpers: Clause | None, scale: Scale, modifiers: Clause | None) -> Any:
         higher = marked("more" if scale.is_high else "less")
         term = self.measured_by(scale, group)
         return term and self.figure_higher(figure("mean", term, group, helpers), higher, modifiers)
+
+    def has_more_of(self, group: Clause, helpers: Clause | None, scale: Scale, kind: Clause, modifiers: Any) -> Any:
+        """ "Does the small model have longer sessions?" """
+        return (
+            unlikely(self.is_more(group, merge(helpers, kind), scale, modifiers), -6) if kind.noun == "episodes" else []
+        )
 
     def does_more(self, group: Clause, helpers: Clause | None, term: t.Term, higher: Clause, modifiers: Any) -> Any:
         """ "Do students wait longer?" """

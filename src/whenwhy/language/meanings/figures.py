@@ -22,18 +22,17 @@ class Figures(Measuring):
         return Figure("share", clause.marked("counted"))
 
     def share_of(self, clause: Clause) -> list[Meaning]:
-        """Where the words can have a verb, they sooner do: in "What share of ppo runs last long?", not of all runs."""
-        is_verbless = clause.has("verbless") and clause.main is None
-        return unlikely(
-            self._in_either_order(Figure("share", clause.marked("counted", "part_of"))), 10 if is_verbless else 0
-        )
+        asked = Figure("share", clause.marked("counted", "part_of"))
+        return unlikely(self._in_either_order(asked), self.awkwardness(clause))
 
     def makes_up(self, part: Clause, whole: Clause) -> list[Meaning]:
         """ "Trucks make up what share of fines?" """
         return self.share_of(whole._replace(main=part.group)) if part.is_only() and part.group != TRUE else []
 
     def count(self, clause: Clause) -> list[Meaning]:
-        return self._in_either_order(Figure("count", clause.marked("counted")))
+        has_no_noun = clause.has("subjectless") and clause.noun is None and clause.group == TRUE
+        cost = self.awkwardness(clause) if has_no_noun else 0
+        return unlikely(self._in_either_order(Figure("count", clause.marked("counted"))), cost)
 
     def _in_either_order(self, asked: Figure) -> list[Meaning]:
         """A run that "commits before testing" may or may not have to test at all."""
@@ -53,14 +52,19 @@ class Figures(Measuring):
     def count_of(self, qualities: Formula, modifiers: Clause | None) -> Figure | None:
         return figure("count", None, Clause(qualities), modifiers)
 
-    def object_first(self, group: Clause, helpers: Clause, clause: Clause) -> Clause | None:
+    def object_first(self, group: Clause, helpers: Clause, clause: Clause) -> list[Meaning] | None:
         """ "How many angry customers did you escalate?" """
         if clause.has("every") and not clause.has("placed"):  # "How many cards had all their payments approved?"
             is_of_its_steps = clause.noun == "steps" and clause.group == TRUE and group.noun == "episodes"
             if not is_of_its_steps:
                 return None
             clause = clause.without("every").marked("always")
-        return merge(group, helpers, clause) if clause.main is not None or clause.has("happens") else None
+        if clause.main is None and not clause.has("happens"):
+            return None
+        return self.in_all_or_at_once(merge(group, helpers, clause))
+
+    def handled(self, *clauses: Clause | None) -> Clause | None:
+        return merge(*clauses, marked("happens"))
 
     def rate(self, rated: Formula, tail: Clause | None) -> Figure | None:
         rate = Clause(rated, noun="episodes" if self.log.is_an_ending(rated) else None)

@@ -8,9 +8,9 @@ from ...log.evaluation import is_about_episodes
 from ...log.steps import Role
 from ...logic import queries as q
 from ...logic import terms as t
-from ...logic.formulas import TRUE, Formula
+from ...logic.formulas import TRUE, Formula, descendants
 from ...readers.history import LOGGED
-from ..forest import either
+from ..forest import either, guessed
 from ..words import roots_of, subwords
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
@@ -43,9 +43,8 @@ class Measuring(Builder):
         if asked is None:
             return None
         clause = asked.clause
-        is_of_steps = clause.noun == "steps" and clause.main is None and clause.group == TRUE
-        if clause.has("until") and (isinstance(asked.term, t.Length) or (is_of_steps and asked.function == "count")):
-            return None  # "How many steps before you heal?" is neither a length nor a total over the log
+        if self._is_another_figure(asked):
+            return None
         if asked.term is None:
             return self._count(asked)
         is_used = asked.function == "values" and clause.has("consumed", "summed")
@@ -62,6 +61,9 @@ class Measuring(Builder):
             if clause.has("averaged", "usually", "every"):
                 return each
             return either(each, self.measure(asked._replace(clause=clause.marked("summed"))))
+        if _function_of(asked) == "values" and clause.has("unsure") and clause.by is None:
+            statistics = (self._statistic(function, asked.term, clause) for function in ("total", "values"))
+            return guessed("I cannot tell whether to add them up.", *statistics)
         return self._statistic(_function_of(asked), asked.term, clause)
 
     def merit(self, modifiers: Clause | None) -> Figure | None:
@@ -69,6 +71,16 @@ class Measuring(Builder):
         if self.steps.episodes.returns is None and not self.steps.having_role(Role.REWARD):
             return figure("share", None, Clause(self.success()), modifiers)
         return figure("mean", t.RETURN if self.log.has_episodes else t.Column(self.steps.require_reward()), modifiers)
+
+    def _is_another_figure(self, asked: Figure) -> bool:
+        """ "How many steps before you heal?" is no total over the log, and a streak of wins is not one of steps."""
+        clause, term = asked.clause, asked.term
+        if isinstance(term, t.Streak):
+            return clause.has("lacking") or self.log.is_about_episodes(term.formula or clause.given)
+        if asked.function == "count" and clause.noun == "steps":
+            is_of_all = clause.main is None and clause.group == TRUE
+            return clause.has("infinitive") or (is_of_all and clause.has("until"))
+        return isinstance(term, t.Length) and clause.has("until")
 
     def _count(self, asked: Figure) -> q.Measure | None:
         is_of_episodes = asked.clause.noun in ("episodes", "cases") or asked.clause.has("passive")
@@ -120,7 +132,10 @@ class Measuring(Builder):
             return None
         term = term if clause.has("literal") else at_this_step(term, scope)
         by, is_each = clause.by, _is_for_each_episode(clause)
-        if clause.has("of_an_episode") and function != "total" and self.log.flows(term):
+        is_said_of_one = clause.noun in ("episodes", "cases") and clause.group == TRUE and not clause.among
+        is_each |= function == "distinct" and is_said_of_one and self.log.has_episodes
+        is_of_one = clause.has("of_an_episode") or clause.noun == clause.among == "episodes"
+        if is_of_one and not is_each and function != "total" and (self.log.flows(term) or self.log.accrues(term)):
             is_each = self.takes_whole_episodes(scope)  # "the average cost of an order"
         if (
             clause.has("per")
@@ -131,6 +146,8 @@ class Measuring(Builder):
             raise QuestionError(f"To ask about each {by.name} as a whole, load the log with --episode {by.name}.")
         if clause.has("per") and by == t.DATE and function == "mean" and self.log.adds_up(term):
             return None  # that may be the mean of each day's total
+        if term == t.RETURN and t.Times(TRUE, so_far=True) in descendants(scope) and clause.among == "steps":
+            return None  # "the return over the first ten steps" is a part of it
         if (is_each or is_about_episodes(self.steps, term)) and not clause.has("literal"):
             scope = self.never_doing(self.at_no_step(scope) if clause.has("lacking") else scope)
         if function != "values":

@@ -12,7 +12,7 @@ from .bounds import Bound, Test
 from .builder import Builder
 from .clause import Clause, marked, merge
 from .nouns import Nouns
-from .shapes import compare, flat, is_deed, previous, tidy, together
+from .shapes import compare, flat, is_deed, one_step, previous, tidy, together
 from .tests import Tests
 
 
@@ -96,11 +96,14 @@ class Modifiers(Builder):
         return Clause(given=f.Not(group.group)) if group.group != TRUE and group.is_only() else None
 
     def without_being(self, fact: Formula) -> Clause:
-        return (
-            Clause(given=f.Not(f.Timed("earlier", fact)))
-            if is_deed(fact)
-            else marked("without")._replace(given=f.Not(fact))
-        )
+        if is_deed(fact):
+            return marked("lacking")._replace(given=f.Not(f.Timed("earlier", fact)))
+        return marked("without")._replace(given=f.Not(fact))
+
+    def the_one_time(self, edge: Clause, event: Formula) -> list[Meaning]:
+        """ "The first time it sees a troll"."""
+        others = f.Timed("earlier" if edge.given == f.FIRST else "later", event)
+        return unlikely(Clause(given=one_step(event, f.Not(others))), -8) if self.log.has_episodes else []
 
     def without_clause(self, subject: Clause, verbal: Clause) -> list[Meaning]:
         fact = self.formula(merge(subject, verbal) or Clause())
@@ -172,6 +175,8 @@ class Modifiers(Builder):
 
     def to_group(self, group: Clause) -> list[Meaning]:
         """ "To the kitchen" may be where a move ends, if the column changes within episodes."""
+        if self.log.is_result(group.group):
+            return []  # "to succeed"
         is_place = group.noun is None and self.log.has_episodes and not self.log.is_about_episodes(group.group)
         if is_place and not is_deed(group.group):
             return either(self.arriving(group.group), Clause(given=group.group)) if group.is_only() else []
@@ -182,6 +187,10 @@ class Modifiers(Builder):
 
     def by(self, term: t.Term) -> Clause:
         return Clause(by=term)
+
+    def one_by_one(self, term: t.Term, again: t.Term) -> Clause | None:
+        """ "Zone by zone"."""
+        return self.by(term) if term == again else None
 
     def per_term(self, term: t.Term) -> list[Meaning]:
         """ "Per action" is for each kind of action, though an action is also a step."""
@@ -327,10 +336,10 @@ class Modifiers(Builder):
 
     def long_after(self, test: Test, clock: t.Clock, event: Formula) -> list[Meaning]:
         formula = Tests(self.log).test(t.Since(event, clock), test)
-        return [] if isinstance(formula, list) else unlikely(formula and Clause(history=formula, marks=_DELAY), -3)
+        return [] if isinstance(formula, list) else unlikely(formula and _delayed(formula, clock), -3)
 
     def soon_after(self, number: float, clock: t.Clock, event: Formula) -> list[Meaning]:
-        return unlikely(Clause(history=compare(t.Since(event, clock), "<=", number), marks=_DELAY), -4)
+        return unlikely(_delayed(compare(t.Since(event, clock), "<=", number), clock), -14)
 
     def by_then(self, moment: Clause) -> Clause:
         return Clause(given=_with_step(moment.given, "<=", 0))
@@ -347,7 +356,11 @@ class Modifiers(Builder):
 
 
 _PREPOSITIONS = ("at", "in", "near", "on", "under", "with")
-_DELAY = frozenset({"delay"})
+
+
+def _delayed(delay: Formula, clock: t.Clock) -> Clause:
+    """Days after something are said of an action that comes. Steps after it are where to look for one."""
+    return marked("soon")._replace(given=delay) if clock == "steps" else marked("delay")._replace(history=delay)
 
 
 def _until(bound: Formula) -> Clause:

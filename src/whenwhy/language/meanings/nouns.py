@@ -10,7 +10,7 @@ from ..words import roots_of, subwords
 from .bounds import Bound, Quantity, Test
 from .builder import Builder
 from .clause import Clause, marked, merge
-from .shapes import columns_of, compare, flat, is_a_length, is_deed, is_tally, together
+from .shapes import columns_of, compare, flat, is_a_length, is_deed, is_tally, tidy, together
 
 
 class Nouns(Builder):
@@ -62,8 +62,11 @@ class Nouns(Builder):
         """A restriction that could also be the verb's sooner belongs to an episode, and to the verb than to a step."""
         if phrase.has("named") or (phrase.noun == "steps" and is_a_length(restriction)):
             return []
-        clause = phrase._replace(group=together(phrase.group, self._said_of(phrase.noun, restriction)))
-        return unlikely(clause, {"episodes": -5, None: 1}.get(phrase.noun, 0))
+        meanings, test = [self._said_of(phrase.noun, restriction)], tidy(restriction)
+        if phrase.noun == "episodes" and isinstance(atom := f.unsigned(test), f.Compare) and self.may_be_a_total(atom):
+            meanings.insert(0, self.in_total(test))
+        clauses = either(*(phrase._replace(group=together(phrase.group, meaning)) for meaning in meanings))
+        return unlikely(clauses, {"episodes": -5, None: 1}.get(phrase.noun, 0))
 
     def come_across(self, phrase: Clause) -> list[Meaning]:
         """The log has only what the agent met, so "every troll it sees" is every troll."""
@@ -223,6 +226,8 @@ class Nouns(Builder):
             return (
                 Clause(group=compare(t.Times(TRUE, so_far=True), "<=", float(count)), noun=noun) if is_first else None
             )
+        if noun == "cases" and size is None:
+            return None  # "the first query" may be that of each episode
         names = list(self.steps.episodes.names)
         chosen = names[:count] if is_first else names[-count:]
         if count > 1 and all(map(str.isdigit, names)) and names == sorted(names, key=int):
@@ -236,6 +241,10 @@ class Nouns(Builder):
         return (
             unlikely(self.outermost(edge, size, "episodes"), 6) if size > 1 else []
         )  # "the first one" may be anything
+
+    def earliest(self, size: int, qualities: Formula, noun: str) -> Clause:
+        """ "The first 3 failed episodes" are not those of the first 3 that failed."""
+        return self.qualified(qualities, noun)._replace(size=size)
 
     def nth(self, place: int, noun: str) -> Clause | None:
         names = self.steps.episodes.names

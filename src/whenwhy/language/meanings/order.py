@@ -14,7 +14,7 @@ from .builder import Builder
 from .clause import Clause, marked, merge
 from .merit import as_moving
 from .modifiers import Modifiers
-from .shapes import compare, is_deed, one_step, previous, together
+from .shapes import compare, is_deed, is_tally, one_step, previous, together
 from .tests import Tests
 
 
@@ -101,7 +101,7 @@ class OrderVerbs(Builder):
             is_a_run = not self.log.has_separate_rows and bool(self.log.calendar or self.log.has_dates)
             return None if is_a_run else edge._replace(main=event, given=TRUE)  # "How many end up approved?"
         if self.log.is_about_episodes(event):
-            is_outcome = not any(isinstance(atom, f.Timed) for atom in f.atoms(event))
+            is_outcome = not is_tally(event) and not any(isinstance(atom, f.Timed) for atom in f.atoms(event))
             return edge._replace(main=event, given=TRUE, noun="episodes") if is_outcome else None
         return edge._replace(main=event)
 
@@ -161,7 +161,7 @@ class OrderVerbs(Builder):
         return of_edges if is_elsewhere and edge.given == f.FIRST else of_each
 
     def then(self, first: Clause, second: Clause, modifiers: Clause | None) -> Clause | None:
-        if first.main is None or second.main is None:
+        if first.main is None or second.main is None or self.log.has_separate_rows:
             return None
         return merge(
             first._replace(main=None, history=previous(one_step(first.main, first.history))), second, modifiers

@@ -21,10 +21,12 @@ class Questions(Builder):
     def explain(self, clause: Clause) -> q.Query | None:
         if clause.rival:
             return self._instead(clause)
+        if clause.has("happens") and clause.has("never") and not is_deed(clause.group):
+            return None  # "Where are lame cows never sent?"
         settled = self.settle(clause.without("usually", "ever", "always"), "rule")
         if settled is None or settled.subject == TRUE or not settled.rest.is_only():
             return None
-        if is_a_place(tidy(settled.subject)):
+        if all(map(is_a_place, flat(tidy(settled.subject)))):
             return None  # "Who was the driver in run 5?"
         return q.Explain(settled.subject, settled.scope)
 

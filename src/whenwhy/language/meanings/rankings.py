@@ -210,6 +210,8 @@ class Rankings(Builder):
             )
         if asked is None or (asked := asked.extended(ranked.clause, Clause(by=ranked.term))) is None:
             return None
+        if top.is_counting and asked.function is None and asked.term and self.log.kind_of(asked.term) is Flags:
+            return None  # "the fewest successes" are a count
         if asked.function is None and asked.clause.has("summed") and not asked.clause.has("averaged"):
             asked = asked._replace(function="total")
         if asked.function is not None or asked.term is None:

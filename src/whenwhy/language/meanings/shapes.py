@@ -85,7 +85,8 @@ def is_impossible(facts: Iterable[Formula]) -> bool:
     parts = {part for fact in facts for part in flat(fact)}
     values = [part.term for part in parts if isinstance(part, f.Is)]
     deeds = [set(part.names) for part in parts if isinstance(part, f.Do)]
-    are_two_steps = {f.FIRST, f.LAST} <= parts
+    sides = {part.when for part in parts if isinstance(part, f.Timed)}
+    are_two_steps = f.FIRST in parts and (f.LAST in parts or not sides.isdisjoint(("previous", "earlier")))
     return are_two_steps or len(set(values)) < len(values) or (len(deeds) > 1 and not set.intersection(*deeds))
 
 

@@ -8,7 +8,7 @@ from ...log.steps import Role
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import FIRST, TRUE, Flag, Formula
-from ..forest import Meaning, doubted, either, guessed, unlikely
+from ..forest import Meaning, doubted, either, unlikely
 from ..scales import Scale
 from ..units import Unit, unit_of
 from ..words import roots_of, subwords
@@ -144,23 +144,20 @@ class Statistics(Measuring):
         """ "How much fuel did you use?" is a total. "How much fuel do you have?" names no statistic."""
         if self.log.kind_of(term) is not Numbers or term == t.Length() or self.tells_time(term):
             return None
-        if spent and spent.has("remaining"):
-            if self.log.flows(term):
-                return None  # what was used is not what is left
-            spent = spent.without("remaining")
-        if spent is None or (
-            spent.main is None
-            and spent.is_only()
-            and not spent.has("agent", "consumed")
-            and together(spent.given, spent.group) == TRUE
-        ):
-            return guessed(
-                "I cannot tell whether to add them up.", *(figure(one, term, spent) for one in ("total", "values"))
-            )
-        is_used_up = spent.noun == "episodes" and spent.main is None and not spent.has("possession", "copula")
-        # "How many seeds did you discard?"
-        is_its_object = spent.has("active", "passive") and spent.given == TRUE and self.log.adds_up(term)
-        return figure("values", term, spent.marked("consumed") if is_used_up or is_its_object else spent)
+        spent = spent or EMPTY
+        if spent.has("remaining"):  # what was used is not what is left
+            return None if self.log.flows(term) else figure("values", term, spent.without("remaining"))
+        is_bare = together(spent.main or TRUE, spent.given, spent.group) == TRUE and spent.noun is None
+        is_its_object = is_deed(spent.main) and spent.given == TRUE  # "How many seeds did you discard?"
+        is_used_up = (
+            (spent.noun == "episodes" and spent.main is None and not spent.has("possession", "copula"))
+            or (self.log.flows(term) and not is_bare)
+            or (is_its_object and not self.log.has_episodes and self.log.adds_up(term))
+        )
+        if is_used_up:
+            return figure("values", term, spent.marked("consumed"))
+        is_unsure = is_its_object or (is_bare and not spent.has("agent"))
+        return figure("values", term, spent.marked("unsure") if is_unsure else spent)
 
     def amount_as_verb(self, helpers: Clause, subject: Clause, more: Any, term: t.Term, modifiers: Any) -> Any:
         """ "What does a job cost?" """
@@ -199,8 +196,8 @@ class Statistics(Measuring):
         extreme = "highest" if scale.is_high else "lowest"  # "How deep did you ever get?"
         return Figure(extreme if clause.has("ever") else "mean", clause._replace(topics=EMPTY.topics), term)
 
-    def at_its_furthest(self, scale: Scale, *clauses: Clause | None) -> Figure | None:
-        return self.how_scale(scale, *clauses, marked("ever"))
+    def at_its_furthest(self, scale: Scale, *clauses: Clause | None) -> list[Meaning]:
+        return unlikely(self.how_scale(scale, *clauses, marked("ever")), -2)
 
     def how_far_out(
         self, function: t.Function, helpers: Clause, term: t.Term, modifiers: Clause | None

@@ -147,6 +147,11 @@ class Tests(Numerals):
     def lasts_at_most(self, quantity: Quantity, clock: t.Clock) -> Formula | None:
         return self.lasts(Bound("<=", quantity), clock)
 
+    def so_many_steps(self, test: Test, restriction: Formula) -> list[Meaning]:
+        """ "More than five steps with a warning"."""
+        is_stepwise = self.log.has_episodes and not self.log.is_about_episodes(restriction)
+        return unlikely(self.apply(t.Times(restriction), test), -4) if is_stepwise else []
+
     def occurs_times(self, test: Test, quality: Formula) -> Formula | None:
         """ "More than three refunds" are in one episode."""
         is_countable = is_deed(quality) or isinstance(quality, f.Flag)

@@ -4,6 +4,7 @@ from functools import reduce
 from itertools import chain
 
 from ...log.columns import Numbers
+from ...log.evaluation import holds
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
@@ -16,7 +17,7 @@ from .builder import Builder
 from .clause import Clause, marked, merge
 from .modifiers import Modifiers
 from .nouns import Nouns
-from .shapes import compare, flat, is_a_length, is_deed, is_impossible, is_tally, sometime, tidy, together
+from .shapes import compare, flat, is_a_length, is_deed, is_impossible, is_tally, sometime, together
 from .tests import Tests
 
 
@@ -35,19 +36,17 @@ class Verbs(Builder):
             return None
         if verbal.has("active", "failed_to", "avoided") and subject.noun == "cases" and self.log.has_episodes:
             return guessed("The log has only what the agent does.", clause)
-        if clause and subject.noun == "episodes" and not verbal.has("consumed") and self._may_add_up(verbal):
-            return either(clause.marked("consumed"), clause)
-        return clause
-
-    def _may_add_up(self, verbal: Clause) -> bool:
-        """A campaign that "had over 50 clicks" may have had them in all, or at one step."""
-        test = verbal.main and f.unsigned(tidy(verbal.main))
-        is_plain = verbal.is_only() and not verbal.has("stays")
-        return is_plain and isinstance(test, f.Compare) and test.value != 0 and self.log.accrues(test.term)
+        if (
+            is_deed(subject.group)
+            and isinstance(verbal.main, f.Flag)
+            and self._brings_about(subject.group, verbal.main)
+        ):
+            return unlikely(clause, 0 if verbal.has("possession", "copula") else 12)  # "picking up the key"
+        return self.in_all_or_at_once(clause) if subject.noun == "episodes" else clause
 
     def subjectless(self, verbal: Clause) -> list[Meaning]:
         """In "How often do refunds time out?", "refunds" is sooner the subject than a verb with an object."""
-        return unlikely(verbal, 5 if verbal.marks >= {"active", "headless"} else 0)
+        return unlikely(verbal.marked("subjectless"), 5 if verbal.marks >= {"active", "headless"} else 0)
 
     def verbless(self, group: Clause) -> list[Meaning]:
         return unlikely(group.marked("verbless"), 3)
@@ -125,7 +124,8 @@ class Verbs(Builder):
 
     def fronted(self, auxiliary: Clause, helpers: Clause | None) -> Clause | list[Meaning] | None:
         if helpers is None or not helpers.has("denied"):  # in "Are all runs ...", "all" is the subject's
-            return unlikely(merge(auxiliary, helpers), 4 if helpers and helpers.has("every") else 0)
+            helpers = helpers.marked("numbered") if helpers and helpers.has("more", "less") else helpers
+            return unlikely(merge(auxiliary, helpers), 6 if helpers and helpers.has("every", "only") else 0)
         return guessed("A yes to a negative question could mean either.", merge(auxiliary, helpers.without("denied")))
 
     def most_time(self) -> Clause | None:
@@ -152,7 +152,16 @@ class Verbs(Builder):
         return marked("active")._replace(main=deed)
 
     def acts(self, deed: Formula, target: Clause | None) -> Clause | None:
+        if target and isinstance(target.group, f.Flag) and self._brings_about(deed, target.group):
+            target = target._replace(group=TRUE)
         return None if target and is_deed(target.group) else merge(self.act(deed), target)
+
+    def _brings_about(self, deed: Formula, flag: Formula) -> bool:
+        """To "pick up the key" is not to do so while `has_key`, if that is what sets it."""
+        if not self.log.has_episodes or self.log.is_about_episodes(flag):
+            return False
+        is_set = holds(self.steps, together(f.Not(flag), f.Timed("next", flag)))
+        return bool(is_set.any() and holds(self.steps, deed)[is_set].all())
 
     def is_a_deed(self, deed: Formula, target: Clause | None) -> Clause | None:
         clause = self.acts(deed, target)
@@ -283,7 +292,7 @@ class Verbs(Builder):
         return marked("happens")._replace(given=group.group) if group.is_only() else None
 
     def also(self, core: Clause, condition: Formula, modifiers: Clause | None) -> list[Meaning]:
-        if core.main is None:
+        if core.main is None or isinstance(core.main, f.Edge):
             return []
         # "Start with X and end with Y" is at two steps.
         if is_impossible([core.main, core.group, core.given, condition]) and not core.has("denied"):
@@ -310,4 +319,5 @@ class Verbs(Builder):
         if subject.has("agent"):  # in "you first refund", "first" is no place
             return [] if modifiers.given == f.FIRST else unlikely(merge(subject, verbal, modifiers, more), 8)
         core = self.said_of(subject._replace(group=together(subject.group, group)), verbal)
-        return unlikely(merge(core, more), 4) if isinstance(core, Clause) else []
+        merged = (one._replace(value=merge(one.value, more)) for one in either(core))
+        return unlikely([one for one in merged if one.value is not None], 4)

@@ -95,6 +95,8 @@ class WhichQuestions(Rankings):
         return Questions(self.log).examples(merged._replace(noun="episodes"))
 
     def which_follows(self, term: t.Term, helpers: Clause | None, event: Formula, modifiers: Clause | None) -> Any:
+        if helpers and helpers.has("copula"):
+            return None  # what "is followed" does not follow
         return self.which_values(term, helpers, Clause(given=previous(event)), modifiers)
 
     def which_precedes(self, term: t.Term, helpers: Clause | None, event: Formula, modifiers: Clause | None) -> Any:
@@ -131,7 +133,11 @@ class WhichQuestions(Rankings):
 
     def who(self, clause: Clause) -> Any:
         if not clause.has(*_SUPERLATIVES):
-            return Questions(self.log).explain(clause) if not clause.has("active") else None
+            return (
+                Questions(self.log).explain(clause)
+                if is_deed(clause.main) and not clause.has("active", "nominal")
+                else None
+            )
         people = self.log.about(ENGLISH["columns"]["person"], list(self.steps.columns))
         return either(*(self.which_values(t.Column(name), clause) for name in people))
 

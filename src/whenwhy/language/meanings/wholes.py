@@ -3,13 +3,15 @@
 from dataclasses import replace
 
 from ...log.evaluation import holds
+from ...log.steps import Role
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
+from ..forest import Meaning, either
 from ..parts import is_level
 from .clause import Clause
 from .episodic import Episodic
-from .shapes import flat, is_after, is_deed, one_step, partition, sometime, tidy, together
+from .shapes import flat, is_a_place, is_after, is_deed, one_step, partition, sometime, tidy, together
 
 
 class Wholes(Episodic):
@@ -19,13 +21,34 @@ class Wholes(Episodic):
             return clause
         said = f.descendants((clause.main, clause.group, clause.given, clause.history, clause.before))
         moved = (part.formula for part in said if isinstance(part, f.Timed) and part.when != "sometime")
-        if any(map(self.log.is_about_episodes, moved)):
+        if any(map(self.log.is_about_episodes, (*moved, clause.main if clause.before and clause.main else TRUE))):
             return None  # a crash that is the episode's result has no step before it
-        if clause.main is not None and self.log.counts_episodes(clause.main):
+        if clause.main is not None and self.log.counts_episodes(clause.main) and not is_a_place(clause.main):
             return self._of_a_result(clause, clause.main)
         if clause.noun in ("episodes", "cases") or clause.has("named"):
             return self._with_totals(self._at_all_steps(clause))
         return clause
+
+    def in_all_or_at_once(self, clause: Clause | None) -> list[Meaning]:
+        if clause is None or clause.main is None or clause.noun != "episodes" or clause.has("consumed", "stays"):
+            return either(clause)
+        test = f.unsigned(tidy(clause.main))
+        is_either = clause.is_only() and isinstance(test, f.Compare) and self.may_be_a_total(test)
+        return either(clause.marked("consumed") if is_either else None, clause)
+
+    def may_be_a_total(self, test: f.Compare) -> bool:
+        """A run with "over 50 clicks" or "a profit below 0" may have it in all, or at one step."""
+        if not self.log.has_episodes or not isinstance(test.term, t.Column) or self.log.is_about_episodes(test):
+            return False
+        is_earned = self.log.flows(test.term) and self.steps.roles[test.term.name] is not Role.REWARD
+        return is_earned or (test.value != 0 and self.log.accrues(test.term))
+
+    def in_total(self, test: Formula) -> Formula:
+        """A comparison or its negation, of the episode's total."""
+        atom = f.unsigned(test)
+        assert isinstance(atom, f.Compare)
+        total = replace(atom, term=self.episode_total(atom.term))
+        return total if test == atom else f.And((f.Not(total),))
 
     def never_doing(self, scope: Formula) -> Formula:
         """An episode in which "it does not scout" has no step at which it does."""
@@ -39,11 +62,16 @@ class Wholes(Episodic):
         whole, stepwise = self.split(self.never_doing(clause.given))
         if clause.has("without") and stepwise != TRUE:
             return None
-        if clause.has("deadline"):
+        if clause.has("deadline") or (stepwise != TRUE and all(map(self._is_a_moment, f.atoms(stepwise)))):
             return clause._replace(main=together(result, sometime(one_step(f.LAST, stepwise))), given=whole)
         if clause.has("afterwards") and isinstance(stepwise, f.Timed) and is_after(stepwise):
             stepwise = sometime(stepwise.formula)
         return clause._replace(given=together(whole, stepwise))
+
+    def _is_a_moment(self, atom: Formula) -> bool:
+        if isinstance(atom, f.Compare):
+            return self.tells_time(atom.term) or atom.term == t.Times(TRUE, so_far=True)
+        return atom == f.FIRST
 
     def _at_all_steps(self, clause: Clause) -> Clause:
         """ "Runs that stay calm", "runs with an error on every call"."""
@@ -68,8 +96,7 @@ class Wholes(Episodic):
         if isinstance(atom := test and f.unsigned(test), f.Compare) and self._has_a_total(atom):
             is_its_verb = not clause.has("possession", "copula") and self.log.flows(atom.term)  # "cost $5"
             if self.log.adds_up(atom.term) and (is_its_verb or clause.has("consumed", "summed")):
-                total = replace(atom, term=self.episode_total(atom.term))
-                return clause.without("summed")._replace(main=total if test == atom else f.And((f.Not(total),)))
+                return clause.without("summed")._replace(main=self.in_total(test))
         said = f.descendants((clause.main, clause.group, clause.given))
         is_unclear = clause.has("summed") and any(isinstance(one, f.Compare) and self._has_a_total(one) for one in said)
         return None if is_unclear else clause

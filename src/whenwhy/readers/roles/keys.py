@@ -16,6 +16,7 @@ from .names import END_FLAGS, is_counter, is_whole_state
 _SOME, _MANY = 5, 10  # episodes, for the first column and for any other
 _RUN = 3  # rows, in most episodes
 _HEAD = 1_000  # rows, which rule most columns out
+_FINE = 100  # different values among those rows
 _LONGEST_NAME = 40
 
 
@@ -44,7 +45,7 @@ def find(columns: Mapping[str, Cells], marks: Mapping[str, Role], notes: list[st
             continue
         are_many = len(starts) > _MANY
         is_plainly_a_key = (name == first and _is_named(name)) or (name in free and _are_serials(columns[name]))
-        if is_plainly_a_key and are_many and np.ptp(np.diff(starts)):
+        if is_plainly_a_key and are_many and (np.ptp(np.diff(starts)) or _has_measurements(columns)):
             return name
         if name in free and _is_numbering(columns[name], name == first):
             ends_with_runs = np.array_equal(last_rows[last_rows < starts[-2]], starts[1:-1] - 1)
@@ -93,6 +94,12 @@ def _long_runs(column: Cells) -> Array | None:
             return None
     starts = np.append(starts, len(values))
     return starts if np.median(np.diff(starts)) >= _RUN and _can_be_a_key(column) else None
+
+
+def _has_measurements(columns: Mapping[str, Cells]) -> bool:
+    """Runs all of one length are sooner a table of every state, unless some column is too fine for such a table."""
+    heads = (column.values[:_HEAD] for column in columns.values() if isinstance(column, Numbers))
+    return any((head % 1 > 0).any() and len(np.unique(head)) > _FINE for head in heads)
 
 
 def _are_serials(column: Cells) -> bool:
