@@ -349,6 +349,15 @@ def mower():
         (desk, "How many refunds across all episodes?", "How many refunds?"),
         (desk, "Can you confirm it never refunds?", "Is it true that you never refund?"),
         (bank, "What is the age of the least old applicant?", "What is the lowest age?"),
+        (bank, "What is the student approval rate?", "What is the approval rate for students?"),
+        (bank, "Do I need a credit score of 600 to be approved?", "Do you approve only when credit_score >= 600?"),
+        (bank, "How much credit score do I need to be approved?", "What is the cut-off on credit score for approval?"),
+        (bank, "Can I get an approval with a guarantor?", "Do you ever approve with a guarantor?"),
+        (
+            bank,
+            "Are students declined more than the retired when age > 30?",
+            "When age > 30, are students declined more than the retired?",
+        ),
         (bank, "std dev of age", "standard deviation of age"),
         (bank, "Who gets picked for approval?", "Who gets approved?"),
         (bank, "Why would it tell us to decline?", "Why do you decline?"),
@@ -377,3 +386,19 @@ def test_a_construction_means_its_plainer_wording(log, text, plainly):
 def test_a_difference_of_counts_is_offered_as_a_comparison():
     with pytest.raises(whenwhy.QuestionError, match="two figures"):
         read(bank(), "How many more approvals than declines were there?")
+
+
+@pytest.mark.parametrize(
+    ("log", "text"),
+    [
+        (bank, "Do students get higher approvals than the retired?"),
+        (bank, "How many applicants are older than 30 days?"),
+        (bank, "How much is an approval?"),
+        (desk, "Do you always finish?"),
+        (desk, "Why do episodes end?"),
+        (desk, "Do you ever win twice in a row?"),
+    ],
+)
+def test_what_has_no_query_is_not_taken_for_one_that_has(log, text):
+    with pytest.raises(whenwhy.QuestionError):
+        read(log(), text)

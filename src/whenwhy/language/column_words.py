@@ -54,7 +54,9 @@ def _as_things(log: Vocabulary, mention: Mention, column: t.Column) -> Iterator[
 
 def _kinds_of_rows(log: Vocabulary, column: t.Column) -> Sequence[str]:
     cells = log.steps.columns[column.name]
-    return cells.names if isinstance(cells, Labels) and log.has_few_values(column) and cells.missing is None else ()
+    if not isinstance(cells, Labels) or not log.has_few_values(column) or cells.missing is not None:
+        return ()
+    return () if any(subwords(name)[:1] in (["no"], ["none"]) for name in cells.names) else cells.names
 
 
 def _names_things(log: Vocabulary, column: str) -> bool:
@@ -70,8 +72,8 @@ def _is_something_else(log: Vocabulary, mention: Mention) -> bool:
     if term == t.ACTION:  # "Which handler?" is not about `handler_action`
         is_a_doer = mention.words[-1].removesuffix("s").endswith(_DOERS)
         return mention.is_part and is_a_doer and before in ("which", "many", "each", "by", "per")
-    if not name:
-        return False
+    if not name or (mention.words == ["row"] and (mention.before(2), before) == ("in", "a")):
+        return bool(name)
     if mention.is_counted:
         return not _is_what_is_counted(log, mention, name)
     if mention.words in (["length"], ["duration"]) and log.nouns.get(root(before)) == "episodes":

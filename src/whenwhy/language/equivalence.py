@@ -24,7 +24,7 @@ def are_equivalent(steps: Steps, one: Any, other: Any) -> bool:
 
 def is_absurd(value: Any) -> bool:
     """Whether it has one step take two actions, or a category two values, as words that were forced together may."""
-    if not isinstance(value, q.Query):
+    if not isinstance(value, q.Query) or isinstance(value, q.Recourse):  # which is from one action to another
         return False
     parts = (*f.conjuncts(q.subject_of(value)), *f.conjuncts(q.scope_of(value)))
     actions = [part for part in parts if isinstance(part, f.Do)]
@@ -50,6 +50,9 @@ def _outcome(steps: Steps, value: Any) -> Any:
             return unit, size, _outcome(steps, f.conjoin(subject, scope))
         case q.Rank(measure, is_lowest, None, 1) if measure.by is not None and measure.unit == "steps":
             return measure.by, _best(steps, measure, evaluation.values(steps, measure.by).as_labels(), is_lowest)
+        case q.Rank(q.Count(f.And(()), scope, "episodes", False, by), is_lowest, None, 1) if by is not None:
+            firsts = q.Count(f.FIRST, scope, is_share=False)
+            return by, _best(steps, firsts, evaluation.values(steps, by).as_labels(), is_lowest)
         case _ if isinstance(value, f.Formula):
             return evaluation.holds(steps, value).tobytes()
         case _ if is_dataclass(value):

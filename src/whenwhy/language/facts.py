@@ -233,7 +233,12 @@ class Facts:
         if self.is_running_total(term) or is_flow(term.name) or self.is_about_episodes(term):
             return self.is_running_total(term)
         values, changes = self.steps.columns[term.name].as_numbers().values[:_SAMPLE], self._changes(term.name)
-        return len(changes) > 0 and bool(np.nanmean(changes**2) < _STEADY * np.nanvar(values))
+        if not len(changes) or not self.is_state(term) or np.isnan(changes).all():
+            return False
+        usual = np.clip(changes, *np.nanquantile(changes, [0.1, 0.9]))  # a refill is rare and large
+        drains = np.count_nonzero(changes < 0) > 2 * np.count_nonzero(changes > 0)
+        builds = np.count_nonzero(changes > 0) > 2 * np.count_nonzero(changes < 0)
+        return bool(np.nanmean((usual if drains or builds else changes) ** 2) < _STEADY * np.nanvar(values))
 
     def is_result(self, formula: f.Formula) -> bool:
         """Whether it is a value of a column such as `outcome`, which may be said as a verb: "you died"."""

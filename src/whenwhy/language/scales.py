@@ -33,9 +33,11 @@ def scales(vocabulary: Vocabulary, tokens: Sequence[Token]) -> Iterator[Edge]:
     words = [token.word for token in tokens]
     for index, word in enumerate(words):
         for degree, is_high, about in ADJECTIVES.get(word, ()):
-            if about.startswith("length") and vocabulary.has_order:
+            columns = vocabulary.about(about, vocabulary.numeric)
+            is_named = any(len(subwords(name)) > 1 and subwords(name)[0] in words for name in columns)  # `snake_length`
+            if about.startswith("length") and vocabulary.has_order and not is_named:
                 yield Edge(degree, index, index + 1, Scale(t.Length(vocabulary.clock), is_high), WORD)
-            for name in vocabulary.about(about, vocabulary.numeric):
+            for name in columns:
                 if not is_anothers(roots_of(words), name):
                     yield Edge(degree, index, index + 1, Scale(t.Column(name), is_high), WORD + 1)
         if word not in ADJECTIVES and word not in COMMON and word not in grammar().words:

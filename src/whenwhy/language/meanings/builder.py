@@ -70,6 +70,11 @@ class Builder(Resolving):
         if (resolved := self.resolve(said)) is None:
             return None
         clause = with_verb(resolved)
+        if clause.has("gained") and clause.noun is None and clause.main:  # to "get the key" is not to have it
+            is_once = asks == "count" or asks == "rule"
+            clause = (
+                clause._replace(history=previous(f.Not(clause.main))) if is_once else clause._replace(noun="episodes")
+            )
         subject, given = _in_order(clause, asks)
         is_by_episode = asks != "rule" and self._is_by_episode(clause, subject)
 
@@ -101,6 +106,8 @@ class Builder(Resolving):
             subject = together(subject, clause.also)
         else:
             given = together(given, clause.also)
+        if clause.main == f.LAST and asks != "rule" and together(clause.group, clause.given, clause.also) == TRUE:
+            return None  # "Do you always finish?" does not ask whether every step is a last one
         if subject == f.Not(TRUE) or is_impossible([subject, clause.group if unit == "steps" else TRUE]):
             return None
         if is_by_episode and self.takes_whole_episodes(clause.group, given):

@@ -15,7 +15,7 @@ from .builder import NEGATIVE, Builder
 from .clause import Clause, merge
 from .comparisons import Comparisons
 from .measuring import Figure
-from .shapes import columns_of, is_after, is_deed, tidy, together
+from .shapes import columns_of, compare, is_after, is_deed, tidy, together
 from .tests import Tests
 from .wholes import stays_throughout
 
@@ -55,6 +55,10 @@ class Claims(Builder):
         """ "Even one" is not just one."""
         return unlikely(self.there_is(clause), -12)
 
+    def can_get(self, deed: Formula, modifiers: Clause | None) -> list[Meaning]:
+        """Which does not ask to be shown one."""
+        return unlikely(self.is_possible(Clause(deed), modifiers), -8)
+
     def is_ruled_out(self, clause: Clause, modifiers: Clause | None) -> Any:
         return self.yes_or_no(clause.marked("never"), modifiers or Clause())
 
@@ -80,6 +84,8 @@ class Claims(Builder):
         scope = self.scope(modifiers)
         if scope is None:
             return None
+        if isinstance(needed := tidy(condition), f.Compare) and needed.relation == "=" and needed.value > 0:
+            condition = compare(needed.term, ">=", needed.value)  # who "needs 3 photos" may have more
         if self.log.is_about_episodes(event):
             return q.Claim("always", condition, together(scope, event), "episodes")
         return q.Only(event, f.Timed("earlier", condition) if is_deed(condition) else condition, scope)

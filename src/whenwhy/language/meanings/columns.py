@@ -114,6 +114,10 @@ class ColumnQuestions(Builder):
             return None
         return q.Cutoff(term.name, subject, scope)
 
+    def needed(self, term: t.Term, subject: Formula, modifiers: Clause | None) -> list[Meaning]:
+        """ "How many years do I need to be hired?" """
+        return unlikely(self.cutoff(term, subject, modifiers), -10) if self.log.is_state(term) else []
+
     def cutoff_of(self, term: t.Term, clause: Clause) -> q.Query | None:
         settled = self.settle(clause._replace(history=TRUE).without("always"), "rule")
         if settled is None or settled.subject == TRUE or not settled.rest.is_only():

@@ -56,7 +56,7 @@ class Comparisons(Builder):
         if asked is None or (asked := asked.extended(modifiers)) is None:
             return None
         clause = asked.clause._replace(rival=None).without("more", "less")
-        rival = asked.clause.rival or EMPTY
+        clause, rival = _with_what_they_share(clause, asked.clause.rival or EMPTY)
         is_placed = clause.main and not is_deed(clause.main) and not clause.has("infinitive", "possession")
         if (
             clause.main
@@ -96,6 +96,8 @@ class Comparisons(Builder):
         return unlikely(self.figure_higher(figure("mean", term, helpers), higher, modifiers), 2)
 
     def has_higher(self, subject: Clause, helpers: Clause | None, higher: Clause, asked: Figure) -> Any:
+        if higher.has("sized") and asked.clause.has("tallied"):
+            return None  # "higher fines" are not more of them
         if asked.clause.has("more", "less"):
             return None  # "Do runs with more slips fail more often?" compares two things at once
         group = subject._replace(main=None, group=together(subject.group, subject.main or TRUE)).without("active")
@@ -235,6 +237,19 @@ class Comparisons(Builder):
         }
         kept[replaced[0][0]].append(said)
         return clause._replace(group=together(*kept["group"]), given=together(*kept["given"]))
+
+
+def _with_what_they_share(clause: Clause, rival: Clause) -> tuple[Clause, Clause]:
+    """In "more women than men are hired in sales", all that follows "men" is said of the women too."""
+    own = flat(together(clause.group, clause.main or TRUE, clause.given))
+    said = together(rival.group, rival.main or TRUE, rival.given)
+    like, shared = partition(said, lambda part: any(_is_like(part, one) for one in own))
+    if TRUE in (like, shared) or not rival.is_only():
+        return clause, rival
+    deeds, others = partition(shared, is_deed)
+    if deeds != TRUE:
+        clause = clause._replace(main=deeds, group=together(clause.group, clause.main or TRUE))
+    return clause._replace(setting=together(clause.setting, others)), Clause(group=like)
 
 
 def _is_like(one: Formula, other: Formula) -> bool:

@@ -167,6 +167,9 @@ class Conditions(Builder):
     def either_is(self, one: Formula, other: Formula, is_true: bool) -> list[Meaning]:
         return unlikely(f.Or((self.fact_has(one, is_true), self.fact_has(other, is_true))), -2)
 
+    def both_have(self, one: Formula, other: Formula, is_true: bool) -> list[Meaning]:
+        return unlikely(f.And((self.fact_has(one, is_true), self.fact_has(other, is_true))), -2)
+
     def not_all(self, facts: Chain) -> Formula:
         return f.Not(f.And(tuple(fact for _, fact in facts)))
 

@@ -41,6 +41,8 @@ CONSTANTS: dict[str, object] = {
     "is_lowest": Top(False),
     "is_best": Top(True, is_merit=True),
     "is_worst": Top(False, is_merit=True),
+    "bigger": marked("more", "sized"),
+    "smaller": marked("less", "sized"),
     "better": marked("more", "merit"),
     "worse": marked("less", "merit"),
     "is_most": Top(True, is_amount=True, is_counting=True),

@@ -8,12 +8,15 @@ from ...logic.formulas import TRUE, Formula, Not, Timed
 from ..forest import Meaning, either, guessed, unlikely
 from .clause import Clause, marked, merge
 from .measuring import Figure, Measuring, figure
-from .shapes import is_deed, together
+from .shapes import flat, is_deed, together
 
 
 class Figures(Measuring):
     def share(self, clause: Clause) -> Any:
         if clause.noun is None and clause.main and self.log.is_an_ending(clause.main):  # "How often do you crash?"
+            return either(Figure("share", clause._replace(noun="episodes")), Figure("share", clause))
+        is_of_cases = clause.noun == "cases" and clause.has("passive") and self.log.has_episodes
+        if is_of_cases and self.takes_whole_episodes(clause.group, clause.given):  # "How often are tickets escalated?"
             return either(Figure("share", clause._replace(noun="episodes")), Figure("share", clause))
         return Figure("share", clause)
 
@@ -67,7 +70,8 @@ class Figures(Measuring):
         return merge(*clauses, marked("happens"))
 
     def rate(self, rated: Formula, tail: Clause | None) -> Figure | None:
-        rate = Clause(rated, noun="episodes" if self.log.is_an_ending(rated) else None)
+        *group, subject = flat(rated)  # "the female rejection rate" is that among women
+        rate = Clause(subject, given=together(*group), noun="episodes" if self.log.is_an_ending(subject) else None)
         return figure("share", None, rate, tail and self._as_scope(tail))
 
     def rate_of(self, noun: str | None, rated: Formula, tail: Clause | None) -> Figure | None:

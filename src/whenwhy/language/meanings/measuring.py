@@ -134,6 +134,8 @@ class Measuring(Builder):
         by, is_each = clause.by, _is_for_each_episode(clause)
         is_said_of_one = clause.noun in ("episodes", "cases") and clause.group == TRUE and not clause.among
         is_each |= function == "distinct" and is_said_of_one and self.log.has_episodes
+        if self.log.is_running_total(term) and function == "mean" and clause.noun in ("episodes", "cases"):
+            is_each |= self.takes_whole_episodes(scope)  # "How many days is a claim open, on average?"
         is_of_one = clause.has("of_an_episode") or clause.noun == clause.among == "episodes"
         if is_of_one and not is_each and function != "total" and (self.log.flows(term) or self.log.accrues(term)):
             is_each = self.takes_whole_episodes(scope)  # "the average cost of an order"

@@ -141,7 +141,11 @@ class Rankings(Builder):
         is_whole = tail and tail.noun in ("episodes", "cases") and self.log.is_about_episodes(ranked.term)
         counted = Figure("count", Clause(given=scope, noun="episodes" if is_whole else None))
         is_number = self.log.kind_of(ranked.term) is Numbers  # whose "typical" value is sooner its mean
-        return unlikely(self._rank(_sized(ranked, size), counted, top), 2 if is_number else 0)
+        figures: list[Figure | None] = [counted]
+        if not is_whole and self.log.is_about_episodes(ranked.term) and self.takes_whole_episodes(scope):
+            figures.append(counted.extended(Clause(noun="episodes")))
+        ranks = (self._rank(_sized(ranked, size), asked, top) for asked in figures)
+        return unlikely(either(*ranks), 2 if is_number else 0)
 
     def is_commonest(self, ranked: Ranked, top: Top, modifiers: Clause | None) -> list[Meaning]:
         return unlikely(self.commonest(None, top, ranked, modifiers), 1)

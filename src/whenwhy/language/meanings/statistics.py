@@ -8,7 +8,7 @@ from ...log.steps import Role
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import FIRST, TRUE, Flag, Formula
-from ..forest import Meaning, doubted, either, unlikely
+from ..forest import Meaning, doubted, either, guessed, unlikely
 from ..scales import Scale
 from ..units import Unit, unit_of
 from ..words import roots_of, subwords
@@ -156,7 +156,7 @@ class Statistics(Measuring):
         )
         if is_used_up:
             return figure("values", term, spent.marked("consumed"))
-        is_unsure = is_its_object or (is_bare and not spent.has("agent"))
+        is_unsure = together(spent.given, spent.group) == TRUE or is_its_object
         return figure("values", term, spent.marked("unsure") if is_unsure else spent)
 
     def amount_as_verb(self, helpers: Clause, subject: Clause, more: Any, term: t.Term, modifiers: Any) -> Any:
@@ -180,7 +180,10 @@ class Statistics(Measuring):
         columns = [name for name in self.log.about("amount", self.log.numeric) if not self.log.flows(t.Column(name))]
         if not is_deed(clause.main):
             return []
-        return either(*(figure("total", t.Column(name), clause.without("summed")) for name in columns))
+        if clause.has("summed") or (clause.given == TRUE and not clause.has("nominal", "article", "subjectless")):
+            return either(*(figure("total", t.Column(name), clause.without("summed")) for name in columns))
+        figures = (figure(function, t.Column(name), clause) for name in columns for function in ("mean", "total"))
+        return guessed("I cannot tell whether to add them up.", *figures)
 
     def how_many_units(self, unit: Unit, clause: Clause) -> list[Meaning]:
         columns = [name for name in self.log.numeric if unit_of(name) == unit]

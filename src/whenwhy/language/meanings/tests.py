@@ -316,7 +316,8 @@ class Tests(Numerals):
             is_convertible = own == unit or own.dimension == unit.dimension != "money"
             return float(f"{number * unit.size / own.size:.12g}") if is_convertible else None
         if unit.dimension != "share":
-            return None if term.name in self.log.money and unit.dimension == "time" else number
+            is_an_age = "age" in subwords(term.name) and unit != UNITS["years"]
+            return None if unit.dimension == "time" and (is_an_age or term.name in self.log.money) else number
         lowest, highest = self.log.range_of(term)
         if max(-lowest, highest) <= 1.5:
             return float(f"{number / 100:.12g}")

@@ -4,7 +4,6 @@ from functools import reduce
 from itertools import chain
 
 from ...log.columns import Numbers
-from ...log.evaluation import holds
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
@@ -36,11 +35,7 @@ class Verbs(Builder):
             return None
         if verbal.has("active", "failed_to", "avoided") and subject.noun == "cases" and self.log.has_episodes:
             return guessed("The log has only what the agent does.", clause)
-        if (
-            is_deed(subject.group)
-            and isinstance(verbal.main, f.Flag)
-            and self._brings_about(subject.group, verbal.main)
-        ):
+        if is_deed(subject.group) and isinstance(verbal.main, f.Flag) and self.brings_about(subject.group, verbal.main):
             return unlikely(clause, 0 if verbal.has("possession", "copula") else 12)  # "picking up the key"
         return self.in_all_or_at_once(clause) if subject.noun == "episodes" else clause
 
@@ -144,24 +139,27 @@ class Verbs(Builder):
     def has_a_step(self, restriction: Formula) -> Clause:
         return marked("possession")._replace(main=f.And((restriction,)))
 
+    def goes_so(self, value: f.Is) -> list[Meaning]:
+        """To "go left" is to act, where an action has the word."""
+        is_a_deed = any(value.value.lower() in subwords(name) for name in self.steps.action.names)
+        return [] if is_a_deed else self.gets_trait(value)
+
+    def acquires(self, trait: Formula) -> list[Meaning]:
+        is_had = isinstance(trait, f.Flag) and subwords(trait.column)[0] == "has"
+        is_gained = is_had and self.log.has_episodes and not self.log.is_about_episodes(trait)
+        return (
+            unlikely(marked("possession", "gained")._replace(main=trait), -1) if is_gained else self.gets_trait(trait)
+        )
+
     def gives_trait(self, trait: Formula) -> list[Meaning]:
         """ "Given" is sooner a condition."""
-        return unlikely(self.gets_trait(trait), 6)
+        return unlikely(self.gets_trait(trait), 16)
 
     def act(self, deed: Formula) -> Clause:
         return marked("active")._replace(main=deed)
 
     def acts(self, deed: Formula, target: Clause | None) -> Clause | None:
-        if target and isinstance(target.group, f.Flag) and self._brings_about(deed, target.group):
-            target = target._replace(group=TRUE)
         return None if target and is_deed(target.group) else merge(self.act(deed), target)
-
-    def _brings_about(self, deed: Formula, flag: Formula) -> bool:
-        """To "pick up the key" is not to do so while `has_key`, if that is what sets it."""
-        if not self.log.has_episodes or self.log.is_about_episodes(flag):
-            return False
-        is_set = holds(self.steps, together(f.Not(flag), f.Timed("next", flag)))
-        return bool(is_set.any() and holds(self.steps, deed)[is_set].all())
 
     def is_a_deed(self, deed: Formula, target: Clause | None) -> Clause | None:
         clause = self.acts(deed, target)

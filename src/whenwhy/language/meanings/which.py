@@ -37,9 +37,8 @@ class WhichQuestions(Rankings):
                 elif clause.has("most_often", "least_often"):
                     functions = ["share", "count"]
             top = Top(not clause.has("least", "least_likely", "least_often"))
-            return either(
-                *(self._rank(Ranked(term), Figure(one, clause.without(*_SUPERLATIVES)), top) for one in functions)
-            )
+            ranks = (self._rank(Ranked(term), Figure(one, clause.without(*_SUPERLATIVES)), top) for one in functions)
+            return unlikely(either(*ranks), self.awkwardness(clause) if clause.has("possession") else 0)
         if term == t.ACTION:
             return ChoiceQuestions(self.log).choices(clause) if clause.main is None else self._values(term, clause)
         return self._values(term, clause) if term != t.STATE else None

@@ -23,6 +23,8 @@ class Wholes(Episodic):
         moved = (part.formula for part in said if isinstance(part, f.Timed) and part.when != "sometime")
         if any(map(self.log.is_about_episodes, (*moved, clause.main if clause.before and clause.main else TRUE))):
             return None  # a crash that is the episode's result has no step before it
+        if isinstance(clause.main, f.Do) and isinstance(clause.group, f.Flag):
+            clause = clause._replace(group=TRUE) if self.brings_about(clause.main, clause.group) else clause
         if clause.main is not None and self.log.counts_episodes(clause.main) and not is_a_place(clause.main):
             return self._of_a_result(clause, clause.main)
         if clause.noun in ("episodes", "cases") or clause.has("named"):
@@ -50,6 +52,13 @@ class Wholes(Episodic):
         total = replace(atom, term=self.episode_total(atom.term))
         return total if test == atom else f.And((f.Not(total),))
 
+    def brings_about(self, deed: Formula, flag: Formula) -> bool:
+        """To "pick up the key" is not to do so while `has_key`, if that is what sets it."""
+        if not self.log.has_episodes or self.log.is_about_episodes(flag):
+            return False
+        is_set = holds(self.steps, together(f.Not(flag), f.Timed("next", flag)))
+        return bool(is_set.any() and holds(self.steps, deed)[is_set].all())
+
     def never_doing(self, scope: Formula) -> Formula:
         """An episode in which "it does not scout" has no step at which it does."""
         denials, others = partition(scope, lambda part: isinstance(part, f.Not) and isinstance(part.part, f.Do))
@@ -59,6 +68,8 @@ class Wholes(Episodic):
         """A result comes at the end: "won before turn 5", "abandoned after a reminder"."""
         if clause.has("literal"):
             return clause
+        if clause.streak or clause.has("twice", "again", "first_time"):
+            return None  # "win twice in a row" is not about steps
         whole, stepwise = self.split(self.never_doing(clause.given))
         if clause.has("without") and stepwise != TRUE:
             return None
