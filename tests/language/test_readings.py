@@ -5,6 +5,7 @@ import random
 import pytest
 from language_logs import Queries, bank, desk, example, read, written
 
+import whenwhy
 from whenwhy.language.reading import statement
 from whenwhy.logic import formulas as f
 from whenwhy.logic import queries as q
@@ -88,3 +89,27 @@ def test_a_glossary_is_said_in_the_person_who_speaks():
 @pytest.mark.parametrize("name", ["attempts < 2", "topic = billing", "attempts is missing", "attempts + 0.5*limit < 0"])
 def test_a_fluent_is_named_as_it_is_typed(name):
     assert name_of(desk().parser.condition(name)) == name
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Do you ever push before the first align?",
+        "How many times do you change action in episode 2?",
+        "Which episode has the most steps?",
+        "Show the steps where the peg is round",
+    ],
+)
+def test_readings_read_back_beside_columns_that_are_words_of_theirs(text):
+    rows = [
+        {
+            "episode": n // 5,
+            "peg": ["round", "square"][n // 5 % 2],
+            "done": n % 5 == 4,
+            "tool": ["push", "align"][n % 3 > 0],
+        }
+        for n in range(30)
+    ]
+    policy = whenwhy.load(rows)
+    query = read(policy, text)
+    assert read(policy, written(policy, query)) == query

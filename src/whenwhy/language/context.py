@@ -16,7 +16,7 @@ _PARTS_OF_ANSWERS = ("rules", "reasons", "examples", "conditions")
 
 def terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
     edge = mention.edge
-    if edge.symbol in ("FLAG", "COLUMN") and _has_a_counted_noun(vocabulary, mention):
+    if edge.symbol in ("FLAG", "COLUMN") and (_has_a_counted_noun(vocabulary, mention) or _is_a_participle(mention)):
         return
     match edge.symbol:
         case "VALUE":
@@ -37,6 +37,13 @@ def _has_a_counted_noun(vocabulary: Vocabulary, mention: Mention) -> bool:
     first, *others = mention.words
     is_a_noun = is_plural(first) and vocabulary.nouns.get(root(first)) == "cases" and first not in vocabulary.tallied
     return vocabulary.has_episodes and is_a_noun and bool(others) and mention.edge.cost > EXACT
+
+
+def _is_a_participle(mention: Mention) -> bool:
+    """As "done" is in "you have not yet done it", though many logs have such a column."""
+    earlier = [mention.before(distance) for distance in (1, 2, 3)]
+    verb = next((word for word in earlier if word not in ("already", "ever", "just", "never", "not", "yet")), "")
+    return mention.words == ["done"] and verb in ("have", "has", "had", "'ve") and mention.after().isalnum()
 
 
 def is_proper(mention: Mention) -> bool:

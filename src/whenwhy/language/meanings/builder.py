@@ -147,7 +147,7 @@ class Builder(Resolving):
             return True
         if clause.has("managed", "failed_to") and self.takes_whole_episodes(clause.given, clause.group):
             return True
-        is_counted = clause.has("counted") and clause.noun is None
+        is_counted = clause.has("counted") and clause.noun is None and not clause.has("examples")
         if is_counted and subject != TRUE and self.takes_whole_episodes(subject, clause.group, clause.given):
             return True  # "How many interviews were cancelled?", where neither changes within an episode
         return clause.noun != "steps" and self.log.counts_episodes(subject)

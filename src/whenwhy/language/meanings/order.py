@@ -77,6 +77,9 @@ class OrderVerbs(Builder):
     def returns_to(self, trait: Formula) -> Clause | None:
         return self.starts(Clause(trait, history=f.Timed("earlier", trait)))
 
+    def is_repeated(self, helpers: Clause) -> list[Meaning]:
+        return unlikely(merge(Clause(f.Relate(t.ACTION, "=", t.Shifted(t.ACTION, -1))), helpers), -4)
+
     def revisits(self, term: t.Term) -> Clause | None:
         return None if isinstance(term, t.Shifted) else Clause(f.Recurs(term))
 

@@ -9,9 +9,9 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..forest import Meaning, either, unlikely
 from .builder import NEGATIVE, Builder
-from .clause import Clause, merge
+from .clause import Clause, marked, merge
 from .measuring import Figure, Measuring
-from .shapes import flat, is_a_place, is_deed, tidy, together
+from .shapes import flat, is_a_place, is_deed, partition, tidy, together
 
 
 class Questions(Builder):
@@ -30,9 +30,12 @@ class Questions(Builder):
             return None  # "Who was the driver in run 5?"
         return q.Explain(settled.subject, settled.scope)
 
+    def examples_of(self, *clauses: Clause | None) -> Clause | None:
+        return merge(*clauses, marked("examples"))
+
     def any_sample(self, size: Clause | None, modifiers: Clause | None) -> list[Meaning]:
         """ "Examples where you go" are sooner of going than of anything."""
-        return unlikely(merge(size, modifiers), 6)
+        return unlikely(self.examples_of(size, modifiers), 6)
 
     def shown(self, clause: Clause) -> list[Meaning]:
         """What is shown, or said to exist, is a noun phrase sooner than a sentence."""
@@ -126,7 +129,8 @@ class Questions(Builder):
             return None
         if settled.scope == TRUE and is_a_place(one := tidy(settled.subject)) and isinstance(one, f.Is):
             return q.Trace(one)
-        return q.Examples(settled.subject, settled.scope, settled.unit, settled.rest.size)
+        place, subject = partition(settled.subject, lambda part: isinstance(part, f.Is) and is_a_place(part))
+        return q.Examples(subject, together(settled.scope, place), settled.unit, settled.rest.size)
 
     def recourse(self, clause: Clause) -> q.Query | None:
         rival = clause.rival.main if clause.rival and clause.rival.has("instead") else None

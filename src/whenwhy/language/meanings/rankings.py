@@ -241,6 +241,8 @@ class Rankings(Builder):
 
     def _top(self, ranked: Ranked, asked: Figure, top: Top) -> q.Rank | None:
         measure = Measuring(self.log).measure(asked)
+        if measure == q.Count(TRUE, TRUE, "steps", is_share=False, by=t.EPISODE):
+            measure = q.Statistic("mean", t.Length(), unit="episodes", by=t.EPISODE)
         is_measure = isinstance(measure, q.Count | q.Statistic) and measure.by == ranked.term
         if isinstance(measure, q.Count) and self._names_rows(ranked.term):
             return None  # every count would be one or none
