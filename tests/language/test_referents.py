@@ -81,6 +81,9 @@ def workshop():
             "How many work orders had over 2 steps with a chest visible?",
             "How many work orders had over 2 chests visible?",
         ),
+        ("In how many episodes did you open at least two chests?", "In how many episodes did you open_chest twice?"),
+        ("Of all your repairs, what share were on pumps?", "What share of repairs were on pumps?"),
+        ("Give me a count of each action for pumps", "Number of steps for pumps, by action"),
         ("p95 fuel", "What is the 95th percentile of fuel?"),
         ("How many repairs on March 2, 2025?", "How many repairs on 2025-03-02?"),
     ],
@@ -153,3 +156,12 @@ def test_the_no_of_a_column_s_name_denies_nothing():
 def test_customers_are_episodes_though_a_column_has_the_word():
     rows = [{"episode": n // 4, "customer_replied": n % 7 == 0, "action": "mail"} for n in range(28)]
     assert whenwhy.load(rows).ask("How many customers never replied?").value == 3
+
+
+def test_a_cost_that_always_rises_is_summed_only_if_it_is_said_how():
+    rows = [{"episode": n // 4, "cost": 2 + n % 4 * 2, "cost_so_far": 1 + n % 4, "action": "call"} for n in range(8)]
+    policy = whenwhy.load(rows)
+    with pytest.raises(whenwhy.QuestionError, match="may be a sum already"):
+        policy.ask("What is the total cost?")
+    assert policy.ask("What is the total of the episode's total cost?").value == 40
+    assert policy.ask("What is the total cost_so_far?").value == 8

@@ -210,7 +210,18 @@ class Facts:
             return False
         changes = np.diff(self.steps.columns[term.name].as_numbers().values)
         changes[self.steps.episodes.starts[1:-1] - 1] = 0
-        return self.steps.roles[term.name] is Role.STATE and bool((changes >= 0).all() and changes.any())
+        return self.is_state(term) and bool((changes >= 0).all() and changes.any())
+
+    def require_a_plain_total(self, term: t.Term) -> None:
+        """A cost that always rises may be each step's own, or their sum so far, unless its name says which."""
+        if not isinstance(term, t.Column) or not self.flows(term) or not self.is_running_total(term):
+            return
+        is_early = evaluation.holds(self.steps, f.conjoin(f.Not(f.Compare(term, "=", 0.0)), f.Not(f.LAST))).any()
+        if is_early and set(ENGLISH["columns"]["running"].split()).isdisjoint(subwords(term.name)):
+            raise QuestionError(
+                f"{term.name} only rises within an episode, so it may be a sum already. "
+                f"Ask about the episode's total {term.name}, or the episode's highest."
+            )
 
     def adds_up(self, term: t.Term) -> bool:
         """Whether a column's sum over steps means something. That of a speed or of the fuel left does not."""

@@ -106,6 +106,8 @@ class Wording:
         """The scope, the groups, and the unit where it would not be understood."""
         about = query.term if isinstance(query, q.Statistic | q.Values) else query.subject
         is_understood = self.log.counts_episodes(about) == (query.unit == "episodes")
+        if isinstance(query, q.Statistic) and query.function == "total" and self.log.is_running_total(query.term):
+            is_understood = False
         if is_unit_said:
             is_understood = query.unit == "steps" or self.takes_whole_episodes(query.scope)
         by = self.by(getattr(query, "by", None)) if is_grouped else ""

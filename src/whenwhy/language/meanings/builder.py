@@ -143,6 +143,8 @@ class Builder(Resolving):
             return False
         if clause.noun == "episodes" or (clause.noun == "cases" and clause.has("counted", "every", "most_of")):
             return True
+        if clause.by == t.ACTION and clause.noun is None and not self.log.counts_episodes(subject):
+            return False
         if clause.times and (clause.has("ever", "never", "always", "usually") or clause.noun == "cases"):
             return True
         if clause.has("managed", "failed_to") and self.takes_whole_episodes(clause.given, clause.group):

@@ -61,6 +61,7 @@ class Episodic:
     def episode_total(self, term: t.Term) -> t.Term:
         if isinstance(term, t.Column) and self.steps.roles[term.name] is Role.REWARD:
             return t.RETURN
+        self.log.require_a_plain_total(term)
         return t.Over("highest" if self.log.is_running_total(term) else "total", term)
 
     def tells_time(self, term: t.Term) -> bool:

@@ -212,7 +212,8 @@ class Modifiers(Builder):
         return self.after(event).marked("whenever")
 
     def by_flag(self, flag: Formula) -> list[Meaning]:
-        return unlikely(Clause(by=self.log.term_of(flag)), -1)
+        is_its_own = isinstance(flag, f.Flag) and subwords(flag.column)[0] == "by"  # `by_ambulance`
+        return unlikely(Clause(by=self.log.term_of(flag)), 4 if is_its_own else -1)
 
     def per(self, noun: str) -> list[Meaning]:
         is_episode = noun != "steps" and self.log.has_episodes

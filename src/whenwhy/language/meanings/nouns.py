@@ -62,6 +62,8 @@ class Nouns(Builder):
         """A restriction that could also be the verb's sooner belongs to an episode, and to the verb than to a step."""
         if phrase.has("named") or (phrase.noun == "steps" and is_a_length(restriction)):
             return []
+        if (phrase.noun == "steps" or is_deed(phrase.group)) and f.LAST in flat(restriction) and restriction != f.LAST:
+            return []  # nor does a call that "ends in an error" end its episode
         meanings, test = [self._said_of(phrase.noun, restriction)], tidy(restriction)
         if phrase.noun == "episodes" and isinstance(atom := f.unsigned(test), f.Compare) and self.may_be_a_total(atom):
             meanings.insert(0, self.in_total(test))
@@ -85,6 +87,10 @@ class Nouns(Builder):
     def reduced_flag(self, flag: Formula) -> list[Meaning]:
         """In "episodes succeed", the flag is the verb."""
         return unlikely(flag, 6 if flag == f.Succeeded() else 0)
+
+    def reduced_value(self, value: Formula) -> list[Meaning]:
+        """ "Someone unemployed"."""
+        return unlikely(value, 14)
 
     def without(self, traits: Formula) -> Formula:
         """ "Without a or b" and "without a and b" both lack each."""

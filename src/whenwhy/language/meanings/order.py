@@ -106,7 +106,7 @@ class OrderVerbs(Builder):
         if self.log.is_about_episodes(event):
             is_outcome = not is_tally(event) and not any(isinstance(atom, f.Timed) for atom in f.atoms(event))
             return edge._replace(main=event, given=TRUE, noun="episodes") if is_outcome else None
-        return edge._replace(main=event)
+        return edge.marked("ending")._replace(main=event)
 
     def starts_out(self, trait: Formula) -> Clause | None:
         return self.edge_with(Clause(given=f.FIRST), trait)

@@ -34,13 +34,16 @@ class Sentences(Questions):
         if premise.noun == "episodes" and q.unit_of(query) != "episodes":
             return None  # "In each episode, ..." says what is counted
         scope = self.formula(premise.without("effect", "summed", "every" if premise.noun != "episodes" else ""))
-        if scope is None:
-            return None
+        counts_episodes = isinstance(query, q.Count) and query.unit == "episodes"
+        if scope is None or (counts_episodes and is_deed(scope) and premise.has("placed")):
+            return None  # "Of all your picks, what share ...?" counts picks
         return q.narrowed(query, scope)
 
     def premised_figure(self, premise: Clause, asked: Figure) -> list[Meaning]:
         """In "Of the failed episodes, how many had a refund?", the premise says what is counted."""
         clause = asked.clause
+        if premise.noun is None and clause.has("part_of"):
+            premise = premise.without("every", "placed")  # "of all your picks"
         if clause.has("counted") and clause.noun is None and clause.group == TRUE and clause.main is not None:
             premise = premise._replace(noun=premise.noun or premise.among)
         return unlikely(

@@ -24,6 +24,7 @@ from .merit import by_merit
 from .shapes import compare, is_deed, is_impossible, sometime, tidy
 
 _REVERSED: dict[Order, Order] = {"<": ">", "<=": ">=", "=": "=", "!=": "!=", ">=": "<=", ">": "<"}
+_OLDEST = 120  # a bare number up to this may be an age that the log lacks
 _UNNAMED = 8  # the cost of a number whose column is not said
 
 
@@ -215,7 +216,7 @@ class Tests(Numerals):
             fitting = [name for name in numeric[:50] if _within(number, self.log.range_of(t.Column(name)))]
             ages = self.log.about("age", [name for name in fitting if unit_of(name) in (None, UNITS["years"])])
             columns = ages or self.log.about("amount", fitting) or fitting
-            is_sure = first.order != "=" and bool(ages or self.log.about("amount", fitting))
+            is_sure = first.order != "=" and bool(ages or (number > _OLDEST and self.log.about("amount", fitting)))
         else:
             columns = [name for name in numeric if (own := unit_of(name)) and own.dimension == unit.dimension]
             if unit.dimension == "money":

@@ -23,6 +23,8 @@ from .tests import Tests
 class Verbs(Builder):
     def said_of(self, subject: Clause, verbal: Clause) -> Clause | list[Meaning] | None:
         """The agent acts. A customer who "apologizes" is not in the log, though one who "is escalated" is."""
+        if verbal.has("ending") and verbal.given == f.LAST and subject.noun == "steps":
+            verbal = verbal._replace(given=TRUE)  # a call that "ends in an error" is no episode that does
         is_some = subject.has("anyone") and verbal.has("denied")  # "Is anyone not accepted?"
         clause = merge(subject.marked("ever") if is_some else subject, verbal)
         if verbal.main == f.LAST and is_deed(subject.group):
@@ -171,6 +173,11 @@ class Verbs(Builder):
 
     def acts_around(self, verb: Formula, target: Clause, rest: Formula) -> Clause | None:
         return self.acts(verb, target) if verb == rest else None
+
+    def acts_so_often(self, verb: Formula, test: Test, rest: Formula) -> list[Meaning]:
+        """ "Drink at least three potions"."""
+        times = Modifiers(self.log).times(test)
+        return unlikely(merge(self.act(verb), times), -6) if verb == rest and times else []
 
     def routes(self, target: Clause, deed: Formula) -> list[Meaning]:
         """ "Send students to review"."""
