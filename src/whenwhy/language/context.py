@@ -56,7 +56,8 @@ def is_proper(mention: Mention) -> bool:
 
 def _value_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
     yield mention.as_terminal("LABEL", -2)
-    if not _stands_alone(mention):
+    is_a_deed = mention.before() in ("you", "'ve", "we") and ("".join(mention.roots),) in vocabulary.names.by_roots
+    if not _stands_alone(mention) or (is_a_deed and len(mention.words) > 1):  # "you rolled back" is `rollback`
         return
     yield mention.edge
     value = mention.edge.value

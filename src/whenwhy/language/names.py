@@ -203,8 +203,9 @@ class Names:
         are_deeds = words[-1].endswith(("ings", "ions"))  # "door openings" are `open_door` before `door_open`
         if (not names or are_deeds) and len(roots) > 1 and not _has_arguments(roots):
             names = [name for key in self.containing(roots) if len(key) == len(roots) for name in self.by_roots[key]]
-        if not names and len(words) > 1 and words[0].endswith(("ing", "ed", "s")):  # "picking up" for `pickup`
-            names = self._spelled.get(_spelling([roots[0], *words[1:]]).translate(_LOOK_ALIKES), [])
+        if len(words) > 1 and words[0].endswith(("ing", "ed", "s")):  # "picking up" for `pickup`
+            joined = self._spelled.get(_spelling([roots[0], *words[1:]]).translate(_LOOK_ALIKES), [])
+            names = names + [name for name in joined if name not in names]
         # A verb's forms name the action sooner than the flag that it sets.
         return [name._replace(surcharge=name.surcharge + _RELUCTANCE.get(name.symbol, 0)) for name in names]
 

@@ -44,6 +44,9 @@ def keeps_restriction(part: Collection[str], name: str, is_flag: bool, nouns: Co
     if all(one in nouns or one in PEOPLE for one in part):
         return is_flag and is_about_presence(part, name)
     kept = [word for word in subwords(name) if root(word) in part]
+    is_someone = all(root(word) in PEOPLE or root(word) in nouns for word in _lost(part, name))
+    if is_flag and _PRESENCE.issuperset(kept) and not is_someone:
+        return False  # "no enemy around" is not about `chest_nearby`
     lost = [word for word in _lost(part, name) if word not in _PRESENCE]
     if not is_flag:
         return not lost or lost[0] != subwords(name)[0] or lost[0] not in _VERBS
@@ -76,7 +79,8 @@ def is_a_tally(column: str) -> bool:
 
 def is_flow(column: str) -> bool:
     """Whether its name says that it is used up or gained at each step."""
-    return not _FLOWS.isdisjoint(roots_of(subwords(column)))
+    roots = roots_of(subwords(column))
+    return not _FLOWS.isdisjoint(roots) and _LEVELS.isdisjoint(roots[-1:])  # `pay_score` is a score
 
 
 def is_level(column: str) -> bool:

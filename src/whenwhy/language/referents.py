@@ -58,7 +58,7 @@ def _roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Itera
 
 def _is_a_noun(vocabulary: Vocabulary, word: str) -> bool:
     """ "Running" only shares a root with "run", and "conversions" with "conversations"."""
-    if word in vocabulary.tallied and vocabulary.nouns[root(word)] == "cases":
+    if word in vocabulary.tallied and vocabulary.nouns[root(word)] != "episodes" and word not in ("steps", "turns"):
         return False
     if word.removesuffix("s") in vocabulary.noun_words:
         return True

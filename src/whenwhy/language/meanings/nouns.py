@@ -62,7 +62,7 @@ class Nouns(Builder):
         """A restriction that could also be the verb's sooner belongs to an episode, and to the verb than to a step."""
         if phrase.has("named") or (phrase.noun == "steps" and is_a_length(restriction)):
             return []
-        if (phrase.noun == "steps" or is_deed(phrase.group)) and f.LAST in flat(restriction) and restriction != f.LAST:
+        if (phrase.noun == "steps" or is_deed(phrase.group)) and f.LAST in flat(restriction):
             return []  # nor does a call that "ends in an error" end its episode
         meanings, test = [self._said_of(phrase.noun, restriction)], tidy(restriction)
         if phrase.noun == "episodes" and isinstance(atom := f.unsigned(test), f.Compare) and self.may_be_a_total(atom):

@@ -75,7 +75,8 @@ class OrderVerbs(Builder):
         return self.becomes(trait) if self.log.has_episodes else unlikely(Clause(trait), 2)
 
     def returns_to(self, trait: Formula) -> Clause | None:
-        return self.starts(Clause(trait, history=f.Timed("earlier", trait)))
+        """To "go back to refill" may be to go somewhere for it."""
+        return None if is_deed(trait) else self.starts(Clause(trait, history=f.Timed("earlier", trait)))
 
     def is_repeated(self, helpers: Clause) -> list[Meaning]:
         return unlikely(merge(Clause(f.Relate(t.ACTION, "=", t.Shifted(t.ACTION, -1))), helpers), -4)

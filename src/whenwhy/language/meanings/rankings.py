@@ -217,6 +217,8 @@ class Rankings(Builder):
         if top.is_counting and asked.function is None and asked.term and self.log.kind_of(asked.term) is Flags:
             return None  # "the fewest successes" are a count
         if asked.function is None and asked.clause.has("summed") and not asked.clause.has("averaged"):
+            if asked.term and not self.log.adds_up(asked.term) and not self.log.is_running_total(asked.term):
+                return None
             asked = asked._replace(function="total")
         if asked.function is not None or asked.term is None:
             return self._top(ranked, asked, top)

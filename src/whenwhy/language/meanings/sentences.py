@@ -97,6 +97,8 @@ class Sentences(Questions):
     def terse(self, clause: Clause) -> Any:
         if clause.by or clause.has("summed", "as_number") or clause.marks >= {"per_episode", "averaged"}:
             return unlikely(Measuring(self.log).measure(Figure("count", clause.marked("counted"))), 3)
+        if clause.has("anyone") and not clause.has("ever", "never"):  # "Anyone waiting over 90 days?"
+            clause = clause.marked("ever")
         if (
             clause.has("ever", "never", "always", "only", "usually", "more", "less", "none")
             or clause.has("agent")

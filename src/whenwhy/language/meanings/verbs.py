@@ -185,7 +185,8 @@ class Verbs(Builder):
 
     def acts_where(self, deed: Formula, condition: Formula) -> list[Meaning]:
         """ "Skip sources that are paywalled", where the action is `skip_source`."""
-        return [] if is_deed(condition) else unlikely(self.act(deed)._replace(group=condition), 4)
+        is_plain = not is_deed(condition) and f.LAST not in flat(condition)
+        return unlikely(self.act(deed)._replace(group=condition), 4) if is_plain else []
 
     def expends(self, test: Formula) -> list[Meaning]:
         return [] if is_deed(test) else either(marked("possession", "consumed")._replace(main=test))

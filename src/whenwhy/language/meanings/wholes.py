@@ -103,8 +103,10 @@ class Wholes(Episodic):
         """A run that "uses over 500 tokens", or has them "in total", has so many over all its steps."""
         if any(isinstance(part, f.Edge) for part in flat(clause.given)):
             return clause
-        test = tidy(clause.main)
-        if isinstance(atom := test and f.unsigned(test), f.Compare) and self._has_a_total(atom):
+        test = tidy(clause.given if clause.has("verbless") else clause.main)
+        if isinstance(atom := test and f.unsigned(test), f.Compare):
+            self.log.require_a_plain_total(atom.term)
+        if clause.main is not None and isinstance(atom, f.Compare) and self._has_a_total(atom):
             is_its_verb = not clause.has("possession", "copula") and self.log.flows(atom.term)  # "cost $5"
             if self.log.adds_up(atom.term) and (is_its_verb or clause.has("consumed", "summed")):
                 return clause.without("summed")._replace(main=self.in_total(test))
