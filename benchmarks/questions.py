@@ -3,12 +3,11 @@
 import json
 import math
 import statistics
-import time
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
-from measure import duration, table
+from measure import best, duration, table
 
 import whenwhy
 
@@ -64,9 +63,7 @@ def run(_):
     for row, policy, result in scored(FOLDER):
         tallies["not in the log" if "refuse" in row["expect"] else "answerable"][result] += 1
         if result == "right" and "refuse" not in row["expect"]:
-            start = time.perf_counter()
-            policy.parser.parse(row["question"])
-            seconds.append(time.perf_counter() - start)
+            seconds.append(best(partial(policy.parser.parse, row["question"]), 3)[0])
     results = ["right", "offered", "refused", "wrong"]
     table(["questions", "all", *results], ([kind, n.total(), *(n[r] for r in results)] for kind, n in tallies.items()))
     table(

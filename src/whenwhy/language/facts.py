@@ -193,11 +193,13 @@ class Facts:
         counting = [name for name in short if len(changes := self._changes(name)) and np.mean(changes == 1) > 0.9]
         return [*self.steps.having_role(Role.STEP), *(name for name in counting if not is_plural(name.lower()))]
 
-    def _changes(self, column: str) -> Array:
-        """From each of the first steps to the next of its episode."""
-        changes = np.diff(self.steps.columns[column].as_numbers().values[:_SAMPLE].astype(float))
-        lasts = self.steps.episodes.starts[1:-1] - 1
-        return np.delete(changes, lasts[: np.searchsorted(lasts, len(changes))])
+    def _changes(self, column: str, rows: int = _SAMPLE) -> Array:
+        """From each of the first steps to the next of its episode. So few rule most columns out."""
+        cells = self.steps.columns[column].take(np.arange(min(rows, len(self.steps))))
+        with np.errstate(invalid="ignore"):  # infinities
+            changes = np.diff((cells.codes if isinstance(cells, Labels) else cells.as_numbers().values).astype(float))
+        starts = self.steps.episodes.starts[1:-1]
+        return np.delete(changes, starts[: np.searchsorted(starts, len(changes), side="right")] - 1)
 
     @cached_property
     def calls(self) -> f.Formula:
@@ -208,9 +210,10 @@ class Facts:
         """Whether a column only ever grows within an episode, so that its sum means nothing."""
         if not self.has_episodes or not isinstance(term, t.Column) or self.kind_of(term) is not Numbers:
             return False
-        changes = np.diff(self.steps.columns[term.name].as_numbers().values)
-        changes[self.steps.episodes.starts[1:-1] - 1] = 0
-        return self.is_state(term) and bool((changes >= 0).all() and changes.any())
+        if not self.is_state(term) or not (self._changes(term.name) >= 0).all():
+            return False
+        changes = self._changes(term.name, len(self.steps))
+        return bool((changes >= 0).all() and changes.any())
 
     def require_a_plain_total(self, term: t.Term) -> None:
         """A cost that always rises may be each step's own, or their sum so far, unless its name says which."""
@@ -273,7 +276,7 @@ class Facts:
         if not isinstance(term, t.Column) or self.kind_of(term) is not Numbers:
             return False
         values = self.steps.columns[term.name].as_numbers().values
-        return self.range_of(term)[0] == 0 and not np.any(values[:_SAMPLE] % 1 > 0)
+        return not np.any(values[:_SAMPLE] % 1 > 0) and self.range_of(term)[0] == 0
 
     def counts_episodes(self, value: f.Formula | t.Term) -> bool:
         """Whether episodes are what is counted, where nothing else is said: of how they turn out, they are."""
@@ -299,6 +302,8 @@ class Facts:
                 return evaluation.is_about_episodes(self.steps, value)
 
     def _is_constant(self, column: str) -> bool:
+        if column not in self._constant and np.nansum(np.abs(self._changes(column))):
+            self._constant[column] = False
         if column not in self._constant:
             cells, episodes = self.steps.columns[column], self.steps.episodes
             values = cells.codes if isinstance(cells, Labels) else cells.as_numbers().values
