@@ -15,6 +15,7 @@ from ..log.steps import Steps
 from ..logic.formulas import TRUE
 from ..logic.phrasing import number_text
 from ..logic.terms import Term
+from .counting import weights_at
 from .inquiry import Inquiry
 
 _MOST_VALUES = 40  # a number with more is split into ranges
@@ -54,7 +55,7 @@ def sizes(inquiry: Inquiry, labels: Labels, among: Array | None) -> Array:
     if inquiry.unit == "episodes":
         pairs = steps.episode_of[rows].astype(np.int64) * len(labels.names) + labels.codes[rows]
         return np.bincount(bits.distinct_keys(pairs)[0] % len(labels.names), minlength=len(labels.names))
-    weights = None if steps.weights is None else steps.weights[rows]
+    weights = weights_at(steps, rows)
     return groups.sums(Labels(labels.codes[rows], labels.names), weights).astype(np.int64)
 
 

@@ -8,7 +8,7 @@ from .earley import Edge
 from .facts import KEYS
 from .mentions import Mention
 from .names import INFLECTED, UNSUITED, WORD
-from .parts import can_be_counted, is_a_tally, is_measure
+from .parts import can_be_counted, is_a_tally, is_measure, says_none
 from .units import UNITS, unit_of
 from .vocabulary import Vocabulary
 from .words import ENGLISH, root, subwords
@@ -56,7 +56,7 @@ def _kinds_of_rows(log: Vocabulary, column: t.Column) -> Sequence[str]:
     cells = log.steps.columns[column.name]
     if not isinstance(cells, Labels) or not log.has_few_values(column) or cells.missing is not None:
         return ()
-    return () if any(subwords(name)[:1] in (["no"], ["none"]) for name in cells.names) else cells.names
+    return () if any(map(says_none, cells.names)) else cells.names
 
 
 def _names_things(log: Vocabulary, column: str) -> bool:

@@ -16,7 +16,7 @@ from ..readers.roles.content import EARLIEST_DATE
 from ..readers.roles.signs import NUMBERINGS
 from .parts import core_of, is_flow, is_level
 from .units import UNITS, unit_of
-from .words import ENGLISH, is_plural, root, roots_of, subwords
+from .words import ENGLISH, is_plural, root, roots_in, subwords
 
 _FEW_VALUES = 12
 KEYS = (*NUMBERINGS, "seq", "ref", "reference", "code", "key", "uuid")  # the last words of names that only tell apart
@@ -31,6 +31,7 @@ class Facts:
         self.has_episodes = steps.episodes.are_marked and steps.weights is None
         self.has_order = steps.weights is None
         self._constant: dict[str, bool] = {}
+        self._rising: dict[str, bool] = {}
 
     @cached_property
     def identifiers(self) -> list[str]:
@@ -73,7 +74,7 @@ class Facts:
     def about(self, words: str, among: list[str]) -> list[str]:
         """The columns that have the first of these words that any has: `speed` before `speed_limit`."""
         for word in words.split():
-            if found := [name for name in among if root(word) in roots_of(subwords(name))]:
+            if found := [name for name in among if root(word) in roots_in(name)]:
                 return [name for name in found if core_of(subwords(name)) == (root(word),)] or found
         return []
 
@@ -212,8 +213,10 @@ class Facts:
             return False
         if not self.is_state(term) or not (self._changes(term.name) >= 0).all():
             return False
-        changes = self._changes(term.name, len(self.steps))
-        return bool((changes >= 0).all() and changes.any())
+        if term.name not in self._rising:  # a parse asks many times, and this reads every step
+            changes = self._changes(term.name, len(self.steps))
+            self._rising[term.name] = bool((changes >= 0).all() and changes.any())
+        return self._rising[term.name]
 
     def require_a_plain_total(self, term: t.Term) -> None:
         """A cost that always rises may be each step's own, or their sum so far, unless its name says which."""
@@ -244,8 +247,10 @@ class Facts:
         """Whether each step's amount carries over to the next, so that it changes little."""
         if not self.has_episodes or not isinstance(term, t.Column) or self.kind_of(term) is not Numbers:
             return False
-        if self.is_running_total(term) or is_flow(term.name) or self.is_about_episodes(term):
-            return self.is_running_total(term)
+        if self.is_running_total(term):
+            return True
+        if is_flow(term.name) or self.is_about_episodes(term):
+            return False
         values, changes = self.steps.columns[term.name].as_numbers().values[:_SAMPLE], self._changes(term.name)
         if not len(changes) or not self.is_state(term) or np.isnan(changes).all():
             return False
@@ -286,6 +291,10 @@ class Facts:
         is_their_result = self.is_result(atom) and self.is_about_episodes(atom)
         is_their_own = isinstance(value, t.Column) and self.kind_of(value) is Numbers and self.is_about_episodes(value)
         return is_their_result or is_their_own or evaluation.is_about_episodes(self.steps, value)
+
+    def is_stepwise(self, value: f.Formula | t.Term) -> bool:
+        """Whether there are episodes, and it can change within one."""
+        return self.has_episodes and not self.is_about_episodes(value)
 
     def is_about_episodes(self, value: f.Formula | t.Term) -> bool:
         """By its meaning, or because its columns never change within an episode."""

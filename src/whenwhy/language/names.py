@@ -11,7 +11,7 @@ from ..logic.formulas import And, Do, Formula, Not
 from .earley import Edge
 from .parts import LINKS, OPPOSITES, cores, is_about_presence, is_anothers, keeps_restriction
 from .units import unit_of
-from .words import COMMON, GLUE, NEGATIONS, NUMBER, Token, normalise, root, roots_of, subwords
+from .words import COMMON, GLUE, NEGATIONS, NUMBER, Token, normalise, root, roots_in, roots_of, subwords
 
 # Beside the cost of a word of the grammar, these decide what words are when they could be several things.
 WORD, EXACT, INFLECTED, COMMON_WORD, PART = 20, 12, 17, 23, 27
@@ -290,7 +290,7 @@ def _family(actions: list[Name], roots: tuple[str, ...]) -> Name | None:
     """`turn_left` and `turn_right` are both "turn". Bare names with arguments are too unlike to be pooled unasked."""
     members = sorted({member for action in actions for member in action.value.names})
     for action in actions:
-        own = roots_of(subwords(action.text))
+        own = roots_in(action.text)
         if own[: len(roots)] != roots or (_has_arguments(own) and not action.is_phrase):
             return None
     shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*members, strict=False))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from .units import UNITS, unit_of
-from .words import ENGLISH, GLUE, is_inflected, is_plural, root, roots_of, subwords
+from .words import ENGLISH, GLUE, is_inflected, is_plural, root, roots_in, roots_of, subwords
 
 LINKS, _COUNTS, _PRESENCE, _QUALITIES, _VERBS = (
     frozenset(ENGLISH["parts"][key].split()) for key in ("links", "counts", "presence", "qualities", "verbs")
@@ -56,7 +56,7 @@ def keeps_restriction(part: Collection[str], name: str, is_flag: bool, nouns: Co
 
 def is_anothers(part: Collection[str], column: str) -> bool:
     """ "The speed" is the agent's, and so is not `wind_speed`."""
-    return _SURROUNDINGS.isdisjoint(part) and not _SURROUNDINGS.isdisjoint(roots_of(subwords(column)))
+    return _SURROUNDINGS.isdisjoint(part) and not _SURROUNDINGS.isdisjoint(roots_in(column))
 
 
 def is_about_presence(part: Collection[str], name: str) -> bool:
@@ -73,25 +73,30 @@ def can_be_counted(part: Collection[str], column: str) -> bool:
     return not is_restricted and _MEASURES.isdisjoint(map(root, lost))
 
 
+def says_none(name: str) -> bool:
+    """As `no_offer` does among offers."""
+    return subwords(name)[:1] in (["no"], ["none"])
+
+
 def is_a_tally(column: str) -> bool:
     return not _COUNTS.isdisjoint(subwords(column))
 
 
 def is_flow(column: str) -> bool:
     """Whether its name says that it is used up or gained at each step."""
-    roots = roots_of(subwords(column))
+    roots = roots_in(column)
     return not _FLOWS.isdisjoint(roots) and _LEVELS.isdisjoint(roots[-1:])  # `pay_score` is a score
 
 
 def is_level(column: str) -> bool:
     """Whether its name says that its sum means nothing, as that of a speed or a score."""
-    unit, roots = unit_of(column), roots_of(subwords(column))
+    unit, roots = unit_of(column), roots_in(column)
     return not is_flow(column) and (bool(unit and unit.dimension in _LEVEL_UNITS) or not _LEVELS.isdisjoint(roots))
 
 
 def is_measure(column: str) -> bool:
     """Whether its name says that it is no count, so that above zero does not mean "some"."""
-    return unit_of(column) is not None or not _MEASURES.isdisjoint(roots_of(subwords(column)))
+    return unit_of(column) is not None or not _MEASURES.isdisjoint(roots_in(column))
 
 
 def _lost(part: Collection[str], name: str) -> list[str]:

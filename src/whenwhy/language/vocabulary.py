@@ -14,7 +14,7 @@ from ..readers.history import ALREADY_DID, LOGGED, PREVIOUS_ACTION
 from .facts import KEYS, Facts
 from .names import Name, Names, opposite
 from .parts import PEOPLE
-from .words import COMMON, ENGLISH, is_plural, root, roots_of, subwords
+from .words import COMMON, ENGLISH, is_plural, root, roots_in, roots_of, subwords
 
 MOST_VALUES = 1_000  # past this, a category's values are found only in a question that names their column
 _BUILT_IN = 10  # what a column costs besides, if the grammar has its own word for it
@@ -90,7 +90,7 @@ class Vocabulary(Facts):
     def owners(self) -> set[str]:
         """Every row has the "account" of `account_age`, unless the word also names something else."""
         owned = [subwords(name) for name in self.steps.state if not isinstance(self.steps.columns[name], Flags)]
-        others = {one for entry in self.entries if entry.symbol != "COLUMN" for one in roots_of(subwords(entry.text))}
+        others = {one for entry in self.entries if entry.symbol != "COLUMN" for one in roots_in(entry.text)}
         return {root(words[0]) for words in owned if len(words) > 1 and not is_plural(words[0])} - others
 
     @cached_property
@@ -128,7 +128,7 @@ class Vocabulary(Facts):
 
     @cached_property
     def _roots_of_names(self) -> set[tuple[str, ...]]:
-        return {roots_of(subwords(entry.text)) for entry in self.entries}
+        return {roots_in(entry.text) for entry in self.entries}
 
     def _actions(self) -> Iterator[Name]:
         for name in self.steps.action.names:

@@ -133,3 +133,7 @@ def root(word: str) -> str:
 
 def roots_of(words: Sequence[str]) -> tuple[str, ...]:
     return tuple(root(word) for word in [word for word in words if word not in GLUE] or words)
+
+
+def roots_in(name: str) -> tuple[str, ...]:
+    return roots_of(subwords(name))

@@ -8,6 +8,7 @@ from ...circuit.compiled import Compiled
 from ...logic.formulas import TRUE
 from ...logic.queries import Correlation
 from .. import breakdown
+from ..counting import weights_at
 from ..extent import Extent
 from ..inquiry import Inquiry
 
@@ -23,7 +24,7 @@ def evaluate(compiled: Compiled, query: Correlation, in_full: bool) -> Correlate
     (one, among), (other, _) = (breakdown.observations(inquiry, term) for term in (query.one, query.other))
     rows = breakdown.present(among, one, other)
     pairs = np.array([cells.as_numbers().values[rows] for cells in (one, other)], float)
-    weights = None if inquiry.steps.weights is None else inquiry.steps.weights[rows]
+    weights = weights_at(inquiry.steps, rows)
     size = pairs.shape[1] if weights is None else int(weights.sum())
     if size < 2 or not np.isfinite(pairs).all() or not np.ptp(pairs, axis=1).all():
         return Correlated(inquiry.extent, None, size)

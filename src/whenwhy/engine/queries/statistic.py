@@ -15,6 +15,7 @@ from ...logic.queries import Statistic
 from ...logic.terms import Term
 from .. import breakdown
 from ..breakdown import Breakdown
+from ..counting import weights_at
 from ..extent import Extent
 from ..inquiry import Inquiry
 from ..witnesses import Place, places
@@ -41,7 +42,7 @@ def evaluate(compiled: Compiled, query: Statistic, in_full: bool, in_ranges: boo
         return Measured(inquiry.extent, None, None)
     if query.by is not None:
         return Measured(inquiry.extent, None, _groups(inquiry, query, query.by, numbers, among, in_ranges))
-    weights = None if inquiry.steps.weights is None else inquiry.steps.weights[rows]
+    weights = weights_at(inquiry.steps, rows)
     value = as_written(groups.overall(query.function, known, weights))
     if np.isnan(value):
         return Measured(inquiry.extent, None, None)
@@ -63,7 +64,7 @@ def _groups(
         labels = labels.take(breakdown.representatives(inquiry))
     rows = breakdown.present(among, numbers, labels)
     kept = Labels(labels.codes[rows], labels.names)
-    weights = None if inquiry.steps.weights is None else inquiry.steps.weights[rows]
+    weights = weights_at(inquiry.steps, rows)
     sizes = groups.sums(kept, weights).astype(np.int64)
     results = groups.aggregate(query.function, numbers.values[rows], kept, weights, sizes)
     return breakdown.occurring(labels.names, results, sizes * ~np.isnan(results))

@@ -27,3 +27,7 @@ class Explanation(NamedTuple):
     missed_steps: int  # of the target, at which no rule holds
     wrong_steps: int  # of the rest, at which some rule holds
     overlap_steps: int  # of the target, at which several rules hold
+
+    @property
+    def is_one_exact_rule(self) -> bool:
+        return self.is_exact and len(self.rules) == 1

@@ -9,7 +9,19 @@ from ...logic.queries import Unit
 from ..scales import Scale
 from .clause import Clause
 from .resolving import Resolving, with_verb
-from .shapes import compare, flat, is_deed, is_impossible, one_step, partition, previous, sometime, tidy, together
+from .shapes import (
+    compare,
+    flat,
+    is_deed,
+    is_impossible,
+    not_yet,
+    one_step,
+    partition,
+    previous,
+    sometime,
+    tidy,
+    together,
+)
 
 NEGATIVE = ("denied", "avoided", "failed_to")
 Asks = Literal["rule", "share", "count", "claim"]
@@ -170,7 +182,7 @@ def _in_order(clause: Clause, asks: Asks) -> tuple[Formula, Formula]:
     if before.when == "next" and not clause.has("always", "every"):
         return subject, together(clause.given, before)
     if asks == "rule" or (asks == "count" and clause.noun in (None, "steps")):
-        return subject, together(clause.given, f.Not(f.Timed("earlier", before.formula)))
+        return subject, together(clause.given, not_yet(before.formula))
     return _seen_from(before, subject), together(clause.given, before.formula)
 
 

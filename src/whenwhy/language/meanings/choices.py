@@ -10,7 +10,7 @@ from ...readers.history import LAST_CALL_FAILED
 from ..forest import Meaning, guessed, unlikely
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
-from .shapes import flat, is_a_place, previous, tidy, together
+from .shapes import STEPS_SO_FAR, flat, is_a_place, is_after, previous, tidy, together
 
 _NEXT = "I cannot tell whether that is about this step or the one after it."
 
@@ -51,12 +51,8 @@ class ChoiceQuestions(Builder):
     def edge_choices(self, edge: Clause, *clauses: Clause | None) -> Any:
         """ "The first action after X" and "the last before X" are those next to it."""
         clause = merge(*clauses) or EMPTY
-        is_after = any(isinstance(part, f.Timed) and part.when == "previous" for part in flat(clause.given))
-        return (
-            self.choices(clause)
-            if (is_after if edge.given == f.FIRST else clause.before)
-            else self.choices(edge, *clauses)
-        )
+        is_beside = any(map(is_after, flat(clause.given))) if edge.given == f.FIRST else clause.before
+        return self.choices(clause) if is_beside else self.choices(edge, *clauses)
 
     def outset_of(self, helpers: Clause | None, edge: Clause, group: Clause) -> Any:
         """ "Which action starts most runs?" """
@@ -69,7 +65,7 @@ class ChoiceQuestions(Builder):
         clause = merge(*clauses) or EMPTY
         if not self.log.has_episodes or clause.before or not self.takes_whole_episodes(clause.given):
             return None
-        return self.choices(Clause(given=f.Compare(t.Times(TRUE, so_far=True), "=", float(place))), *clauses)
+        return self.choices(Clause(given=f.Compare(STEPS_SO_FAR, "=", float(place))), *clauses)
 
     def premised_choices(self, premise: Clause, choice: Clause) -> list[Meaning]:
         return unlikely(self.choices(premise, choice), -2)
@@ -102,13 +98,10 @@ class ChoiceQuestions(Builder):
     def precedes(self, helpers: Clause | None, event: Formula, modifiers: Clause | None) -> Any:
         return self.choices(helpers, Clause(before=f.Timed("next", event)), modifiers)
 
-    def happens_to(self, *clauses: Clause | None) -> Any:
-        return self.choices(*clauses)
-
     def _is_one_step(self, scope: Formula) -> bool:
         return any(isinstance(part, f.Compare) and part.term == t.STEP for part in flat(scope))
 
 
 def _is_a_place_in_an_episode(part: Formula) -> bool:
     """In "the first 10 steps of each episode", the last words ask for no breakdown."""
-    return isinstance(part, f.Edge) or t.Times(TRUE, so_far=True) in f.descendants(part)
+    return isinstance(part, f.Edge) or STEPS_SO_FAR in f.descendants(part)

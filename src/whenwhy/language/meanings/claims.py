@@ -15,7 +15,7 @@ from .builder import NEGATIVE, Builder
 from .clause import Clause, merge
 from .comparisons import Comparisons
 from .measuring import Figure
-from .shapes import columns_of, compare, is_after, is_deed, tidy, together
+from .shapes import columns_of, compare, is_after, is_deed, not_yet, tidy, together
 from .tests import Tests
 from .wholes import stays_throughout
 
@@ -163,7 +163,7 @@ class Claims(Builder):
             return q.Matters(t.Whether(clause.group), clause.main, clause.given)  # "Does X lead to success?"
         is_a_habit = clause.has("always", "every") or (default == "always" and not clause.has("never", *NEGATIVE))
         if clause.before and clause.before.when == "later" and not is_a_habit:
-            ahead = Clause(given=f.Not(f.Timed("earlier", clause.before.formula)))
+            ahead = Clause(given=not_yet(clause.before.formula))
             first = merge(clause._replace(before=None), ahead)
             if first and (default or not self._is_ever(first)):
                 return self._claim(first, default)
@@ -266,7 +266,7 @@ class Claims(Builder):
         if settled is None or settled.subject == TRUE or not settled.rest.is_only():
             return None
         only = q.Only(settled.subject, condition, settled.scope, settled.unit)
-        if isinstance(condition, f.Timed) and condition.when == "previous" and is_deed(condition):
+        if is_after(condition) and is_deed(condition):
             return either(only, replace(only, condition=f.Timed("earlier", condition.formula)))  # "only after X"
         return only
 

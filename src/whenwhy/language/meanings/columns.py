@@ -43,7 +43,7 @@ class ColumnQuestions(Builder):
         subject = None if isinstance(outcome, t.Builtin) else outcome
         if scope is None or term == t.ACTION or (subject is None and is_deed(getattr(term, "formula", None))):
             return None
-        is_an_event = isinstance(subject, f.Flag) and self.log.has_episodes and not self.log.is_about_episodes(subject)
+        is_an_event = isinstance(subject, f.Flag) and self.log.is_stepwise(subject)
         if subject is not None and not is_deed(subject) and not is_an_event and not self.log.is_outcome(subject):
             return unlikely(q.Matters(term, subject, scope, expects), 12)  # "matter for students" says where
         return unlikely(

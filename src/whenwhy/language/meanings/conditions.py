@@ -9,7 +9,7 @@ from ...logic.formulas import TRUE, Formula
 from ..forest import Meaning, either, unlikely
 from .builder import Builder
 from .clause import Clause, merge
-from .shapes import compare, is_deed, is_impossible, together
+from .shapes import compare, first_time, is_deed, is_impossible, together
 
 Chain = tuple[tuple[str, Formula], ...]  # each fact, after the connective before it
 Formulas = tuple[Formula, ...]
@@ -74,7 +74,7 @@ class Conditions(Builder):
         return self.relative_fact(clause)
 
     def first_deed(self, deed: Formula) -> Formula:
-        return f.And((f.And((deed, f.Not(f.Timed("earlier", deed)))),))
+        return f.And((first_time(deed),))
 
     def reduced_passive(self, passive: Clause) -> list[Meaning]:
         """ "Everything removed"."""

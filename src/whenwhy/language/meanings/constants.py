@@ -6,6 +6,7 @@ from ...logic import terms as t
 from .bounds import Bound, Quantity
 from .clause import EMPTY, Clause, marked
 from .rankings import Top
+from .shapes import STEPS_SO_FAR
 
 _FOLLOW_UPS = "why why_not how_often how_many when when_not ever always examples more"
 _MARKS = """again agent already always as_number as_rate at_once averaged avoided by_now can consumed copula denied
@@ -83,7 +84,7 @@ CONSTANTS: dict[str, object] = {
     "step_number": t.STEP,
     "episode_name": t.EPISODE,
     "ending": t.ENDING,
-    "steps_so_far": t.Times(f.TRUE, so_far=True),
+    "steps_so_far": STEPS_SO_FAR,
     "help": q.Describe("help"),
     "columns": q.Describe("columns"),
     "behaviour_changes": q.Trend(q.Count()),

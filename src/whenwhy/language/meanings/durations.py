@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..forest import Meaning, either, unlikely
@@ -11,7 +10,7 @@ from ..units import unit_of
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
 from .measuring import Figure, figure
-from .shapes import together
+from .shapes import elapsed, not_yet, together
 
 
 class Durations(Builder):
@@ -47,9 +46,8 @@ class Durations(Builder):
         clock = clock or self.log.clock
         if self.log.is_about_episodes(event):
             return either(figure("mean", t.Length(clock), Clause(given=event), modifiers))
-        term = t.Times(TRUE, so_far=True) if clock == "steps" else t.Since(f.FIRST, clock)
-        first_time = Clause(given=together(event, f.Not(f.Timed("earlier", event))))
-        return unlikely(figure("mean", term, first_time, modifiers), -6)
+        first_time = Clause(given=together(event, not_yet(event)))
+        return unlikely(figure("mean", elapsed(clock), first_time, modifiers), -6)
 
     def time_between(self, clock: t.Clock | None, start: Formula, end: Formula, modifiers: Clause | None) -> Any:
         return figure("mean", t.Since(start, clock or self.log.clock), Clause(given=end), modifiers)

@@ -4,11 +4,11 @@ from typing import Any
 
 from ...log.columns import Flags, Labels
 from ...logic import terms as t
-from ...logic.formulas import TRUE, Formula, Not, Timed
+from ...logic.formulas import TRUE, Formula, Not
 from ..forest import Meaning, either, guessed, unlikely
 from .clause import Clause, marked, merge
 from .measuring import Figure, Measuring, figure
-from .shapes import flat, is_deed, together
+from .shapes import flat, is_deed, not_yet, together
 
 
 class Figures(Measuring):
@@ -42,7 +42,7 @@ class Figures(Measuring):
         clause = asked.clause
         if clause.noun != "episodes" or clause.before is None or clause.before.when != "later":
             return either(asked)
-        first = merge(clause._replace(before=None), Clause(given=Not(Timed("earlier", clause.before.formula))))
+        first = merge(clause._replace(before=None), Clause(given=not_yet(clause.before.formula)))
         return either(asked, first and asked._replace(clause=first))
 
     def count_times(self, clause: Clause) -> list[Meaning]:

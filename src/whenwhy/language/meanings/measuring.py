@@ -11,10 +11,10 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula, descendants
 from ...readers.history import LOGGED
 from ..forest import either, guessed
-from ..words import roots_of, subwords
+from ..words import roots_in
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
-from .shapes import at_this_step, columns_of, is_deed, one_step, together
+from .shapes import STEPS_SO_FAR, at_this_step, columns_of, is_deed, one_step, together
 
 
 class Figure(NamedTuple):
@@ -126,7 +126,7 @@ class Measuring(Builder):
         if isinstance(term, t.Length) and clause.clock:
             term, clause = t.Length(clause.clock), clause._replace(clock=None)
         rest = clause.without("averaged", "usually", "summed", "per_episode", "per_step", "every", "ever", "literal")
-        rest = rest._replace(topics=rest.topics.difference(roots_of(subwords(" ".join(columns_of([term]))))))
+        rest = rest._replace(topics=rest.topics.difference(roots_in(" ".join(columns_of([term])))))
         scope = self.formula(rest.without("possession")._replace(by=None, noun=None))
         if scope is None or (function not in ("distinct", "values") and self.log.kind_of(term) is Labels):
             return None
@@ -148,7 +148,7 @@ class Measuring(Builder):
             raise QuestionError(f"To ask about each {by.name} as a whole, load the log with --episode {by.name}.")
         if clause.has("per") and by == t.DATE and function == "mean" and self.log.adds_up(term):
             return None  # that may be the mean of each day's total
-        if term == t.RETURN and t.Times(TRUE, so_far=True) in descendants(scope) and clause.among == "steps":
+        if term == t.RETURN and STEPS_SO_FAR in descendants(scope) and clause.among == "steps":
             return None  # "the return over the first ten steps" is a part of it
         if (is_each or is_about_episodes(self.steps, term)) and not clause.has("literal"):
             scope = self.never_doing(self.at_no_step(scope) if clause.has("lacking") else scope)

@@ -12,7 +12,7 @@ from .bounds import Bound, Test
 from .builder import Builder
 from .clause import Clause, marked, merge
 from .nouns import Nouns
-from .shapes import compare, flat, is_deed, one_step, previous, tidy, together
+from .shapes import compare, elapsed, flat, is_deed, not_yet, one_step, previous, tidy, together
 from .tests import Tests
 
 
@@ -97,7 +97,7 @@ class Modifiers(Builder):
 
     def without_being(self, fact: Formula) -> Clause:
         if is_deed(fact):
-            return marked("lacking")._replace(given=f.Not(f.Timed("earlier", fact)))
+            return marked("lacking")._replace(given=not_yet(fact))
         return marked("without")._replace(given=f.Not(fact))
 
     def the_one_time(self, edge: Clause, event: Formula) -> list[Meaning]:
@@ -159,9 +159,7 @@ class Modifiers(Builder):
     def without_doing(self, predicate: Clause) -> list[Meaning]:
         if predicate.main is None or not predicate.is_only("topics"):
             return []
-        return unlikely(
-            marked("lacking")._replace(given=together(f.Not(f.Timed("earlier", predicate.main)), predicate.group)), -1
-        )
+        return unlikely(marked("lacking")._replace(given=together(not_yet(predicate.main), predicate.group)), -1)
 
     def without_first_doing(self, predicate: Clause) -> list[Meaning]:
         return unlikely(self.without_doing(predicate), -1)
@@ -171,13 +169,13 @@ class Modifiers(Builder):
         return unlikely(self.given(condition), 2)
 
     def with_no_earlier(self, deed: Formula) -> Clause:
-        return Clause(given=f.Not(f.Timed("earlier", deed)))
+        return Clause(given=not_yet(deed))
 
     def to_group(self, group: Clause) -> list[Meaning]:
         """ "To the kitchen" may be where a move ends, if the column changes within episodes."""
         if self.log.is_result(group.group):
             return []  # "to succeed"
-        is_place = group.noun is None and self.log.has_episodes and not self.log.is_about_episodes(group.group)
+        is_place = group.noun is None and self.log.is_stepwise(group.group)
         if is_place and not is_deed(group.group):
             return either(self.arriving(group.group), Clause(given=group.group)) if group.is_only() else []
         return [] if is_deed(group.group) else unlikely(Nouns(self.log).object(group), -1)
@@ -270,7 +268,7 @@ class Modifiers(Builder):
 
     def after_or_past(self, event: Formula) -> list[Meaning]:
         in_time = [one._replace(value=one.value.marked("afterwards")) for one in self.after_event(event)]
-        if isinstance(first := tidy(event), f.And) and f.Not(f.Timed("earlier", first.parts[0])) in first.parts:
+        if isinstance(first := tidy(event), f.And) and not_yet(first.parts[0]) in first.parts:
             return either(self.given(f.Timed("earlier", first.parts[0])), in_time)  # "after the first refund"
         return self._passing(event, ">", in_time)
 
@@ -283,8 +281,7 @@ class Modifiers(Builder):
 
     def within_steps(self, number: float, clock: t.Clock) -> list[Meaning]:
         """Of the episode's start."""
-        elapsed = t.Times(TRUE, so_far=True) if clock == "steps" else t.Since(f.FIRST, clock)
-        return unlikely(_until(compare(elapsed, "<=", number)), -8) if self.log.has_episodes else []
+        return unlikely(_until(compare(elapsed(clock), "<=", number)), -8) if self.log.has_episodes else []
 
     def without_later(self, predicate: Clause) -> list[Meaning]:
         is_plain = predicate.main is not None and predicate.is_only() and predicate.group == TRUE
@@ -333,7 +330,7 @@ class Modifiers(Builder):
         return Clause(before=f.Timed("next", event))
 
     def before_any(self, event: Formula) -> list[Meaning]:
-        return unlikely(self._passing(event, "<", marked("until")._replace(given=f.Not(f.Timed("earlier", event)))), -3)
+        return unlikely(self._passing(event, "<", marked("until")._replace(given=not_yet(event))), -3)
 
     def long_after(self, test: Test, clock: t.Clock, event: Formula) -> list[Meaning]:
         formula = Tests(self.log).test(t.Since(event, clock), test)

@@ -6,11 +6,11 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...readers.history import CALL_FAILED
 from ..forest import Meaning, either, guessed, unlikely
-from ..words import roots_of, subwords
+from ..words import roots_in, subwords
 from .bounds import Bound, Quantity, Test
 from .builder import Builder
 from .clause import Clause, marked, merge
-from .shapes import columns_of, compare, flat, is_a_length, is_deed, is_tally, tidy, together
+from .shapes import STEPS_SO_FAR, columns_of, compare, first_time, flat, is_a_length, is_deed, is_tally, tidy, together
 
 
 class Nouns(Builder):
@@ -55,7 +55,7 @@ class Nouns(Builder):
 
     def first_of(self, event: Formula) -> list[Meaning]:
         """ "The first refund" of its episode."""
-        first = f.And((f.And((event, f.Not(f.Timed("earlier", event)))),))
+        first = f.And((first_time(event),))
         return unlikely(Clause(group=first, noun="steps"), 4) if self.log.has_episodes else []
 
     def restricted(self, phrase: Clause, restriction: Formula) -> list[Meaning]:
@@ -171,7 +171,7 @@ class Nouns(Builder):
 
     def about_topic(self, value: Formula, root: str) -> Formula | None:
         """ "A troll enemy", where the column is `enemy_type`."""
-        return value if any(root in roots_of(subwords(name)) for name in columns_of([value])) else None
+        return value if any(root in roots_in(name) for name in columns_of([value])) else None
 
     def pooled(self, others: Formula, value: f.Is) -> list[Meaning]:
         if not all(isinstance(part, f.Is) and part.term == value.term for part in f.disjuncts(others)):
@@ -229,9 +229,7 @@ class Nouns(Builder):
         if noun == "steps" and size is None:
             return Clause(group=edge.given, noun=noun)
         if noun == "steps":
-            return (
-                Clause(group=compare(t.Times(TRUE, so_far=True), "<=", float(count)), noun=noun) if is_first else None
-            )
+            return Clause(group=compare(STEPS_SO_FAR, "<=", float(count)), noun=noun) if is_first else None
         if noun == "cases" and size is None:
             return None  # "the first query" may be that of each episode
         names = list(self.steps.episodes.names)
@@ -255,7 +253,7 @@ class Nouns(Builder):
     def nth(self, place: int, noun: str) -> Clause | None:
         names = self.steps.episodes.names
         if noun == "steps" or not self.log.has_episodes:
-            return Clause(group=f.Compare(t.Times(TRUE, so_far=True), "=", float(place)), noun="steps")
+            return Clause(group=f.Compare(STEPS_SO_FAR, "=", float(place)), noun="steps")
         is_known = noun == "episodes" and 0 < place <= len(names)
         return marked("named")._replace(group=f.Is(t.EPISODE, names[place - 1])) if is_known else None
 

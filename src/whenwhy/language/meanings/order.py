@@ -32,7 +32,7 @@ class OrderVerbs(Builder):
         return stays and merge(stays, helpers)
 
     def gets_so(self, value: Formula) -> list[Meaning]:
-        changes = self.log.has_episodes and not self.log.is_about_episodes(value)
+        changes = self.log.is_stepwise(value)
         return unlikely(marked("becomes", "gets", "possession")._replace(main=value), -1) if changes else []
 
     def stops(self, predicate: Clause) -> Clause | None:

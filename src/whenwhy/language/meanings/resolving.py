@@ -6,9 +6,9 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...logic.phrasing import name_of
 from ...readers.history import CALL_FAILED
-from ..words import roots_of, subwords
+from ..words import roots_in
 from .clause import EMPTY, Clause
-from .shapes import compare, flat, is_after, is_deed, partition, previous, sometime, together
+from .shapes import compare, flat, is_after, is_deed, not_yet, partition, previous, sometime, together
 from .wholes import Wholes
 
 _OF_TIME = ("again", "first_time", "twice", "delay", "already", "eventually", "later", "throughout")
@@ -40,9 +40,9 @@ class Resolving(Wholes):
 
     def _result_of(self, deed: Formula | None) -> Formula | None:
         """What is "already locked" is in the state that `door_locked` tells, whoever did `lock_door`."""
-        words = set(roots_of(subwords(deed.label))) if isinstance(deed, f.Do) else None
+        words = set(roots_in(deed.label)) if isinstance(deed, f.Do) else None
         flags = [name for name in self.steps.state if self.log.kind_of(t.Column(name)) is Flags] if words else []
-        return next((f.Flag(name) for name in flags if set(roots_of(subwords(name))) == words), None)
+        return next((f.Flag(name) for name in flags if set(roots_in(name)) == words), None)
 
     def _with_success(self, clause: Clause) -> Clause:
         """What fails is a call, if the subject is one. Otherwise it is the episode."""
@@ -72,7 +72,7 @@ class Resolving(Wholes):
             clause = clause.without("next")  # "After X, do you do Y next?"
             if clause.has("ahead") and isinstance(clause.main, f.Timed):  # "After X, is the next action Y?"
                 clause = clause._replace(main=clause.main.formula)
-        if clause.main == f.LAST and isinstance(given, f.Timed) and is_after(given):
+        if clause.main == f.LAST and is_after(given):
             given = given.formula  # to stop after an action is to stop at it
         if clause.has("becomes") and any(isinstance(part, f.Do) for part in flat(given)):
             given = previous(given)  # "Do you become loaded when you load?"
@@ -83,7 +83,7 @@ class Resolving(Wholes):
     def _in_time(self, clause: Clause, main: Formula) -> Clause:
         implied: dict[str, Formula] = {
             "again": f.Timed("earlier", main),
-            "first_time": f.Not(f.Timed("earlier", main)),
+            "first_time": not_yet(main),
             "twice": previous(main),
         }
         history = clause.history
@@ -123,7 +123,7 @@ class Resolving(Wholes):
             name = atom.label if isinstance(atom, f.Do) else name_of(atom)
             phrase = glossary.actions.get(name) or glossary.fluents.get(name)
             said += [name, phrase.positive, phrase.negative] if phrase else [name]
-        return clause.topics.issubset(roots_of(subwords(" ".join(said))))
+        return clause.topics.issubset(roots_in(" ".join(said)))
 
 
 def with_verb(clause: Clause) -> Clause:

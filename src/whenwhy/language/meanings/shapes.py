@@ -6,7 +6,7 @@ that was said, so that "an episode with no refund" differs from "an episode with
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, is_dataclass, replace
-from typing import Any
+from typing import Any, TypeGuard
 
 from ...logic import formulas as f
 from ...logic import terms as t
@@ -14,6 +14,7 @@ from ...logic.formulas import TRUE, Formula
 from ...logic.phrasing import is_adverbial
 from ...logic.queries import Order
 
+STEPS_SO_FAR = t.Times(TRUE, so_far=True)
 _RELATIONS: dict[Order, f.Relation] = {"<": "<", "<=": "<=", "=": "=", ">=": "<", ">": "<=", "!=": "="}
 
 
@@ -49,13 +50,26 @@ def previous(formula: Formula) -> Formula:
     return f.Timed("previous", formula)
 
 
+def not_yet(formula: Formula) -> Formula:
+    return f.Not(f.Timed("earlier", formula))
+
+
+def first_time(formula: Formula) -> Formula:
+    return f.And((formula, not_yet(formula)))
+
+
+def elapsed(clock: t.Clock) -> t.Term:
+    """Since the episode began."""
+    return STEPS_SO_FAR if clock == "steps" else t.Since(f.FIRST, clock)
+
+
 def compare(term: t.Term, order: Order, value: float | t.Term) -> Formula:
     relation = _RELATIONS[order]
     atom = f.Compare(term, relation, value) if isinstance(value, float | int) else f.Relate(term, relation, value)
     return atom if relation == order else f.And((f.Not(atom),))
 
 
-def is_after(formula: Formula) -> bool:
+def is_after(formula: Formula) -> TypeGuard[f.Timed]:
     return isinstance(formula, f.Timed) and formula.when == "previous"
 
 

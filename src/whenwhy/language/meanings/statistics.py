@@ -11,7 +11,7 @@ from ...logic.formulas import FIRST, TRUE, Flag, Formula
 from ..forest import Meaning, doubted, either, guessed, unlikely
 from ..scales import Scale
 from ..units import Unit, unit_of
-from ..words import roots_of, subwords
+from ..words import roots_in, subwords
 from .bounds import Bound
 from .clause import EMPTY, Clause, marked, merge
 from .measuring import Figure, Measuring, figure
@@ -46,7 +46,7 @@ class Statistics(Measuring):
 
     def statistic_of_topic(self, function: t.Function, root: str, tail: Clause | None) -> list[Meaning]:
         """ "The average claim" is of `claim_amount`."""
-        columns = [name for name in self.log.about("amount size", self.log.numeric) if root in roots_of(subwords(name))]
+        columns = [name for name in self.log.about("amount size", self.log.numeric) if root in roots_in(name)]
         return unlikely(
             either(*(figure(function, t.Column(name), tail) for name in columns if function != "total")), -2
         )
@@ -91,7 +91,7 @@ class Statistics(Measuring):
 
     def extreme_reached(self, scale: Scale, topic: str | None, modifiers: Clause | None) -> Figure | None:
         """ "The coldest it got outside"."""
-        words = [word for name in columns_of([scale.term]) for word in roots_of(subwords(name))]
+        words = [word for name in columns_of([scale.term]) for word in roots_in(name)]
         return self.extreme_term(scale, scale.term, modifiers) if topic is None or topic in words else None
 
     def best_term(self, top: Any, term: t.Term, tail: Clause | None) -> Any:
@@ -191,7 +191,7 @@ class Statistics(Measuring):
 
     def how_scale(self, scale: Scale, *clauses: Clause | None) -> Figure | None:
         clause = merge(*clauses)
-        own = [root for name in columns_of([scale.term]) for root in roots_of(subwords(name))]
+        own = [root for name in columns_of([scale.term]) for root in roots_in(name)]
         if clause is None or not clause.topics.issubset(own):
             return None
         if (term := self.measured_by(scale, clause)) is None:

@@ -17,7 +17,7 @@ from ..forest import Meaning, either, guessed, unlikely
 from ..parts import core_of, is_measure
 from ..scales import Scale
 from ..units import UNITS, Unit, unit_of
-from ..words import roots_of, subwords
+from ..words import roots_in, roots_of, subwords
 from .bounds import Bound, Bounds, Numerals, Quantity, Test, first_bound
 from .clause import Clause
 from .merit import by_merit
@@ -40,7 +40,7 @@ class Tests(Numerals):
 
     def topic_measured(self, root: str, test: Test, scale: Scale) -> Formula | None:
         """ "An obstacle 2 m away"."""
-        return self.measured(test, scale) if root in roots_of(subwords(getattr(scale.term, "name", ""))) else None
+        return self.measured(test, scale) if root in roots_in(getattr(scale.term, "name", "")) else None
 
     def test(self, term: t.Term, test: Test) -> Formula | list[Meaning] | None:
         formula = self.apply(term, test)
@@ -62,7 +62,7 @@ class Tests(Numerals):
 
     def still_some(self, root: str, term: t.Term) -> list[Meaning]:
         """ "With tests still failing", where the column is `failing_tests`."""
-        return self.has_some(term) if root in roots_of(subwords(getattr(term, "name", ""))) else []
+        return self.has_some(term) if root in roots_in(getattr(term, "name", "")) else []
 
     def in_magnitude(self, term: t.Term, test: Bound) -> Formula | None:
         number, unit = test.operand
@@ -105,7 +105,7 @@ class Tests(Numerals):
 
     def away_from(self, test: Test, root: str) -> list[Meaning]:
         """ "Over 50 km from the station"."""
-        distances = [name for name in self.log.about("distance", self.log.numeric) if root in roots_of(subwords(name))]
+        distances = [name for name in self.log.about("distance", self.log.numeric) if root in roots_in(name)]
         return either(*(self.apply(t.Column(name), test) for name in distances))
 
     def both_traits(self, one: Formula, other: Formula) -> list[Meaning]:
@@ -150,7 +150,7 @@ class Tests(Numerals):
 
     def so_many_steps(self, test: Test, restriction: Formula) -> list[Meaning]:
         """ "More than five steps with a warning"."""
-        is_stepwise = self.log.has_episodes and not self.log.is_about_episodes(restriction)
+        is_stepwise = self.log.is_stepwise(restriction)
         return unlikely(self.apply(t.Times(restriction), test), -4) if is_stepwise else []
 
     def occurs_times(self, test: Test, quality: Formula) -> Formula | None:

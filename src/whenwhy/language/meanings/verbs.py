@@ -10,7 +10,8 @@ from ...logic.formulas import TRUE, Formula
 from ...logic.queries import Order
 from ..forest import Meaning, either, guessed, unlikely
 from ..names import PART
-from ..words import ENGLISH, roots_of, subwords
+from ..parts import says_none
+from ..words import ENGLISH, roots_in, subwords
 from .bounds import Bound, Bounds, Test
 from .builder import Builder
 from .clause import Clause, marked, merge
@@ -80,7 +81,7 @@ class Verbs(Builder):
 
     def is_given(self) -> list[Meaning]:
         """Not every case "gets an offer", where one of the offers is `no_offer`."""
-        has_none = any(subwords(name)[:1] in (["no"], ["none"]) for name in self.steps.action.names)
+        has_none = any(map(says_none, self.steps.action.names))
         return [] if has_none else unlikely(marked("happens"), 8)
 
     def term_is(self, term: t.Term, helpers: Clause | None, test: Test) -> list[Meaning]:
@@ -148,7 +149,7 @@ class Verbs(Builder):
 
     def acquires(self, trait: Formula) -> list[Meaning]:
         is_had = isinstance(trait, f.Flag) and subwords(trait.column)[0] == "has"
-        is_gained = is_had and self.log.has_episodes and not self.log.is_about_episodes(trait)
+        is_gained = is_had and self.log.is_stepwise(trait)
         return (
             unlikely(marked("possession", "gained")._replace(main=trait), -1) if is_gained else self.gets_trait(trait)
         )
@@ -252,7 +253,7 @@ class Verbs(Builder):
 
     def either_way(self, family: f.Do, *ways: str) -> list[Meaning]:
         """In "turn left or right", both words belong to the verb, though a column may have such values."""
-        found = [[name for name in family.names if way in roots_of(subwords(name))] for way in ways]
+        found = [[name for name in family.names if way in roots_in(name)] for way in ways]
         if not all(found) or set(found[0]) & set(found[1]):
             return []
         return unlikely(reduce(self.either_deed, map(f.Do.one, chain(*found))), -3 * PART)

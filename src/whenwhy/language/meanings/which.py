@@ -16,7 +16,7 @@ from .clause import EMPTY, Clause, marked, merge
 from .measuring import Figure, Measuring, figure
 from .questions import Questions
 from .rankings import Ranked, Rankings, Top
-from .shapes import flat, is_a_place, is_deed, previous, together
+from .shapes import first_time, flat, is_a_place, is_after, is_deed, previous, together
 
 _SUPERLATIVES = ("most", "least", "most_likely", "least_likely", "most_often", "least_often", "usually")
 
@@ -43,9 +43,6 @@ class WhichQuestions(Rankings):
             return ChoiceQuestions(self.log).choices(clause) if clause.main is None else self._values(term, clause)
         return self._values(term, clause) if term != t.STATE else None
 
-    def which_taken(self, term: t.Term, *clauses: Clause | None) -> list[Meaning] | Any:
-        return self.which_values(term, *clauses)
-
     def which_stranded(self, term: t.Term, *clauses: Clause | None) -> list[Meaning]:
         """ "Which monster do you flee from most?" """
         return unlikely(self.which_values(term, *clauses), 2)
@@ -60,7 +57,7 @@ class WhichQuestions(Rankings):
 
     def first_tool(self, *clauses: Clause | None) -> list[Meaning]:
         calls = self.log.calls
-        first = f.FIRST if calls == TRUE else f.And((calls, f.Not(f.Timed("earlier", calls))))
+        first = f.FIRST if calls == TRUE else first_time(calls)
         return unlikely(ChoiceQuestions(self.log).choices(Clause(given=first), *clauses), -2)
 
     def which_is(self, term: t.Term, helpers: Clause, modifiers: Clause | None) -> Any:
@@ -111,7 +108,7 @@ class WhichQuestions(Rankings):
         """ "Which state do you end up in after X?" """
         clause = merge(*clauses) or EMPTY
         parts = flat(clause.given)
-        moves = [part.formula for part in parts if isinstance(part, f.Timed) and part.when == "previous"]
+        moves = [part.formula for part in parts if is_after(part)]
         if not moves:
             return None
         move = together(*moves, *(part for part in parts if not isinstance(part, f.Timed)))

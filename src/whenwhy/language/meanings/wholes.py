@@ -11,7 +11,7 @@ from ..forest import Meaning, either
 from ..parts import is_level
 from .clause import Clause
 from .episodic import Episodic
-from .shapes import flat, is_a_place, is_after, is_deed, one_step, partition, sometime, tidy, together
+from .shapes import STEPS_SO_FAR, flat, is_a_place, is_after, is_deed, one_step, partition, sometime, tidy, together
 
 
 class Wholes(Episodic):
@@ -75,13 +75,13 @@ class Wholes(Episodic):
             return None
         if clause.has("deadline") or (stepwise != TRUE and all(map(self._is_a_moment, f.atoms(stepwise)))):
             return clause._replace(main=together(result, sometime(one_step(f.LAST, stepwise))), given=whole)
-        if clause.has("afterwards") and isinstance(stepwise, f.Timed) and is_after(stepwise):
+        if clause.has("afterwards") and is_after(stepwise):
             stepwise = sometime(stepwise.formula)
         return clause._replace(given=together(whole, stepwise))
 
     def _is_a_moment(self, atom: Formula) -> bool:
         if isinstance(atom, f.Compare):
-            return self.tells_time(atom.term) or atom.term == t.Times(TRUE, so_far=True)
+            return self.tells_time(atom.term) or atom.term == STEPS_SO_FAR
         return atom == f.FIRST
 
     def _at_all_steps(self, clause: Clause) -> Clause:

@@ -73,7 +73,7 @@ def _actions(query: Contrast, result: Actions, voice: Voice, verdict: bool | Non
         if not explanation.rules:
             continue
         opening = f"Of the two, {voice.claim(side)} {'exactly' if explanation.is_exact else 'more often'} when"
-        is_one_rule = explanation.is_exact and len(explanation.rules) == 1
+        is_one_rule = explanation.is_one_exact_rule
         yield Paragraph(f"{opening} {voice.rule(explanation.rules[0].literals)}." if is_one_rule else f"{opening}:")
         yield from rules.table(voice, side, explanation, otherwise=voice.clause(rival))
     if len(topics) > 1 or not has_rules:

@@ -14,7 +14,7 @@ from ..voice import Voice, counted, lead, out_of, sentence
 def prose(query: Explain, result: Explained, voice: Voice) -> Iterator[Block]:
     subject, extent, explanation = query.subject, result.extent, result.explanation
     is_avoided = isinstance(unsigned(subject), Do) and subject != unsigned(subject)
-    is_one_rule = explanation.is_exact and len(explanation.rules) == 1
+    is_one_rule = explanation.is_one_exact_rule
     if not extent.matches.models and not is_avoided:
         yield from never(voice, subject, extent)
         return

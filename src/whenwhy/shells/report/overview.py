@@ -82,7 +82,7 @@ def _rule(voice: Voice, entry: Entry, steps: int) -> tuple[str, str]:
     explanation = entry.explanation
     if explanation.target_steps == steps:
         return "always", "exact"
-    if entry.lifted and not (explanation.is_exact and len(explanation.rules) == 1):
+    if entry.lifted and not explanation.is_one_exact_rule:
         return needs(entry.lifted), "every time"
     right = explanation.target_steps - explanation.missed_steps
     if not explanation.rules:
