@@ -80,20 +80,31 @@ class Peers:
 
 
 def compare(policy, questions, target):
-    """The median over different questions. Ours is asked each only once, in words, up to its text."""
-    times = []
-    for question, by_hand in questions.items():
-        ours, answer = best(lambda question=question: (answer := policy.ask(question), str(answer))[0], 1)
+    """The median over different questions. Ours is asked each only once, in words, up to its text.
+
+    They share a wording, and so a parse. The first has to find it, and is given apart.
+    """
+    asked = [best(partial(answered, policy, question), 1) for question in questions]
+    peers = []
+    for (_, answer), by_hand in zip(asked, questions.values(), strict=True):
         found = answer.value if answer.value is not None else answer.to_dict()["groups"]
         theirs = [best(query, 3) for query in by_hand]
         for _, expected in theirs:
             assert (
                 found == expected if isinstance(found, int) else np.allclose([found[k] - expected[k] for k in found], 0)
             )
-        parsing, _ = best(partial(policy.parser.parse, question), 1)
-        times.append([ours, parsing, *(seconds for seconds, _ in theirs)])
-    ours, parsing, *peers = map(statistics.median, zip(*times, strict=True))
-    return *map(duration, (ours, parsing, *peers)), ratio(min(peers) / ours, at_least=target)
+        peers.append([seconds for seconds, _ in theirs])
+    ours, first = statistics.median(seconds for seconds, _ in asked), asked[0][0]
+    medians = list(map(statistics.median, zip(*peers, strict=True)))
+    return *map(duration, (ours, first, *medians)), *(
+        ratio(min(medians) / one, at_least=target) for one in (ours, first)
+    )
+
+
+def answered(policy, question):
+    answer = policy.ask(question)
+    str(answer)
+    return answer
 
 
 def run(_):
@@ -119,4 +130,4 @@ def run(_):
         cases = policy.condition().models
         rows += [[name, cases, *compare(policy, *arguments)] for name, arguments in work.items()]
     peers = ["DuckDB", "Polars", "pandas"]
-    table(["2M steps", "distinct cases", "whenwhy", "of which parsing", *peers, "faster than the fastest"], rows)
+    table(["2M steps", "distinct cases", "whenwhy", "the first", *peers, "faster than the fastest", "the first"], rows)

@@ -26,6 +26,12 @@ _CROWDED = 150
 _OPTIONS = RuleOptions()
 
 
+class Span(NamedTuple):
+    symbol: str
+    start: int
+    end: int
+
+
 class Edge(NamedTuple):
     """One thing that some tokens may be. The meaning whose edges and productions cost least is the one that is read."""
 
@@ -36,19 +42,23 @@ class Edge(NamedTuple):
     cost: int = 0
     remark: str = ""
 
+    @property
+    def span(self) -> Span:
+        return Span(self.symbol, self.start, self.end)
+
 
 class Use(NamedTuple):
     """A production with some of its optional parts."""
 
-    production: Production
-    present: tuple[bool, ...]
+    method: str
+    arguments: tuple[int | None, ...]  # the place of each among the parts that are present
 
 
 class Budget:
     """The work that is left for one question, with all the variants of it that are tried."""
 
-    def __init__(self) -> None:
-        self.left = limits.PARSING_WORK
+    def __init__(self, work: int = limits.PARSING_WORK) -> None:
+        self.left = work
 
     def spend(self, work: int) -> None:
         self.left -= work
@@ -59,14 +69,14 @@ class Budget:
 class Chart(Parser):
     """One parse. It serves Lark as the lexer and as the table of predictions, and its symbols are plain strings."""
 
-    def __init__(self, edges: Sequence[Edge], size: int, budget: Budget, is_open: bool = False) -> None:
+    def __init__(self, spans: Sequence[Span], size: int, budget: Budget, is_open: bool = False) -> None:
         """An open text may go on with any words. Lark's constructor is not called: it analyses the whole grammar."""
         self.size, self.position, self.budget, self.is_open = size, 0, budget, is_open
         self.expected: set[str] = set()  # at this position
-        self._edges: list[dict[str, list[Edge]]] = [defaultdict(list) for _ in range(size + 1)]
-        for edge in edges:
-            self._edges[edge.start][edge.symbol].append(edge)
-        self._select(grammar().terminals if is_open else {edge.symbol for edge in edges})
+        self._lengths: list[dict[str, list[int]]] = [defaultdict(list) for _ in range(size + 1)]
+        for symbol, start, end in spans:
+            self._lengths[start][symbol].append(end - start)
+        self._select(grammar().terminals if is_open else {span.symbol for span in spans})
         self._rules: dict[str, list[Any]] = {}
         self._uses: dict[int, list[Use]] = {}
 
@@ -76,18 +86,13 @@ class Chart(Parser):
         self.term_matcher = lambda terminal, token: True
         self.terminals_by_name: dict[str, Terminal] = {}
 
-    def forest(self, start: str) -> SymbolNode | None:
+    def root(self, start: str) -> SymbolNode | None:
         """If there is none, `position` is the token that no parse could take."""
         try:
             root: SymbolNode = self.parse(self, start)  # type: ignore[no-untyped-call]
         except UnexpectedInput:
             return None
         return root
-
-    def edges(self, node: SymbolNode) -> list[Edge]:
-        """Those that a node stands for. A node of the grammar's own rules has none."""
-        starting = self._edges[node.start].get(node.s, ()) if isinstance(node.s, str) else ()
-        return [edge for edge in starting if edge.end == node.end]
 
     def uses(self, rule: Rule) -> list[Use]:
         return self._uses[id(rule)]
@@ -110,8 +115,8 @@ class Chart(Parser):
         self.expected.add(name)
         if name not in here:
             return []
-        if edges := self._edges[self.position].get(name):
-            return [_edge_rule(name, length) for length in dict.fromkeys(edge.end - edge.start for edge in edges)]
+        if lengths := self._lengths[self.position].get(name):
+            return [_edge_rule(name, length) for length in dict.fromkeys(lengths)]
         if name not in self._rules:
             self._rules[name] = list(self._written_out(symbol, name))
         return [rule for rule in self._rules[name] if rule.expansion[0] in here and rule.order >= self.position]
@@ -136,7 +141,7 @@ class Chart(Parser):
                 found |= frontier
             return found
 
-        self._starting = [begun_by(frozenset(edges)) for edges in self._edges]
+        self._starting = [begun_by(frozenset(here)) for here in self._lengths]
         if self.is_open:
             self._starting[-1] = self._possible
         self._latest = {symbol: position for position, here in enumerate(self._starting) for symbol in here}
@@ -163,8 +168,13 @@ def _expansions(production: Production, available: tuple[bool, ...]) -> list[tup
     choices = [
         {is_available, not part.is_optional} for part, is_available in zip(production.parts, available, strict=True)
     ]
-    uses = [Use(production, present) for present in product(*choices) if any(present)]
-    return [(tuple(part.symbol for part in compress(production.parts, use.present)), use) for use in uses]
+    return [_expansion(production, present) for present in product(*choices) if any(present)]
+
+
+def _expansion(production: Production, present: tuple[bool, ...]) -> tuple[tuple[str, ...], Use]:
+    places = [sum(present[:index]) if is_present else None for index, is_present in enumerate(present)]
+    arguments = tuple(place for place, part in zip(places, production.parts, strict=True) if part.has_value)
+    return tuple(part.symbol for part in compress(production.parts, present)), Use(production.method, arguments)
 
 
 @cache

@@ -1,6 +1,5 @@
 """Whether two meanings of a question come to the same on one log, so that there is nothing to ask the asker."""
 
-from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from ..log.steps import Steps
 from ..logic import formulas as f
 from ..logic import queries as q
 from ..logic import terms as t
+from ..logic.node import Node
 from .meanings.shapes import is_impossible
 
 
@@ -55,8 +55,8 @@ def _outcome(steps: Steps, value: Any) -> Any:
             return by, _best(steps, firsts, evaluation.values(steps, by).as_labels(), is_lowest)
         case _ if isinstance(value, f.Formula):
             return evaluation.holds(steps, value).tobytes()
-        case _ if is_dataclass(value):
-            return type(value), [_outcome(steps, getattr(value, field.name)) for field in fields(value)]
+        case _ if isinstance(value, Node):
+            return type(value), [_outcome(steps, field) for field in vars(value).values()]
         case _:
             return value
 

@@ -281,7 +281,7 @@ class Facts:
         if not isinstance(term, t.Column) or self.kind_of(term) is not Numbers:
             return False
         values = self.steps.columns[term.name].as_numbers().values
-        return not np.any(values[:_SAMPLE] % 1 > 0) and self.range_of(term)[0] == 0
+        return not np.any(np.floor(values[:_SAMPLE]) < values[:_SAMPLE]) and self.range_of(term)[0] == 0
 
     def counts_episodes(self, value: f.Formula | t.Term) -> bool:
         """Whether episodes are what is counted, where nothing else is said: of how they turn out, they are."""

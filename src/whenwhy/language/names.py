@@ -24,9 +24,9 @@ _MOST_CANDIDATES = 6
 _MOST_FITTING = 1_000  # a part of more names than this stands for none
 _LONGEST_OBJECT = 4
 _MOST_TOKENS = 40
-_MOST_STRANGERS = 3  # words that are in no name may yet spell one, as "pick up" does `pickup`
 _REMEMBERED = 1_000
 _OPPOSITE = "un"  # stands for the denial in a word such as "inactive" or "closed"
+_BETWEEN = GLUE | NEGATIONS | LINKS | {_OPPOSITE}
 _COMMON_ROOTS = frozenset(map(root, COMMON))
 
 
@@ -51,7 +51,7 @@ class Names:
         self.having: dict[str, set[tuple[str, ...]]] = defaultdict(set)  # for a root, the keys of `by_roots`
         self._has_phrases = any(name.is_phrase for name in names)
         self._longest = 1
-        self._parts = lru_cache(_REMEMBERED)(self._by_part)  # a part of thousands of names is slow to judge
+        self._matches = lru_cache(_REMEMBERED)(self._matching)  # a part of thousands of names is slow to judge
         for name in names:
             text = normalise(name.text).strip()
             self._exact[text].append(name)
@@ -69,6 +69,8 @@ class Names:
                         self._by_core[core].append(name)
                 for one in roots:
                     self.having[one].add(roots)
+        self._letters = " ".join(self._spelled)
+        self._inner_roots = {*self.having, *nouns, *(one for core in self._by_core for one in core)}
 
     def edges(self, text: str, tokens: Sequence[Token]) -> Iterator[Edge]:
         pieces = [self._pieces(token, text[token.start : token.end]) for token in tokens]
@@ -114,27 +116,34 @@ class Names:
             for end in range(start + 1, min(len(tokens), start + self._longest) + 1):
                 last, typed = tokens[end - 1], text[tokens[start].start : tokens[end - 1].end]
                 words += pieces[end - 1]
-                if (
-                    sum(word.isalpha() and word not in GLUE and root(word) not in self.having for word in words)
-                    > _MOST_STRANGERS
-                ):
+                if not all(map(self._may_be_in_a_name, pieces[end - 1])):
                     break
                 depth += (last.word in "([") - (last.word in ")]")
                 if not pieces[end - 1] and (depth < 0 or not _may_separate(text, last, depth)):
                     is_whole = False  # only an exact name can go on from here
-                found = list(self._exactly(typed))
-                if is_whole and not depth and (pieces[end - 1] or last.word in ")]"):
-                    taken = {name.symbol for name, _, _ in found}
-                    found += [match for match in self._loosely(typed, words) if match[0].symbol not in taken]
-                for name, cost, remark in found:
-                    cost = (
-                        max(cost, COMMON_WORD)
-                        if typed.lower().removesuffix("s") in COMMON or typed.lower() in COMMON
-                        else cost
-                    )
-                    if cost == EXACT and typed != name.text and typed.partition(" ")[0].lower() in NEGATIONS:
-                        cost += 2 * WORD  # "not open" denies `open` sooner than it spells `not-open`
+                is_loose = is_whole and not depth and bool(pieces[end - 1] or last.word in ")]")
+                for name, cost, remark in self._matches(typed, tuple(words) if is_loose else ()):
                     yield Edge(name.symbol, start, end, name.value, cost + name.surcharge, remark)
+
+    def _matching(self, typed: str, words: tuple[str, ...]) -> list[tuple[Name, int, str]]:
+        """The names that some text may be, each with its cost and a remark. Without words, only exact ones."""
+        found = list(self._exactly(typed))
+        taken = {name.symbol for name, _, _ in found}
+        found += [match for match in self._loosely(typed, list(words)) if match[0].symbol not in taken] if words else []
+        is_common = typed.lower().removesuffix("s") in COMMON or typed.lower() in COMMON
+        matches = []
+        for name, cost, remark in found:
+            cost = max(cost, COMMON_WORD) if is_common else cost
+            if cost == EXACT and typed != name.text and typed.partition(" ")[0].lower() in NEGATIONS:
+                cost += 2 * WORD  # "not open" denies `open` sooner than it spells `not-open`
+            matches.append((name, cost, remark))
+        return matches
+
+    def _may_be_in_a_name(self, word: str) -> bool:
+        """As one of its words, between them, or as some of its letters: "pick" and "up" spell `pickup`."""
+        if len(word) < 2 or not word.isalpha() or word in _BETWEEN or root(word) in self._inner_roots:
+            return True
+        return any(form.translate(_LOOK_ALIKES) in self._letters for form in (word, root(word)))
 
     def _pieces(self, token: Token, typed: str) -> list[str]:
         """A token's words as names have them: "PnL" is one, and "'s" is "is"."""
@@ -187,9 +196,9 @@ class Names:
         if is_denied:
             yield _denied(self._by_gist(positive, words), denials[0]), INFLECTED
         if "_" not in typed:
-            yield self._parts(roots), PART
+            yield self._by_part(roots), PART
         if "_" not in typed and is_denied:
-            yield _denied(self._parts(positive), denials[0]), PART
+            yield _denied(self._by_part(positive), denials[0]), PART
 
     def _compounded(self, words: list[str]) -> list[str]:
         """ "Looking up the policy" has the "lookup" of `lookup_policy`."""

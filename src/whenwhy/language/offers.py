@@ -57,8 +57,8 @@ def _fault(parser: "Parser", lattice: Lattice, start: str, budget: Budget) -> tu
         return f"I do not know {typed!r:.60}.", tokens[first].start
     if len(tokens) > _MOST_TOKENS:
         return "I cannot read that.", 0
-    chart = Chart(lattice.edges, len(tokens), budget, is_open=True)
-    if chart.forest(start) is not None:
+    chart = Chart([edge.span for edge in lattice.edges], len(tokens), budget, is_open=True)
+    if chart.root(start) is not None:
         return "I know those words, but cannot answer them together.", 0
     stuck = chart.position
     if stuck == len(tokens) or all(token.word in "?.!" for token in tokens[stuck:]):

@@ -12,10 +12,10 @@ from ..logic import queries as q
 from ..logic.formulas import Formula
 from ..logic.glossary import Glossary
 from . import meanings
-from .earley import Budget, Chart
+from .earley import Budget
 from .equivalence import are_equivalent, is_absurd
 from .follow_ups import Earlier, complete
-from .forest import Interpreter, Meaning
+from .interpreter import Interpreter, Meaning
 from .lattice import Lattice
 from .meanings.builder import Builder
 from .meanings.shapes import tidy
@@ -85,11 +85,8 @@ class Parser:
 
     def attempt(self, words: str | Lattice, start: str = "question", budget: Budget | None = None) -> Attempt:
         lattice, budget = self._lattice(words) if isinstance(words, str) else words, budget or Budget()
-        chart = Chart(lattice.edges, len(lattice.tokens), budget)
-        if (root := chart.forest(start)) is None:
-            return Attempt(lattice, [], [])
-        interpreter = Interpreter(chart, self._methods)
-        found = interpreter.meanings(root)
+        interpreter = Interpreter(self._methods, budget)
+        found = interpreter.meanings(lattice.edges, len(lattice.tokens), start)
         best: list[Meaning] = []
         for meaning in found:
             if meaning.cost == found[0].cost:

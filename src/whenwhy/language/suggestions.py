@@ -81,8 +81,8 @@ def _expected(parser: "Parser", text: str) -> set[str]:
         lattice = Lattice(parser.vocabulary, normalise(rest if command.startswith(":") else text))
         if len(lattice.tokens) > _MOST_TOKENS:
             return set(_KINDS)
-        chart = Chart(lattice.edges, len(lattice.tokens), Budget(), is_open=True)
-        chart.forest("lone_condition" if command.startswith(":") else "question")
+        chart = Chart([edge.span for edge in lattice.edges], len(lattice.tokens), Budget(), is_open=True)
+        chart.root("lone_condition" if command.startswith(":") else "question")
     except QuestionError:
         return set()
     return chart.expected if chart.position == len(lattice.tokens) else set()

@@ -10,7 +10,8 @@ from ..bits import Array
 from ..logic.terms import Function, Percentile
 from .columns import Cells, Flags, Labels
 
-_CHUNK = 1 << 16  # rows whose casts stay in the processor's cache
+_CHUNK = 1 << 15  # rows whose casts stay in the processor's cache
+_FEW, _LANES = 8, 16  # a lane for each of so few groups is numbered within a signed byte
 
 
 def distinct(columns: Iterable[Cells], size: int) -> Array:
@@ -38,14 +39,27 @@ def _digits(columns: Iterable[Cells]) -> Iterator[tuple[Array, int]]:
 def sums(groups: Labels, amounts: Array | None = None) -> Array:
     """Each group's total amount, or its number of rows. No code may be missing."""
     size = len(groups.names)
-    if amounts is None and size <= 8:
-        return np.array([np.count_nonzero(groups.codes == code) for code in range(size)])
+    if size <= _FEW:
+        if amounts is None:
+            return np.array([np.count_nonzero(groups.codes == code) for code in range(size)])
+        return _sums_in_lanes(groups.codes, amounts, size)
     chunk = max(_CHUNK, 16 * size)
     totals = np.zeros(size, np.int64 if amounts is None else np.float64)
     for start in range(0, len(groups.codes), chunk):
         rows = slice(start, start + chunk)
         totals += np.bincount(groups.codes[rows], None if amounts is None else amounts[rows], size)
     return totals
+
+
+def _sums_in_lanes(codes: Array, amounts: Array, size: int) -> Array:
+    """Neighbouring rows add to different totals, so that no addition has to wait for the one before."""
+    lanes = np.tile(np.arange(_LANES, dtype=np.int8) * size, min(_CHUNK, len(codes)) // _LANES + 1)
+    totals = np.zeros((_LANES, size))
+    for start in range(0, len(codes), _CHUNK):
+        part, added = codes[start : start + _CHUNK], amounts[start : start + _CHUNK]
+        np.add.at(totals.ravel(), (part + lanes[: len(part)]).astype(np.intp), added.astype(float, copy=False))
+    summed: Array = totals.sum(axis=0)
+    return summed
 
 
 def overall(function: Function, values: Array, weights: Array | None = None) -> np.floating[Any]:

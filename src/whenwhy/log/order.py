@@ -4,7 +4,7 @@ import numpy as np
 
 from .. import bits
 from ..bits import Array
-from .carries import as_integer, carried
+from .carries import as_words, carried
 from .steps import Steps
 
 
@@ -36,7 +36,7 @@ def earlier(steps: Steps, holds: Array) -> Array:
 
 
 def later(steps: Steps, holds: Array) -> Array:
-    return carried(holds[::-1], as_integer(~edge(steps, is_first=True)[::-1]))[::-1]
+    return carried(holds[::-1], as_words(~edge(steps, is_first=True)[::-1]))[::-1]
 
 
 def sometime(steps: Steps, holds: Array) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..bits import Array
 from ..errors import QuestionError
-from .carries import as_integer, carried
+from .carries import as_words, carried
 from .columns import Cells, Labels
 
 T = TypeVar("T")
@@ -85,7 +85,7 @@ class Episodes:
 
     def having(self, holds: Array) -> Array:
         """The episodes with a step at which something holds."""
-        return (self.seen_earlier(holds) | holds).take(self._lasts)
+        return carried(holds, self._continuing, is_inclusive=True).take(self._lasts)
 
     def seen_earlier(self, holds: Array) -> Array:
         """The steps that follow, in their episode, one at which something holds."""
@@ -96,10 +96,10 @@ class Episodes:
         return self.starts[1:] - 1
 
     @cached_property
-    def _continuing(self) -> int:
+    def _continuing(self) -> Array:
         continues = np.ones(self.starts[-1], bool)
         continues[self._lasts] = False
-        return as_integer(continues)
+        return as_words(continues)
 
     def named(self, chosen: Array) -> tuple[str, ...]:
         """The names of the episodes that a mask picks."""

@@ -5,7 +5,6 @@ within one episode, and are false where it has no such step.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import fields, is_dataclass
 from typing import Literal
 
 from .node import Node
@@ -168,10 +167,11 @@ def descendants(value: object) -> Iterator[object]:
     if isinstance(value, tuple):
         for item in value:
             yield from descendants(item)
-    elif is_dataclass(value):
+    elif isinstance(value, Node):
         yield value
-        for field in fields(value):
-            yield from descendants(getattr(value, field.name))
+        for field in vars(value).values():
+            if isinstance(field, (Node, tuple)):
+                yield from descendants(field)
 
 
 def columns_in(value: object) -> Iterator[str]:

@@ -11,8 +11,8 @@ from ...log.evaluation import holds
 from ...log.steps import Steps
 from ...logic import queries as q
 from ...logic.formulas import Do
-from ..earley import Budget, Chart, Edge
-from ..forest import Interpreter
+from ..earley import Budget, Edge
+from ..interpreter import Interpreter
 from ..lattice import Lattice
 from ..meanings import methods
 from ..meanings.shapes import tidy
@@ -112,11 +112,8 @@ def _parse(lattice: Lattice, arcs: list[Arc], start: str, budget: Budget) -> lis
             cost += _UNIT // 2
         # A meaning keeps the remarks of its edges, which here say what arcs it is made from.
         edges.append(Edge(arc.edge.symbol, positions[arc.start], positions[arc.end], arc.edge.value, cost, str(number)))
-    chart = Chart(edges, len(places) - 1, budget)
-    if (root := chart.forest(start)) is None:
-        return []
     found = []
-    for meaning in Interpreter(chart, methods(lattice.vocabulary)).meanings(root):
+    for meaning in Interpreter(methods(lattice.vocabulary), budget).meanings(edges, len(places) - 1, start):
         edits = tuple(edit for remark in meaning.remarks if remark.isdigit() for edit in arcs[int(remark)].edits)
         if edits and _cost(edits) <= _DEAREST and sum(edit.text in STAND_INS for edit in edits if edit.is_rough) < 2:
             found.append((meaning.cost, Repair(tidy(meaning.value), edits, meaning.doubts)))

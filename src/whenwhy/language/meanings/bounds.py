@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.queries import Order
-from ..forest import Meaning, unlikely
+from ..interpreter import Meaning, unlikely
 from ..scales import Scale
 from ..units import Unit
 from .builder import Builder

@@ -7,7 +7,7 @@ from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...readers.history import LAST_CALL_FAILED
-from ..forest import Meaning, guessed, unlikely
+from ..interpreter import Meaning, guessed, unlikely
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
 from .shapes import STEPS_SO_FAR, flat, is_a_place, is_after, previous, tidy, together

@@ -9,7 +9,7 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ..forest import Meaning, doubted, either, guessed, unlikely
+from ..interpreter import Meaning, doubted, either, guessed, unlikely
 from .bounds import Test
 from .builder import NEGATIVE, Builder
 from .clause import Clause, merge

@@ -11,7 +11,7 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ..forest import Meaning, guessed, unlikely
+from ..interpreter import Meaning, guessed, unlikely
 from .builder import Builder
 from .clause import Clause, marked, merge
 from .shapes import is_deed, tidy

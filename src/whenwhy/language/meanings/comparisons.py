@@ -6,7 +6,7 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ..forest import Meaning, either, guessed, unlikely
+from ..interpreter import Meaning, either, guessed, unlikely
 from ..scales import Scale
 from .bounds import Bound, Quantity, Test
 from .builder import Builder

@@ -6,7 +6,7 @@ from ...log.steps import Role
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ..forest import Meaning, either, unlikely
+from ..interpreter import Meaning, either, unlikely
 from .builder import Builder
 from .clause import Clause, merge
 from .shapes import compare, first_time, is_deed, is_impossible, together

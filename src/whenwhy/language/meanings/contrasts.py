@@ -8,7 +8,7 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic.formulas import TRUE, Formula
 from ...logic.terms import LOG
-from ..forest import Meaning, unlikely
+from ..interpreter import Meaning, unlikely
 from .builder import Builder
 from .clause import Clause
 from .shapes import tidy

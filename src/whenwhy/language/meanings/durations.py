@@ -4,7 +4,7 @@ from typing import Any
 
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ..forest import Meaning, either, unlikely
+from ..interpreter import Meaning, either, unlikely
 from ..scales import Scale
 from ..units import unit_of
 from .builder import Builder

@@ -5,7 +5,7 @@ from typing import Any
 from ...log.columns import Flags, Labels
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula, Not
-from ..forest import Meaning, either, guessed, unlikely
+from ..interpreter import Meaning, either, guessed, unlikely
 from .clause import Clause, marked, merge
 from .measuring import Figure, Measuring, figure
 from .shapes import flat, is_deed, not_yet, together

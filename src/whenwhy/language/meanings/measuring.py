@@ -10,7 +10,7 @@ from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula, descendants
 from ...readers.history import LOGGED
-from ..forest import either, guessed
+from ..interpreter import either, guessed
 from ..words import roots_in
 from .builder import Builder
 from .clause import EMPTY, Clause, merge

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...logic import formulas as f
 from ...logic import terms as t
-from ..forest import Meaning, either, guessed
+from ..interpreter import Meaning, either, guessed
 from ..words import ENGLISH, root, roots_of, subwords
 from .shapes import columns_of, tidy
 

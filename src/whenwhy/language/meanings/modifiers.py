@@ -6,7 +6,7 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...logic.queries import Order
 from ...readers.history import CALL_FAILED, LAST_CALL_FAILED
-from ..forest import Meaning, doubted, either, guessed, unlikely
+from ..interpreter import Meaning, doubted, either, guessed, unlikely
 from ..words import subwords
 from .bounds import Bound, Test
 from .builder import Builder

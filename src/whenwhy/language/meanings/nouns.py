@@ -5,7 +5,7 @@ from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...readers.history import CALL_FAILED
-from ..forest import Meaning, either, guessed, unlikely
+from ..interpreter import Meaning, either, guessed, unlikely
 from ..words import roots_in, subwords
 from .bounds import Bound, Quantity, Test
 from .builder import Builder

@@ -8,7 +8,7 @@ from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...readers.history import CALL_REPEATED
-from ..forest import Meaning, either, unlikely
+from ..interpreter import Meaning, either, unlikely
 from .bounds import Bound, Test
 from .builder import Builder
 from .clause import Clause, marked, merge

@@ -7,7 +7,7 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ..forest import Meaning, either, unlikely
+from ..interpreter import Meaning, either, unlikely
 from .builder import NEGATIVE, Builder
 from .clause import Clause, marked, merge
 from .measuring import Figure, Measuring

@@ -11,7 +11,7 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE
-from ..forest import Meaning, either, unlikely
+from ..interpreter import Meaning, either, unlikely
 from ..scales import Scale
 from .builder import Builder
 from .clause import EMPTY, Clause, merge

@@ -8,7 +8,7 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ..forest import Meaning, guessed, unlikely
+from ..interpreter import Meaning, guessed, unlikely
 from .claims import Claims, as_setting
 from .clause import EMPTY, Clause, merge
 from .measuring import Figure, Measuring

@@ -5,12 +5,12 @@ that was said, so that "an episode with no refund" differs from "an episode with
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeGuard
 
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
+from ...logic.node import Node
 from ...logic.phrasing import is_adverbial
 from ...logic.queries import Order
 
@@ -141,9 +141,7 @@ def _mapped(value: Any, change: Callable[[Any], Any]) -> Any:
         return value
     if isinstance(value, tuple):
         return tuple(map(change, value))
-    if is_dataclass(value) and not isinstance(value, type):
-        return replace(value, **{field.name: change(getattr(value, field.name)) for field in fields(value)})
-    return value
+    return type(value)(*map(change, vars(value).values())) if isinstance(value, Node) else value
 
 
 def is_a_place(formula: Formula) -> bool:

@@ -8,7 +8,7 @@ from ...log.steps import Role
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import FIRST, TRUE, Flag, Formula
-from ..forest import Meaning, doubted, either, guessed, unlikely
+from ..interpreter import Meaning, doubted, either, guessed, unlikely
 from ..scales import Scale
 from ..units import Unit, unit_of
 from ..words import roots_in, subwords

@@ -5,7 +5,7 @@ from ...log.columns import Numbers
 from ...log.steps import Role
 from ...logic import formulas as f
 from ...logic import terms as t
-from ..forest import Meaning, unlikely
+from ..interpreter import Meaning, unlikely
 from ..units import Unit, unit_of
 from .builder import Builder
 

@@ -13,7 +13,7 @@ from ...logic import terms as t
 from ...logic.formulas import Formula
 from ...logic.phrasing import number_text
 from ...logic.queries import Order
-from ..forest import Meaning, either, guessed, unlikely
+from ..interpreter import Meaning, either, guessed, unlikely
 from ..parts import core_of, is_measure
 from ..scales import Scale
 from ..units import UNITS, Unit, unit_of

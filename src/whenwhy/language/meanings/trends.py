@@ -7,7 +7,7 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import Formula
-from ..forest import Meaning, unlikely
+from ..interpreter import Meaning, unlikely
 from ..scales import Scale
 from .clause import EMPTY, Clause, marked, merge
 from .comparisons import Comparisons

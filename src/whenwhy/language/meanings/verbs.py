@@ -8,7 +8,7 @@ from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...logic.queries import Order
-from ..forest import Meaning, either, guessed, unlikely
+from ..interpreter import Meaning, either, guessed, unlikely
 from ..names import PART
 from ..parts import says_none
 from ..words import ENGLISH, roots_in, subwords

@@ -9,7 +9,7 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ..forest import Meaning, either, unlikely
+from ..interpreter import Meaning, either, unlikely
 from ..words import ENGLISH
 from .choices import ChoiceQuestions
 from .clause import EMPTY, Clause, marked, merge

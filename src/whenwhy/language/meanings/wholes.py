@@ -7,7 +7,7 @@ from ...log.steps import Role
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ..forest import Meaning, either
+from ..interpreter import Meaning, either
 from ..parts import is_level
 from .clause import Clause
 from .episodic import Episodic
