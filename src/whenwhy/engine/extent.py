@@ -9,9 +9,10 @@ import numpy as np
 from ..circuit.compiled import Compiled, Counts, Tally
 from ..errors import QuestionError
 from ..log.evaluation import episodes_where, holds, may_be_unknown
+from ..log.steps import Role, Steps
 from ..logic.formulas import TRUE, Compare, Do, Flag, Formula, Is, atoms, conjoin, conjuncts, negate
 from ..logic.queries import Unit
-from ..logic.terms import EPISODE, STEP
+from ..logic.terms import EPISODE, STEP, Column
 from .witnesses import Case, Place, places, ruled_out
 
 
@@ -25,9 +26,12 @@ class Allowed(NamedTuple):
     impossible_steps: int
 
 
-def cites_a_step(formula: Formula) -> bool:
-    """Whether a part of a condition only says which episode or step is meant."""
-    return isinstance(formula, Is | Compare) and formula.term in (EPISODE, STEP)
+def cites_a_step(steps: Steps, formula: Formula) -> bool:
+    """Whether a part of a condition only says which episode or step is meant, as a row's identifier does."""
+    if not isinstance(formula, Is | Compare):
+        return False
+    term = formula.term
+    return term in (EPISODE, STEP) or (isinstance(term, Column) and steps.roles.get(term.name) is Role.BOOKKEEPING)
 
 
 class Extent:
@@ -125,11 +129,11 @@ class Extent:
     @cached_property
     def step(self) -> Place | None:
         """The logged step that the scope names, if it names just one."""
-        if not any(map(cites_a_step, conjuncts(self.given))):
+        cited = (part for part in conjuncts(self.given) if cites_a_step(self._steps, part))
+        if all(getattr(part, "term", None) == EPISODE for part in cited):
             return None
         rows = np.flatnonzero(holds(self._steps, self.given))
-        is_numbered = any(isinstance(part, Compare) and part.term == STEP for part in conjuncts(self.given))
-        return places(self._steps, rows)[0] if len(rows) == 1 and is_numbered else None
+        return places(self._steps, rows)[0] if len(rows) == 1 else None
 
     @cached_property
     def allowed(self) -> Allowed | None:

@@ -8,7 +8,7 @@ from .earley import Edge
 from .facts import KEYS
 from .mentions import Mention
 from .names import INFLECTED, UNSUITED, WORD
-from .parts import can_be_counted, is_a_tally, is_measure, says_none
+from .parts import can_be_counted, is_a_tally, is_flow, is_measure, says_none
 from .units import UNITS, unit_of
 from .vocabulary import Vocabulary
 from .words import ENGLISH, root, subwords
@@ -84,7 +84,7 @@ def _is_something_else(log: Vocabulary, mention: Mention) -> bool:
         word = mention.words[-1]
         return word.removesuffix("s") + "s" in subwords(name) or (is_measure(name) and not is_measure(word))
     is_numbered = before == "no" or (before[:1].isdigit() and mention.is_plural)  # "3 enemies" is no distance
-    return is_numbered and is_measure(name) and not can_be_counted(mention.roots, name)
+    return is_numbered and (is_measure(name) or is_flow(name)) and not can_be_counted(mention.roots, name)
 
 
 def _is_what_is_counted(log: Vocabulary, mention: Mention, name: str) -> bool:

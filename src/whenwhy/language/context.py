@@ -7,14 +7,23 @@ from ..logic import terms as t
 from .column_words import column_terminals
 from .earley import Edge
 from .mentions import Mention
-from .names import EXACT, UNSUITED
+from .names import EXACT, PART, UNSUITED
+from .suspicions import suspicion
 from .vocabulary import Vocabulary
-from .words import COMMON, GLUE, is_inflected, is_plural, plain_forms, root
+from .words import COMMON, GLUE, is_inflected, is_plural, plain_forms, root, subwords
 
+_STATISTICS = ("average", "avg", "mean", "median", "typical", "longest", "shortest", "maximum", "minimum")
+_BEFORE_A_NOUN = ("", "all", "among", "did", "do", "does", "for", "many", "of", "than", "the")
 _PARTS_OF_ANSWERS = ("rules", "reasons", "examples", "conditions")
 
 
 def terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
+    doubt = suspicion(vocabulary, mention)
+    for edge in _terminals(vocabulary, mention):
+        yield edge._replace(doubt=doubt) if doubt and edge.symbol != "LABEL" else edge
+
+
+def _terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
     edge = mention.edge
     if edge.symbol in ("FLAG", "COLUMN") and (_has_a_counted_noun(vocabulary, mention) or _is_a_participle(mention)):
         return
@@ -22,8 +31,7 @@ def terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
         case "VALUE":
             yield from _value_terminals(vocabulary, mention)
         case "FLAG" if isinstance(edge.value, f.Flag):
-            yield mention.as_terminal("COLUMN", 2)._replace(value=t.Column(edge.value.column))
-            yield edge
+            yield from _flag_terminals(vocabulary, mention, edge.value)
         case "ACTION":
             yield from _action_terminals(vocabulary, mention)
         case "COLUMN":
@@ -54,10 +62,28 @@ def is_proper(mention: Mention) -> bool:
     return is_value and is_within and len(typed) > 1 and typed[0].isupper() and typed.lower() in COMMON
 
 
+def _flag_terminals(vocabulary: Vocabulary, mention: Mention, flag: f.Flag) -> Iterator[Edge]:
+    if mention.before() != "which" or mention.typed == flag.column:  # "Which door is open?" asks for no true or false
+        yield mention.as_terminal("COLUMN", 2)._replace(value=t.Column(flag.column))
+    if _is_brought_about(mention, flag) and vocabulary.is_stepwise(flag):
+        yield mention.edge._replace(value=f.And((f.And((flag, f.Timed("previous", f.Not(flag)))),)))
+    else:
+        yield mention.edge
+
+
+def _is_brought_about(mention: Mention, flag: f.Flag) -> bool:
+    """To "open the door" is for `door_open` to become true, and not to stay so."""
+    (verb, *others), state = mention.words, "".join(subwords(flag.column)[-1:])
+    return others[:1] in (["the"], ["a"]) and state in plain_forms(verb) and not is_inflected(state)
+
+
 def _value_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
     yield mention.as_terminal("LABEL", -2)
     is_a_deed = mention.before() in ("you", "'ve", "we") and ("".join(mention.roots),) in vocabulary.names.by_roots
     if not _stands_alone(mention) or (is_a_deed and len(mention.words) > 1):  # "you rolled back" is `rollback`
+        return
+    if mention.is_also("ACTION") and root(mention.after()) not in vocabulary.nouns and mention.edge.cost < PART:
+        yield mention.edge._replace(cost=PART + 4)  # "refunds" are sooner `issue_refund` than an `intent`
         return
     yield mention.edge
     value = mention.edge.value
@@ -81,6 +107,11 @@ def _action_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge
     if mention.typed.isdigit() and is_plural(noun) and (root(noun) in vocabulary.nouns or noun in _PARTS_OF_ANSWERS):
         return  # "3 rules" is not the rules for action 3
     if mention.words == ["right"] and noun in ("before", "after") and root(mention.before()) in ("do", "happen"):
+        return
+    if mention.is_also("COLUMN") and mention.before() in _STATISTICS and not mention.is_plural:
+        return  # "the average wait"
+    if is_inflected(mention.words[-1]) and mention.before() in _BEFORE_A_NOUN and root(noun) in vocabulary.nouns:
+        yield mention.as_terminal("QUALIFIER")  # in "of declined applicants", nobody declines
         return
     if any(map(is_inflected, mention.words)):
         yield mention.as_terminal("DONE", -1)

@@ -41,6 +41,7 @@ class Edge(NamedTuple):
     value: Any = ()
     cost: int = 0
     remark: str = ""
+    doubt: str = ""  # why a meaning that needs it is only offered
 
     @property
     def span(self) -> Span:

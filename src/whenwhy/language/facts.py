@@ -22,6 +22,7 @@ _FEW_VALUES = 12
 KEYS = (*NUMBERINGS, "seq", "ref", "reference", "code", "key", "uuid")  # the last words of names that only tell apart
 _SAMPLE = 10_000
 _LATEST_DATE = 1e10
+_ONCE_OR_SO = 1.5  # times in each episode that has it, for an action that is an episode's result
 _STEADY = 0.3  # the variance of a stock's changes, at most, as a share of its own
 
 
@@ -184,8 +185,13 @@ class Facts:
     @cached_property
     def durations(self) -> list[str]:
         """The columns that may say how long each step took."""
-        times = [name for name in self.numeric if (unit := unit_of(name)) and unit.dimension == "time"]
+        times = [name for name in self.numeric if self.is_a_time(t.Column(name))]
         return self.about("duration latency", self.numeric) or self.about(ENGLISH["columns"]["work"], times)
+
+    def is_a_time(self, term: t.Term) -> bool:
+        """Whether it is a column whose name has a unit of time."""
+        unit = unit_of(term.name) if isinstance(term, t.Column) else None
+        return unit is not None and unit.dimension == "time"
 
     @cached_property
     def step_counters(self) -> list[str]:
@@ -275,6 +281,17 @@ class Facts:
             return False
         is_marked = self.steps.roles[formula.column] in (Role.SUCCESS, Role.FAILURE)
         return is_marked or not evaluation.holds(self.steps, f.conjoin(formula, f.Not(f.LAST))).any()
+
+    def happens_once(self, formula: f.Formula) -> bool:
+        """Whether it is an action, such as a delivery, that an episode has about once if at all."""
+        if not isinstance(formula, f.Do) or not self.has_episodes:
+            return False
+        done = evaluation.holds(self.steps, formula)
+        return bool(np.count_nonzero(done) <= _ONCE_OR_SO * np.count_nonzero(self.steps.episodes.having(done)))
+
+    def is_a_moment(self, formula: f.Formula) -> bool:
+        """Whether it happens at an episode's first or last step, and at no other."""
+        return isinstance(formula, f.Edge) or (self.is_an_ending(formula) and not self.is_about_episodes(formula))
 
     def is_count(self, term: t.Term) -> bool:
         """Whether a column holds how many of something there are, so that there may be "some" or "none"."""

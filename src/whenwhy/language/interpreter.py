@@ -55,7 +55,8 @@ class Interpreter:
         """Of a whole text of `size` tokens, the cheapest first."""
         of_edges: dict[Span, list[Meaning]] = defaultdict(list)
         for edge in edges:
-            of_edges[edge.span].append(Meaning(edge.value, edge.cost, (edge.remark,) if edge.remark else ()))
+            remarks, doubts = (edge.remark,) if edge.remark else (), (edge.doubt,) if edge.doubt else ()
+            of_edges[edge.span].append(Meaning(edge.value, edge.cost, remarks, doubts))
         known = [[Meaning(())]]
         for node in forest(tuple(of_edges), size, start, self._budget):
             found = self._built(node, known) if node.ways else of_edges[node.span]

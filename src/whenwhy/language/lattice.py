@@ -47,7 +47,7 @@ class Lattice:
         self._ends = {token.end: index + 1 for index, token in enumerate(self.tokens)}
         names = list(vocabulary.names.edges(text, self.tokens))
         names += [*self._patterns(), *self._rare_values(names), *self._synonyms(synonyms)]
-        mentions = [Mention(edge, text, self.tokens) for edge in names]
+        mentions = [Mention(edge, text, self.tokens, names) for edge in names]
         self.edges = [edge for mention in mentions for edge in terminals(vocabulary, mention)]
         proper = {mention.edge.start for mention in mentions if is_proper(mention)}
         for index, token in enumerate(self.tokens):

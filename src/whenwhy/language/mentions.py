@@ -11,8 +11,8 @@ _COUNTING = re.compile(r"(?:^| )(?:how many|(?:number|count) of|count(?: the)?)(
 
 
 class Mention:
-    def __init__(self, edge: Edge, text: str, tokens: Sequence[Token]) -> None:
-        self.edge, self._tokens = edge, tokens
+    def __init__(self, edge: Edge, text: str, tokens: Sequence[Token], names: Sequence[Edge]) -> None:
+        self.edge, self._tokens, self._names = edge, tokens, names
         self.words = [token.word for token in tokens[edge.start : edge.end]]
         self.typed = text[tokens[edge.start].start : tokens[edge.end - 1].end]
         self.is_possessive = text.startswith("'", tokens[edge.end - 1].end)
@@ -27,6 +27,19 @@ class Mention:
     @property
     def roots(self) -> tuple[str, ...]:
         return roots_of(self.words)
+
+    @property
+    def said(self) -> set[str]:
+        """The roots of the whole question."""
+        return {root(token.word) for token in self._tokens}
+
+    def is_also(self, symbol: str) -> bool:
+        """Whether the same words match a name of another kind."""
+        return any(other.span == self.edge.span._replace(symbol=symbol) for other in self._names)
+
+    def is_beside(self, *symbols: str) -> bool:
+        touching = (other for other in self._names if other.start == self.edge.end or other.end == self.edge.start)
+        return any(other.symbol in symbols for other in touching)
 
     def before(self, distance: int = 1) -> str:
         at = self.edge.start - distance

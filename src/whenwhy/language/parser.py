@@ -11,7 +11,8 @@ from ..log.steps import Steps
 from ..logic import queries as q
 from ..logic.formulas import Formula
 from ..logic.glossary import Glossary
-from . import meanings
+from ..logic.phrasing import Phrasing
+from . import meanings, review
 from .earley import Budget
 from .equivalence import are_equivalent, is_absurd
 from .follow_ups import Earlier, complete
@@ -19,6 +20,7 @@ from .interpreter import Interpreter, Meaning
 from .lattice import Lattice
 from .meanings.builder import Builder
 from .meanings.shapes import tidy
+from .reading import reading, statement
 from .vocabulary import Vocabulary
 from .words import normalise, plain_forms
 
@@ -92,8 +94,18 @@ class Parser:
             if meaning.cost == found[0].cost:
                 value = meaning.value if start == "follow_up" else tidy(meaning.value)
                 if not is_absurd(value) and not any(are_equivalent(self.steps, value, other.value) for other in best):
-                    best.append(meaning._replace(value=value))
+                    best.append(self._reviewed(meaning._replace(value=value), lattice.text))
         return Attempt(lattice, best, interpreter.refusals)
+
+    def _reviewed(self, meaning: Meaning, text: str) -> Meaning:
+        """A reading is never in doubt, so that whatever is offered can be asked."""
+        if not isinstance(query := meaning.value, q.Query):
+            return meaning
+        doubts = (*meaning.doubts, *review.doubts(self.vocabulary, query))
+        is_spelled_out = doubts and any(
+            text.strip() == write(query, Phrasing(self.glossary), self.steps) for write in (reading, statement)
+        )
+        return meaning._replace(doubts=() if is_spelled_out else doubts)
 
     @cached_property
     def _methods(self) -> dict[str, Any]:

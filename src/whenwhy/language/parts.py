@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from .units import UNITS, unit_of
-from .words import ENGLISH, GLUE, is_inflected, is_plural, root, roots_in, roots_of, subwords
+from .words import COMMON, ENGLISH, GLUE, is_inflected, is_plural, root, roots_in, roots_of, subwords
 
 LINKS, _COUNTS, _PRESENCE, _QUALITIES, _VERBS = (
     frozenset(ENGLISH["parts"][key].split()) for key in ("links", "counts", "presence", "qualities", "verbs")
@@ -14,6 +14,8 @@ PEOPLE, _SURROUNDINGS, _LEVELS, _SIZES, _FLOWS = (
     for key in ("people", "surroundings", "levels", "sizes", "flows")
 )
 _MEASURES = _LEVELS | _SIZES
+_COMPLEMENTS, _KINDS = (frozenset(ENGLISH["parts"][key].split()) for key in ("complements", "kinds"))
+_SORTS = _COUNTS | _PRESENCE | _KINDS | _COMPLEMENTS | {*" ".join(ENGLISH["measures"].values()).split()}
 _LEVEL_UNITS = ("speed", "share", "degrees", "pulse", "rotation", "pressure", "voltage")
 OPPOSITES: dict[str, list[str]] = defaultdict(list)
 for _word, _others in ENGLISH["opposites"].items():
@@ -54,6 +56,12 @@ def keeps_restriction(part: Collection[str], name: str, is_flag: bool, nouns: Co
     return any(map(_is_adjective, kept)) or (has_its_head and not any(map(_is_adjective, lost)))
 
 
+def particulars(column: str, part: Collection[str]) -> list[str]:
+    """The roots that a part loses, but for those that only say what sort of figure the column holds."""
+    words = [word for word in _lost(part, column) if len(word) > 1 and not word.isdigit() and word not in UNITS]
+    return [root(word) for word in words if word not in _SORTS and word not in COMMON and root(word) not in _MEASURES]
+
+
 def is_anothers(part: Collection[str], column: str) -> bool:
     """ "The speed" is the agent's, and so is not `wind_speed`."""
     return _SURROUNDINGS.isdisjoint(part) and not _SURROUNDINGS.isdisjoint(roots_in(column))
@@ -61,6 +69,10 @@ def is_anothers(part: Collection[str], column: str) -> bool:
 
 def is_about_presence(part: Collection[str], name: str) -> bool:
     return _PRESENCE.issuperset(_lost(part, name))
+
+
+def tells_presence(name: str) -> bool:
+    return not _PRESENCE.isdisjoint(subwords(name)[-1:])
 
 
 def can_be_counted(part: Collection[str], column: str) -> bool:

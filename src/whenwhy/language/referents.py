@@ -16,8 +16,11 @@ _WITHIN = ("across", "during", "in", "of", "on", "over", "there", "throughout", 
 
 def noun_roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Iterator[Edge]:
     """The terminals that a token may be, alone or as the first word of a noun such as "work order"."""
+    word = tokens[index].word
     for symbol, value, cost in _roles(vocabulary, tokens, index):
-        yield Edge(symbol, index, index + 1, value, cost)
+        is_a_verb = symbol == "_HANDLED" or (symbol == "_DOMAIN" and word.endswith("ed"))
+        doubt = f"The log does not say which cases were {word}, so I took them all." if is_a_verb else ""
+        yield Edge(symbol, index, index + 1, value, cost, doubt=doubt)
     if tuple(root(token.word) for token in tokens[index : index + 2]) in vocabulary.compound_nouns:
         for symbol, value, cost in _roles(vocabulary, [*tokens[:index], tokens[index + 1]], index):
             yield Edge(symbol, index, index + 2, value, cost)

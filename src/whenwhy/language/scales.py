@@ -8,7 +8,8 @@ from ..logic import terms as t
 from .earley import Edge
 from .grammar import grammar
 from .names import WORD
-from .parts import core_of, is_anothers
+from .parts import core_of, is_anothers, particulars
+from .suspicions import is_anothers_age
 from .vocabulary import Vocabulary
 from .words import COMMON, ENGLISH, Token, root, roots_of, subwords
 
@@ -39,9 +40,18 @@ def scales(vocabulary: Vocabulary, tokens: Sequence[Token]) -> Iterator[Edge]:
                 yield Edge(degree, index, index + 1, Scale(t.Length(vocabulary.clock), is_high), WORD)
             for name in columns:
                 if not is_anothers(roots_of(words), name):
-                    yield Edge(degree, index, index + 1, Scale(t.Column(name), is_high), WORD + 1)
+                    scale = Scale(t.Column(name), is_high)
+                    yield Edge(degree, index, index + 1, scale, WORD + 1, doubt=_doubt(words, index, about, name))
         if word not in ADJECTIVES and word not in COMMON and word not in grammar().words:
             yield from _derived(vocabulary, words, index)
+
+
+def _doubt(words: list[str], index: int, about: str, column: str) -> str:
+    """A distance is to something, which must be said: "How far is the key?" is not `goal_distance`."""
+    said = set(map(root, words))
+    is_to_something = words[index - 1] == "how" or not {"from", "to"}.isdisjoint(words[index:])
+    is_elsewhere = about == "distance" and is_to_something and not said.issuperset(particulars(column, ()))
+    return f"{words[index]!r} may not be about {column}." if is_elsewhere or is_anothers_age(column, said) else ""
 
 
 def _derived(vocabulary: Vocabulary, words: list[str], index: int) -> Iterator[Edge]:

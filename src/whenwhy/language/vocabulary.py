@@ -94,6 +94,12 @@ class Vocabulary(Facts):
         return {root(words[0]) for words in owned if len(words) > 1 and not is_plural(words[0])} - others
 
     @cached_property
+    def owners_of_measures(self) -> set[str]:
+        """The roots in the names of flags, and the first of each column's: each may have measures of its own."""
+        flags = {one for entry in self.entries if entry.symbol == "FLAG" for one in roots_in(entry.text)}
+        return flags | {roots[0] for name in self.numeric if len(roots := roots_in(name)) > 1}
+
+    @cached_property
     def noun_words(self) -> set[str]:
         """The nouns as they are written, since "listing" is one and "running" is not."""
         own = map(_nouns_in, (*self.identifiers, *self.step_counters, *self.steps.having_role(Role.EPISODE)))

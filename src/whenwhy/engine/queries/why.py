@@ -70,7 +70,8 @@ def evaluate(compiled: Compiled, query: Why, in_full: bool) -> Accounted:
 
 def _reason(compiled: Compiled, inquiry: Inquiry, explained: Formula) -> Reason | None:
     """The fewest facts, all true throughout the scope, that no exception in the whole log has."""
-    stated = [part for part in conjuncts(push_negations(inquiry.scope)) if not cites_a_step(unsigned(part))]
+    parts = conjuncts(push_negations(inquiry.scope))
+    stated = [part for part in parts if not cites_a_step(inquiry.steps, unsigned(part))]
     compiled = compiled.including(*stated)
     cases = compiled.log.cases
 

@@ -52,7 +52,8 @@ class Builder(Resolving):
         if clause.before:
             main = one_step(_seen_from(clause.before, main), clause.before.formula)
         main, given = one_step(main, clause.history), together(clause.given, clause.also)
-        if clause.noun == "episodes" or clause.times or clause.has("never", "ever", "always"):
+        is_a_moment = clause.main is not None and self.log.is_a_moment(clause.main)  # "when the episode ends"
+        if (clause.noun == "episodes" and not is_a_moment) or clause.times or clause.has("never", "ever", "always"):
             given, stepwise = self.split(given)
             main = self._over_episode(clause, main, stepwise)
         for _ in clause.marks.intersection((*NEGATIVE, "never", "none")):
@@ -88,7 +89,7 @@ class Builder(Resolving):
                 clause._replace(history=previous(f.Not(clause.main))) if is_once else clause._replace(noun="episodes")
             )
         subject, given = _in_order(clause, asks)
-        is_by_episode = asks != "rule" and self._is_by_episode(clause, subject)
+        is_by_episode = asks != "rule" and self._is_by_episode(clause, subject, asks)
 
         # "How many times do you switch to X?" counts switches. "How often" is a share of the chances to switch.
         is_occurrence = asks == "count" or (asks == "claim" and not clause.has("always", "every", "usually", *NEGATIVE))
@@ -148,7 +149,7 @@ class Builder(Resolving):
             return Settled(self.lift(subject), given, unit, rest)
         return Settled(one_step(subject, stepwise), given, unit, rest)
 
-    def _is_by_episode(self, clause: Clause, subject: Formula) -> bool:
+    def _is_by_episode(self, clause: Clause, subject: Formula, asks: Asks) -> bool:
         if not self.log.has_episodes:
             if clause.noun == "episodes":
                 self.steps.require_episodes()
@@ -164,7 +165,16 @@ class Builder(Resolving):
         is_counted = clause.has("counted") and clause.noun is None and not clause.has("examples")
         if is_counted and subject != TRUE and self.takes_whole_episodes(subject, clause.group, clause.given):
             return True  # "How many interviews were cancelled?", where neither changes within an episode
+        if clause.noun != "steps" and clause.has("of_results") and self._is_of_results(clause, subject, asks):
+            return True
         return clause.noun != "steps" and self.log.counts_episodes(subject)
+
+    def _is_of_results(self, clause: Clause, subject: Formula, asks: Asks) -> bool:
+        """Whether each episode has it or not, so that to count steps would only weigh the long ones more."""
+        is_by_kind = clause.by is None or (clause.by != t.EPISODE and self.log.is_about_episodes(clause.by))
+        if subject == TRUE or not is_by_kind or not self.takes_whole_episodes(clause.given, clause.group):
+            return False
+        return self.log.is_about_episodes(subject) or (asks == "share" and self.log.happens_once(subject))
 
     def _over_episode(self, clause: Clause, main: Formula, given: Formula) -> Formula:
         if clause.times:

@@ -22,7 +22,6 @@ from .wholes import stays_throughout
 _EXTENTS = {"ever": "ever", "always": "always", "every": "always", "never": "never", "none": "never"}
 _EXTENTS |= {"not_always": "not always"}
 _DENIED = {"ever": "not always", "always": "never", "never": "always", "not always": "ever"}
-_ONCE_OR_SO = 1.5  # times in each episode that has it, for an action that is an episode's result
 
 
 class Claims(Builder):
@@ -128,6 +127,10 @@ class Claims(Builder):
             return either(self._claim(each, default), self._claim(clause, default))
         if total := self._in_all(clause):
             return total
+        if clause.has("consumed") and clause.noun is None and clause.is_only() and not clause.has("named"):
+            test = tidy(clause.main)
+            if isinstance(atom := test and f.unsigned(test), f.Compare) and self.log.flows(atom.term):
+                return self._of_the_total(clause, test, default)
         if clause.has("more", "less"):
             functions = ("count", "share") if clause.has("numbered") else ("share",)  # "Did Ann grant more permits?"
             functions = ("count",) if clause.has("per_episode") else functions
@@ -167,10 +170,17 @@ class Claims(Builder):
             first = merge(clause._replace(before=None), ahead)
             if first and (default or not self._is_ever(first)):
                 return self._claim(first, default)
-            return either(first and self._claim(first, default), self._claim(clause, default))  # must Y then come?
+            return either(self._claim(clause, default), first and self._claim(first, default))  # must Y then come?
         if default is None and not clause.has(*_EXTENTS, *NEGATIVE) and self._may_be_a_rule(clause):
             return either(self._claim(clause, "always"), self._claim(clause, "ever"))
         return self._claim(clause, default)
+
+    def _of_the_total(self, clause: Clause, test: Formula, default: str | None) -> list[Meaning]:
+        """ "Did you make money?" is about all the steps together. "Do you spend over $5?" may be about one."""
+        atom, order = _ordered(test)
+        scope = self.scope(clause._replace(main=None, given=together(clause.given, clause.group), group=TRUE))
+        total = scope and q.Comparison(q.Statistic("total", atom.term, scope), order, atom.value)
+        return either(total, self._claim(clause, default) if atom.value else None)
 
     def _with_its_extent(self, clause: Clause) -> Clause:
         """Words such as "have to", "stay" and "whenever" say "always"."""
@@ -223,8 +233,7 @@ class Claims(Builder):
             and clause.noun is None
             and not test.term.so_far
         ):
-            order: Any = test.relation if test == main else {"<": ">=", "<=": ">", "=": "!="}[test.relation]
-            clause, bound = clause._replace(main=test.term.formula), (order, test.value)
+            clause, bound = clause._replace(main=test.term.formula), (_ordered(main)[1], test.value)
         settled = self.settle(clause._replace(total=None).without("summed"), "count") if bound else None
         if bound is None or settled is None or not settled.rest.is_only():
             return None
@@ -244,10 +253,7 @@ class Claims(Builder):
 
     def _is_a_result(self, subject: Formula, scope: Formula) -> bool:
         """ "Do you always deliver?" is about episodes, if an episode has one delivery or none."""
-        if not isinstance(tidy(subject), f.Do) or not self.log.has_episodes or self.split(scope)[1] != TRUE:
-            return False
-        done = evaluation.holds(self.steps, subject)
-        return bool(done.sum() <= _ONCE_OR_SO * self.steps.episodes.having(done).sum())
+        return self.takes_whole_episodes(scope) and self.log.happens_once(tidy(subject))
 
     def _only(self, clause: Clause) -> Any:
         """ "Only" is about the condition, or else the object. With neither, it is about the verb."""
@@ -282,6 +288,13 @@ class Claims(Builder):
             return q.Claim("always" if share else "never", count.subject, count.scope, count.unit)
         query = q.Comparison(count, order, share)
         return guessed("The log does not say what is rare, so I tried 10%.", query) if clause.has("rarely") else query
+
+
+def _ordered(test: Formula) -> tuple[f.Compare, Any]:
+    """A comparison, and the order that it or its negation states."""
+    atom = f.unsigned(test)
+    assert isinstance(atom, f.Compare)
+    return atom, atom.relation if atom == test else {"<": ">=", "<=": ">", "=": "!="}[atom.relation]
 
 
 def as_setting(premise: Clause) -> Clause:

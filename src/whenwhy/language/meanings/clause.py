@@ -14,9 +14,9 @@ from .shapes import together
 
 # Marks of how a thing was said, which ask for nothing.
 _SAID = """active afterwards agent ahead another anyone article bare can consumed copula deadline described each_step
-ending examples finite gained happens headless infinitive keeps lacking named nominal numbered object obliged
-of_an_episode outcome passive per placed possession single sized soon stays subjectless tallied tally unsure until
-verbless whenever without"""
+ending ends examples finite from_start gained happens headless infinitive keeps lacking named nominal numbered object
+obliged of_an_episode of_results outcome passive per placed possession single sized soon spent stays subjectless tallied
+tally unsure until verbless whenever without"""
 _GRAMMATICAL = frozenset(_SAID.split())
 _CONJOINED = ("group", "given", "setting", "history", "also")
 

@@ -56,6 +56,8 @@ class Comparisons(Builder):
         if asked is None or (asked := asked.extended(modifiers)) is None:
             return None
         clause = asked.clause._replace(rival=None).without("more", "less")
+        if clause.noun == "episodes" and asked.term and self.log.flows(asked.term):
+            clause = clause.marked("of_an_episode")  # "Do long runs cost more?"
         clause, rival = _with_what_they_share(clause, asked.clause.rival or EMPTY)
         is_placed = clause.main and not is_deed(clause.main) and not clause.has("infinitive", "possession")
         if (
@@ -69,6 +71,8 @@ class Comparisons(Builder):
         if self.log.is_about_episodes(asked.term or clause.main or TRUE):  # episodes with it, against those without
             clause, rival = (one._replace(given=self.lift(one.given)) for one in (clause, rival))
         other = self._rival(clause, rival)
+        if other and other.main == clause.main:
+            clause, other = clause.marked("of_results"), other.marked("of_results")
         measures = self._measure(asked._replace(clause=clause)), self._measure(other and asked._replace(clause=other))
         if measures[0] is None or measures[1] is None or measures[0].by or tidy(measures[0]) == tidy(measures[1]):
             return None
@@ -81,8 +85,8 @@ class Comparisons(Builder):
     def _each_alternative(self, asked: Figure) -> q.Measure | None:
         """ "Do you refund more on chat or on email?" """
         for part in flat(together(asked.clause.group, asked.clause.given)):
-            terms = {side.term if isinstance(side, f.Is) else None for side in f.disjuncts(part)}
-            if isinstance(part, f.Or) and len(terms) == 1 and (by := terms.pop()):
+            are_several = isinstance(part, f.Or) or (isinstance(part, f.Do) and " or " in part.label)
+            if are_several and (by := _shared_term(*f.disjuncts(part))):
                 return self._measure(asked.extended(Clause(by=by)))
         return None
 
@@ -129,6 +133,15 @@ class Comparisons(Builder):
             unlikely(self.is_more(group, merge(helpers, kind), scale, modifiers), -6) if kind.noun == "episodes" else []
         )
 
+    def takes_more_steps(self, group: Clause, helpers: Clause | None, higher: Clause, modifiers: Any) -> list[Meaning]:
+        """ "Does the small model take more steps?" """
+        is_of_episodes = self.log.is_about_episodes(group.group)
+        return (
+            unlikely(self.is_more(group, helpers, Scale(t.Length(), higher.has("more")), modifiers), -9)
+            if is_of_episodes
+            else []
+        )
+
     def does_more(self, group: Clause, helpers: Clause | None, term: t.Term, higher: Clause, modifiers: Any) -> Any:
         """ "Do students wait longer?" """
         return self.figure_higher(figure(None, term, group, helpers), higher, modifiers)
@@ -143,10 +156,8 @@ class Comparisons(Builder):
         one, other = map(tidy, rivals)
         if other == f.negate(one):
             return self._measure(asked.extended(Clause(by=self.log.term_of(one))))
-        terms = {getattr(side, "term", t.ACTION if isinstance(side, f.Do) else side) for side in (one, other)}
-        if len(terms) > 1:
-            return None
-        return self._measure(asked.extended(Clause(given=f.Or((one, other)), by=terms.pop())))
+        by = _shared_term(one, other)
+        return by and self._measure(asked.extended(Clause(given=f.Or((one, other)), by=by)))
 
     def counts_of(self, one: Formula, other: Formula) -> Any:
         return self.figures_of(Figure("count", EMPTY), (one, other))
@@ -187,9 +198,8 @@ class Comparisons(Builder):
 
     def figures_among(self, asked: Figure, several: Formula, last: Formula) -> Any:
         """ "Compare the rates for a, b and c"."""
-        terms = {getattr(part, "term", None) for part in (*f.disjuncts(several), last)}
-        by = terms.pop()
-        return self._measure(asked.extended(Clause(given=f.Or((several, last)), by=by))) if by and not terms else None
+        by = _shared_term(*f.disjuncts(several), last)
+        return by and self._measure(asked.extended(Clause(given=f.Or((several, last)), by=by)))
 
     def figure_versus(self, asked: Figure, other: Formula) -> list[Meaning]:
         """ "How often do you refund on chat versus email?" """
@@ -250,6 +260,12 @@ def _with_what_they_share(clause: Clause, rival: Clause) -> tuple[Clause, Clause
     if deeds != TRUE:
         clause = clause._replace(main=deeds, group=together(clause.group, clause.main or TRUE))
     return clause._replace(setting=together(clause.setting, others)), Clause(group=like)
+
+
+def _shared_term(*values: Formula) -> t.Term | None:
+    """The term of which they are all values."""
+    terms = {t.ACTION if isinstance(value, f.Do) else getattr(value, "term", None) for value in values}
+    return terms.pop() if len(terms) == 1 else None
 
 
 def _is_like(one: Formula, other: Formula) -> bool:

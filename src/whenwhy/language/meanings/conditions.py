@@ -9,7 +9,7 @@ from ...logic.formulas import TRUE, Formula
 from ..interpreter import Meaning, either, unlikely
 from .builder import Builder
 from .clause import Clause, merge
-from .shapes import compare, first_time, is_deed, is_impossible, together
+from .shapes import compare, first_time, is_deed, is_impossible, one_step, together
 
 Chain = tuple[tuple[str, Formula], ...]  # each fact, after the connective before it
 Formulas = tuple[Formula, ...]
@@ -71,7 +71,10 @@ class Conditions(Builder):
             and clause.noun not in ("episodes", "cases")
         ):
             return []
-        return self.relative_fact(clause)
+        if isinstance(clause.main, f.Is) and clause.main.term == t.ENDING and clause.has("ends"):
+            clause = clause._replace(main=one_step(clause.main, f.LAST), noun=None)  # "when it terminates"
+        is_a_state = clause.has("passive") and not clause.has("agent") and self.result_of(clause.main)
+        return unlikely(self.relative_fact(clause), 8 if is_a_state else 0)  # "while not grasped"
 
     def first_deed(self, deed: Formula) -> Formula:
         return f.And((first_time(deed),))

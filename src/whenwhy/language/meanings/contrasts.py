@@ -11,7 +11,9 @@ from ...logic.terms import LOG
 from ..interpreter import Meaning, unlikely
 from .builder import Builder
 from .clause import Clause
-from .shapes import tidy
+from .comparisons import Comparisons
+from .measuring import Figure
+from .shapes import is_deed, partition, tidy
 
 Rivals = tuple[Formula, Formula]
 
@@ -28,11 +30,15 @@ class Contrasts(Builder):
     def with_and_without(self, trait: Formula) -> Rivals:
         return trait, f.Not(trait)
 
-    def contrast(self, rivals: Rivals, modifiers: Clause | None, expects: bool | None = None) -> q.Query | None:
+    def contrast(self, rivals: Rivals, modifiers: Clause | None, expects: bool | None = None) -> Any:
         one, other = map(tidy, rivals)
         scope = self.scope(modifiers and modifiers.without("literal"))
         if scope is None or one == other:
             return None
+        deeds, others = partition(scope, is_deed)
+        if deeds != TRUE:  # "Compare A and B on waiting"
+            rates = Comparisons(self.log).figures_of(Figure("share", Clause(deeds, given=others)), rivals)
+            return rates if expects is None and not is_deed(one) else None
         logs = self.steps.episodes.log.names
         if expects is None and len(logs) == 2 and {one, other} == {f.Is(LOG, name) for name in logs}:
             return q.Diff(scope)
@@ -50,10 +56,10 @@ class Contrasts(Builder):
     def differs(self, one: Formula, other: Formula | None, modifiers: Clause | None) -> list[Meaning]:
         return unlikely(self.contrast((one, other or f.Not(one)), modifiers, expects=True), 0 if other else 3)
 
-    def both_differ(self, rivals: Rivals, modifiers: Clause | None) -> q.Query | None:
+    def both_differ(self, rivals: Rivals, modifiers: Clause | None) -> Any:
         return self.contrast(rivals, modifiers, expects=True)
 
-    def are_alike(self, rivals: Rivals, modifiers: Clause | None) -> q.Query | None:
+    def are_alike(self, rivals: Rivals, modifiers: Clause | None) -> Any:
         return self.contrast(rivals, modifiers, expects=False)
 
     def diff(self, modifiers: Clause | None) -> Any:

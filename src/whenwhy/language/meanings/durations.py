@@ -2,15 +2,16 @@
 
 from typing import Any
 
+from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ..interpreter import Meaning, either, unlikely
+from ..interpreter import Meaning, doubted, either, unlikely
 from ..scales import Scale
 from ..units import unit_of
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
 from .measuring import Figure, figure
-from .shapes import elapsed, not_yet, together
+from .shapes import elapsed, flat, is_deed, not_yet, together
 
 
 class Durations(Builder):
@@ -20,8 +21,7 @@ class Durations(Builder):
 
     def how_long_for(self, helpers: Clause, subject: Clause, more: Clause | None, term: t.Term, tail: Any) -> Any:
         """ "How long do customers wait?" """
-        unit = unit_of(term.name) if isinstance(term, t.Column) else None
-        return figure("mean", term, helpers, subject, more, tail) if unit and unit.dimension == "time" else None
+        return figure("mean", term, helpers, subject, more, tail) if self.log.is_a_time(term) else None
 
     def extreme_of(self, scale: Scale, subject: Clause, helpers: Clause | None, term: t.Term, tail: Any) -> Any:
         """ "The longest anyone waited"."""
@@ -46,7 +46,8 @@ class Durations(Builder):
         clock = clock or self.log.clock
         if self.log.is_about_episodes(event):
             return either(figure("mean", t.Length(clock), Clause(given=event), modifiers))
-        first_time = Clause(given=together(event, not_yet(event)))
+        is_the_first = any(not_yet(part) in flat(event) for part in flat(event))
+        first_time = Clause(given=event if is_the_first else together(event, not_yet(event)))
         return unlikely(figure("mean", elapsed(clock), first_time, modifiers), -6)
 
     def time_between(self, clock: t.Clock | None, start: Formula, end: Formula, modifiers: Clause | None) -> Any:
@@ -54,9 +55,10 @@ class Durations(Builder):
 
     def time_after(self, clock: t.Clock | None, start: Formula, helpers: Clause, core: Clause, modifiers: Any) -> Any:
         end = self.formula(core)
-        return (
-            unlikely(self.time_between(clock, start, end, merge(helpers, modifiers)), -8) if end and end != TRUE else []
-        )
+        delay = self.time_between(clock, start, end, merge(helpers, modifiers)) if end and end != TRUE else None
+        if not is_deed(start) and not isinstance(start, f.Edge):
+            return doubted("I can only count from the latest earlier step at which that held.", delay)
+        return unlikely(delay, -8)
 
     def statistic_between(self, function: t.Function, clock: t.Clock | None, *rest: Any) -> list[Meaning]:
         between = self.time_between(clock or self.log.clock, *rest)

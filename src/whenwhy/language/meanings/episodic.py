@@ -28,7 +28,7 @@ class Episodic:
             case f.Or(parts) if any(isinstance(part, f.Not) for part in parts):
                 return f.Or(tuple(map(self.lift, parts)))
             case f.And(parts) if len(parts) > 1:
-                apart = [p for p in parts if is_deed(p) or isinstance(p, f.Not) or self.log.is_about_episodes(p)]
+                apart = [p for p in parts if _is_apart(p) or self.log.is_about_episodes(p)]
                 return together(*map(self.lift, apart), sometime(together(*(p for p in parts if p not in apart))))
             case _:
                 return sometime(formula)
@@ -73,3 +73,7 @@ class Episodic:
             return f.Flag(columns[0])
         self.steps.require_success()
         return f.Succeeded()
+
+
+def _is_apart(formula: Formula) -> bool:
+    return is_deed(formula) or isinstance(formula, f.Not) or (isinstance(formula, f.Or) and len(formula.parts) == 1)

@@ -22,7 +22,7 @@ class Figures(Measuring):
 
     def chance(self, clause: Clause) -> Figure:
         """ "The chance that a customer is refunded" counts customers, where "how often" counts steps."""
-        return Figure("share", clause.marked("counted"))
+        return Figure("share", clause.marked("counted", "of_results"))
 
     def share_of(self, clause: Clause) -> list[Meaning]:
         asked = Figure("share", clause.marked("counted", "part_of"))
@@ -62,7 +62,7 @@ class Figures(Measuring):
             if not is_of_its_steps:
                 return None
             clause = clause.without("every").marked("always")
-        if clause.main is None and not clause.has("happens"):
+        if (clause.main is None and not clause.has("happens")) or (clause.has("described") and is_deed(clause.group)):
             return None
         return self.in_all_or_at_once(merge(group, helpers, clause))
 
@@ -72,7 +72,7 @@ class Figures(Measuring):
     def rate(self, rated: Formula, tail: Clause | None) -> Figure | None:
         *group, subject = flat(rated)  # "the female rejection rate" is that among women
         rate = Clause(subject, given=together(*group), noun="episodes" if self.log.is_an_ending(subject) else None)
-        return figure("share", None, rate, tail and self._as_scope(tail))
+        return figure("share", None, rate.marked("of_results"), tail and self._as_scope(tail))
 
     def rate_of(self, noun: str | None, rated: Formula, tail: Clause | None) -> Figure | None:
         rate = self.rate(rated, tail)
@@ -104,6 +104,8 @@ class Figures(Measuring):
 
     def located(self, group: Clause, helpers: Clause, modifiers: Clause) -> Clause | None:
         """ "What share of refunds were for billing?" """
+        if modifiers.by and modifiers.given == TRUE and self.log.kind_of(modifiers.by) is Flags:
+            return None  # "were by minors" asks for no breakdown
         return merge(group, helpers, modifiers, marked("happens"))
 
     def spread_over(self, group: Clause, term: t.Term, modifiers: Clause | None) -> Figure | None:

@@ -88,6 +88,14 @@ class Measuring(Builder):
             return None
         is_share = asked.clause.has("as_rate") or (asked.function == "share" and not asked.clause.has("as_number"))
         clause = asked.clause.without("ever", "per_step", "as_rate", "as_number")
+        if (
+            clause.has("spent")
+            and clause.has("part_of")
+            and clause.main
+            and not self.takes_whole_episodes(clause.given)
+        ):
+            whole, stepwise = self.split(clause.given)  # "What share of steps are spent waiting with no load?"
+            clause = clause._replace(main=one_step(clause.main, stepwise), given=whole)
         if clause.has("every") and not clause.has("placed"):
             if is_share and clause.has("part_of") and clause.main and clause.group == TRUE:
                 clause = clause._replace(main=one_step(clause.main, clause.given), given=TRUE)  # "of ALL cases"
@@ -125,6 +133,10 @@ class Measuring(Builder):
     def _statistic(self, function: Any, term: t.Term, clause: Clause) -> q.Statistic | q.Values | None:
         if isinstance(term, t.Length) and clause.clock:
             term, clause = t.Length(clause.clock), clause._replace(clock=None)
+        if clause.before and clause.before.when == "later" and self.log.is_running_total(term):
+            clause = clause._replace(
+                before=None, given=together(clause.given, clause.before.formula)
+            )  # "the wait before X"
         rest = clause.without("averaged", "usually", "summed", "per_episode", "per_step", "every", "ever", "literal")
         rest = rest._replace(topics=rest.topics.difference(roots_in(" ".join(columns_of([term])))))
         scope = self.formula(rest.without("possession")._replace(by=None, noun=None))
@@ -134,7 +146,8 @@ class Measuring(Builder):
         by, is_each = clause.by, _is_for_each_episode(clause)
         is_said_of_one = clause.noun in ("episodes", "cases") and clause.group == TRUE and not clause.among
         is_each |= function == "distinct" and is_said_of_one and self.log.has_episodes
-        if self.log.is_running_total(term) and function == "mean" and clause.noun in ("episodes", "cases"):
+        is_of_cases = not {clause.noun, clause.among}.isdisjoint(("episodes", "cases"))
+        if self.log.is_running_total(term) and function in ("mean", "median") and is_of_cases:
             is_each |= self.takes_whole_episodes(scope)  # "How many days is a claim open, on average?"
         is_of_one = clause.has("of_an_episode") or clause.noun == clause.among == "episodes"
         if is_of_one and not is_each and function != "total" and (self.log.flows(term) or self.log.accrues(term)):
@@ -160,6 +173,8 @@ class Measuring(Builder):
             term = self._of_each_episode("mean", term)[1] if function == "total" else t.Over(function, term)
             function = "mean"
         if function == "total" and not is_each and self.log.is_running_total(term) and not clause.has("literal"):
+            if not self.takes_whole_episodes(scope):
+                return None  # what it gains at some steps is not all that it reaches
             term = self.episode_total(term)
         if is_each and not self.log.is_about_episodes(term):
             if function == "total" or (function in ("mean", "median") and by is None and not self._has_totals(term)):

@@ -97,7 +97,7 @@ class Modifiers(Builder):
 
     def without_being(self, fact: Formula) -> Clause:
         if is_deed(fact):
-            return marked("lacking")._replace(given=not_yet(fact))
+            return marked("lacking")._replace(given=self._lacking(fact))
         return marked("without")._replace(given=f.Not(fact))
 
     def the_one_time(self, edge: Clause, event: Formula) -> list[Meaning]:
@@ -133,7 +133,9 @@ class Modifiers(Builder):
         test = tidy(event)
         short = test.part if isinstance(test, f.Not) and order == "<" else None  # "before progress reaches 50"
         if isinstance(short, f.Compare) and short.relation != "=" and self.log.is_running_total(short.term):
-            return either(_until(short))
+            return either(_until(short).marked("until"))
+        if isinstance(short, f.Compare) and short.relation != "=" and self.log.is_a_time(short.term):
+            return guessed(_BOTH_WAYS, _until(short), in_time)
         if not isinstance(test, f.Compare) or test.relation != "=" or not self.log.is_state(test.term):
             return either(in_time)
         assert isinstance(test.term, t.Column)
@@ -144,11 +146,9 @@ class Modifiers(Builder):
         )
         if self.tells_time(test.term) or (self.log.is_running_total(test.term) and (is_continuous or order == "<")):
             return either(bounded)
-        if not is_continuous:
+        if not is_continuous and not self.log.is_a_time(test.term):
             return either(in_time)
-        return guessed(
-            f"{test.term.name} can fall as well as rise, so I cannot tell what comes first.", bounded, in_time
-        )
+        return guessed(_BOTH_WAYS, bounded, in_time)
 
     def given_traits(self, traits: Formula) -> list[Meaning]:
         return unlikely(Clause(given=traits), 1)
@@ -159,7 +159,11 @@ class Modifiers(Builder):
     def without_doing(self, predicate: Clause) -> list[Meaning]:
         if predicate.main is None or not predicate.is_only("topics"):
             return []
-        return unlikely(marked("lacking")._replace(given=together(not_yet(predicate.main), predicate.group)), -1)
+        return unlikely(marked("lacking")._replace(given=together(self._lacking(predicate.main), predicate.group)), -1)
+
+    def _lacking(self, deed: Formula) -> Formula:
+        """A case that has one row has no earlier step."""
+        return f.Not(deed) if self.log.has_separate_rows else not_yet(deed)
 
     def without_first_doing(self, predicate: Clause) -> list[Meaning]:
         return unlikely(self.without_doing(predicate), -1)
@@ -281,7 +285,8 @@ class Modifiers(Builder):
 
     def within_steps(self, number: float, clock: t.Clock) -> list[Meaning]:
         """Of the episode's start."""
-        return unlikely(_until(compare(elapsed(clock), "<=", number)), -8) if self.log.has_episodes else []
+        deadline = _until(compare(elapsed(clock), "<=", number)).marked("from_start")
+        return unlikely(deadline, -8) if self.log.has_episodes else []
 
     def without_later(self, predicate: Clause) -> list[Meaning]:
         is_plain = predicate.main is not None and predicate.is_only() and predicate.group == TRUE
@@ -353,6 +358,7 @@ class Modifiers(Builder):
         return unlikely(_until(_with_step(moment.given, "<", 0)), -6)
 
 
+_BOTH_WAYS = "That can fall as well as rise, so I cannot tell what comes first."
 _PREPOSITIONS = ("at", "in", "near", "on", "under", "with")
 
 

@@ -60,15 +60,18 @@ class Nouns(Builder):
 
     def restricted(self, phrase: Clause, restriction: Formula) -> list[Meaning]:
         """A restriction that could also be the verb's sooner belongs to an episode, and to the verb than to a step."""
-        if phrase.has("named") or (phrase.noun == "steps" and is_a_length(restriction)):
-            return []
-        if (phrase.noun == "steps" or is_deed(phrase.group)) and f.LAST in flat(restriction):
-            return []  # nor does a call that "ends in an error" end its episode
+        is_a_step = phrase.noun == "steps" or is_deed(phrase.group)
+        if phrase.has("named") or (is_a_step and (is_a_length(restriction) or f.LAST in flat(restriction))):
+            return []  # a call that "takes 5 seconds" or "ends in an error" is no episode that does
         meanings, test = [self._said_of(phrase.noun, restriction)], tidy(restriction)
         if phrase.noun == "episodes" and isinstance(atom := f.unsigned(test), f.Compare) and self.may_be_a_total(atom):
             meanings.insert(0, self.in_total(test))
         clauses = either(*(phrase._replace(group=together(phrase.group, meaning)) for meaning in meanings))
         return unlikely(clauses, {"episodes": -5, None: 1}.get(phrase.noun, 0))
+
+    def located_at(self, trait: Formula) -> list[Meaning]:
+        """ "At discharge" sooner says when than who."""
+        return unlikely(trait, 8 if is_deed(trait) else 0)
 
     def come_across(self, phrase: Clause) -> list[Meaning]:
         """The log has only what the agent met, so "every troll it sees" is every troll."""
@@ -86,7 +89,7 @@ class Nouns(Builder):
 
     def reduced_flag(self, flag: Formula) -> list[Meaning]:
         """In "episodes succeed", the flag is the verb."""
-        return unlikely(flag, 6 if flag == f.Succeeded() else 0)
+        return unlikely(flag, 6 if flag == f.Succeeded() else 9 if self.log.is_outcome(flag) else 0)
 
     def reduced_value(self, value: Formula) -> list[Meaning]:
         """ "Someone unemployed"."""

@@ -118,7 +118,7 @@ class OrderVerbs(Builder):
         return unlikely(changes and Clause(changes), 4)
 
     def ends_so(self, ending: Formula) -> Clause:
-        return Clause(ending)
+        return marked("ends")._replace(main=ending)
 
     def ending_is(self, helpers: Clause | None, ending: Formula) -> Clause | None:
         return merge(Clause(ending), helpers)

@@ -7,7 +7,7 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ..interpreter import Meaning, either, unlikely
+from ..interpreter import Meaning, either, guessed, unlikely
 from .builder import NEGATIVE, Builder
 from .clause import Clause, marked, merge
 from .measuring import Figure, Measuring
@@ -18,7 +18,7 @@ class Questions(Builder):
     def why_past(self, clause: Clause) -> list[Meaning]:
         return unlikely(self.why(clause), -4)
 
-    def explain(self, clause: Clause) -> q.Query | None:
+    def explain(self, clause: Clause) -> Any:
         if clause.rival:
             return self._instead(clause)
         if clause.has("happens") and clause.has("never") and not is_deed(clause.group):
@@ -28,7 +28,11 @@ class Questions(Builder):
             return None
         if all(map(is_a_place, flat(tidy(settled.subject)))):
             return None  # "Who was the driver in run 5?"
-        return q.Explain(settled.subject, settled.scope)
+        rule = q.Explain(settled.subject, settled.scope)
+        if clause.has("first_time") and self.log.has_episodes:
+            step = q.Statistic("mean", t.STEP, together(settled.subject, settled.scope))
+            return guessed("I cannot tell whether that asks for a step, or for a rule.", step, rule)
+        return rule
 
     def examples_of(self, *clauses: Clause | None) -> Clause | None:
         return merge(*clauses, marked("examples"))

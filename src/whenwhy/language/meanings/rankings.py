@@ -122,6 +122,12 @@ class Rankings(Builder):
             *(self._rank(ranked, figure(None, term, helpers, modifiers), Top(scale.is_high)) for term in terms)
         )
 
+    def rank_by_length(self, ranked: Ranked, helpers: Clause | None, top: Top, modifiers: Clause | None) -> Any:
+        """ "Which model takes the most steps?" is not about which one the log has most of."""
+        if not self.log.is_about_episodes(ranked.term) or not top.is_counting:
+            return None
+        return unlikely(self._rank(ranked, figure("mean", t.Length(), helpers, modifiers), top), -9)
+
     def rank_by_merit(self, ranked: Ranked, top: Top, modifiers: Clause | None) -> Any:
         if isinstance(ranked.term, t.Column) and self.log.is_continuous(ranked.term):
             return None  # "the worst load time" is a time
@@ -200,7 +206,7 @@ class Rankings(Builder):
     def extreme_value(self, scale: Scale, term: t.Term, modifiers: Clause | None) -> list[Meaning]:
         """ "The dirtiest room"."""
         is_a_group = self.log.kind_of(term) is Labels and term != t.EPISODE
-        return either(self.rank_by_scale(Ranked(term), None, scale, modifiers)) if is_a_group else []
+        return unlikely(self.rank_by_scale(Ranked(term), None, scale, modifiers), -2) if is_a_group else []
 
     def extreme_case(self, scale: Scale, group: Clause, tail: Clause | None) -> Any:
         return self.extreme_kind(None, scale, group, tail)
@@ -237,12 +243,14 @@ class Rankings(Builder):
             functions = ["total"]
         elif ranked.term == t.EPISODE:
             functions = ["total", extreme] if top.is_amount and self.log.adds_up(asked.term) else [extreme]
+        elif ranked.term == t.STEP:
+            functions = [extreme, "mean"]
         elif top.is_amount or (self.log.flows(asked.term) and role is not Role.REWARD):
             functions = ["total", "mean"]
         return either(*(self._top(ranked, asked._replace(function=function), top) for function in functions))
 
     def _top(self, ranked: Ranked, asked: Figure, top: Top) -> q.Rank | None:
-        measure = Measuring(self.log).measure(asked)
+        measure = Measuring(self.log).measure(asked._replace(clause=asked.clause.marked("of_results")))
         if measure == q.Count(TRUE, TRUE, "steps", is_share=False, by=t.EPISODE):
             measure = q.Statistic("mean", t.Length(), unit="episodes", by=t.EPISODE)
         is_measure = isinstance(measure, q.Count | q.Statistic) and measure.by == ranked.term

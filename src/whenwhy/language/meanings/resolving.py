@@ -26,7 +26,7 @@ class Resolving(Wholes):
         if not self._has_its_topics(clause):
             return None
         clause = clause._replace(topics=EMPTY.topics)
-        if clause.marks >= {"by_now", "passive", "copula"} and (flag := self._result_of(clause.main)):
+        if clause.marks >= {"by_now", "passive", "copula"} and (flag := self.result_of(clause.main)):
             clause = clause._replace(main=flag)
         if clause.has("by_now"):  # "already done" is at an earlier step, and "already wet" at this one
             clause = clause.without("by_now").marked(*(["already"] if is_deed(clause.main or clause.group) else []))
@@ -38,7 +38,7 @@ class Resolving(Wholes):
             return None
         return self._in_time(clause, clause.main).without(*_OF_TIME)
 
-    def _result_of(self, deed: Formula | None) -> Formula | None:
+    def result_of(self, deed: Formula | None) -> Formula | None:
         """What is "already locked" is in the state that `door_locked` tells, whoever did `lock_door`."""
         words = set(roots_in(deed.label)) if isinstance(deed, f.Do) else None
         flags = [name for name in self.steps.state if self.log.kind_of(t.Column(name)) is Flags] if words else []
@@ -146,6 +146,9 @@ def _is_ungrammatical(clause: Clause) -> bool:
         return True  # nor does "episode 3 crashes" count any
     if clause.marks >= {"already", "bare"}:
         return True  # in "before 50 degrees", "before" is no adverb
+    said = f.descendants((clause.main, clause.given, clause.history))
+    if clause.has("from_start") and any(isinstance(part, f.Timed) and part.when != "sometime" for part in said):
+        return True  # "followed by X within 2 steps" does not count from the episode's start
     if isinstance(clause.main, f.Edge) and clause.main in flat(clause.given):
         return True
     # In "Are refunds approved?", "refunds" is no verb.

@@ -13,6 +13,7 @@ from .claims import Claims, as_setting
 from .clause import EMPTY, Clause, merge
 from .measuring import Figure, Measuring
 from .questions import Questions
+from .resolving import with_verb
 from .shapes import flat, is_deed, together
 
 
@@ -41,6 +42,8 @@ class Sentences(Questions):
 
     def premised_figure(self, premise: Clause, asked: Figure) -> list[Meaning]:
         """In "Of the failed episodes, how many had a refund?", the premise says what is counted."""
+        if asked.clause.has("verbless") and asked.clause.noun is None and (premise.noun or premise.among):
+            asked = asked._replace(clause=with_verb(asked.clause))
         clause = asked.clause
         if premise.noun is None and clause.has("part_of"):
             premise = premise.without("every", "placed")  # "of all your picks"

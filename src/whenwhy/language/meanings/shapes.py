@@ -29,6 +29,11 @@ def one_step(*parts: Formula) -> Formula:
     return f.And((together(*said),)) if len(said) > 1 else together(*said)
 
 
+def apart(formula: Formula) -> Formula:
+    """Something that `lift` takes by itself, whatever stands beside it."""
+    return f.Or((formula,))
+
+
 def flat(formula: Formula) -> tuple[Formula, ...]:
     """Its conjuncts, however they are grouped."""
     if isinstance(formula, f.And):

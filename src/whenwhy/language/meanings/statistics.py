@@ -110,8 +110,9 @@ class Statistics(Measuring):
             return None
         return figure("lowest" if edge.given == FIRST else "highest", term, Clause(given=deed), modifiers)
 
-    def outermost_step(self, edge: Clause, deed: Formula, modifiers: Clause | None) -> Figure | None:
-        return self.outermost_time(t.STEP, edge, deed, modifiers)
+    def outermost_step(self, edge: Clause, deed: Formula, modifiers: Clause | None) -> list[Meaning]:
+        asked = self.outermost_time(t.STEP, edge, deed, modifiers)
+        return guessed("I can give its place in the log.", asked) if self.log.has_dates else either(asked)
 
     def figure_of(self, owner: Formula, asked: Figure) -> list[Meaning]:
         """ "Lisbon's mean price"."""
@@ -197,7 +198,14 @@ class Statistics(Measuring):
         if (term := self.measured_by(scale, clause)) is None:
             return None
         extreme = "highest" if scale.is_high else "lowest"  # "How deep did you ever get?"
-        return Figure(extreme if clause.has("ever") else "mean", clause._replace(topics=EMPTY.topics), term)
+        function = (
+            extreme
+            if clause.has("ever")
+            else "total"
+            if clause.has("summed") and not clause.has("averaged")
+            else "mean"
+        )
+        return Figure(function, clause._replace(topics=EMPTY.topics), term)
 
     def at_its_furthest(self, scale: Scale, *clauses: Clause | None) -> list[Meaning]:
         return unlikely(self.how_scale(scale, *clauses, marked("ever")), -2)

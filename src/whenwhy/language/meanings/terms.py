@@ -28,8 +28,7 @@ class Terms(Builder):
 
     def duration(self, column: t.Term) -> t.Term | None:
         """ "Wait time" is `wait_minutes`."""
-        unit = unit_of(column.name) if isinstance(column, t.Column) else None
-        return column if unit and unit.dimension == "time" else None
+        return column if self.log.is_a_time(column) else None
 
     def what_is_left(self, column: t.Term) -> list[Meaning]:
         return unlikely(column, 2) if self.log.is_stock(column) else []

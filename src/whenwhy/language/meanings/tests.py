@@ -21,7 +21,7 @@ from ..words import roots_in, roots_of, subwords
 from .bounds import Bound, Bounds, Numerals, Quantity, Test, first_bound
 from .clause import Clause
 from .merit import by_merit
-from .shapes import compare, is_deed, is_impossible, sometime, tidy
+from .shapes import apart, compare, is_deed, is_impossible, sometime, tidy
 
 _REVERSED: dict[Order, Order] = {"<": ">", "<=": ">=", "=": "=", "!=": "!=", ">=": "<=", ">": "<"}
 _OLDEST = 120  # a bare number up to this may be an age that the log lacks
@@ -113,6 +113,10 @@ class Tests(Numerals):
             return either(f.And((sometime(one), sometime(other))))
         is_plain = not is_deed(one) and not is_deed(other) and not is_impossible([one, other])
         return unlikely(f.And((one, other)), 1) if is_plain else []
+
+    def two_events(self, one: Formula, other: Formula) -> list[Meaning]:
+        """An episode with "a slip and a collision" may have them at different steps."""
+        return unlikely(f.And((apart(one), apart(other))), -3)
 
     def out_of(self, flag: Formula) -> Formula | None:
         """ "Out of stock", where the flag is `in_stock`."""

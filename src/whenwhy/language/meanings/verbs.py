@@ -10,7 +10,7 @@ from ...logic.formulas import TRUE, Formula
 from ...logic.queries import Order
 from ..interpreter import Meaning, either, guessed, unlikely
 from ..names import PART
-from ..parts import says_none
+from ..parts import says_none, tells_presence
 from ..words import ENGLISH, roots_in, subwords
 from .bounds import Bound, Bounds, Test
 from .builder import Builder
@@ -63,6 +63,9 @@ class Verbs(Builder):
     def spends(self, share: Bound, predicate: Clause) -> Clause | None:
         return merge(predicate.without("described"), Modifiers(self.log).often(share))
 
+    def spent_so(self, predicate: Clause) -> Clause:
+        return predicate.marked("spent")
+
     def infinitive(self, verbal: Clause) -> Clause | None:
         """ "To an email" is none."""
         return None if verbal.has("article", "nominal") else verbal.marked("infinitive")
@@ -114,7 +117,7 @@ class Verbs(Builder):
     def is_without(self, traits: Formula) -> list[Meaning]:
         if is_deed(traits):
             return self.is_in(f.Not(self.lift(traits))) if self.log.has_episodes else []
-        return self.is_in(f.And((Nouns(self.log).without(traits),)))
+        return self.is_in(Nouns(self.log).without(traits))
 
     def is_in(self, trait: Formula) -> list[Meaning]:
         """Without a verb, "in ..." is sooner a condition."""
@@ -263,6 +266,11 @@ class Verbs(Builder):
 
     def receives_no(self, deed: Formula) -> list[Meaning]:
         return unlikely(marked("denied")._replace(main=deed), -1)
+
+    def avoids_so(self, mark: Clause, predicate: Clause) -> Clause | None:
+        """To "skip a medkit" is not for there to be none nearby."""
+        is_there = isinstance(predicate.main, f.Flag) and tells_presence(predicate.main.column)
+        return None if is_there else merge(mark, predicate)
 
     def avoids(self, mark: Clause, deed: Formula) -> Clause:
         return mark.marked("active")._replace(main=deed)

@@ -9,7 +9,7 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ..interpreter import Meaning, either, unlikely
+from ..interpreter import Meaning, either, guessed, unlikely
 from ..words import ENGLISH
 from .choices import ChoiceQuestions
 from .clause import EMPTY, Clause, marked, merge
@@ -154,6 +154,9 @@ class WhichQuestions(Rankings):
         return self.term_asked(term, merge(edge, tail)) if isinstance(term, t.Column) else None
 
     def values(self, term: t.Term, tail: Clause | None) -> Any:
+        if self.log.kind_of(term) is not Numbers and (worth := self.log.about("value", self.log.numeric)):
+            listed = Measuring(self.log).measure(figure("values", term, tail))
+            return guessed(f'"Value" may be {worth[0]}.', listed)
         is_known = term != t.STATE or tail is None
         return Measuring(self.log).measure(figure("values", term, tail)) if is_known else None
 

@@ -1,0 +1,69 @@
+"""Why some words may not mean the name that they match. A question that needs them is then offered, not answered."""
+
+from collections.abc import Iterator
+
+from ..logic import formulas as f
+from ..logic import terms as t
+from .mentions import Mention
+from .parts import particulars
+from .units import UNITS, unit_of
+from .vocabulary import Vocabulary
+from .words import ENGLISH, GLUE, plain_forms, root, roots_in, subwords
+
+_USING = frozenset(ENGLISH["parts"]["using"].split())
+_AMOUNTS = ("the", "most", "least", "more", "less", "much", "many", "fewest", "up", "of", "its", "your", "their")
+
+
+def suspicion(log: Vocabulary, mention: Mention) -> str:
+    return next(_suspicions(log, mention), "")
+
+
+def _suspicions(log: Vocabulary, mention: Mention) -> Iterator[str]:
+    match mention.edge.value:
+        case t.Column(name):
+            if name in log.numeric and _is_part(mention, name) and _is_of_something_else(log, mention, name):
+                yield f"{mention.typed!r} may not be {name}."
+            if _is_used_up(mention, name) and log.is_stock(t.Column(name)) and not log.is_running_total(t.Column(name)):
+                yield f"{name} says how much there is at each step, not how much was used."
+        case f.Is(_, value) if _is_part(mention, value):
+            yield f"{mention.typed!r} is only a part of {value}."
+        case f.Do(label, names):
+            if "*" in label and _names_a_member(mention, names):
+                yield f"{mention.typed!r} may be just one of {label}."
+            if mention.words[-1].endswith("ing") and mention.after() in ("run", "runs"):
+                yield f"A {mention.typed} run may be an episode, or a streak."
+
+
+def is_anothers_age(column: str, said: set[str]) -> bool:
+    """`account_age_days` is not how old a person is."""
+    is_in_years = unit_of(column) in (None, UNITS["years"])
+    return "age" in subwords(column) and not is_in_years and not said.issuperset(particulars(column, {"age"}))
+
+
+def _is_part(mention: Mention, name: str) -> bool:
+    return set(mention.roots) < set(roots_in(name))
+
+
+def _is_of_something_else(log: Vocabulary, mention: Mention, column: str) -> bool:
+    """ "The force" may be `grip_force`. "The collision force" is not, nor "the distance to the key" `goal_dist`."""
+    if is_anothers_age(column, mention.said):
+        return True
+    if all(one in mention.said or one in log.nouns for one in particulars(column, mention.roots)):
+        return False
+    owner = root(mention.before())
+    has_an_owner = mention.before() not in GLUE and owner in log.owners_of_measures
+    return has_an_owner or (root("distance") in mention.roots and mention.after() in ("to", "from"))
+
+
+def _is_used_up(mention: Mention, column: str) -> bool:
+    """As in "the fuel used" and "burns the most fuel"."""
+    verb = next((word for distance in range(1, 5) if (word := mention.before(distance)) not in _AMOUNTS), "")
+    words = [mention.after(), verb if verb != mention.before() or verb.endswith("ed") else ""]
+    is_said = any(not _USING.isdisjoint(plain_forms(word)) for word in words if word)
+    return is_said and _USING.isdisjoint(form for word in subwords(column) for form in plain_forms(word))
+
+
+def _names_a_member(mention: Mention, names: tuple[str, ...]) -> bool:
+    """ "The flight it booked" is `book_flight`, and not all of `book_*`."""
+    earlier = {root(mention.before(distance)) for distance in (1, 2, 3)}
+    return any(not earlier.isdisjoint(set(roots_in(name)) - set(mention.roots)) for name in names)
