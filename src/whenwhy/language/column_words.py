@@ -95,7 +95,7 @@ def _is_what_is_counted(log: Vocabulary, mention: Mention, name: str) -> bool:
         return not mention.is_part or subwords(name)[-1] in KEYS
     if mention.is_part:
         is_tested = any(mention.after(distance)[:1].isdigit() for distance in range(1, 5))  # "fees are over 500"
-        return can_be_counted(mention.roots, name) or (is_tested and mention.head not in log.nouns)
+        return can_be_counted(mention.roots, name) or (is_tested and mention.head not in (*log.nouns, *log.things))
     unit = unit_of(name)
     if unit and unit.dimension == "time" and UNITS.keys().isdisjoint(mention.words):
         return False

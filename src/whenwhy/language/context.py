@@ -12,6 +12,7 @@ from .suspicions import suspicion
 from .vocabulary import Vocabulary
 from .words import COMMON, GLUE, is_inflected, is_plural, plain_forms, root, subwords
 
+_STATES_AND_VERBS = ("clean", "clear", "empty", "open")
 _STATISTICS = ("average", "avg", "mean", "median", "typical", "longest", "shortest", "maximum", "minimum")
 _BEFORE_A_NOUN = ("", "all", "among", "did", "do", "does", "for", "many", "of", "than", "the")
 _PARTS_OF_ANSWERS = ("rules", "reasons", "examples", "conditions")
@@ -25,7 +26,9 @@ def terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
 
 def _terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
     edge = mention.edge
-    if edge.symbol in ("FLAG", "COLUMN") and (_has_a_counted_noun(vocabulary, mention) or _is_a_participle(mention)):
+    if edge.symbol != "VALUE" and _has_a_counted_noun(vocabulary, mention):
+        return
+    if edge.symbol in ("FLAG", "COLUMN") and _is_a_participle(mention):
         return
     match edge.symbol:
         case "VALUE":
@@ -43,7 +46,8 @@ def _terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
 def _has_a_counted_noun(vocabulary: Vocabulary, mention: Mention) -> bool:
     """In "customers never replied", the customers are sooner cases than a part of `customer_replied`."""
     first, *others = mention.words
-    is_a_noun = is_plural(first) and vocabulary.nouns.get(root(first)) == "cases" and first not in vocabulary.tallied
+    is_a_noun = is_plural(first) and vocabulary.nouns.get(root(first), "steps") != "steps"
+    is_a_noun = is_a_noun and first not in vocabulary.tallied
     return vocabulary.has_episodes and is_a_noun and bool(others) and mention.edge.cost > EXACT
 
 
@@ -72,9 +76,11 @@ def _flag_terminals(vocabulary: Vocabulary, mention: Mention, flag: f.Flag) -> I
 
 
 def _is_brought_about(mention: Mention, flag: f.Flag) -> bool:
-    """To "open the door" is for `door_open` to become true, and not to stay so."""
-    (verb, *others), state = mention.words, "".join(subwords(flag.column)[-1:])
-    return others[:1] in (["the"], ["a"]) and state in plain_forms(verb) and not is_inflected(state)
+    """To "open the door", or for it to "open", is for `door_open` to become true, and not to stay so."""
+    (first, *others), state = mention.words, "".join(subwords(flag.column)[-1:])
+    is_done = others[:1] in (["the"], ["a"]) and state in plain_forms(first)
+    happens = others[-1:] == [state] and mention.before() == "the" and mention.before(2) in ("do", "does", "did")
+    return (is_done or happens) and state in _STATES_AND_VERBS
 
 
 def _value_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
@@ -82,7 +88,7 @@ def _value_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]
     is_a_deed = mention.before() in ("you", "'ve", "we") and ("".join(mention.roots),) in vocabulary.names.by_roots
     if not _stands_alone(mention) or (is_a_deed and len(mention.words) > 1):  # "you rolled back" is `rollback`
         return
-    if mention.is_also("ACTION") and root(mention.after()) not in vocabulary.nouns and mention.edge.cost < PART:
+    if mention.is_also("ACTION") and root(mention.after()) not in vocabulary.nouns:
         yield mention.edge._replace(cost=PART + 4)  # "refunds" are sooner `issue_refund` than an `intent`
         return
     yield mention.edge
@@ -102,6 +108,10 @@ def _stands_alone(mention: Mention) -> bool:
     return not is_slight or is_placed or mention.edge.value.term == t.LOG or is_proper(mention)
 
 
+def _follows_be(mention: Mention, *others: str) -> bool:
+    return not {"be", *others}.isdisjoint((*plain_forms(mention.before()), *plain_forms(mention.before(2))))
+
+
 def _action_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
     noun = mention.after()
     if mention.typed.isdigit() and is_plural(noun) and (root(noun) in vocabulary.nouns or noun in _PARTS_OF_ANSWERS):
@@ -110,11 +120,15 @@ def _action_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge
         return
     if mention.is_also("COLUMN") and mention.before() in _STATISTICS and not mention.is_plural:
         return  # "the average wait"
+    if mention.is_also("FLAG") and mention.words[-1] == root(mention.words[-1]) and _follows_be(mention):
+        return  # "it is open"
     if is_inflected(mention.words[-1]) and mention.before() in _BEFORE_A_NOUN and root(noun) in vocabulary.nouns:
         yield mention.as_terminal("QUALIFIER")  # in "of declined applicants", nobody declines
         return
     if any(map(is_inflected, mention.words)):
         yield mention.as_terminal("DONE", -1)
-    elif not {"be", "get"}.isdisjoint((*plain_forms(mention.before()), *plain_forms(mention.before(2)))):
+        if mention.words[-1].endswith("ed") and mention.before() in ("get", "gets", "got", "being", "getting"):
+            return  # to "get attacked" is not to attack
+    elif _follows_be(mention, "get"):
         yield mention.as_terminal("DONE", UNSUITED)
     yield mention.edge

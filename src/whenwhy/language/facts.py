@@ -261,9 +261,22 @@ class Facts:
         if not len(changes) or not self.is_state(term) or np.isnan(changes).all():
             return False
         usual = np.clip(changes, *np.nanquantile(changes, [0.1, 0.9]))  # a refill is rare and large
-        drains = np.count_nonzero(changes < 0) > 2 * np.count_nonzero(changes > 0)
         builds = np.count_nonzero(changes > 0) > 2 * np.count_nonzero(changes < 0)
-        return bool(np.nanmean((usual if drains or builds else changes) ** 2) < _STEADY * np.nanvar(values))
+        return bool(np.nanmean((usual if self.drains(term) or builds else changes) ** 2) < _STEADY * np.nanvar(values))
+
+    def drains(self, term: t.Term) -> bool:
+        """Whether it is a column that mostly falls, as fuel does."""
+        changes = self._changes(term.name) if isinstance(term, t.Column) else np.zeros(0)
+        return bool(np.count_nonzero(changes < 0) > 2 * np.count_nonzero(changes > 0))
+
+    def latches(self, formula: f.Formula) -> bool:
+        """Whether it is a flag that stays true for the rest of the episode, once it is."""
+        return (
+            isinstance(formula, f.Flag)
+            and self.is_stepwise(formula)
+            and not self.is_an_ending(formula)
+            and not (self._changes(formula.column) < 0).any()
+        )
 
     def is_result(self, formula: f.Formula) -> bool:
         """Whether it is a value of a column such as `outcome`, which may be said as a verb: "you died"."""
@@ -282,12 +295,19 @@ class Facts:
         is_marked = self.steps.roles[formula.column] in (Role.SUCCESS, Role.FAILURE)
         return is_marked or not evaluation.holds(self.steps, f.conjoin(formula, f.Not(f.LAST))).any()
 
-    def happens_once(self, formula: f.Formula) -> bool:
+    def happens_once(self, formula: f.Formula, at_most: float = _ONCE_OR_SO) -> bool:
         """Whether it is an action, such as a delivery, that an episode has about once if at all."""
         if not isinstance(formula, f.Do) or not self.has_episodes:
             return False
         done = evaluation.holds(self.steps, formula)
-        return bool(np.count_nonzero(done) <= _ONCE_OR_SO * np.count_nonzero(self.steps.episodes.having(done)))
+        return bool(np.count_nonzero(done) <= at_most * np.count_nonzero(self.steps.episodes.having(done)))
+
+    def always_ends(self, formula: f.Formula) -> bool:
+        """Whether it is an action that is taken, but only ever at an episode's last step."""
+        if not isinstance(formula, f.Do) or not self.has_episodes:
+            return False
+        done = evaluation.holds(self.steps, formula)
+        return bool(0 < np.count_nonzero(done) == np.count_nonzero(done[self.steps.episodes.starts[1:] - 1]))
 
     def is_a_moment(self, formula: f.Formula) -> bool:
         """Whether it happens at an episode's first or last step, and at no other."""

@@ -39,9 +39,9 @@ def guessed(doubt: str, *values: Any) -> list[Meaning]:
     return [Meaning(one.value, _GUESSING + one.cost, doubts=(doubt,)) for one in either(*values)]
 
 
-def doubted(doubt: str, value: Any) -> list[Meaning]:
+def doubted(doubt: str, *values: Any) -> list[Meaning]:
     """A guess that goes before the other readings of its words, since those would be plainly wrong."""
-    return [Meaning(value, _INSISTING, doubts=(doubt,))] if value is not None else []
+    return [Meaning(one.value, _INSISTING, doubts=(doubt,)) for one in either(*values)]
 
 
 class Interpreter:

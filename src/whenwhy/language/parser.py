@@ -95,17 +95,21 @@ class Parser:
                 value = meaning.value if start == "follow_up" else tidy(meaning.value)
                 if not is_absurd(value) and not any(are_equivalent(self.steps, value, other.value) for other in best):
                     best.append(self._reviewed(meaning._replace(value=value), lattice.text))
-        return Attempt(lattice, best, interpreter.refusals)
+        attempt = Attempt(lattice, best, interpreter.refusals)
+        return attempt if attempt.is_clear else self._spelled_out(attempt)
 
     def _reviewed(self, meaning: Meaning, text: str) -> Meaning:
+        doubts = review.doubts(self.vocabulary, meaning.value, text) if isinstance(meaning.value, q.Query) else ()
+        return meaning._replace(doubts=(*meaning.doubts, *doubts))
+
+    def _spelled_out(self, attempt: Attempt) -> Attempt:
         """A reading is never in doubt, so that whatever is offered can be asked."""
-        if not isinstance(query := meaning.value, q.Query):
-            return meaning
-        doubts = (*meaning.doubts, *review.doubts(self.vocabulary, query))
-        is_spelled_out = doubts and any(
-            text.strip() == write(query, Phrasing(self.glossary), self.steps) for write in (reading, statement)
-        )
-        return meaning._replace(doubts=() if is_spelled_out else doubts)
+        phrasing, text = Phrasing(self.glossary), attempt.lattice.text.strip()
+        for meaning in attempt.meanings:
+            writers = (reading, statement) if isinstance(meaning.value, q.Query) else ()
+            if any(write(meaning.value, phrasing, self.steps) == text for write in writers):
+                return attempt._replace(meanings=[meaning._replace(doubts=())])
+        return attempt
 
     @cached_property
     def _methods(self) -> dict[str, Any]:

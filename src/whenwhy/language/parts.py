@@ -81,7 +81,7 @@ def can_be_counted(part: Collection[str], column: str) -> bool:
     has_plural = any(root(word) in part and is_plural(word) for word in words)
     if not has_plural and core_of(words)[-1] not in part and not (_COUNTS | _PRESENCE).issuperset(lost):
         return False  # the part only says whose the number is
-    is_restricted = words[0] in lost and _is_adjective(lost[0])
+    is_restricted = (words[0] in lost and _is_adjective(lost[0])) or any(map(str.isdigit, lost))  # `logins_24h`
     return not is_restricted and _MEASURES.isdisjoint(map(root, lost))
 
 

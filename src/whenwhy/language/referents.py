@@ -11,6 +11,7 @@ _GENERAL = {root(noun) for kind in ("steps", "episodes", "cases") for noun in EN
 _ARTICLES = ("a", "an", "the")
 _BEFORE_A_TIME = (*_ARTICLES, "any", "each", "every", "one", "single")
 _SEVERAL = ("all", "any", "both", "many", "no", "some", "which")
+_ONE_OF = ("a", "any", "each", "every", "per", "which")
 _WITHIN = ("across", "during", "in", "of", "on", "over", "there", "throughout", "within")
 
 
@@ -45,18 +46,23 @@ def _roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Itera
             yield "_EPISODE", (), WORD
         elif stem in vocabulary.step_nouns:
             yield "_STEP", (), WORD
-    elif are_cases:
+    elif are_cases and not (vocabulary.has_episodes and stem in vocabulary.things):
         yield "NOUN", "cases", WORD
     if word == "daily" and vocabulary.nouns.get("day") == "episodes":
         yield "_DAILY", (), WORD
     if vocabulary.names.is_a_verb(stem):
         return  # in `rebooking_agent.csv`, to "rebook" is still the action
-    if stem in vocabulary.agents and not are_cases and not (is_plural(word) and before in _SEVERAL):
+    if stem in vocabulary.agents and not are_cases and not _is_one_of_several(vocabulary, word, before):
         yield "_AGENT", (), WORD - 1
     if stem in map(root, vocabulary.file_nouns) and not is_plural(word):
         yield "_DOMAIN", (), WORD + 2
         if word.endswith("ed"):  # all the rows of `screening.csv` were "screened"
             yield "_HANDLED", (), WORD + 2
+
+
+def _is_one_of_several(vocabulary: Vocabulary, word: str, before: str) -> bool:
+    """ "Each robot" is not the agent, where a column tells robots apart."""
+    return before in _SEVERAL if is_plural(word) else before in _ONE_OF and root(word) in vocabulary.things
 
 
 def _is_a_noun(vocabulary: Vocabulary, word: str) -> bool:

@@ -27,6 +27,8 @@ def _suspicions(log: Vocabulary, mention: Mention) -> Iterator[str]:
                 yield f"{name} says how much there is at each step, not how much was used."
         case f.Is(_, value) if _is_part(mention, value):
             yield f"{mention.typed!r} is only a part of {value}."
+        case f.Is(t.Column(name)) if _goes_the_other_way(mention, name):
+            yield f"{name} is not where it is {mention.before()}."
         case f.Do(label, names):
             if "*" in label and _names_a_member(mention, names):
                 yield f"{mention.typed!r} may be just one of {label}."
@@ -53,6 +55,12 @@ def _is_of_something_else(log: Vocabulary, mention: Mention, column: str) -> boo
     owner = root(mention.before())
     has_an_owner = mention.before() not in GLUE and owner in log.owners_of_measures
     return has_an_owner or (root("distance") in mention.roots and mention.after() in ("to", "from"))
+
+
+def _goes_the_other_way(mention: Mention, column: str) -> bool:
+    """What goes "to Paris" does not have it as its `origin`."""
+    ends = {"to": "origins", "into": "origins", "from": "destinations"}.get(mention.before())
+    return ends is not None and not set(ENGLISH["columns"][ends].split()).isdisjoint(subwords(column))
 
 
 def _is_used_up(mention: Mention, column: str) -> bool:

@@ -1,6 +1,7 @@
 """What one log gives the language: its names and its nouns."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import PurePath
@@ -14,11 +15,14 @@ from ..readers.history import ALREADY_DID, LOGGED, PREVIOUS_ACTION
 from .facts import KEYS, Facts
 from .names import Name, Names, opposite
 from .parts import PEOPLE
-from .words import COMMON, ENGLISH, is_plural, root, roots_in, roots_of, subwords
+from .words import COMMON, ENGLISH, is_inflected, is_plural, root, roots_in, roots_of, subwords
 
 MOST_VALUES = 1_000  # past this, a category's values are found only in a question that names their column
 _BUILT_IN = 10  # what a column costs besides, if the grammar has its own word for it
+_MOST_ACTIONS = 1_000
+_DEEDS = frozenset(roots_of(["query", "request", "inquiry", "issue"]))
 _TEST = re.compile(r"(.+?) (?:(<|<=|=) (.+)|is missing)")
+_RATINGS = ("score", "probability", "prob", "risk", "rate")  # not every row is the "spam" of `spam_score`
 _SIDELINED = (Role.NEXT, Role.MASK, Role.ESTIMATE, Role.BOOKKEEPING, Role.DETAIL)
 
 
@@ -56,14 +60,37 @@ class Vocabulary(Facts):
         nouns |= {one: "episodes" for column in steps.having_role(Role.EPISODE) for one in _head(column)}
         nouns |= dict.fromkeys(self.glossary_nouns("episode"), "episodes")
         nouns |= {"day": "episodes"} if nouns.get("date") == "episodes" else {}
-        if not self.has_episodes:
+        if self.has_episodes:
+            own = {one for column in steps.having_role(Role.EPISODE) for one in _head(column)}
+            nouns = {
+                one: unit for one, unit in nouns.items() if unit != "cases" or one in own or one not in self.things
+            }
+        else:
             named = {one for roots in self._roots_of_names for one in roots}
             things = set(roots_of(general["things"].split()))
-            nouns |= dict.fromkeys((things - named) | ((things | PEOPLE) & self.owners) - nouns.keys(), "cases")
+            nouns |= dict.fromkeys(
+                (things - named) | (((things | PEOPLE) & self.owners) | self._subjects) - nouns.keys(), "cases"
+            )
             nouns = {
                 one: "cases" if unit == "episodes" and one != root("episode") else unit for one, unit in nouns.items()
             }
         return nouns
+
+    @cached_property
+    def things(self) -> set[str]:
+        """Roots for what several episodes share, as `robot_id` names, or what one has several of, as `run_query`."""
+        shared = [
+            name
+            for name in self.steps.having_role(Role.STATE, Role.EPISODE_FIELD, Role.TASK)
+            if self.kind_of(t.Column(name)) is Labels
+        ]
+        heads = {
+            roots[0]
+            for name in shared
+            if len(set(roots := _head(name))) == 1 and len(subwords(name)) <= 1 + (subwords(name)[-1] in KEYS)
+        }
+        repeated = [name for name in self.steps.action.names[:_MOST_ACTIONS] if len(roots_in(name)) > 1]
+        return heads | {roots_in(name)[-1] for name in repeated if roots_in(name)[-1] in _DEEDS}
 
     @cached_property
     def step_nouns(self) -> set[str]:
@@ -91,7 +118,14 @@ class Vocabulary(Facts):
         """Every row has the "account" of `account_age`, unless the word also names something else."""
         owned = [subwords(name) for name in self.steps.state if not isinstance(self.steps.columns[name], Flags)]
         others = {one for entry in self.entries if entry.symbol != "COLUMN" for one in roots_in(entry.text)}
-        return {root(words[0]) for words in owned if len(words) > 1 and not is_plural(words[0])} - others
+        firsts = [words[0] for words in owned if len(words) > 1 and not (len(words) == 2 and words[1] in _RATINGS)]
+        return {root(word) for word in firsts if not is_plural(word) and not is_inflected(word)} - others
+
+    @cached_property
+    def _subjects(self) -> set[str]:
+        """Every row is a "loan" where there are both `loan_amount` and `loan_purpose`."""
+        firsts = Counter(roots[0] for name in self.steps.state if len(roots := roots_in(name)) > 1)
+        return {one for one in self.owners if firsts[one] > 1}
 
     @cached_property
     def owners_of_measures(self) -> set[str]:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...bits import Array
 from ...circuit.compiled import Compiled
-from ...log.evaluation import episode_values, episodes_where
-from ...log.steps import Role
+from ...log.evaluation import episode_values, episodes_where, holds, values
+from ...log.steps import Role, Steps
 from ...logic.queries import Comparison, Count, Statistic
 from ..extent import Extent
 from .count import Counted
@@ -34,6 +35,14 @@ class Compared(NamedTuple):
     holds_within_tasks: bool | None = None  # for two groups of episodes that share tasks, whether they still differ
 
 
+class Sides(NamedTuple):
+    """For each step or episode."""
+
+    in_one: Array
+    numbers: Array
+    among: Array  # in just one of the two groups, with a number
+
+
 def evaluate(compiled: Compiled, query: Comparison, in_full: bool) -> Compared:
     one, other = measure(compiled, query.measure), None
     if isinstance(query.other, Count | Statistic):
@@ -49,17 +58,34 @@ def evaluate(compiled: Compiled, query: Comparison, in_full: bool) -> Compared:
 
 def _within_tasks(compiled: Compiled, query: Comparison) -> bool | None:
     """Easy tasks may draw one behaviour and hard ones another, so that a difference says nothing of the behaviour."""
-    steps, one, other = compiled.log.steps, query.measure, query.other
-    if not steps.having_role(Role.TASK) or one.unit != "episodes" or not isinstance(other, Count | Statistic):
+    steps = compiled.log.steps
+    if not steps.having_role(Role.TASK) or query.measure.unit != "episodes" or not (sides := _sides(steps, query)):
         return None
     from ..statistics.chance import Chance, tasks_of
     from ..statistics.searches import compare_numbers
 
-    if replace(other, scope=one.scope) != one or (tasks := tasks_of(steps)) is None:
+    tasks = tasks_of(steps)
+    return None if tasks is None else compare_numbers(Chance(), *sides, tasks).beats()
+
+
+def may_be_chance(steps: Steps, query: Comparison) -> bool:
+    """Whether one rate or mean is set against the same in another group, and they differ no more than chance allows."""
+    is_typical = query.measure.is_share if isinstance(query.measure, Count) else query.measure.function == "mean"
+    if not is_typical or not (sides := _sides(steps, query)) or not sides.among.any():
+        return False
+    from ..statistics.chance import Chance
+    from ..statistics.searches import compare_numbers
+
+    chance = Chance.of_episodes(steps) if query.measure.unit == "episodes" else Chance.of_steps(steps)
+    return not compare_numbers(chance, *sides).beats()
+
+
+def _sides(steps: Steps, query: Comparison) -> Sides | None:
+    """None unless the same thing is measured in two groups."""
+    one, other = query.measure, query.other
+    if not isinstance(other, Count | Statistic) or replace(other, scope=one.scope) != one:
         return None
-    if isinstance(one, Count):
-        numbers = episodes_where(steps, one.subject).astype(float)
-    else:
-        numbers = episode_values(steps, one.term).as_numbers().values
-    in_one, in_other = episodes_where(steps, one.scope), episodes_where(steps, other.scope)
-    return compare_numbers(Chance(), in_one, numbers, (in_one != in_other) & ~np.isnan(numbers), tasks).beats()
+    where, cells = (episodes_where, episode_values) if one.unit == "episodes" else (holds, values)
+    numbers = where(steps, one.subject) * 1.0 if isinstance(one, Count) else cells(steps, one.term).as_numbers().values
+    in_one = where(steps, one.scope)
+    return Sides(in_one, numbers, (in_one != where(steps, other.scope)) & ~np.isnan(numbers))

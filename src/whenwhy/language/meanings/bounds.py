@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.queries import Order
-from ..interpreter import Meaning, unlikely
+from ..interpreter import Meaning, either, unlikely
 from ..scales import Scale
 from ..units import Unit
 from .builder import Builder
@@ -97,9 +97,14 @@ class Numerals(Builder):
         unit = bound.operand.unit
         return unlikely(bound, 4) if unit and unit.dimension == "length" else []
 
-    def between(self, low: Quantity, high: Quantity) -> Bounds:
-        low, high = sorted((Quantity(one.number, one.unit or low.unit or high.unit) for one in (low, high)), key=_size)
-        return Bounds("and", (Bound(">=", low), Bound("<=", high)))
+    def between(self, first: Quantity, second: Quantity) -> list[Meaning]:
+        """ "From 22 to 4" may go round the clock."""
+        start, end = (Quantity(one.number, one.unit or first.unit or second.unit) for one in (first, second))
+        low, high = sorted((start, end), key=_size)
+        inside = Bounds("and", (Bound(">=", low), Bound("<=", high)))
+        if low == start or not self.log.calendar or not 0 <= low.number <= high.number <= 24:
+            return either(inside)
+        return either(Bounds("or", (Bound(">=", start), Bound("<=", end))), inside)
 
     def both_bounds(self, one: Test, other: Test) -> Bounds:
         return Bounds("and", (one, other))

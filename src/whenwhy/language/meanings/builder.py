@@ -69,6 +69,7 @@ class Builder(Resolving):
     def measured_by(self, scale: Scale, clause: Clause) -> t.Term | None:
         """What an action takes long in is a column of durations, and never the length of its episode."""
         is_of_steps = clause.noun == "steps" or (clause.noun is None and is_deed(clause.group))
+        is_of_steps |= clause.noun is None and self.log.is_stepwise(clause.group) and clause.group != TRUE
         if not isinstance(scale.term, t.Length) or not is_of_steps:
             return scale.term
         return t.Column(self.log.durations[0]) if len(self.log.durations) == 1 else None
@@ -174,7 +175,7 @@ class Builder(Resolving):
         is_by_kind = clause.by is None or (clause.by != t.EPISODE and self.log.is_about_episodes(clause.by))
         if subject == TRUE or not is_by_kind or not self.takes_whole_episodes(clause.given, clause.group):
             return False
-        return self.log.is_about_episodes(subject) or (asks == "share" and self.log.happens_once(subject))
+        return self.log.is_about_episodes(subject) or (asks == "share" and self.log.happens_once(subject, 1.2))
 
     def _over_episode(self, clause: Clause, main: Formula, given: Formula) -> Formula:
         if clause.times:

@@ -22,7 +22,7 @@ class ChoiceQuestions(Builder):
             return None
         for mark in ("most", "least"):
             clause = clause.without(f"{mark}_often").marked(mark) if clause.has(f"{mark}_often") else clause
-        if clause.has("next") and isinstance(given := tidy(clause.given), f.Timed) and given.when == "earlier":
+        if clause.has("next", "once") and isinstance(given := tidy(clause.given), f.Timed) and given.when == "earlier":
             clause = clause._replace(given=previous(given.formula))  # "Once you have X, what comes next?"
         is_never = clause.has("never", "denied", "avoided")
         rest = clause.without("never", "denied", "avoided", "ever", "usually", "most", "least", "most_likely", "next")

@@ -12,10 +12,11 @@ from ...logic.formulas import TRUE, Formula
 from ..interpreter import Meaning, doubted, either, guessed, unlikely
 from .bounds import Test
 from .builder import NEGATIVE, Builder
-from .clause import Clause, merge
+from .clause import Clause, marked, merge
 from .comparisons import Comparisons
 from .measuring import Figure
-from .shapes import columns_of, compare, is_after, is_deed, not_yet, tidy, together
+from .resolving import with_verb
+from .shapes import columns_of, compare, has_alternatives, is_after, is_deed, not_yet, tidy, together
 from .tests import Tests
 from .wholes import stays_throughout
 
@@ -162,6 +163,22 @@ class Claims(Builder):
         if clause.has("denied") and clause.has("always", "every") and clause.noun != "episodes":
             doubt = "I cannot tell whether that means never, or not always."
             return guessed(doubt, *(self._claim(clause.without(*marks), default) for marks in (["denied"], [])))
+        is_plain = default is None and not clause.has(*_EXTENTS, *NEGATIVE, "can")
+        if is_plain and clause.has("agent") and is_deed(clause.main) and has_alternatives(clause.main):
+            counts = q.Count(
+                TRUE, together(clause.group, clause.setting, clause.given, clause.main or TRUE), by=t.ACTION
+            )
+            return doubted('I cannot tell whether "or" asks which.', counts, self._claim(clause, default))
+        if is_plain and clause.has("keeps") and clause.given != TRUE and is_deed(clause.main):
+            still = clause.without("keeps")._replace(history=TRUE)  # "Do you keep going when it is wet?"
+            return either(self._claim(clause, default), self._claim(still, default))
+        said = with_verb(clause).main or TRUE
+        is_a_state = said != TRUE and not is_deed(said) and self.log.is_stepwise(said) and clause.noun != "episodes"
+        if is_a_state and clause.has("lacking") and not clause.has("beforehand"):  # "a collision without a brake"
+            return doubted("I can look for it at the earlier steps.", self._claim(clause, default))
+        if is_plain and clause.has("caused") and clause.is_only():  # "Do pets lead to denial?"
+            likelier = Comparisons(self.log).figure_higher(Figure("share", clause), marked("more"), None)
+            return guessed("The log cannot show a cause, only what goes together.", likelier, self._claim(clause, None))
         if clause.has("outcome") and not clause.has(*_EXTENTS) and clause.is_only():
             return q.Matters(t.Whether(clause.group), clause.main, clause.given)  # "Does X lead to success?"
         is_a_habit = clause.has("always", "every") or (default == "always" and not clause.has("never", *NEGATIVE))
@@ -280,7 +297,8 @@ class Claims(Builder):
         order, share = clause.often or (("<", 0.1) if clause.has("rarely") else (">", 0.5))
         if clause.has("most_of"):
             clause = clause.marked("counted", "part_of")
-        settled = self.settle(clause.without("usually", "most_of", "rarely")._replace(often=None), "share")
+        plain = clause.without("usually", "most_of", "rarely")._replace(often=None)
+        settled = self.settle(plain if is_deed(clause.main) else plain.marked("of_results"), "share")
         if settled is None or settled.subject == TRUE or not settled.rest.is_only():
             return None
         count = q.Count(settled.subject, settled.scope, settled.unit)

@@ -13,7 +13,7 @@ from .builder import Builder
 from .clause import EMPTY, Clause, marked, merge
 from .measuring import Figure, Measuring, figure
 from .merit import by_merit
-from .shapes import columns_of, flat, is_deed, partition, tidy, together
+from .shapes import columns_of, flat, has_alternatives, is_deed, partition, tidy, together
 from .tests import Tests
 
 _DEGREES = ("more", "less", "most", "least", "most_often", "least_often")
@@ -68,6 +68,14 @@ class Comparisons(Builder):
         ):
             deeds, others = partition(clause.group, is_deed)  # "Is a fine more likely downtown?" is about fines
             clause = clause._replace(main=deeds, group=others, given=together(clause.given, clause.main))
+        elif (
+            is_placed
+            and isinstance(clause.group, f.Flag)
+            and clause.noun is None
+            and clause.given == TRUE
+            and self.log.is_outcome(clause.group)
+        ):
+            clause = clause._replace(main=clause.group, group=TRUE, given=clause.main or TRUE)
         if self.log.is_about_episodes(asked.term or clause.main or TRUE):  # episodes with it, against those without
             clause, rival = (one._replace(given=self.lift(one.given)) for one in (clause, rival))
         other = self._rival(clause, rival)
@@ -77,16 +85,17 @@ class Comparisons(Builder):
         if measures[0] is None or measures[1] is None or measures[0].by or tidy(measures[0]) == tidy(measures[1]):
             return None
         comparison = q.Comparison(measures[0], ">" if higher.has("more") else "<", measures[1])
-        if asked.clause.rival is None and (each := self._each_alternative(asked._replace(clause=clause))):
+        said = f.descendants((clause.main, clause.group, clause.given))
+        if asked.clause.rival is None and any(map(has_alternatives, said)):
+            each = self._each_alternative(asked._replace(clause=clause))
             doubt = 'I cannot tell whether "or" sets them against each other.'
-            return guessed(doubt, q.Rank(each, is_lowest=higher.has("less")), comparison)
+            return guessed(doubt, each and q.Rank(each, is_lowest=higher.has("less")), comparison)
         return comparison
 
     def _each_alternative(self, asked: Figure) -> q.Measure | None:
         """ "Do you refund more on chat or on email?" """
-        for part in flat(together(asked.clause.group, asked.clause.given)):
-            are_several = isinstance(part, f.Or) or (isinstance(part, f.Do) and " or " in part.label)
-            if are_several and (by := _shared_term(*f.disjuncts(part))):
+        for part in flat(together(asked.clause.group, asked.clause.given, asked.clause.main or TRUE)):
+            if has_alternatives(part) and (by := _shared_term(*f.disjuncts(part))):
                 return self._measure(asked.extended(Clause(by=by)))
         return None
 

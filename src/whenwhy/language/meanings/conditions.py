@@ -73,7 +73,7 @@ class Conditions(Builder):
             return []
         if isinstance(clause.main, f.Is) and clause.main.term == t.ENDING and clause.has("ends"):
             clause = clause._replace(main=one_step(clause.main, f.LAST), noun=None)  # "when it terminates"
-        is_a_state = clause.has("passive") and not clause.has("agent") and self.result_of(clause.main)
+        is_a_state = clause.has("passive") and not clause.has("agent", "by_now") and self.result_of(clause.main)
         return unlikely(self.relative_fact(clause), 8 if is_a_state else 0)  # "while not grasped"
 
     def first_deed(self, deed: Formula) -> Formula:

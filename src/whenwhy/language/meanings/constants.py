@@ -19,6 +19,7 @@ CONSTANTS: dict[str, object] = {
     **{mark: marked(mark) for mark in _MARKS.split()},
     **{word: word for word in _WORDS.split()},
     **{f"again_{kind}": kind for kind in _FOLLOW_UPS.split()},
+    "all_of_them": marked("every", "all"),
     "not_yet": marked("denied", "already"),
     "fails": marked("fails")._replace(main=f.Not(f.Succeeded())),
     "succeeds": marked("succeeds")._replace(main=f.Succeeded()),

@@ -11,7 +11,7 @@ from ..units import unit_of
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
 from .measuring import Figure, figure
-from .shapes import elapsed, flat, is_deed, not_yet, together
+from .shapes import elapsed, flat, is_after, is_deed, not_yet, tidy, together
 
 
 class Durations(Builder):
@@ -44,9 +44,11 @@ class Durations(Builder):
         if not self.log.has_episodes:
             return []
         clock = clock or self.log.clock
+        if modifiers and is_after(modifiers.given):  # "How long until Y, after X?"
+            return either(self.time_between(clock, modifiers.given.formula, event, modifiers._replace(given=TRUE)))
         if self.log.is_about_episodes(event):
             return either(figure("mean", t.Length(clock), Clause(given=event), modifiers))
-        is_the_first = any(not_yet(part) in flat(event) for part in flat(event))
+        is_the_first = any(tidy(not_yet(part)) in flat(tidy(event)) for part in flat(tidy(event)))
         first_time = Clause(given=event if is_the_first else together(event, not_yet(event)))
         return unlikely(figure("mean", elapsed(clock), first_time, modifiers), -6)
 

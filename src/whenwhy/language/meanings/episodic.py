@@ -29,7 +29,9 @@ class Episodic:
                 return f.Or(tuple(map(self.lift, parts)))
             case f.And(parts) if len(parts) > 1:
                 apart = [p for p in parts if _is_apart(p) or self.log.is_about_episodes(p)]
-                return together(*map(self.lift, apart), sometime(together(*(p for p in parts if p not in apart))))
+                others = [part for part in parts if part not in apart]
+                at_once = self.lift(others[0]) if len(others) == 1 else sometime(together(*others))
+                return together(*map(self.lift, apart), at_once)
             case _:
                 return sometime(formula)
 

@@ -13,6 +13,13 @@ from .shapes import flat, is_deed, not_yet, together
 
 class Figures(Measuring):
     def share(self, clause: Clause) -> Any:
+        if (
+            clause.has("avoided")
+            and is_deed(clause.main)
+            and self.log.has_episodes
+            and self.takes_whole_episodes(clause.given)
+        ):
+            return either(Figure("share", clause._replace(noun="episodes")), Figure("share", clause))
         if clause.noun is None and clause.main and self.log.is_an_ending(clause.main):  # "How often do you crash?"
             return either(Figure("share", clause._replace(noun="episodes")), Figure("share", clause))
         is_of_cases = clause.noun == "cases" and clause.has("passive") and self.log.has_episodes
@@ -35,7 +42,19 @@ class Figures(Measuring):
     def count(self, clause: Clause) -> list[Meaning]:
         has_no_noun = clause.has("subjectless") and clause.noun is None and clause.group == TRUE
         cost = self.awkwardness(clause) if has_no_noun else 0
-        return unlikely(self._in_either_order(Figure("count", clause.marked("counted"))), cost)
+        asked = Figure("count", clause.marked("counted"))
+        if clause.noun is None and self.log.latches(clause.main or clause.group):  # "How many photos were received?"
+            return unlikely(either(asked.extended(Clause(noun="episodes")), asked), cost)
+        if (
+            clause.has("until")
+            and clause.has("agent")
+            and clause.noun is None
+            and not clause.has("summed", "per_episode", "averaged")
+        ):
+            return unlikely(
+                either(asked.extended(marked("per_episode")), asked), cost
+            )  # "How many clicks does it make before X?"
+        return unlikely(self._in_either_order(asked), cost)
 
     def _in_either_order(self, asked: Figure) -> list[Meaning]:
         """A run that "commits before testing" may or may not have to test at all."""
@@ -62,12 +81,14 @@ class Figures(Measuring):
             if not is_of_its_steps:
                 return None
             clause = clause.without("every").marked("always")
-        if (clause.main is None and not clause.has("happens")) or (clause.has("described") and is_deed(clause.group)):
+        is_its_own_subject = is_deed(clause.group) and clause.main is not None and helpers.has("copula")
+        if (clause.main is None and not clause.has("happens")) or is_its_own_subject:
             return None
         return self.in_all_or_at_once(merge(group, helpers, clause))
 
     def handled(self, *clauses: Clause | None) -> Clause | None:
-        return merge(*clauses, marked("happens"))
+        clause = merge(*clauses, marked("happens"))
+        return None if clause and clause.has("every") and not clause.has("placed") else clause
 
     def rate(self, rated: Formula, tail: Clause | None) -> Figure | None:
         *group, subject = flat(rated)  # "the female rejection rate" is that among women

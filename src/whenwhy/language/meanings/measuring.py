@@ -8,13 +8,15 @@ from ...log.evaluation import is_about_episodes
 from ...log.steps import Role
 from ...logic import queries as q
 from ...logic import terms as t
-from ...logic.formulas import TRUE, Formula, descendants
+from ...logic.formulas import LAST, TRUE, Formula, descendants
 from ...readers.history import LOGGED
 from ..interpreter import either, guessed
 from ..words import roots_in
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
 from .shapes import STEPS_SO_FAR, at_this_step, columns_of, is_deed, one_step, together
+
+_AT_THE_END = "I cannot tell whether that is at the end, or at every step."
 
 
 class Figure(NamedTuple):
@@ -47,6 +49,9 @@ class Measuring(Builder):
             return None
         if asked.term is None:
             return self._count(asked)
+        if clause.has("when_result") and self.log.is_stepwise(asked.term) and not _is_for_each_episode(clause):
+            plain = asked._replace(clause=clause.without("when_result"))
+            return guessed(_AT_THE_END, self.measure(plain.extended(Clause(given=LAST))), self.measure(plain))
         is_used = asked.function == "values" and clause.has("consumed", "summed")
         if is_used and self.log.is_stock(asked.term) and not self.log.is_running_total(asked.term):
             raise QuestionError("That column says how much there is at each step, so its sum is not what was used.")
@@ -89,10 +94,11 @@ class Measuring(Builder):
         is_share = asked.clause.has("as_rate") or (asked.function == "share" and not asked.clause.has("as_number"))
         clause = asked.clause.without("ever", "per_step", "as_rate", "as_number")
         if (
-            clause.has("spent")
-            and clause.has("part_of")
+            clause.has("part_of")
             and clause.main
-            and not self.takes_whole_episodes(clause.given)
+            and (
+                clause.has("spent") or (clause.has("deadline") and clause.noun == "cases" and not self.log.has_episodes)
+            )
         ):
             whole, stepwise = self.split(clause.given)  # "What share of steps are spent waiting with no load?"
             clause = clause._replace(main=one_step(clause.main, stepwise), given=whole)
@@ -133,10 +139,8 @@ class Measuring(Builder):
     def _statistic(self, function: Any, term: t.Term, clause: Clause) -> q.Statistic | q.Values | None:
         if isinstance(term, t.Length) and clause.clock:
             term, clause = t.Length(clause.clock), clause._replace(clock=None)
-        if clause.before and clause.before.when == "later" and self.log.is_running_total(term):
-            clause = clause._replace(
-                before=None, given=together(clause.given, clause.before.formula)
-            )  # "the wait before X"
+        if clause.before and clause.before.when == "later" and self.log.is_running_total(term):  # "the wait before X"
+            clause = clause._replace(before=None, given=together(clause.given, clause.before.formula))
         rest = clause.without("averaged", "usually", "summed", "per_episode", "per_step", "every", "ever", "literal")
         rest = rest._replace(topics=rest.topics.difference(roots_in(" ".join(columns_of([term])))))
         scope = self.formula(rest.without("possession")._replace(by=None, noun=None))
@@ -167,7 +171,11 @@ class Measuring(Builder):
             scope = self.never_doing(self.at_no_step(scope) if clause.has("lacking") else scope)
         if function != "values":
             term = self._counted_once(function, term, scope)
-        if clause.has("averaged") and function not in ("mean", "values", "distinct"):  # "the peak speed, on average"
+        if clause.has("averaged", "typical") and function not in (
+            "mean",
+            "values",
+            "distinct",
+        ):  # "the peak speed, on average"
             if not self.log.has_episodes or self.log.is_about_episodes(term):
                 return None
             term = self._of_each_episode("mean", term)[1] if function == "total" else t.Over(function, term)
@@ -222,5 +230,5 @@ def _function_of(asked: Figure) -> Any:
 
 def _is_for_each_episode(clause: Clause) -> bool:
     return clause.has("per_episode") or (
-        clause.noun == "episodes" and clause.has("every") and not clause.has("each_step")
+        clause.noun == "episodes" and clause.has("every") and not clause.has("each_step", "all")
     )

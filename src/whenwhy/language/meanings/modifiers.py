@@ -8,17 +8,24 @@ from ...logic.queries import Order
 from ...readers.history import CALL_FAILED, LAST_CALL_FAILED
 from ..interpreter import Meaning, doubted, either, guessed, unlikely
 from ..words import subwords
-from .bounds import Bound, Test
+from .bounds import Bound, Quantity, Test
 from .builder import Builder
 from .clause import Clause, marked, merge
 from .nouns import Nouns
-from .shapes import compare, elapsed, flat, is_deed, not_yet, one_step, previous, tidy, together
+from .shapes import columns_of, compare, elapsed, flat, is_deed, not_yet, one_step, previous, tidy, together
 from .tests import Tests
 
 
 class Modifiers(Builder):
     def given(self, condition: Formula) -> Clause:
         return Clause(given=condition)
+
+    def given_when(self, condition: Formula) -> Clause:
+        """ "When it dies" may be at the end of such an episode, or all through it."""
+        is_a_result = f.unsigned(condition) == f.Succeeded() or (
+            self.log.is_result(condition) and self.log.is_about_episodes(condition)
+        )
+        return Clause(given=condition).marked(*["when_result"] * is_a_result)
 
     def whenever(self, condition: Formula) -> Clause:
         return marked("whenever")._replace(given=condition)
@@ -73,6 +80,11 @@ class Modifiers(Builder):
         is_of_columns = all(isinstance(getattr(atom, "term", None), t.Column | t.Builtin) for atom in f.atoms(test))
         clause = marked("bare") if isinstance(test, f.Compare) and test.relation == "=" else Clause()
         return unlikely(clause._replace(given=test), 6) if is_of_columns else []
+
+    def within_bound(self, quantity: Quantity) -> list[Meaning]:
+        """ "Within 24 hours", where a column tells the time."""
+        bounds = Tests(self.log).bare_bound(Bound("<=", quantity)) if quantity.unit else []
+        return unlikely([one._replace(value=_until(one.value)) for one in bounds], 2)
 
     def given_flag(self, denial: Clause | None, flag: Formula) -> list[Meaning]:
         """A flag such as `on_ice` brings its own preposition."""
@@ -136,9 +148,10 @@ class Modifiers(Builder):
             return either(_until(short).marked("until"))
         if isinstance(short, f.Compare) and short.relation != "=" and self.log.is_a_time(short.term):
             return guessed(_BOTH_WAYS, _until(short), in_time)
-        if not isinstance(test, f.Compare) or test.relation != "=" or not self.log.is_state(test.term):
+        if not isinstance(test, f.Compare) or test.relation != "=":
             return either(in_time)
-        assert isinstance(test.term, t.Column)
+        if not self.log.is_state(test.term) or not isinstance(test.term, t.Column):
+            return [] if self.tells_time(test.term) else either(in_time)
         bound = compare(test.term, order, test.value)
         bounded, is_continuous = (
             _until(bound) if order == "<" else Clause(given=bound),
@@ -166,7 +179,8 @@ class Modifiers(Builder):
         return f.Not(deed) if self.log.has_separate_rows else not_yet(deed)
 
     def without_first_doing(self, predicate: Clause) -> list[Meaning]:
-        return unlikely(self.without_doing(predicate), -1)
+        lacking = self.without_doing(predicate)
+        return unlikely([one._replace(value=one.value.marked("beforehand")) for one in lacking], -1)
 
     def given_where(self, condition: Formula) -> list[Meaning]:
         """After a noun, "where" is sooner the noun's."""
@@ -185,10 +199,15 @@ class Modifiers(Builder):
         return [] if is_deed(group.group) else unlikely(Nouns(self.log).object(group), -1)
 
     def arriving(self, test: Formula) -> Clause | None:
-        return Clause(also=self.next_step(test)) if self.log.has_episodes else None
+        is_an_amount = isinstance(test, f.Compare) and self.log.is_an_amount(test.term)
+        return Clause(also=self.next_step(test)) if self.log.has_episodes and not is_an_amount else None
 
     def by(self, term: t.Term) -> Clause:
         return Clause(by=term)
+
+    def across_all(self, term: t.Term) -> Clause | None:
+        """A figure "across all episodes" is one figure."""
+        return None if term == t.EPISODE else self.by(term)
 
     def one_by_one(self, term: t.Term, again: t.Term) -> Clause | None:
         """ "Zone by zone"."""
@@ -296,8 +315,10 @@ class Modifiers(Builder):
         """ "After three attempts" may say how many there have been by now."""
         test = f.unsigned(tidy(event))
         is_count = isinstance(test, f.Compare) and self.log.is_count(test.term) and self.log.is_state(test.term)
-        if self.log.has_separate_rows:
-            return guessed("Each row is a case of its own, so I can only look at the row before.", self.after(event))
+        if any(subwords(name)[0] in _LOOKING_BACK for name in columns_of([event])) and event != f.Flag(
+            LAST_CALL_FAILED
+        ):
+            return either(self.given(event))  # `last_error` is already about the step before
         return either(self.given(event) if is_count else None, self.after(event))
 
     def next_to_it(self) -> list[Meaning]:
@@ -310,12 +331,12 @@ class Modifiers(Builder):
 
     def lastly(self) -> list[Meaning]:
         """ "Last" is sooner the verb."""
-        return unlikely(Clause(given=f.LAST), 3)
+        return unlikely(marked("lastly")._replace(given=f.LAST), 3)
 
     def once(self, event: Formula) -> Clause | None:
         if isinstance(event, f.Edge):
             return None  # "once it starts" is about the verb before it
-        return self.after(event) if is_deed(event) else Clause(given=event)
+        return marked("once")._replace(given=f.Timed("earlier", event) if is_deed(event) else event)
 
     def ever_after(self, event: Formula) -> list[Meaning]:
         is_perfect = isinstance(event, f.Timed) and event.when == "earlier"
@@ -324,6 +345,8 @@ class Modifiers(Builder):
     def before(self, event: Formula) -> list[Meaning]:
         is_perfect = isinstance(event, f.Timed) and event.when == "earlier"  # "before you have verified"
         in_time = Clause(given=f.Not(event)) if is_perfect else Clause(before=f.Timed("later", event))
+        if self.log.latches(event):  # "before the customer is verified"
+            in_time = Clause(given=f.Not(event))
         in_time = in_time.marked("until")
         return self._passing(event, "<", in_time)
 
@@ -359,6 +382,7 @@ class Modifiers(Builder):
 
 
 _BOTH_WAYS = "That can fall as well as rise, so I cannot tell what comes first."
+_LOOKING_BACK = ("last", "prev", "previous")
 _PREPOSITIONS = ("at", "in", "near", "on", "under", "with")
 
 

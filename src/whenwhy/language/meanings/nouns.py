@@ -20,6 +20,9 @@ class Nouns(Builder):
     def kind(self, noun: str) -> Clause:
         return Clause(noun=noun)
 
+    def typical(self, noun: str) -> Clause:
+        return marked("typical")._replace(noun=noun)
+
     def qualified(self, qualities: Formula, noun: str) -> Clause:
         return Clause(group=self._said_of(noun, qualities), noun=noun)
 
@@ -89,7 +92,7 @@ class Nouns(Builder):
 
     def reduced_flag(self, flag: Formula) -> list[Meaning]:
         """In "episodes succeed", the flag is the verb."""
-        return unlikely(flag, 6 if flag == f.Succeeded() else 9 if self.log.is_outcome(flag) else 0)
+        return unlikely(flag, 12 if self.log.is_outcome(flag) else 0)
 
     def reduced_value(self, value: Formula) -> list[Meaning]:
         """ "Someone unemployed"."""

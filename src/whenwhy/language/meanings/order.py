@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...errors import QuestionError
 from ...log.columns import Numbers
 from ...log.evaluation import holds
 from ...logic import formulas as f
@@ -16,6 +17,8 @@ from .merit import as_moving
 from .modifiers import Modifiers
 from .shapes import compare, is_deed, is_tally, one_step, previous, together
 from .tests import Tests
+
+_MOST_AHEAD = 10
 
 
 class OrderVerbs(Builder):
@@ -65,6 +68,10 @@ class OrderVerbs(Builder):
         if is_deed(trait) or self.log.is_about_episodes(trait):
             return []
         return unlikely(self.starts(marked("becomes")._replace(main=trait)), 1)
+
+    def fact_becomes(self, fact: Formula, helpers: Clause | None, is_true: bool) -> list[Meaning]:
+        changes = self.becomes(fact if is_true else f.And((f.Not(fact),)))
+        return either(*(merge(change.value, helpers) for change in changes))
 
     def turns_so(self, trait: Formula) -> list[Meaning]:
         """A light may "turn red", but an agent that "turns left" acts."""
@@ -196,6 +203,14 @@ class OrderVerbs(Builder):
         followed = group._replace(group=TRUE, main=f.Timed(when, event), given=group.group)
         return merge(followed, helpers and helpers.without("eventually"))
 
+    def followed_within(self, group: Clause, helpers: Clause | None, event: Formula, steps: float) -> list[Meaning]:
+        if not steps.is_integer() or not 0 < steps <= _MOST_AHEAD:
+            raise QuestionError(f"I can look from 1 to {_MOST_AHEAD} steps ahead.")
+        soon: Formula = f.Timed("next", event)
+        for _ in range(int(steps) - 1):
+            soon = f.Timed("next", f.Or((event, soon)))
+        return unlikely(merge(group._replace(group=TRUE, main=soon, given=group.group), helpers), -20)
+
     def there_follows(self, group: Clause, event: Formula) -> Clause:
         return Clause(one_step(group.group, f.Timed("next", event)))
 
@@ -215,6 +230,8 @@ class OrderVerbs(Builder):
         before = together(cause.group, cause.main or TRUE)
         result = self.next_step(event) if is_deed(before) else event
         effect = Clause(event, given=previous(before)) if result == f.Timed("next", event) else Clause(result, before)
+        if is_deed(event) and not is_deed(before):
+            effect = marked("caused")._replace(main=event, given=before)
         if self.log.is_about_episodes(event):
             effect = marked("outcome")._replace(main=event, group=self.lift(before), noun="episodes")
         return merge(cause._replace(main=None, group=TRUE).without("active"), helpers, effect)

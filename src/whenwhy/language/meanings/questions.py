@@ -11,7 +11,7 @@ from ..interpreter import Meaning, either, guessed, unlikely
 from .builder import NEGATIVE, Builder
 from .clause import Clause, marked, merge
 from .measuring import Figure, Measuring
-from .shapes import flat, is_a_place, is_deed, partition, tidy, together
+from .shapes import flat, is_a_place, is_deed, not_yet, partition, tidy, together
 
 
 class Questions(Builder):
@@ -29,7 +29,12 @@ class Questions(Builder):
         if all(map(is_a_place, flat(tidy(settled.subject)))):
             return None  # "Who was the driver in run 5?"
         rule = q.Explain(settled.subject, settled.scope)
-        if clause.has("first_time") and self.log.has_episodes:
+        parts = flat(together(settled.subject, settled.scope))
+        if (
+            self.log.has_episodes
+            and any(not_yet(part) in parts for part in flat(settled.subject))
+            and not clause.has("lacking")
+        ):
             step = q.Statistic("mean", t.STEP, together(settled.subject, settled.scope))
             return guessed("I cannot tell whether that asks for a step, or for a rule.", step, rule)
         return rule

@@ -18,6 +18,7 @@ from .clause import EMPTY, Clause, merge
 from .measuring import Figure, Measuring, figure
 from .merit import by_merit
 from .shapes import at_this_step, tidy
+from .tests import Tests
 
 
 class Top(NamedTuple):
@@ -129,7 +130,7 @@ class Rankings(Builder):
         return unlikely(self._rank(ranked, figure("mean", t.Length(), helpers, modifiers), top), -9)
 
     def rank_by_merit(self, ranked: Ranked, top: Top, modifiers: Clause | None) -> Any:
-        if isinstance(ranked.term, t.Column) and self.log.is_continuous(ranked.term):
+        if ranked.term == t.RETURN or (isinstance(ranked.term, t.Column) and self.log.is_continuous(ranked.term)):
             return None  # "the worst load time" is a time
         merit = Measuring(self.log).merit(modifiers)
         if merit and merit.term == t.RETURN and not self.log.is_about_episodes(ranked.term):
@@ -150,6 +151,12 @@ class Rankings(Builder):
         figures: list[Figure | None] = [counted]
         if not is_whole and self.log.is_about_episodes(ranked.term) and self.takes_whole_episodes(scope):
             figures.append(counted.extended(Clause(noun="episodes")))
+        if (
+            self.log.kind_of(ranked.term) is Labels
+            and (none := Tests(self.log).absence(ranked.term))
+            and isinstance(none, f.Is)
+        ):  # "the most common error"
+            figures.insert(0, counted.extended(Clause(given=f.Not(none))))
         ranks = (self._rank(_sized(ranked, size), asked, top) for asked in figures)
         return unlikely(either(*ranks), 2 if is_number else 0)
 

@@ -72,7 +72,7 @@ class Resolving(Wholes):
             clause = clause.without("next")  # "After X, do you do Y next?"
             if clause.has("ahead") and isinstance(clause.main, f.Timed):  # "After X, is the next action Y?"
                 clause = clause._replace(main=clause.main.formula)
-        if clause.main == f.LAST and is_after(given):
+        if clause.main == f.LAST and isinstance(given, f.Timed) and (given.when == "previous" or clause.has("once")):
             given = given.formula  # to stop after an action is to stop at it
         if clause.has("becomes") and any(isinstance(part, f.Do) for part in flat(given)):
             given = previous(given)  # "Do you become loaded when you load?"
@@ -140,6 +140,10 @@ def with_verb(clause: Clause) -> Clause:
 def _is_ungrammatical(clause: Clause) -> bool:
     if clause.has("described") and clause.has("agent") and not clause.has("copula", "possession"):
         return True  # "Do you phone?" names no channel
+    if clause.has("lastly") and not clause.has("agent", "passive", "copula", "happens"):
+        return True  # in "How long does X last?", "last" is the verb
+    if clause.has("agent") and clause.marks >= {"passive", "copula"} and not clause.has("object", "possession"):
+        return True  # the log has what the agent does, and not what is done to it
     if clause.marks >= {"finite", "copula"}:
         return True  # a verb matches in any form, but what "is followed" does not follow
     if clause.has("tally") and not clause.has("possession"):

@@ -14,7 +14,7 @@ from .clause import EMPTY, Clause, merge
 from .measuring import Figure, Measuring
 from .questions import Questions
 from .resolving import with_verb
-from .shapes import flat, is_deed, together
+from .shapes import STEPS_SO_FAR, flat, is_after, is_deed, previous, tidy, together
 
 
 class Sentences(Questions):
@@ -22,6 +22,10 @@ class Sentences(Questions):
         """A condition in front narrows any question."""
         if premise.has("effect") and not (isinstance(query, q.Claim) and not is_deed(query.subject)):
             return None
+        if isinstance(query, q.Statistic) and query.term == STEPS_SO_FAR and is_after(premise.given):
+            return None  # "After X, how long until Y?" does not count from the start
+        if premise.has("once") and isinstance(query, q.Choices) and isinstance(done := tidy(premise.given), f.Timed):
+            premise = premise._replace(given=previous(done.formula))  # "Once you have X, what is the next step?"
         if premise.has("averaged") and isinstance(query, q.Values) and self.log.kind_of(query.term) is Numbers:
             query = q.Statistic("mean", query.term, query.scope, query.unit)
         if premise.has("averaged") and _is_about_means(query):
@@ -42,6 +46,9 @@ class Sentences(Questions):
 
     def premised_figure(self, premise: Clause, asked: Figure) -> list[Meaning]:
         """In "Of the failed episodes, how many had a refund?", the premise says what is counted."""
+        if asked.term == STEPS_SO_FAR and is_after(premise.given):
+            asked, premise = asked._replace(term=t.Since(premise.given.formula)), premise._replace(given=TRUE)
+            asked = asked._replace(clause=asked.clause._replace(given=flat(asked.clause.given)[0]))
         if asked.clause.has("verbless") and asked.clause.noun is None and (premise.noun or premise.among):
             asked = asked._replace(clause=with_verb(asked.clause))
         clause = asked.clause

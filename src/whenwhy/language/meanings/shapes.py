@@ -89,6 +89,11 @@ def is_deed(formula: Formula | None) -> bool:
     return formula is not None and any(isinstance(atom, f.Do) for atom in f.atoms(formula))
 
 
+def has_alternatives(value: object) -> bool:
+    """Whether it was said with "or"."""
+    return (isinstance(value, f.Or) and len(value.parts) > 1) or (isinstance(value, f.Do) and " or " in value.label)
+
+
 def is_tally(formula: Formula) -> bool:
     """Whether it says how many times something happens in an episode."""
     return any(isinstance(atom, f.Compare) and isinstance(atom.term, t.Times) for atom in f.atoms(formula))

@@ -34,6 +34,11 @@ class Statistics(Measuring):
         is_whole = all(is_about_episodes(self.steps, term) for term in terms)
         return unlikely(q.Correlation(one, other, scope, "episodes" if is_whole else "steps"), -4)
 
+    def correlates(self, one: t.Term, other: t.Term, modifiers: Clause | None) -> list[Meaning]:
+        """Of two numbers, the answer is how closely."""
+        are_numbers = all(self.log.kind_of(term) is Numbers for term in (one, other))
+        return unlikely(self.correlation(one, other, modifiers), 12) if are_numbers else []
+
     def of_theirs(self, function: t.Function, term: t.Term, flag: Formula, modifiers: Clause | None) -> list[Meaning]:
         """The age "of the guarantors" is not that of those who have one."""
         if not isinstance(flag, Flag) or subwords(flag.column)[0] != "has":
@@ -146,6 +151,8 @@ class Statistics(Measuring):
         if self.log.kind_of(term) is not Numbers or term == t.Length() or self.tells_time(term):
             return None
         spent = spent or EMPTY
+        if spent.has("fails", "succeeds"):
+            return None  # "How much speed do you lose?"
         if spent.has("remaining"):  # what was used is not what is left
             return None if self.log.flows(term) else figure("values", term, spent.without("remaining"))
         is_bare = together(spent.main or TRUE, spent.given, spent.group) == TRUE and spent.noun is None
@@ -195,17 +202,11 @@ class Statistics(Measuring):
         own = [root for name in columns_of([scale.term]) for root in roots_in(name)]
         if clause is None or not clause.topics.issubset(own):
             return None
-        if (term := self.measured_by(scale, clause)) is None:
-            return None
+        if (term := self.measured_by(scale, clause)) is None or clause.has("obliged"):
+            return None  # how close something "has to be" is a threshold
         extreme = "highest" if scale.is_high else "lowest"  # "How deep did you ever get?"
-        function = (
-            extreme
-            if clause.has("ever")
-            else "total"
-            if clause.has("summed") and not clause.has("averaged")
-            else "mean"
-        )
-        return Figure(function, clause._replace(topics=EMPTY.topics), term)
+        usual = "total" if clause.has("summed") and not clause.has("averaged") else "mean"
+        return Figure(extreme if clause.has("ever") else usual, clause._replace(topics=EMPTY.topics), term)
 
     def at_its_furthest(self, scale: Scale, *clauses: Clause | None) -> list[Meaning]:
         return unlikely(self.how_scale(scale, *clauses, marked("ever")), -2)

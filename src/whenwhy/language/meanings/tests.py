@@ -88,7 +88,8 @@ class Tests(Numerals):
         return self.apply(term, Bounds("and", (Bound(_REVERSED[first], low), Bound(second, high))))
 
     def stretch_of(self, term: t.Term, low: Quantity, again: t.Term | None, high: Quantity) -> list[Meaning]:
-        return unlikely(self.apply(term, self.between(low, high)), -8) if again in (None, term) else []
+        tests = (self.apply(term, one.value) for one in self.between(low, high))
+        return unlikely(either(*tests), -8) if again in (None, term) else []
 
     def or_better(self, term: t.Term, quantity: Quantity, better: Clause) -> list[Meaning]:
         return by_merit(
@@ -155,7 +156,7 @@ class Tests(Numerals):
     def so_many_steps(self, test: Test, restriction: Formula) -> list[Meaning]:
         """ "More than five steps with a warning"."""
         is_stepwise = self.log.is_stepwise(restriction)
-        return unlikely(self.apply(t.Times(restriction), test), -4) if is_stepwise else []
+        return unlikely(self.apply(t.Times(restriction), test), -12) if is_stepwise else []
 
     def occurs_times(self, test: Test, quality: Formula) -> Formula | None:
         """ "More than three refunds" are in one episode."""
@@ -239,7 +240,7 @@ class Tests(Numerals):
         return self.apply(term, Bound("=", "missing"))
 
     def has_some(self, term: t.Term) -> list[Meaning]:
-        if isinstance(none := self._none(term), f.Is):
+        if isinstance(none := self.absence(term), f.Is):
             return unlikely(f.And((f.Not(none),)), 6)
         is_measured = isinstance(term, t.Column) and is_measure(term.name)
         return unlikely(compare(term, ">", 0.0), 6) if self.log.is_count(term) and not is_measured else []
@@ -247,10 +248,10 @@ class Tests(Numerals):
     def has_none(self, term: t.Term) -> list[Meaning]:
         """An episode with "no clicks" has none at any step. One with "no fuel" may only have run out."""
         if not self.log.has_episodes or not self.log.is_count(term):
-            return either(self._none(term))
-        return either(None if self.log.adds_up(term) else self._none(term), f.Not(compare(term, ">", 0.0)))
+            return either(self.absence(term))
+        return either(None if self.log.adds_up(term) else self.absence(term), f.Not(compare(term, ">", 0.0)))
 
-    def _none(self, term: t.Term) -> Formula | None:
+    def absence(self, term: t.Term) -> Formula | None:
         if isinstance(term, t.Column) and isinstance(cells := self.steps.columns[term.name], Labels):
             return next((f.Is(term, name) for name in cells.names if name.lower() in ("none", "nothing")), None)
         if self.log.is_count(term):
@@ -310,6 +311,8 @@ class Tests(Numerals):
 
     def in_own_unit(self, term: t.Term, quantity: Quantity) -> float | None:
         number, unit = quantity
+        if isinstance(term, t.Column) and subwords(term.name)[-1:] in (["k"], ["thousands"]) and abs(number) >= 1_000:
+            return number / 1_000 if self.log.range_of(term)[1] < abs(number) else number
         if unit is None:
             return number
         if isinstance(term, t.Over | t.Shifted):

@@ -71,8 +71,12 @@ class Trends(Comparisons):
         direction = "up" if clause.has("more") else "down"
         return self.trend(Figure("share", clause.without("more", "less")), None, direction, along, None)
 
-    def scale_trend(self, scale: Scale, noun: str | None, verbal: Clause, modifiers: Clause | None) -> Any:
-        """ "Are older applicants more likely to be approved?" """
+    def scale_trend(
+        self, scale: Scale, noun: str | None, verbal: Clause, modifiers: Clause | None, other: Scale | None
+    ) -> Any:
+        """ "Are older applicants more likely to be approved than younger ones?" """
+        if other and other != scale._replace(is_high=not scale.is_high):
+            return None
         return self.more_along(merge(verbal, modifiers) or EMPTY, (scale.term, not scale.is_high))
 
     def rising(self, higher: Clause, term: t.Term) -> Along | list[Meaning] | None:

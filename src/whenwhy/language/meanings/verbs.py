@@ -17,7 +17,7 @@ from .builder import Builder
 from .clause import Clause, marked, merge
 from .modifiers import Modifiers
 from .nouns import Nouns
-from .shapes import compare, flat, is_a_length, is_deed, is_impossible, is_tally, sometime, together
+from .shapes import columns_of, compare, flat, is_a_length, is_deed, is_impossible, is_tally, sometime, tidy, together
 from .tests import Tests
 
 
@@ -63,8 +63,8 @@ class Verbs(Builder):
     def spends(self, share: Bound, predicate: Clause) -> Clause | None:
         return merge(predicate.without("described"), Modifiers(self.log).often(share))
 
-    def spent_so(self, predicate: Clause) -> Clause:
-        return predicate.marked("spent")
+    def spent_so(self, predicate: Clause) -> list[Meaning]:
+        return unlikely(predicate.marked("spent"), -2)
 
     def infinitive(self, verbal: Clause) -> Clause | None:
         """ "To an email" is none."""
@@ -142,6 +142,20 @@ class Verbs(Builder):
     def gets_trait(self, trait: Formula) -> list[Meaning]:
         return [] if is_deed(trait) else unlikely(marked("possession")._replace(main=trait), 1)
 
+    def attains(self, trait: Formula) -> list[Meaning]:
+        """To "reach 100 km/h" is to pass it too. To "hit a pedestrian" is not for there to be one."""
+        if isinstance(trait, f.Compare) and trait.relation == "=" and self.log.is_an_amount(trait.term):
+            falls = self.log.drains(trait.term) or trait.value <= 0
+            return unlikely(self.gets_trait(compare(trait.term, "<=" if falls else ">=", trait.value)), -2)
+        is_a_thing = any(map(tells_presence, columns_of([trait]))) or tidy(trait) == f.Not(
+            f.Compare(getattr(f.unsigned(tidy(trait)), "term", t.STEP), "<=", 0.0)
+        )
+        return (
+            guessed("The log only says whether there is one.", self.gets_trait(trait))
+            if is_a_thing
+            else self.gets_trait(trait)
+        )
+
     def has_a_step(self, restriction: Formula) -> Clause:
         return marked("possession")._replace(main=f.And((restriction,)))
 
@@ -194,6 +208,11 @@ class Verbs(Builder):
 
     def expends(self, test: Formula) -> list[Meaning]:
         return [] if is_deed(test) else either(marked("possession", "consumed")._replace(main=test))
+
+    def loses(self) -> Clause | None:
+        """Where the log has a result of that name, a draw is no loss."""
+        is_named = any(name.symbol == "VALUE" for name in self.log.names.by_roots.get(roots_in("loss"), ()))
+        return None if is_named else marked("fails")._replace(main=f.Not(f.Succeeded()))
 
     def loses_money(self) -> list[Meaning]:
         return self._earns("<")

@@ -25,7 +25,8 @@ class Wholes(Episodic):
             return None  # a crash that is the episode's result has no step before it
         if isinstance(clause.main, f.Do) and isinstance(clause.group, f.Flag):
             clause = clause._replace(group=TRUE) if self.brings_about(clause.main, clause.group) else clause
-        if clause.main is not None and self.log.counts_episodes(clause.main) and not is_a_place(clause.main):
+        is_a_result = clause.main is not None and self.log.counts_episodes(clause.main) and not is_a_place(clause.main)
+        if clause.main is not None and is_a_result:
             return self._of_a_result(clause, clause.main)
         if clause.noun in ("episodes", "cases") or clause.has("named"):
             return self._with_totals(self._at_all_steps(clause))
@@ -72,8 +73,11 @@ class Wholes(Episodic):
             return None  # "win twice in a row" is not about steps
         whole, stepwise = self.split(self.never_doing(clause.given))
         if clause.has("without") and stepwise != TRUE:
-            return None
-        if clause.has("deadline") or (stepwise != TRUE and all(map(self._is_a_moment, f.atoms(stepwise)))):
+            return clause.marked("lacking")._replace(given=together(whole, *map(self.lift, flat(stepwise))))
+        is_a_moment = stepwise != TRUE and all(map(self._is_a_moment, f.atoms(stepwise)))
+        if clause.has("deadline") and any(map(is_deed, flat(stepwise))):
+            return None  # in "win when the first attack comes before turn 5", the time is the attack's
+        if clause.has("deadline") or is_a_moment:
             return clause._replace(main=together(result, sometime(one_step(f.LAST, stepwise))), given=whole)
         if clause.has("afterwards") and is_after(stepwise):
             stepwise = sometime(stepwise.formula)
