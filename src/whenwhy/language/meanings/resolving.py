@@ -142,7 +142,11 @@ def _is_ungrammatical(clause: Clause) -> bool:
         return True  # "Do you phone?" names no channel
     if clause.has("lastly") and not clause.has("agent", "passive", "copula", "happens"):
         return True  # in "How long does X last?", "last" is the verb
-    if clause.has("agent") and clause.marks >= {"passive", "copula"} and not clause.has("object", "possession"):
+    if (
+        clause.has("agent")
+        and clause.marks >= {"passive", "copula"}
+        and not clause.has("object", "possession", "by_now")
+    ):
         return True  # the log has what the agent does, and not what is done to it
     if clause.marks >= {"finite", "copula"}:
         return True  # a verb matches in any form, but what "is followed" does not follow
