@@ -24,7 +24,7 @@ def fleet():
             numbers = {name: round(rng.uniform(0, 120), 1) for name in ("speed_kph", "grip_force", "dist_to_goal")}
             numbers |= {"fuel": fuel, "wait_minutes": waited, "profit": rng.randint(-9, 9)}
             state = {"is_verified": step >= verified, "last_error": rng.choice(["none", "none", "timeout"])}
-            state["zone"] = rng.choice(["server_room", "yard"])
+            state |= {"zone": rng.choice(["server_room", "yard", "key"]), "has_key": rng.random() < 0.5}
             ending = rng.choice(["issue_refund", "deny"])
             action = ending if step == length - 1 else rng.choice(["attack", "brake", "heat"])
             rows.append({"mission_id": mission, "step": step, **facts, **flags, **numbers, **state, "action": action})
@@ -45,6 +45,9 @@ def office():
             "account_age_days": rng.randint(1, 9000),
             "score": (score := rng.randint(1, 50)),
             "hour": rng.randint(0, 23),
+            "weekday": rng.choice(["Mon", "Tue", "Wed", "Thu", "Fri"]),
+            "is_self_employed": rng.random() < 0.3,
+            "rider_cancelled": rng.random() < 0.3,
             "is_minor": rng.random() < 0.3,
             "appealed": rng.random() < 0.3,
             "decision": "decline" if score < 20 else rng.choice(["approve", "refer"]),
@@ -80,8 +83,16 @@ ON_MISSIONS = [
         "What share of steps are spent braking with a human nearby?",
         "How often is it true that (you brake and human_nearby)?",
     ),
+    ("How many attacks does a mission need?", "What is the mean number of attacks per episode?"),
+    ("How many zones does it visit in an episode?", "How many different zones are there per episode?"),
+    ("What is the longest stretch without a collision?", "What is the longest streak of no collision?"),
+    ("What is the lowest fuel before you brake?", "What is the lowest fuel when you brake?"),
+    ("Do you brake before doing any attack?", "Do you ever brake with no earlier attack?"),
+    ("What do you do when it starts slipping?", "What do you do when is_slipping becomes true?"),
 ]
 ON_APPLICATIONS = [
+    ("How often do you approve from Tuesday to Thursday?", "How often do you approve when weekday is Tue, Wed or Thu?"),
+    ("Which gender accounts for the largest share of declines?", "For which gender do you decline the most times?"),
     ("What percent of all applications are declined women?", "How often do you decline and gender = female?"),
     ("What share of declined applications were by minors?", "How often is is_minor true when you decline?"),
     ("What share of declined applicants appealed?", "How often is appealed true when you decline?"),
@@ -119,6 +130,13 @@ def test_it_has_the_answer_of_its_plain_twin(log, text, plainly):
         (fleet, "When do you first brake?"),
         (fleet, "How many steps does a collision last?"),
         (fleet, "What share of refund missions are refund missions?"),
+        (fleet, "How many missions end with the key?"),
+        (fleet, "What is the strongest collision?"),
+        (fleet, "Do you brake twice within 3 steps?"),
+        (fleet, "How much speed do you lose when you brake?"),
+        (fleet, "Is speed bigger than grip force overall?"),
+        (office, "Do employed applicants ever get referred?"),
+        (office, "How often did the driver cancel?"),
         (office, "What is the average age of declined applicants?"),
         (office, "How many applicants have a home?"),
         (office, "How many applicants have an income above 900 million?"),
@@ -148,6 +166,15 @@ def test_a_rows_identifier_is_never_the_reason():
     first_line = str(office().ask(f"Why was {name} declined?")).splitlines()[0]
     assert "score" in first_line
     assert "application_id" not in first_line
+
+
+def test_the_reason_for_one_step_is_no_fence_round_a_few():
+    """Above a score of 20 the agent tosses a coin, so any facts that settle such a row do so by chance."""
+    policy = office()
+    approved = [number for number in range(100, 130) if policy.ask(f"Was APP{number} approved?").verdict]
+    reasons = [policy.ask(f"Why was APP{number} approved?").to_dict().get("reason") for number in approved]
+    assert approved
+    assert sum(reason is not None for reason in reasons) <= len(approved) // 5
 
 
 def test_a_gap_that_chance_could_give_is_said_to_be_one():

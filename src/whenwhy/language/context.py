@@ -125,6 +125,11 @@ def _action_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge
     if is_inflected(mention.words[-1]) and mention.before() in _BEFORE_A_NOUN and root(noun) in vocabulary.nouns:
         yield mention.as_terminal("QUALIFIER")  # in "of declined applicants", nobody declines
         return
+    if mention.before() == "of" and is_plural(mention.words[0]) and mention.words[1:2] in (["are"], ["were"]):
+        start = mention.edge.start  # in "What share of hints are given when ...?", the hints are the whole
+        yield mention.edge._replace(end=start + 1)
+        yield Edge('"happen"', start + 2, mention.edge.end)
+        return
     if any(map(is_inflected, mention.words)):
         yield mention.as_terminal("DONE", -1)
         if mention.words[-1].endswith("ed") and mention.before() in ("get", "gets", "got", "being", "getting"):

@@ -22,6 +22,13 @@ def are_equivalent(steps: Steps, one: Any, other: Any) -> bool:
         return False
 
 
+def is_same(steps: Steps, one: Any, other: Any) -> bool:
+    """Stricter: a claim must also rest on the same steps, and not only have the same verdict."""
+    if isinstance(one, q.Claim) and isinstance(other, q.Claim):
+        one, other = (q.Count(claim.subject, claim.scope, claim.unit, is_share=False) for claim in (one, other))
+    return are_equivalent(steps, one, other)
+
+
 def is_absurd(value: Any) -> bool:
     """Whether it has one step take two actions, or a category two values, as words that were forced together may."""
     if not isinstance(value, q.Query) or isinstance(value, q.Recourse):  # which is from one action to another

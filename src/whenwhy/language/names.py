@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..logic.formulas import And, Do, Formula, Not
 from .earley import Edge
-from .parts import LINKS, OPPOSITES, cores, is_about_presence, is_anothers, keeps_restriction
+from .parts import LINKS, OPPOSITES, cores, is_a_complement, is_about_presence, is_anothers, keeps_restriction
 from .units import unit_of
 from .words import COMMON, GLUE, NEGATIONS, NUMBER, Token, normalise, root, roots_in, roots_of, subwords
 
@@ -257,7 +257,7 @@ class Names:
         return [name for names in by_symbol.values() for name in names[:_MOST_CANDIDATES]]
 
     def _may_stand_for(self, part: tuple[str, ...], key: tuple[str, ...], name: Name) -> bool:
-        if name.symbol == "COLUMN" and is_anothers(part, name.text):
+        if name.symbol == "COLUMN" and (is_anothers(part, name.text) or is_a_complement(part, name.text)):
             return False
         if name.symbol == "COLUMN" or name.is_phrase or not name.has_parts or _has_arguments(key):
             return name.has_parts

@@ -14,13 +14,14 @@ from ..logic.glossary import Glossary
 from ..logic.phrasing import Phrasing
 from . import meanings, review
 from .earley import Budget
-from .equivalence import are_equivalent, is_absurd
+from .equivalence import are_equivalent, is_absurd, is_same
 from .follow_ups import Earlier, complete
 from .interpreter import Interpreter, Meaning
 from .lattice import Lattice
 from .meanings.builder import Builder
 from .meanings.shapes import tidy
 from .reading import reading, statement
+from .rivals import rivals
 from .vocabulary import Vocabulary
 from .words import normalise, plain_forms
 
@@ -95,6 +96,13 @@ class Parser:
                 value = meaning.value if start == "follow_up" else tidy(meaning.value)
                 if not is_absurd(value) and not any(are_equivalent(self.steps, value, other.value) for other in best):
                     best.append(self._reviewed(meaning._replace(value=value), lattice.text))
+        if len(best) == 1 and start != "follow_up":
+            others = (rival._replace(value=tidy(rival.value)) for rival in rivals(lattice.edges, best[0], found[1:]))
+            best += [
+                other
+                for other in others
+                if not is_absurd(other.value) and not is_same(self.steps, other.value, best[0].value)
+            ][:1]
         attempt = Attempt(lattice, best, interpreter.refusals)
         return attempt if attempt.is_clear else self._spelled_out(attempt)
 

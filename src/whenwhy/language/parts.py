@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
 
 from .units import UNITS, unit_of
 from .words import COMMON, ENGLISH, GLUE, is_inflected, is_plural, root, roots_in, roots_of, subwords
@@ -53,13 +54,19 @@ def keeps_restriction(part: Collection[str], name: str, is_flag: bool, nouns: Co
     if not is_flag:
         return not lost or lost[0] != subwords(name)[0] or lost[0] not in _VERBS
     has_its_head = not lost or lost[-1] != subwords(name)[-1]  # "an answer" is not `answer_correct`
-    return any(map(_is_adjective, kept)) or (has_its_head and not any(map(_is_adjective, lost)))
+    return (has_its_head or any(map(_is_adjective, kept))) and not any(map(_is_adjective, lost))
 
 
 def particulars(column: str, part: Collection[str]) -> list[str]:
     """The roots that a part loses, but for those that only say what sort of figure the column holds."""
     words = [word for word in _lost(part, column) if len(word) > 1 and not word.isdigit() and word not in UNITS]
     return [root(word) for word in words if word not in _SORTS and word not in COMMON and root(word) not in _MEASURES]
+
+
+def is_a_complement(part: Collection[str], column: str) -> bool:
+    """A "meeting" is not `hours_until_meeting`."""
+    head = takewhile(lambda word: word not in ("per", "since", "until"), subwords(column))
+    return set(part).isdisjoint(map(root, head))
 
 
 def is_anothers(part: Collection[str], column: str) -> bool:

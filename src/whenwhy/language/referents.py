@@ -21,6 +21,8 @@ def noun_roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> I
     for symbol, value, cost in _roles(vocabulary, tokens, index):
         is_a_verb = symbol == "_HANDLED" or (symbol == "_DOMAIN" and word.endswith("ed"))
         doubt = f"The log does not say which cases were {word}, so I took them all." if is_a_verb else ""
+        if value == "steps" and is_plural(word) and _is_also_some_actions(vocabulary, root(word)):
+            doubt = f"{word!r} may be all the steps, or only those actions."
         yield Edge(symbol, index, index + 1, value, cost, doubt=doubt)
     if tuple(root(token.word) for token in tokens[index : index + 2]) in vocabulary.compound_nouns:
         for symbol, value, cost in _roles(vocabulary, [*tokens[:index], tokens[index + 1]], index):
@@ -58,6 +60,11 @@ def _roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Itera
         yield "_DOMAIN", (), WORD + 2
         if word.endswith("ed"):  # all the rows of `screening.csv` were "screened"
             yield "_HANDLED", (), WORD + 2
+
+
+def _is_also_some_actions(vocabulary: Vocabulary, stem: str) -> bool:
+    """As "turns" are, beside `turn_left` and `forward`."""
+    return vocabulary.names.is_a_verb(stem) and stem not in (*vocabulary.step_nouns, root("step"))
 
 
 def _is_one_of_several(vocabulary: Vocabulary, word: str, before: str) -> bool:

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 
+from ..log.columns import Flags
 from ..logic import formulas as f
 from ..logic import queries as q
 from ..logic import terms as t
 from .facts import Facts
+from .meanings.shapes import is_deed, is_impossible
 from .words import subwords
 
 _FAR = 50  # times a column's largest value
+_OF_SIZES = ("highest", "lowest", "median", "range")
 _IN_ORDER = (t.Shifted, t.Since, t.Streak, f.Timed, f.Recurs)
 
 
@@ -36,8 +39,19 @@ def doubts(log: Facts, query: q.Query, text: str) -> Iterator[str]:
             yield "No step comes after that, since it always ends the episode."
         if isinstance(part, f.Missing) and "missing" in subwords(part.column):
             yield f"That may be about {part.column}, or about its empty cells."
+        if isinstance(part, q.Count | q.Claim | q.Statistic | q.Choices) and _contradicts_itself(part):
+            yield "As I read it, that can never hold."
+        if isinstance(part, q.Statistic) and part.function in _OF_SIZES and log.kind_of(part.term) is Flags:
+            yield "That is only true or false, so it has no size."
         if isinstance(part, q.Statistic) and part.by == part.term:
             yield "As I read it, that measures a column by itself."
+
+
+def _contradicts_itself(query: q.Query) -> bool:
+    assumed = f.conjuncts(q.scope_of(query))
+    return is_impossible(assumed) or any(
+        f.negate(part) in assumed for part in f.conjuncts(getattr(query, "subject", f.TRUE)) if is_deed(part)
+    )
 
 
 def _asks_what_it_assumes(subject: f.Formula, scope: f.Formula) -> bool:

@@ -23,6 +23,9 @@ for _words, _columns in ENGLISH["scales"].items():
             ADJECTIVES.setdefault(_word, []).append((_degree, _is_high, _columns))
 
 
+_MEASURED = frozenset(roots_of(["temperature", "speed", "age", "distance", "weight", "price"]))
+
+
 class Scale(NamedTuple):
     """What an adjective such as "older" or "shortest" measures."""
 
@@ -51,6 +54,8 @@ def _doubt(words: list[str], index: int, about: str, column: str) -> str:
     said = set(map(root, words))
     is_to_something = words[index - 1] == "how" or not {"from", "to"}.isdisjoint(words[index:])
     is_elsewhere = about == "distance" and is_to_something and not said.issuperset(particulars(column, ()))
+    head = core_of(subwords(column))[-1]  # `battery_temp` is not how full it is
+    is_elsewhere |= head not in roots_of(about.split()) and head in _MEASURED
     return f"{words[index]!r} may not be about {column}." if is_elsewhere or is_anothers_age(column, said) else ""
 
 

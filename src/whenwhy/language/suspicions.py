@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from ..logic import formulas as f
 from ..logic import terms as t
 from .mentions import Mention
-from .parts import particulars
+from .parts import PEOPLE, is_level, particulars
 from .units import UNITS, unit_of
 from .vocabulary import Vocabulary
-from .words import ENGLISH, GLUE, plain_forms, root, roots_in, subwords
+from .words import ENGLISH, GLUE, is_inflected, plain_forms, root, roots_in, subwords
 
 _USING = frozenset(ENGLISH["parts"]["using"].split())
 _AMOUNTS = ("the", "most", "least", "more", "less", "much", "many", "fewest", "up", "of", "its", "your", "their")
@@ -23,8 +23,10 @@ def _suspicions(log: Vocabulary, mention: Mention) -> Iterator[str]:
         case t.Column(name):
             if name in log.numeric and _is_part(mention, name) and _is_of_something_else(log, mention, name):
                 yield f"{mention.typed!r} may not be {name}."
-            if _is_used_up(mention, name) and log.is_stock(t.Column(name)) and not log.is_running_total(t.Column(name)):
+            if _is_used_up(mention, name) and _is_what_there_is(log, t.Column(name)):
                 yield f"{name} says how much there is at each step, not how much was used."
+        case f.Flag(name) if _is_part(mention, name) and _has_another_subject(log, mention, name):
+            yield f"{mention.typed!r} may not be {name}."
         case f.Is(_, value) if _is_part(mention, value):
             yield f"{mention.typed!r} is only a part of {value}."
         case f.Is(t.Column(name)) if _goes_the_other_way(mention, name):
@@ -57,6 +59,17 @@ def _is_of_something_else(log: Vocabulary, mention: Mention, column: str) -> boo
     return has_an_owner or (root("distance") in mention.roots and mention.after() in ("to", "from"))
 
 
+def _has_another_subject(log: Vocabulary, mention: Mention, flag: str) -> bool:
+    """For "the driver" to cancel is not `rider_cancelled`."""
+    subject = root(mention.before())
+    is_someone = subject in PEOPLE or subject in log.agents
+    return (
+        is_someone
+        and is_inflected(subwords(flag)[-1])
+        and not mention.said.issuperset(particulars(flag, mention.roots))
+    )
+
+
 def _goes_the_other_way(mention: Mention, column: str) -> bool:
     """What goes "to Paris" does not have it as its `origin`."""
     ends = {"to": "origins", "into": "origins", "from": "destinations"}.get(mention.before())
@@ -67,8 +80,14 @@ def _is_used_up(mention: Mention, column: str) -> bool:
     """As in "the fuel used" and "burns the most fuel"."""
     verb = next((word for distance in range(1, 5) if (word := mention.before(distance)) not in _AMOUNTS), "")
     words = [mention.after(), verb if verb != mention.before() or verb.endswith("ed") else ""]
+    if mention.before() == "much":  # "How much speed does it lose?"
+        words += [word for distance in range(2, 5) if (word := mention.after(distance)) in ("lose", "lost")]
     is_said = any(not _USING.isdisjoint(plain_forms(word)) for word in words if word)
     return is_said and _USING.isdisjoint(form for word in subwords(column) for form in plain_forms(word))
+
+
+def _is_what_there_is(log: Vocabulary, column: t.Column) -> bool:
+    return (log.is_stock(column) or (log.has_episodes and is_level(column.name))) and not log.is_running_total(column)
 
 
 def _names_a_member(mention: Mention, names: tuple[str, ...]) -> bool:

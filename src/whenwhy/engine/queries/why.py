@@ -1,5 +1,6 @@
 """Why, and why not. What the log shows decides the answer, whichever way it was asked."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,18 @@ from ...bits import Array
 from ...circuit.compiled import Compiled, Counts
 from ...log.evaluation import holds
 from ...logic import literals
-from ...logic.formulas import TRUE, Do, Formula, all_of, columns_in, conjuncts, negate, push_negations, unsigned
+from ...logic.formulas import (
+    TRUE,
+    Compare,
+    Do,
+    Formula,
+    all_of,
+    columns_in,
+    conjuncts,
+    negate,
+    push_negations,
+    unsigned,
+)
 from ...logic.queries import Why, subject_of
 from ..baseline.minimising import penalties
 from ..baseline.separation import Separation
@@ -23,6 +35,7 @@ from ..witnesses import Case, witnesses
 _WORK = 300_000
 _UNSTATED = 4  # the penalty for a fact that the question did not state
 _NEAREST = 3
+_WIDER = 2  # times a reason's steps, for a rule with exceptions to say more
 
 
 class Reason(NamedTuple):
@@ -57,9 +70,12 @@ def evaluate(compiled: Compiled, query: Why, in_full: bool) -> Accounted:
 
     explained = subject if extent.matches.models else negate(subject)
     found = Accounted(extent, explained, _reason(compiled, inquiry, explained))
-    if found.reason is None:
-        found = found._replace(tendency=_tendency(inquiry, explained))
-    else:
+    if found.reason is None or _may_be_a_fence(inquiry, found.reason):
+        tendency = _tendency(inquiry, explained)
+        is_wider = tendency and found.reason and tendency.steps > _WIDER * found.reason.counts.steps
+        if found.reason is None or is_wider or _is_chance(inquiry, explained, found.reason):
+            found = found._replace(reason=None, tendency=tendency)
+    if found.reason:
         found = found._replace(twins=twins(inquiry, found.reason.facts))
     if not extent.matches.models:
         return found._replace(
@@ -90,6 +106,19 @@ def _reason(compiled: Compiled, inquiry: Inquiry, explained: Formula) -> Reason 
         return None
     facts = tuple(map(cases.literal, sorted(found[0], key=literals.positive_first)))
     return Reason(facts, compiled.tally(all_of(facts)).total, found[1])
+
+
+def _may_be_a_fence(inquiry: Inquiry, reason: Reason) -> bool:
+    """Thresholds that the asker did not state can be put round any few steps of a noisy log."""
+    stated = conjuncts(push_negations(inquiry.scope))
+    return any(isinstance(unsigned(fact), Compare) and fact not in stated for fact in reason.facts)
+
+
+def _is_chance(inquiry: Inquiry, explained: Formula, reason: Reason) -> bool:
+    """Whether some such facts would be free of exceptions even if they had nothing to do with it."""
+    steps = inquiry.steps
+    rate = steps.total(holds(steps, explained)) / steps.total(holds(steps, TRUE))
+    return -reason.counts.steps * math.log(rate) < len(reason.facts) * math.log(2 * len(inquiry.log.cases.fluents))
 
 
 def _tendency(inquiry: Inquiry, explained: Formula) -> Rule | None:

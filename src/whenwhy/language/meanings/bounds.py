@@ -22,6 +22,10 @@ class Bound(NamedTuple):
     operand: Any  # a Quantity, a term, an Is, a Do, or a word such as "mean" or "missing"
 
 
+class Reaching(Bound):
+    """Which way it points depends on whether the term rises or falls."""
+
+
 class Bounds(NamedTuple):
     join: str  # "and", "or" or "nor"
     parts: tuple["Bound | Bounds", ...]
@@ -71,7 +75,7 @@ class Numerals(Builder):
 
     def reaches(self, quantity: Quantity) -> Bound:
         """A level reaches zero from above, and any other from below."""
-        return Bound(">=" if quantity.number > 0 else "<=", quantity)
+        return Reaching(">=" if quantity.number > 0 else "<=", quantity)
 
     def moves_to(self, quantity: Quantity) -> list[Meaning]:
         """ "Goes up to 700" is not "up to 700"."""

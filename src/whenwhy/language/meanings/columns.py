@@ -12,6 +12,7 @@ from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..interpreter import Meaning, guessed, unlikely
+from ..words import is_inflected
 from .builder import Builder
 from .clause import Clause, marked, merge
 from .shapes import is_deed, tidy
@@ -44,6 +45,8 @@ class ColumnQuestions(Builder):
         if scope is None or term == t.ACTION or (subject is None and is_deed(getattr(term, "formula", None))):
             return None
         is_an_event = isinstance(subject, f.Flag) and self.log.is_stepwise(subject)
+        is_an_event |= subject is not None and self.log.is_result(subject)
+        is_an_event |= isinstance(subject, f.Flag) and is_inflected(subject.column.lower())  # `won`, `churned`
         if subject is not None and not is_deed(subject) and not is_an_event and not self.log.is_outcome(subject):
             return unlikely(q.Matters(term, subject, scope, expects), 12)  # "matter for students" says where
         return unlikely(
@@ -76,7 +79,9 @@ class ColumnQuestions(Builder):
         return guessed("The log does not say which action is the good one.", query)
 
     def helps_to(self, term: t.Term, event: Formula, modifiers: Clause | None) -> Any:
-        return Trends(self.log).makes_likelier_if(term, event, marked("more"), modifiers)
+        is_a_setting = not is_deed(event) and not self.log.is_outcome(event) and not self.log.is_result(event)
+        query = Trends(self.log).makes_likelier_if(term, event, marked("more"), modifiers)
+        return guessed("That may be what it helps to bring about, or where.", query) if is_a_setting else query
 
     def top_features(self, size: int | None, other: int | None, outcome: Outcome, modifiers: Clause | None) -> Any:
         return self.what_matters(outcome, modifiers)

@@ -58,6 +58,7 @@ class Comparisons(Builder):
         clause = asked.clause._replace(rival=None).without("more", "less")
         if clause.noun == "episodes" and asked.term and self.log.flows(asked.term):
             clause = clause.marked("of_an_episode")  # "Do long runs cost more?"
+            asked = asked._replace(function="mean") if asked.function == "total" else asked
         clause, rival = _with_what_they_share(clause, asked.clause.rival or EMPTY)
         is_placed = clause.main and not is_deed(clause.main) and not clause.has("infinitive", "possession")
         if (
@@ -68,14 +69,10 @@ class Comparisons(Builder):
         ):
             deeds, others = partition(clause.group, is_deed)  # "Is a fine more likely downtown?" is about fines
             clause = clause._replace(main=deeds, group=others, given=together(clause.given, clause.main))
-        elif (
-            is_placed
-            and isinstance(clause.group, f.Flag)
-            and clause.noun is None
-            and clause.given == TRUE
-            and self.log.is_outcome(clause.group)
-        ):
-            clause = clause._replace(main=clause.group, group=TRUE, given=clause.main or TRUE)
+        elif is_placed and clause.group != TRUE and clause.noun is None and clause.given == TRUE:
+            is_an_event = isinstance(clause.group, f.Flag) and self.log.is_outcome(clause.group)
+            if is_an_event or (clause.has("located") and not clause.has("numbered")):  # "Is ore more common on ice?"
+                clause = clause._replace(main=clause.group, group=TRUE, given=clause.main or TRUE)
         if self.log.is_about_episodes(asked.term or clause.main or TRUE):  # episodes with it, against those without
             clause, rival = (one._replace(given=self.lift(one.given)) for one in (clause, rival))
         other = self._rival(clause, rival)

@@ -67,4 +67,11 @@ class Durations(Builder):
         return unlikely(between and between._replace(function=function), -8)
 
     def longest_streak(self, event: Formula | None, modifiers: Clause | None) -> Figure | None:
+        if (
+            event is None and modifiers and not self.takes_whole_episodes(modifiers.given)
+        ):  # "the longest run in the rain"
+            whole, event = self.split(modifiers.given)
+            if any(isinstance(part, f.Timed) for part in f.descendants(event)):
+                return None
+            modifiers = modifiers._replace(given=whole)
         return figure("highest", t.Streak(event), modifiers)

@@ -23,7 +23,7 @@ class Episodic:
                 return f.Not(self.lift(part))
             case f.Timed("earlier", part):  # "episodes that have delivered"
                 return self.lift(part)
-            case f.Compare(term, "<" | "<=" as relation, value) if self.log.is_running_total(term):
+            case f.Compare(term, relation, value) if (relation != "=" or not value) and self.log.is_running_total(term):
                 return f.Compare(self.episode_total(term), relation, value)  # every episode begins below it
             case f.Or(parts) if any(isinstance(part, f.Not) for part in parts):
                 return f.Or(tuple(map(self.lift, parts)))

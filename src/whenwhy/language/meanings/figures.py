@@ -86,6 +86,11 @@ class Figures(Measuring):
             return None
         return self.in_all_or_at_once(merge(group, helpers, clause))
 
+    def in_each(self, group: Clause, helpers: Clause, more: Clause | None, modifiers: Clause | None) -> list[Meaning]:
+        """ "How many retries does a run need?" """
+        each = merge(group, helpers, more, modifiers, marked("happens", "per_episode"))
+        return unlikely(each, -8) if is_deed(group.group) else []
+
     def handled(self, *clauses: Clause | None) -> Clause | None:
         clause = merge(*clauses, marked("happens"))
         return None if clause and clause.has("every") and not clause.has("placed") else clause
@@ -175,6 +180,8 @@ class Figures(Measuring):
     def plural(self, column: t.Term, tail: Clause | None) -> list[Meaning]:
         """ "On how many days did you cool?" counts the values of `day`. "How many items were sold?" may count rows."""
         values = self.distinct(column, tail and tail.without("ever"))
+        if self.log.has_episodes and self.log.is_stepwise(column) and self.tells_time(column) and tail and tail.main:
+            return guessed("The same hours recur, so I cannot tell what to count.", self.count(tail), values)
         if values and tail and tail.main is not None and self.log.has_few_values(column):
             return unlikely(either(self.count(tail), values), -2)
         return unlikely(values, -2)

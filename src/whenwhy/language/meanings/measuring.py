@@ -139,7 +139,9 @@ class Measuring(Builder):
     def _statistic(self, function: Any, term: t.Term, clause: Clause) -> q.Statistic | q.Values | None:
         if isinstance(term, t.Length) and clause.clock:
             term, clause = t.Length(clause.clock), clause._replace(clock=None)
-        if clause.before and clause.before.when == "later" and self.log.is_running_total(term):  # "the wait before X"
+        is_seen_first = clause.before and is_deed(clause.before.formula) and self.log.is_state(term)
+        if clause.before and clause.before.when == "later" and (is_seen_first or self.log.is_running_total(term)):
+            # A step's state comes before its own action.
             clause = clause._replace(before=None, given=together(clause.given, clause.before.formula))
         rest = clause.without("averaged", "usually", "summed", "per_episode", "per_step", "every", "ever", "literal")
         rest = rest._replace(topics=rest.topics.difference(roots_in(" ".join(columns_of([term])))))
@@ -148,7 +150,11 @@ class Measuring(Builder):
             return None
         term = term if clause.has("literal") else at_this_step(term, scope)
         by, is_each = clause.by, _is_for_each_episode(clause)
-        is_said_of_one = clause.noun in ("episodes", "cases") and clause.group == TRUE and not clause.among
+        is_said_of_one = (
+            clause.noun in ("episodes", "cases")
+            and clause.group == TRUE
+            and (not clause.among or (clause.given == TRUE and not clause.has("all")))
+        )
         is_each |= function == "distinct" and is_said_of_one and self.log.has_episodes
         is_of_cases = not {clause.noun, clause.among}.isdisjoint(("episodes", "cases"))
         if self.log.is_running_total(term) and function in ("mean", "median") and is_of_cases:

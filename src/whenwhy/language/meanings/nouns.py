@@ -1,12 +1,13 @@
 """Noun phrases: who or what a clause is about."""
 
 from ...errors import QuestionError
+from ...log import evaluation
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...readers.history import CALL_FAILED
 from ..interpreter import Meaning, either, guessed, unlikely
-from ..words import roots_in, subwords
+from ..words import ENGLISH, roots_in, subwords
 from .bounds import Bound, Quantity, Test
 from .builder import Builder
 from .clause import Clause, marked, merge
@@ -178,6 +179,17 @@ class Nouns(Builder):
     def about_topic(self, value: Formula, root: str) -> Formula | None:
         """ "A troll enemy", where the column is `enemy_type`."""
         return value if any(root in roots_in(name) for name in columns_of([value])) else None
+
+    def days_of_the_week(self, first: f.Is, last: f.Is) -> list[Meaning]:
+        """ "Monday to Thursday", "Friday to Sunday"."""
+        week = list(ENGLISH["codes"]["days"])
+        names = evaluation.values(self.steps, first.term).as_labels().names if first.term == last.term else ()
+        if not names or not all(name[:3].lower() in week for name in names):
+            return []
+        start = week.index(first.value[:3].lower())
+        place = {name: (week.index(name[:3].lower()) - start) % len(week) for name in names}
+        days = sorted((name for name in names if place[name] <= place[last.value]), key=place.__getitem__)
+        return unlikely(f.any_of(f.Is(first.term, name) for name in days), -8)
 
     def pooled(self, others: Formula, value: f.Is) -> list[Meaning]:
         if not all(isinstance(part, f.Is) and part.term == value.term for part in f.disjuncts(others)):

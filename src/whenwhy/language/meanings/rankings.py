@@ -57,6 +57,10 @@ class Rankings(Builder):
     def rank_by_figure(self, ranked: Ranked, helpers: Clause | None, top: Top, asked: Figure) -> Any:
         return self._rank(ranked, asked.extended(helpers), top)
 
+    def rank_by_part(self, ranked: Ranked, helpers: Clause | None, top: Top, counted: Figure) -> list[Meaning]:
+        """What "accounts for the largest share" of something has the most of it, whatever its own rate."""
+        return unlikely(self.rank_by_figure(ranked, helpers, top, counted), -8)
+
     def rank_by_use(self, ranked: Ranked, helpers: Clause | None, top: Top, term: t.Term, modifiers: Any) -> Any:
         """An episode that "burns the most gas" burns it over all its steps."""
         asked = figure("total", term, helpers, modifiers)
@@ -150,7 +154,7 @@ class Rankings(Builder):
         is_number = self.log.kind_of(ranked.term) is Numbers  # whose "typical" value is sooner its mean
         figures: list[Figure | None] = [counted]
         if not is_whole and self.log.is_about_episodes(ranked.term) and self.takes_whole_episodes(scope):
-            figures.append(counted.extended(Clause(noun="episodes")))
+            figures.insert(0, counted.extended(Clause(noun="episodes")))
         if (
             self.log.kind_of(ranked.term) is Labels
             and (none := Tests(self.log).absence(ranked.term))
@@ -253,7 +257,7 @@ class Rankings(Builder):
         elif ranked.term == t.STEP:
             functions = [extreme, "mean"]
         elif top.is_amount or (self.log.flows(asked.term) and role is not Role.REWARD):
-            functions = ["total", "mean"]
+            functions = ["total", "mean"] if self.log.adds_up(asked.term) else ["mean", "total"]
         return either(*(self._top(ranked, asked._replace(function=function), top) for function in functions))
 
     def _top(self, ranked: Ranked, asked: Figure, top: Top) -> q.Rank | None:

@@ -1,5 +1,6 @@
 """Applies the words that only change a clause's verb, such as "again" and "eventually"."""
 
+from ...errors import QuestionError
 from ...log.columns import Flags
 from ...logic import formulas as f
 from ...logic import terms as t
@@ -51,6 +52,13 @@ class Resolving(Wholes):
         is_a_call = clause.noun == "steps" or is_deed(clause.group) or clause.by == t.ACTION
         if is_a_call and CALL_FAILED in self.steps.columns and clause.noun != "episodes":
             success: Formula = f.Not(f.Flag(CALL_FAILED))
+        elif (
+            is_a_call
+            and clause.noun in (None, "steps")
+            and self.log.has_episodes
+            and not clause.has("literal", "agent")
+        ):
+            raise QuestionError("This log says which episodes fail, but not which steps do.")
         else:
             success = self.success()
         return clause.without("fails", "succeeds")._replace(main=f.negate(success) if clause.has("fails") else success)
@@ -155,6 +163,8 @@ def _is_ungrammatical(clause: Clause) -> bool:
     if clause.marks >= {"already", "bare"}:
         return True  # in "before 50 degrees", "before" is no adverb
     said = f.descendants((clause.main, clause.given, clause.history))
+    if clause.has("from_start") and clause.times:
+        return True  # "twice within 3 steps" may be anywhere
     if clause.has("from_start") and any(isinstance(part, f.Timed) and part.when != "sometime" for part in said):
         return True  # "followed by X within 2 steps" does not count from the episode's start
     if isinstance(clause.main, f.Edge) and clause.main in flat(clause.given):

@@ -165,6 +165,12 @@ class Statistics(Measuring):
         if is_used_up:
             return figure("values", term, spent.marked("consumed"))
         is_unsure = together(spent.given, spent.group) == TRUE or is_its_object
+        is_unsure |= (
+            self.log.has_episodes
+            and self.log.adds_up(term)
+            and self.log.is_stepwise(term)
+            and self.takes_whole_episodes(spent.given, spent.group)
+        )
         return figure("values", term, spent.marked("unsure") if is_unsure else spent)
 
     def amount_as_verb(self, helpers: Clause, subject: Clause, more: Any, term: t.Term, modifiers: Any) -> Any:

@@ -19,6 +19,8 @@ class Terms(Builder):
 
     def outcome(self) -> list[Meaning]:
         """Of a single decision, or of an episode."""
+        if self.log.about("outcome", list(self.steps.columns)):
+            return []  # it is that column
         if not self.log.has_episodes:
             return unlikely(t.ACTION, 9)
         return unlikely(t.Whether(self.success()), 9)

@@ -12,7 +12,7 @@ from ..interpreter import Meaning, either, guessed, unlikely
 from ..names import PART
 from ..parts import says_none, tells_presence
 from ..words import ENGLISH, roots_in, subwords
-from .bounds import Bound, Bounds, Test
+from .bounds import Bound, Bounds, Reaching, Test
 from .builder import Builder
 from .clause import Clause, marked, merge
 from .modifiers import Modifiers
@@ -28,6 +28,8 @@ class Verbs(Builder):
             verbal = verbal._replace(given=TRUE)  # a call that "ends in an error" is no episode that does
         is_some = subject.has("anyone") and verbal.has("denied")  # "Is anyone not accepted?"
         clause = merge(subject.marked("ever") if is_some else subject, verbal)
+        if verbal.main == f.FIRST and subject.group != TRUE and self.log.is_stepwise(subject.group):
+            return []  # "when the alarm starts" is not at the episode's first step
         if verbal.main == f.LAST and is_deed(subject.group):
             return []  # "pit stops" does not say that an episode ends
         if verbal.has("nominal") and subject.noun in ("cases", "episodes"):
@@ -90,6 +92,8 @@ class Verbs(Builder):
     def term_is(self, term: t.Term, helpers: Clause | None, test: Test) -> list[Meaning]:
         if helpers and helpers.has("denied") and isinstance(test, Bounds) and test.join == "or":
             return []  # "is not A or B" has two meanings
+        if isinstance(test, Reaching) and self.log.drains(term):
+            test = Bound("<=", test.operand)
         meanings = either(Tests(self.log).test(term, test))
         said = marked("ahead") if term == t.Shifted(t.ACTION, 1) else None
         clauses = (meaning._replace(value=merge(Clause(meaning.value), helpers, said)) for meaning in meanings)
@@ -121,7 +125,7 @@ class Verbs(Builder):
 
     def is_in(self, trait: Formula) -> list[Meaning]:
         """Without a verb, "in ..." is sooner a condition."""
-        return unlikely(self.has_trait(trait), 1)
+        return [one._replace(value=one.value.marked("located")) for one in unlikely(self.has_trait(trait), 1)]
 
     def fronted(self, auxiliary: Clause, helpers: Clause | None) -> Clause | list[Meaning] | None:
         if helpers is None or not helpers.has("denied"):  # in "Are all runs ...", "all" is the subject's
@@ -146,7 +150,7 @@ class Verbs(Builder):
         """To "reach 100 km/h" is to pass it too. To "hit a pedestrian" is not for there to be one."""
         if isinstance(trait, f.Compare) and trait.relation == "=" and self.log.is_an_amount(trait.term):
             falls = self.log.drains(trait.term) or trait.value <= 0
-            return unlikely(self.gets_trait(compare(trait.term, "<=" if falls else ">=", trait.value)), -2)
+            return unlikely(self.visits(compare(trait.term, "<=" if falls else ">=", trait.value)), -2)
         is_a_thing = any(map(tells_presence, columns_of([trait]))) or tidy(trait) == f.Not(
             f.Compare(getattr(f.unsigned(tidy(trait)), "term", t.STEP), "<=", 0.0)
         )
@@ -155,6 +159,13 @@ class Verbs(Builder):
             if is_a_thing
             else self.gets_trait(trait)
         )
+
+    def visits(self, trait: Formula) -> list[Meaning]:
+        return [one._replace(value=one.value.marked("arrives")) for one in self.gets_trait(trait)]
+
+    def wants(self, trait: Formula) -> list[Meaning]:
+        """To "ask for a receipt" is not to have one."""
+        return [] if any(isinstance(atom, f.Flag) for atom in f.atoms(trait)) else self.gets_trait(trait)
 
     def has_a_step(self, restriction: Formula) -> Clause:
         return marked("possession")._replace(main=f.And((restriction,)))

@@ -36,7 +36,7 @@ class Wholes(Episodic):
         if clause is None or clause.main is None or clause.noun != "episodes" or clause.has("consumed", "stays"):
             return either(clause)
         test = f.unsigned(tidy(clause.main))
-        is_either = clause.is_only() and isinstance(test, f.Compare) and self.may_be_a_total(test)
+        is_either = clause.is_only("ever") and isinstance(test, f.Compare) and self.may_be_a_total(test)
         return either(clause.marked("consumed") if is_either else None, clause)
 
     def may_be_a_total(self, test: f.Compare) -> bool:
