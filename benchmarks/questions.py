@@ -59,11 +59,13 @@ def scored(folder):
 
 
 def run(_):
-    tallies, seconds = {"answerable": Counter(), "not in the log": Counter()}, []
+    tallies = {"answerable": Counter(), "not in the log": Counter()}
+    answered = []
     for row, policy, result in scored(FOLDER):
         tallies["not in the log" if "refuse" in row["expect"] else "answerable"][result] += 1
         if result == "right" and "refuse" not in row["expect"]:
-            seconds.append(best(partial(policy.parser.parse, row["question"]), 3)[0])
+            answered.append(partial(policy.parser.parse, row["question"]))
+    seconds = [best(parse, 1)[0] for parse in answered]  # by now, each wording's parse has been forgotten
     results = ["right", "offered", "refused", "wrong"]
     table(["questions", "all", *results], ([kind, n.total(), *(n[r] for r in results)] for kind, n in tallies.items()))
     table(

@@ -69,6 +69,7 @@ ON_MISSIONS = [
     ("Compare R1 and R2 on braking.", "How often do you brake when robot_id is R1 or R2, by robot_id?"),
     ("Did you make money in York?", "Is the total profit when origin = York above 0?"),
     ("Do you brake before you are verified?", "Do you ever brake when not is_verified?"),
+    ("Do you always brake before you are verified?", "Have you always already done brake when is_verified?"),
     ("What do you do after a timeout?", "What do you do when last_error = timeout?"),
     ("Once you heat, how often do you brake?", "How often do you brake when you have already done heat?"),
     ("How many missions had more than 2 steps of heating?", "In how many episodes do you heat more than 2 times?"),

@@ -1,8 +1,8 @@
 """Turns English into a query. One meaning is answered, several are offered, and none is an error."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Any, NamedTuple
 
 from .. import limits
@@ -97,14 +97,14 @@ class Parser:
                 if not is_absurd(value) and not any(are_equivalent(self.steps, value, other.value) for other in best):
                     best.append(self._reviewed(meaning._replace(value=value), lattice.text))
         if len(best) == 1 and start != "follow_up":
-            others = (rival._replace(value=tidy(rival.value)) for rival in rivals(lattice.edges, best[0], found[1:]))
-            best += [
-                other
-                for other in others
-                if not is_absurd(other.value) and not is_same(self.steps, other.value, best[0].value)
-            ][:1]
+            best += islice(self._rivals(lattice, best[0], found[1:]), 1)
         attempt = Attempt(lattice, best, interpreter.refusals)
         return attempt if attempt.is_clear else self._spelled_out(attempt)
+
+    def _rivals(self, lattice: Lattice, best: Meaning, others: list[Meaning]) -> Iterator[Meaning]:
+        for rival in rivals(lattice.edges, best, others):
+            if not is_absurd(value := tidy(rival.value)) and not is_same(self.steps, value, best.value):
+                yield rival._replace(value=value)
 
     def _reviewed(self, meaning: Meaning, text: str) -> Meaning:
         doubts = review.doubts(self.vocabulary, meaning.value, text) if isinstance(meaning.value, q.Query) else ()

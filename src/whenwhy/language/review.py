@@ -7,51 +7,44 @@ from ..logic import formulas as f
 from ..logic import queries as q
 from ..logic import terms as t
 from .facts import Facts
-from .meanings.shapes import is_deed, is_impossible
+from .meanings.shapes import is_after, is_deed, is_impossible
 from .words import subwords
 
 _FAR = 50  # times a column's largest value
-_OF_SIZES = ("highest", "lowest", "median", "range")
-_IN_ORDER = (t.Shifted, t.Since, t.Streak, f.Timed, f.Recurs)
+_NEVER = "As I read it, that can never hold."
 
 
 def doubts(log: Facts, query: q.Query, text: str) -> Iterator[str]:
-    parts = list(f.descendants(query))
-    if log.has_separate_rows and any(isinstance(part, _IN_ORDER) for part in parts):
-        yield "Each row is a case of its own, so I can only look at the rows around it."
-    for part in parts:
-        if isinstance(part, q.Count | q.Claim) and _asks_what_it_assumes(part.subject, part.scope):
-            yield "As I read it, that asks about what it assumes."
-        if isinstance(part, q.Comparison) and getattr(part.other, "unit", part.measure.unit) != part.measure.unit:
-            yield "As I read it, that sets steps against episodes."
-        if isinstance(part, f.Compare) and isinstance(part.term, t.Column) and part.term.name not in text:
-            lowest, highest = log.range_of(part.term)
-            if abs(part.value) > _FAR * max(-lowest, highest, 1):
-                yield f"{part.term.name} only runs from {lowest:g} to {highest:g}."
-        if (
-            isinstance(query, q.Count | q.Claim)
-            and part in f.conjuncts(query.subject)
-            and isinstance(part, f.Timed)
-            and part.when == "previous"
-            and query.scope != f.TRUE
-            and log.always_ends(part.formula)
-        ):
+    for part in f.descendants(query):
+        if isinstance(part, q.Count | q.Claim):
+            yield from _doubts_of_counting(log, part.subject, part.scope)
+        match part:
+            case q.Count() | q.Claim() | q.Statistic() | q.Choices() if is_impossible([part.scope]):
+                yield _NEVER
+            case q.Comparison(one, _, q.Count() | q.Statistic() as other) if one.unit != other.unit:
+                yield "As I read it, that sets steps against episodes."
+            case q.Statistic(term=term, by=by) if term == by:
+                yield "As I read it, that measures a column by itself."
+            case q.Statistic("highest" | "lowest" | "median" | "range", term) if log.kind_of(term) is Flags:
+                yield "That is only true or false, so it has no size."
+            case f.Compare(t.Column(name) as column, _, value) if name not in text:
+                lowest, highest = log.range_of(column)
+                if abs(value) > _FAR * max(-lowest, highest, 1):
+                    yield f"{name} only runs from {lowest:g} to {highest:g}."
+            case f.Missing(name) if "missing" in subwords(name):
+                yield f"That may be about {name}, or about its empty cells."
+            case t.Shifted() | t.Since() | t.Streak() | f.Timed() | f.Recurs() if log.has_separate_rows:
+                yield "Each row is a case of its own, so I can only look at the rows around it."
+
+
+def _doubts_of_counting(log: Facts, subject: f.Formula, scope: f.Formula) -> Iterator[str]:
+    if _asks_what_it_assumes(subject, scope):
+        yield "As I read it, that asks about what it assumes."
+    for part in f.conjuncts(subject):
+        if is_deed(part) and f.negate(part) in f.conjuncts(scope):
+            yield _NEVER
+        if is_after(part) and scope != f.TRUE and log.always_ends(part.formula):
             yield "No step comes after that, since it always ends the episode."
-        if isinstance(part, f.Missing) and "missing" in subwords(part.column):
-            yield f"That may be about {part.column}, or about its empty cells."
-        if isinstance(part, q.Count | q.Claim | q.Statistic | q.Choices) and _contradicts_itself(part):
-            yield "As I read it, that can never hold."
-        if isinstance(part, q.Statistic) and part.function in _OF_SIZES and log.kind_of(part.term) is Flags:
-            yield "That is only true or false, so it has no size."
-        if isinstance(part, q.Statistic) and part.by == part.term:
-            yield "As I read it, that measures a column by itself."
-
-
-def _contradicts_itself(query: q.Query) -> bool:
-    assumed = f.conjuncts(q.scope_of(query))
-    return is_impossible(assumed) or any(
-        f.negate(part) in assumed for part in f.conjuncts(getattr(query, "subject", f.TRUE)) if is_deed(part)
-    )
 
 
 def _asks_what_it_assumes(subject: f.Formula, scope: f.Formula) -> bool:

@@ -62,12 +62,9 @@ def _is_of_something_else(log: Vocabulary, mention: Mention, column: str) -> boo
 def _has_another_subject(log: Vocabulary, mention: Mention, flag: str) -> bool:
     """For "the driver" to cancel is not `rider_cancelled`."""
     subject = root(mention.before())
-    is_someone = subject in PEOPLE or subject in log.agents
-    return (
-        is_someone
-        and is_inflected(subwords(flag)[-1])
-        and not mention.said.issuperset(particulars(flag, mention.roots))
-    )
+    if subject not in (*PEOPLE, *log.agents) or not is_inflected(subwords(flag)[-1]):
+        return False
+    return not mention.said.issuperset(particulars(flag, mention.roots))
 
 
 def _goes_the_other_way(mention: Mention, column: str) -> bool:

@@ -19,7 +19,6 @@ from .words import COMMON, ENGLISH, is_inflected, is_plural, root, roots_in, roo
 
 MOST_VALUES = 1_000  # past this, a category's values are found only in a question that names their column
 _BUILT_IN = 10  # what a column costs besides, if the grammar has its own word for it
-_MOST_ACTIONS = 1_000
 _DEEDS = frozenset(roots_of(["query", "request", "inquiry", "issue"]))
 _TEST = re.compile(r"(.+?) (?:(<|<=|=) (.+)|is missing)")
 _RATINGS = ("score", "probability", "prob", "risk", "rate")  # not every row is the "spam" of `spam_score`
@@ -61,36 +60,23 @@ class Vocabulary(Facts):
         nouns |= dict.fromkeys(self.glossary_nouns("episode"), "episodes")
         nouns |= {"day": "episodes"} if nouns.get("date") == "episodes" else {}
         if self.has_episodes:
-            own = {one for column in steps.having_role(Role.EPISODE) for one in _head(column)}
-            nouns = {
-                one: unit for one, unit in nouns.items() if unit != "cases" or one in own or one not in self.things
-            }
-        else:
-            named = {one for roots in self._roots_of_names for one in roots}
-            things = set(roots_of(general["things"].split()))
-            nouns |= dict.fromkeys(
-                (things - named) | (((things | PEOPLE) & self.owners) | self._subjects) - nouns.keys(), "cases"
-            )
-            nouns = {
-                one: "cases" if unit == "episodes" and one != root("episode") else unit for one, unit in nouns.items()
-            }
-        return nouns
+            return {one: unit for one, unit in nouns.items() if unit != "cases" or one not in self.things}
+        named = {one for roots in self._roots_of_names for one in roots}
+        things = set(roots_of(general["things"].split()))
+        owners = ((things | PEOPLE) & self.owners) | self._subjects
+        nouns |= dict.fromkeys((things - named) | (owners - nouns.keys()), "cases")
+        return {one: "cases" if unit == "episodes" and one != root("episode") else unit for one, unit in nouns.items()}
 
     @cached_property
     def things(self) -> set[str]:
         """Roots for what several episodes share, as `robot_id` names, or what one has several of, as `run_query`."""
-        shared = [
-            name
-            for name in self.steps.having_role(Role.STATE, Role.EPISODE_FIELD, Role.TASK)
-            if self.kind_of(t.Column(name)) is Labels
-        ]
-        heads = {
-            roots[0]
-            for name in shared
-            if len(set(roots := _head(name))) == 1 and len(subwords(name)) <= 1 + (subwords(name)[-1] in KEYS)
+        columns = self.steps.having_role(Role.STATE, Role.EPISODE_FIELD, Role.TASK)
+        categories = [subwords(name) for name in columns if self.kind_of(t.Column(name)) is Labels]
+        shared = {
+            root(first) for first, *rest in filter(None, categories) if not rest or (len(rest) == 1 and rest[0] in KEYS)
         }
-        repeated = [name for name in self.steps.action.names[:_MOST_ACTIONS] if len(roots_in(name)) > 1]
-        return heads | {roots_in(name)[-1] for name in repeated if roots_in(name)[-1] in _DEEDS}
+        objects = {one for name in self.steps.action.names[:MOST_VALUES] for one in roots_in(name)[1:][-1:]}
+        return shared | (objects & _DEEDS)
 
     @cached_property
     def step_nouns(self) -> set[str]:

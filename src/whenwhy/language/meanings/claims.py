@@ -118,10 +118,8 @@ class Claims(Builder):
 
     def _judged(self, clause: Clause, default: str | None) -> Any:
         clause = self._with_its_extent(clause)
-        if clause.has("delay", "soon") and clause.marks >= {
-            "always",
-            "agent",
-        }:  # "Do you always test within 3 steps of an edit?"
+        is_soon_after = clause.has("delay", "soon")  # "Do you always test within 3 steps of an edit?"
+        if is_soon_after and clause.marks >= {"always", "agent"}:
             return doubted("I cannot tell which of the two must have the other.", self._claim(clause, default))
         if clause.marks >= {"happens", "always"} and is_after(clause.given) and not clause.has("finite"):
             each = clause.without("always").marked("every")  # "Does X always come after Y?" may be about each X
@@ -163,22 +161,12 @@ class Claims(Builder):
         if clause.has("denied") and clause.has("always", "every") and clause.noun != "episodes":
             doubt = "I cannot tell whether that means never, or not always."
             return guessed(doubt, *(self._claim(clause.without(*marks), default) for marks in (["denied"], [])))
-        is_plain = default is None and not clause.has(*_EXTENTS, *NEGATIVE, "can")
-        if is_plain and clause.has("agent") and is_deed(clause.main) and has_alternatives(clause.main):
-            counts = q.Count(
-                TRUE, together(clause.group, clause.setting, clause.given, clause.main or TRUE), by=t.ACTION
-            )
-            return doubted('I cannot tell whether "or" asks which.', counts, self._claim(clause, default))
-        if is_plain and clause.has("keeps") and clause.given != TRUE and is_deed(clause.main):
-            still = clause.without("keeps")._replace(history=TRUE)  # "Do you keep going when it is wet?"
-            return either(self._claim(clause, default), self._claim(still, default))
+        if default is None and not clause.has(*_EXTENTS, *NEGATIVE, "can") and (meanings := self._if_bare(clause)):
+            return meanings
         said = with_verb(clause).main or TRUE
         is_a_state = said != TRUE and not is_deed(said) and self.log.is_stepwise(said) and clause.noun != "episodes"
         if is_a_state and clause.has("lacking") and not clause.has("beforehand"):  # "a collision without a brake"
             return doubted("I can look for it at the earlier steps.", self._claim(clause, default))
-        if is_plain and clause.has("caused") and clause.is_only():  # "Do pets lead to denial?"
-            likelier = Comparisons(self.log).figure_higher(Figure("share", clause), marked("more"), None)
-            return guessed("The log cannot show a cause, only what goes together.", likelier, self._claim(clause, None))
         if clause.has("outcome") and not clause.has(*_EXTENTS) and clause.is_only():
             return q.Matters(t.Whether(clause.group), clause.main, clause.given)  # "Does X lead to success?"
         is_a_habit = clause.has("always", "every") or (default == "always" and not clause.has("never", *NEGATIVE))
@@ -191,6 +179,20 @@ class Claims(Builder):
         if default is None and not clause.has(*_EXTENTS, *NEGATIVE) and self._may_be_a_rule(clause):
             return either(self._claim(clause, "always"), self._claim(clause, "ever"))
         return self._claim(clause, default)
+
+    def _if_bare(self, clause: Clause) -> list[Meaning]:
+        """What else a question may ask, where no "ever" or "always" makes it a plain yes or no."""
+        if clause.main and clause.has("agent") and is_deed(clause.main) and has_alternatives(clause.main):
+            scope = together(clause.group, clause.setting, clause.given, clause.main)
+            counts = q.Count(TRUE, scope, by=t.ACTION)
+            return doubted('I cannot tell whether "or" asks which.', counts, self._claim(clause, None))
+        if clause.has("keeps") and clause.given != TRUE and is_deed(clause.main):
+            still = clause.without("keeps")._replace(history=TRUE)  # "Do you keep going when it is wet?"
+            return either(self._claim(clause, None), self._claim(still, None))
+        if clause.has("caused") and clause.is_only():  # "Do pets lead to denial?"
+            likelier = Comparisons(self.log).figure_higher(Figure("share", clause), marked("more"), None)
+            return guessed("The log cannot show a cause, only what goes together.", likelier, self._claim(clause, None))
+        return []
 
     def _of_the_total(self, clause: Clause, test: Formula, default: str | None) -> list[Meaning]:
         """ "Did you make money?" is about all the steps together. "Do you spend over $5?" may be about one."""

@@ -10,6 +10,7 @@ from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...logic.queries import Order
+from ..interpreter import Meaning
 from .shapes import together
 
 # Marks of how a thing was said, which ask for nothing.
@@ -71,6 +72,10 @@ _OPTIONAL = [
 
 def marked(*marks: str) -> Clause:
     return Clause(marks=frozenset(marks))
+
+
+def each_marked(meanings: list[Meaning], mark: str) -> list[Meaning]:
+    return [meaning._replace(value=meaning.value.marked(mark)) for meaning in meanings]
 
 
 def merge(*clauses: Clause | None) -> Clause | None:

@@ -13,17 +13,12 @@ from .shapes import flat, is_deed, not_yet, together
 
 class Figures(Measuring):
     def share(self, clause: Clause) -> Any:
-        if (
-            clause.has("avoided")
-            and is_deed(clause.main)
-            and self.log.has_episodes
-            and self.takes_whole_episodes(clause.given)
-        ):
-            return either(Figure("share", clause._replace(noun="episodes")), Figure("share", clause))
-        if clause.noun is None and clause.main and self.log.is_an_ending(clause.main):  # "How often do you crash?"
-            return either(Figure("share", clause._replace(noun="episodes")), Figure("share", clause))
-        is_of_cases = clause.noun == "cases" and clause.has("passive") and self.log.has_episodes
-        if is_of_cases and self.takes_whole_episodes(clause.group, clause.given):  # "How often are tickets escalated?"
+        """Of steps. How often runs "crash", "skip the tests" or "are escalated" may be of episodes."""
+        is_an_ending = clause.noun is None and clause.main and self.log.is_an_ending(clause.main)
+        is_skipped = clause.has("avoided") and is_deed(clause.main)
+        is_of_cases = clause.noun == "cases" and clause.has("passive")
+        is_whole = self.log.has_episodes and self.takes_whole_episodes(clause.group, clause.given)
+        if is_an_ending or (is_whole and (is_skipped or is_of_cases)):
             return either(Figure("share", clause._replace(noun="episodes")), Figure("share", clause))
         return Figure("share", clause)
 
@@ -45,15 +40,9 @@ class Figures(Measuring):
         asked = Figure("count", clause.marked("counted"))
         if clause.noun is None and self.log.latches(clause.main or clause.group):  # "How many photos were received?"
             return unlikely(either(asked.extended(Clause(noun="episodes")), asked), cost)
-        if (
-            clause.has("until")
-            and clause.has("agent")
-            and clause.noun is None
-            and not clause.has("summed", "per_episode", "averaged")
-        ):
-            return unlikely(
-                either(asked.extended(marked("per_episode")), asked), cost
-            )  # "How many clicks does it make before X?"
+        is_unsaid = clause.noun is None and not clause.has("summed", "per_episode", "averaged")
+        if is_unsaid and clause.marks >= {"until", "agent"}:  # "How many clicks does it make before X?"
+            return unlikely(either(asked.extended(marked("per_episode")), asked), cost)
         return unlikely(self._in_either_order(asked), cost)
 
     def _in_either_order(self, asked: Figure) -> list[Meaning]:

@@ -93,13 +93,8 @@ class Measuring(Builder):
             return None
         is_share = asked.clause.has("as_rate") or (asked.function == "share" and not asked.clause.has("as_number"))
         clause = asked.clause.without("ever", "per_step", "as_rate", "as_number")
-        if (
-            clause.has("part_of")
-            and clause.main
-            and (
-                clause.has("spent") or (clause.has("deadline") and clause.noun == "cases" and not self.log.has_episodes)
-            )
-        ):
+        is_in_time = clause.has("deadline") and clause.noun == "cases" and not self.log.has_episodes
+        if clause.has("part_of") and clause.main and (clause.has("spent") or is_in_time):
             whole, stepwise = self.split(clause.given)  # "What share of steps are spent waiting with no load?"
             clause = clause._replace(main=one_step(clause.main, stepwise), given=whole)
         if clause.has("every") and not clause.has("placed"):
@@ -177,11 +172,8 @@ class Measuring(Builder):
             scope = self.never_doing(self.at_no_step(scope) if clause.has("lacking") else scope)
         if function != "values":
             term = self._counted_once(function, term, scope)
-        if clause.has("averaged", "typical") and function not in (
-            "mean",
-            "values",
-            "distinct",
-        ):  # "the peak speed, on average"
+        is_of_each_figure = clause.has("averaged", "typical")  # "the peak speed, on average"
+        if is_of_each_figure and function not in ("mean", "values", "distinct"):
             if not self.log.has_episodes or self.log.is_about_episodes(term):
                 return None
             term = self._of_each_episode("mean", term)[1] if function == "total" else t.Over(function, term)

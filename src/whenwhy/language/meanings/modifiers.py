@@ -10,7 +10,7 @@ from ..interpreter import Meaning, doubted, either, guessed, unlikely
 from ..words import subwords
 from .bounds import Bound, Quantity, Test
 from .builder import Builder
-from .clause import Clause, marked, merge
+from .clause import Clause, each_marked, marked, merge
 from .nouns import Nouns
 from .shapes import columns_of, compare, elapsed, flat, is_deed, not_yet, one_step, previous, tidy, together
 from .tests import Tests
@@ -22,10 +22,9 @@ class Modifiers(Builder):
 
     def given_when(self, condition: Formula) -> Clause:
         """ "When it dies" may be at the end of such an episode, or all through it."""
-        is_a_result = f.unsigned(condition) == f.Succeeded() or (
-            self.log.is_result(condition) and self.log.is_about_episodes(condition)
-        )
-        return Clause(given=condition).marked(*["when_result"] * is_a_result)
+        is_a_result = self.log.is_result(condition) and self.log.is_about_episodes(condition)
+        clause = Clause(given=condition)
+        return clause.marked("when_result") if is_a_result or f.unsigned(condition) == f.Succeeded() else clause
 
     def whenever(self, condition: Formula) -> Clause:
         return marked("whenever")._replace(given=condition)
@@ -179,8 +178,7 @@ class Modifiers(Builder):
         return f.Not(deed) if self.log.has_separate_rows else not_yet(deed)
 
     def without_first_doing(self, predicate: Clause) -> list[Meaning]:
-        lacking = self.without_doing(predicate)
-        return unlikely([one._replace(value=one.value.marked("beforehand")) for one in lacking], -1)
+        return unlikely(each_marked(self.without_doing(predicate), "beforehand"), -1)
 
     def given_where(self, condition: Formula) -> list[Meaning]:
         """After a noun, "where" is sooner the noun's."""
@@ -244,7 +242,7 @@ class Modifiers(Builder):
 
     def in_one(self, noun: str) -> list[Meaning]:
         """A count has no use for "in one step": "closed in one turn" is about a length."""
-        return [one._replace(value=one.value.marked("single")) for one in self.per(noun)]
+        return each_marked(self.per(noun), "single")
 
     def counting(self, noun: str) -> Clause | None:
         """The unit is said outright, and the conditions stay as they are."""
@@ -290,7 +288,7 @@ class Modifiers(Builder):
         return Clause(given=event if is_perfect else previous(event))
 
     def after_or_past(self, event: Formula) -> list[Meaning]:
-        in_time = [one._replace(value=one.value.marked("afterwards")) for one in self.after_event(event)]
+        in_time = each_marked(self.after_event(event), "afterwards")
         if isinstance(first := tidy(event), f.And) and not_yet(first.parts[0]) in first.parts:
             return either(self.given(f.Timed("earlier", first.parts[0])), in_time)  # "after the first refund"
         return self._passing(event, ">", in_time)
@@ -315,9 +313,7 @@ class Modifiers(Builder):
         """ "After three attempts" may say how many there have been by now."""
         test = f.unsigned(tidy(event))
         is_count = isinstance(test, f.Compare) and self.log.is_count(test.term) and self.log.is_state(test.term)
-        if any(subwords(name)[0] in _LOOKING_BACK for name in columns_of([event])) and event != f.Flag(
-            LAST_CALL_FAILED
-        ):
+        if any(not _LOOKING_BACK.isdisjoint(subwords(name)[:1]) for name in columns_of([event]) - {LAST_CALL_FAILED}):
             return either(self.given(event))  # `last_error` is already about the step before
         return either(self.given(event) if is_count else None, self.after(event))
 
@@ -345,8 +341,6 @@ class Modifiers(Builder):
     def before(self, event: Formula) -> list[Meaning]:
         is_perfect = isinstance(event, f.Timed) and event.when == "earlier"  # "before you have verified"
         in_time = Clause(given=f.Not(event)) if is_perfect else Clause(before=f.Timed("later", event))
-        if self.log.latches(event):  # "before the customer is verified"
-            in_time = Clause(given=f.Not(event))
         in_time = in_time.marked("until")
         return self._passing(event, "<", in_time)
 
@@ -382,7 +376,7 @@ class Modifiers(Builder):
 
 
 _BOTH_WAYS = "That can fall as well as rise, so I cannot tell what comes first."
-_LOOKING_BACK = ("last", "prev", "previous")
+_LOOKING_BACK = frozenset(["last", "prev", "previous"])
 _PREPOSITIONS = ("at", "in", "near", "on", "under", "with")
 
 

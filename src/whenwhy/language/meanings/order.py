@@ -12,7 +12,7 @@ from ...readers.history import CALL_REPEATED
 from ..interpreter import Meaning, either, unlikely
 from .bounds import Bound, Test
 from .builder import Builder
-from .clause import Clause, marked, merge
+from .clause import Clause, each_marked, marked, merge
 from .merit import as_moving
 from .modifiers import Modifiers
 from .shapes import compare, is_deed, is_tally, one_step, previous, together
@@ -75,7 +75,7 @@ class OrderVerbs(Builder):
 
     def turns_so(self, trait: Formula) -> list[Meaning]:
         """A light may "turn red", but an agent that "turns left" acts."""
-        return [meaning._replace(value=meaning.value.marked("described")) for meaning in self.becomes(trait)]
+        return each_marked(self.becomes(trait), "described")
 
     def moves_into(self, trait: Formula) -> list[Meaning]:
         """Where the rows are separate cases, those who "went to school" did not just arrive there."""

@@ -155,11 +155,7 @@ class Rankings(Builder):
         figures: list[Figure | None] = [counted]
         if not is_whole and self.log.is_about_episodes(ranked.term) and self.takes_whole_episodes(scope):
             figures.insert(0, counted.extended(Clause(noun="episodes")))
-        if (
-            self.log.kind_of(ranked.term) is Labels
-            and (none := Tests(self.log).absence(ranked.term))
-            and isinstance(none, f.Is)
-        ):  # "the most common error"
+        if not is_number and isinstance(none := Tests(self.log).absence(ranked.term), f.Is):  # "the commonest error"
             figures.insert(0, counted.extended(Clause(given=f.Not(none))))
         ranks = (self._rank(_sized(ranked, size), asked, top) for asked in figures)
         return unlikely(either(*ranks), 2 if is_number else 0)

@@ -50,14 +50,10 @@ class Resolving(Wholes):
         if not clause.has("fails", "succeeds"):
             return clause
         is_a_call = clause.noun == "steps" or is_deed(clause.group) or clause.by == t.ACTION
+        is_said_outright = clause.has("literal", "agent")
         if is_a_call and CALL_FAILED in self.steps.columns and clause.noun != "episodes":
             success: Formula = f.Not(f.Flag(CALL_FAILED))
-        elif (
-            is_a_call
-            and clause.noun in (None, "steps")
-            and self.log.has_episodes
-            and not clause.has("literal", "agent")
-        ):
+        elif is_a_call and self.log.has_episodes and clause.noun in (None, "steps") and not is_said_outright:
             raise QuestionError("This log says which episodes fail, but not which steps do.")
         else:
             success = self.success()
@@ -68,6 +64,10 @@ class Resolving(Wholes):
         given = clause.given
         if clause.has("same_episode"):  # all that is about order looks within one, but a number of times does not
             clause = clause.without("same_episode")._replace(noun="episodes" if clause.times else clause.noun)
+        before = clause.before if not clause.has("always", "every") else None
+        if before and before.when == "later" and self.log.latches(before.formula):
+            given = together(given, f.Not(before.formula))  # "before the customer is verified"
+            clause = clause._replace(before=None)
         is_in_order = clause.before is not None or clause.history != TRUE
         if (
             clause.has("at_once")
@@ -145,16 +145,17 @@ def with_verb(clause: Clause) -> Clause:
     return clause._replace(main=others, group=TRUE) if deeds == TRUE else clause._replace(main=deeds, group=others)
 
 
+def _is_in_order(clause: Clause) -> bool:
+    said = f.descendants((clause.main, clause.given, clause.history))
+    return any(isinstance(part, f.Timed) and part.when != "sometime" for part in said)
+
+
 def _is_ungrammatical(clause: Clause) -> bool:
     if clause.has("described") and clause.has("agent") and not clause.has("copula", "possession"):
         return True  # "Do you phone?" names no channel
     if clause.has("lastly") and not clause.has("agent", "passive", "copula", "happens"):
         return True  # in "How long does X last?", "last" is the verb
-    if (
-        clause.has("agent")
-        and clause.marks >= {"passive", "copula"}
-        and not clause.has("object", "possession", "by_now")
-    ):
+    if clause.marks >= {"agent", "passive", "copula"} and not clause.has("object", "possession", "by_now"):
         return True  # the log has what the agent does, and not what is done to it
     if clause.marks >= {"finite", "copula"}:
         return True  # a verb matches in any form, but what "is followed" does not follow
@@ -162,11 +163,8 @@ def _is_ungrammatical(clause: Clause) -> bool:
         return True  # nor does "episode 3 crashes" count any
     if clause.marks >= {"already", "bare"}:
         return True  # in "before 50 degrees", "before" is no adverb
-    said = f.descendants((clause.main, clause.given, clause.history))
-    if clause.has("from_start") and clause.times:
-        return True  # "twice within 3 steps" may be anywhere
-    if clause.has("from_start") and any(isinstance(part, f.Timed) and part.when != "sometime" for part in said):
-        return True  # "followed by X within 2 steps" does not count from the episode's start
+    if clause.has("from_start") and (clause.times or _is_in_order(clause)):
+        return True  # "twice within 3 steps" and "followed by X within 2" do not count from the episode's start
     if isinstance(clause.main, f.Edge) and clause.main in flat(clause.given):
         return True
     # In "Are refunds approved?", "refunds" is no verb.

@@ -14,10 +14,10 @@ from ..parts import says_none, tells_presence
 from ..words import ENGLISH, roots_in, subwords
 from .bounds import Bound, Bounds, Reaching, Test
 from .builder import Builder
-from .clause import Clause, marked, merge
+from .clause import Clause, each_marked, marked, merge
 from .modifiers import Modifiers
 from .nouns import Nouns
-from .shapes import columns_of, compare, flat, is_a_length, is_deed, is_impossible, is_tally, sometime, tidy, together
+from .shapes import columns_of, compare, flat, is_a_length, is_deed, is_impossible, is_tally, sometime, together
 from .tests import Tests
 
 
@@ -125,7 +125,7 @@ class Verbs(Builder):
 
     def is_in(self, trait: Formula) -> list[Meaning]:
         """Without a verb, "in ..." is sooner a condition."""
-        return [one._replace(value=one.value.marked("located")) for one in unlikely(self.has_trait(trait), 1)]
+        return unlikely(each_marked(self.has_trait(trait), "located"), 1)
 
     def fronted(self, auxiliary: Clause, helpers: Clause | None) -> Clause | list[Meaning] | None:
         if helpers is None or not helpers.has("denied"):  # in "Are all runs ...", "all" is the subject's
@@ -151,17 +151,15 @@ class Verbs(Builder):
         if isinstance(trait, f.Compare) and trait.relation == "=" and self.log.is_an_amount(trait.term):
             falls = self.log.drains(trait.term) or trait.value <= 0
             return unlikely(self.visits(compare(trait.term, "<=" if falls else ">=", trait.value)), -2)
-        is_a_thing = any(map(tells_presence, columns_of([trait]))) or tidy(trait) == f.Not(
-            f.Compare(getattr(f.unsigned(tidy(trait)), "term", t.STEP), "<=", 0.0)
+        counts_some = any(
+            isinstance(atom, f.Compare) and (atom.relation, atom.value) == ("<=", 0) for atom in f.atoms(trait)
         )
-        return (
-            guessed("The log only says whether there is one.", self.gets_trait(trait))
-            if is_a_thing
-            else self.gets_trait(trait)
-        )
+        if counts_some or any(map(tells_presence, columns_of([trait]))):
+            return guessed("The log only says whether there is one.", self.gets_trait(trait))
+        return self.gets_trait(trait)
 
     def visits(self, trait: Formula) -> list[Meaning]:
-        return [one._replace(value=one.value.marked("arrives")) for one in self.gets_trait(trait)]
+        return each_marked(self.gets_trait(trait), "arrives")
 
     def wants(self, trait: Formula) -> list[Meaning]:
         """To "ask for a receipt" is not to have one."""
