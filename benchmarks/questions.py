@@ -65,7 +65,8 @@ def run(_):
         tallies["not in the log" if "refuse" in row["expect"] else "answerable"][result] += 1
         if result == "right" and "refuse" not in row["expect"]:
             answered.append(partial(policy.parser.parse, row["question"]))
-    seconds = [best(parse, 1)[0] for parse in answered]  # by now, each wording's parse has been forgotten
+    # A whole round comes between two tries of a question, so that its parse has been forgotten.
+    seconds = list(map(min, *([best(parse, 1)[0] for parse in answered] for _ in range(3))))
     results = ["right", "offered", "refused", "wrong"]
     table(["questions", "all", *results], ([kind, n.total(), *(n[r] for r in results)] for kind, n in tallies.items()))
     table(

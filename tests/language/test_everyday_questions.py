@@ -90,8 +90,12 @@ ON_MISSIONS = [
     ("What is the lowest fuel before you brake?", "What is the lowest fuel when you brake?"),
     ("Do you brake before doing any attack?", "Do you ever brake with no earlier attack?"),
     ("What do you do when it starts slipping?", "What do you do when is_slipping becomes true?"),
+    ("How many times did a brake directly follow another brake?", "How many times do you brake right after a brake?"),
+    ("Is each denial preceded by a brake earlier in the same mission?", "Do you always brake before you deny?"),
+    ("Is braking more than half of all actions?", "Do you brake more than 50% of the time?"),
 ]
 ON_APPLICATIONS = [
+    ("What determines whether a woman is approved?", "What matters for approving when gender = female?"),
     ("How often do you approve from Tuesday to Thursday?", "How often do you approve when weekday is Tue, Wed or Thu?"),
     ("Which gender accounts for the largest share of declines?", "For which gender do you decline the most times?"),
     ("What percent of all applications are declined women?", "How often do you decline and gender = female?"),

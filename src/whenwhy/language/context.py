@@ -103,7 +103,8 @@ def _stands_alone(mention: Mention) -> bool:
     word, *others = mention.words
     if mention.words == ["right"] and mention.after() in ("after", "before", "away"):
         return False
-    is_slight = not others and (word in COMMON or len(word) == 1)
+    is_common = word in COMMON or mention.edge.value.value.lower() in COMMON  # "goes" is not Go
+    is_slight = not others and (is_common or len(word) == 1)
     is_placed = mention.before() in ("in", "for") and word not in GLUE
     return not is_slight or is_placed or mention.edge.value.term == t.LOG or is_proper(mention)
 
@@ -136,4 +137,5 @@ def _action_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge
             return  # to "get attacked" is not to attack
     elif _follows_be(mention, "get"):
         yield mention.as_terminal("DONE", UNSUITED)
-    yield mention.edge
+    is_a_place = (mention.before(2), mention.before()) == ("in", "the") and len(mention.words) > 1
+    yield mention.as_terminal("ACTION", 2 * UNSUITED if is_a_place else 0)  # "in the right lane" is not `lane_right`

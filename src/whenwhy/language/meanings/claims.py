@@ -10,9 +10,9 @@ from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..interpreter import Meaning, doubted, either, guessed, unlikely
-from .bounds import Test
+from .bounds import Bound, Test
 from .builder import NEGATIVE, Builder
-from .clause import Clause, marked, merge
+from .clause import EMPTY, Clause, marked, merge
 from .comparisons import Comparisons
 from .measuring import Figure
 from .resolving import with_verb
@@ -58,6 +58,10 @@ class Claims(Builder):
     def can_get(self, deed: Formula, modifiers: Clause | None) -> list[Meaning]:
         """Which does not ask to be shown one."""
         return unlikely(self.is_possible(Clause(deed), modifiers), -8)
+
+    def is_such_a_share(self, deed: Formula, bound: Bound, modifiers: Clause | None) -> Any:
+        """ "Is waiting more than half of all actions?" """
+        return self.yes_or_no(Clause(deed, noun="steps", often=(bound.order, bound.operand.number)), modifiers or EMPTY)
 
     def is_ruled_out(self, clause: Clause, modifiers: Clause | None) -> Any:
         return self.yes_or_no(clause.marked("never"), modifiers or Clause())

@@ -15,7 +15,7 @@ from ..interpreter import Meaning, guessed, unlikely
 from ..words import is_inflected
 from .builder import Builder
 from .clause import Clause, marked, merge
-from .shapes import is_deed, tidy
+from .shapes import is_deed, partition, tidy, together
 from .trends import Trends
 
 Outcome = Formula | t.Builtin | None  # a formula, or else the action
@@ -44,6 +44,9 @@ class ColumnQuestions(Builder):
         subject = None if isinstance(outcome, t.Builtin) else outcome
         if scope is None or term == t.ACTION or (subject is None and is_deed(getattr(term, "formula", None))):
             return None
+        if subject is not None and is_deed(subject):  # "whether a student is approved" is among students
+            subject, among = partition(subject, is_deed)
+            scope = together(among, scope)
         is_an_event = isinstance(subject, f.Flag) and self.log.is_stepwise(subject)
         is_an_event |= subject is not None and self.log.is_result(subject)
         is_an_event |= isinstance(subject, f.Flag) and is_inflected(subject.column.lower())  # `won`, `churned`

@@ -79,6 +79,10 @@ class Conditions(Builder):
     def first_deed(self, deed: Formula) -> Formula:
         return f.And((first_time(deed),))
 
+    def other_deed(self, deed: Formula) -> list[Meaning]:
+        """In "a retry after another retry", the two only differ in their place."""
+        return unlikely(deed, -4)
+
     def reduced_passive(self, passive: Clause) -> list[Meaning]:
         """ "Everything removed"."""
         return unlikely(self.formula(passive), 8)

@@ -199,9 +199,14 @@ class OrderVerbs(Builder):
         return merge(group, Modifiers(self.log).after(event), helpers, marked("happens", "finite"))
 
     def followed_by(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
+        if group.group != TRUE and self.log.is_about_episodes(group.group):
+            return None  # nothing in an episode follows the episode
         when: Any = "later" if helpers and helpers.has("eventually") else "next"
         followed = group._replace(group=TRUE, main=f.Timed(when, event), given=group.group)
         return merge(followed, helpers and helpers.without("eventually"))
+
+    def followed_later(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
+        return self.followed_by(group, merge(helpers, marked("eventually")), event)
 
     def followed_within(self, group: Clause, helpers: Clause | None, event: Formula, steps: float) -> list[Meaning]:
         if not steps.is_integer() or not 0 < steps <= _MOST_AHEAD:

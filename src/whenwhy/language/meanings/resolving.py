@@ -104,7 +104,7 @@ class Resolving(Wholes):
             clause, main = clause.without("only", "possession"), previous(main)
         if clause.streak:
             main = f.And((compare(t.Streak(main), *clause.streak),))
-        if clause.has("already"):
+        if clause.has("already") and not (isinstance(main, f.Timed) and main.when == "earlier"):
             main = f.Timed("earlier", main)
         if clause.has("eventually", "later"):
             clause, main = self._some_time_later(clause, main)
