@@ -10,7 +10,7 @@ from ..bits import Array
 from ..logic.terms import Function, Percentile
 from .columns import Cells, Flags, Labels
 
-_CHUNK = 1 << 15  # rows whose casts stay in the processor's cache
+_CHUNK = 1 << 16  # rows whose casts stay in the processor's cache
 _FEW, _LANES = 8, 16  # a lane for each of so few groups is numbered within a signed byte
 
 
