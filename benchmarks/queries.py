@@ -9,6 +9,7 @@ import pandas
 from measure import best, duration, ratio, table
 
 import whenwhy
+from whenwhy.language import forest
 
 STEPS, EPISODE_LENGTH = 2_000_000, 20
 ACTIONS = ["verify", "refund", "answer", "close", "escalate", "apologize"]
@@ -84,6 +85,7 @@ def compare(policy, questions, target):
 
     They share a wording, and so a parse. The first has to find it, and is given apart.
     """
+    forest.parsed.cache_clear()
     asked = [best(partial(answered, policy, question), 1) for question in questions]
     peers = []
     for (_, answer), by_hand in zip(asked, questions.values(), strict=True):

@@ -26,13 +26,13 @@ class Node(NamedTuple):
 
 def forest(spans: tuple[Span, ...], size: int, start: str, budget: Budget) -> list[Node]:
     """The whole text is the last node, and there is none if nothing parses. The cost is the same, remembered or not."""
-    nodes, work = _parsed(spans, size, start, budget.left)
+    nodes, work = parsed(spans, size, start, budget.left)
     budget.spend(work)
     return nodes
 
 
 @lru_cache(_REMEMBERED)
-def _parsed(spans: tuple[Span, ...], size: int, start: str, most_work: int) -> tuple[list[Node], int]:
+def parsed(spans: tuple[Span, ...], size: int, start: str, most_work: int) -> tuple[list[Node], int]:
     budget = Budget(most_work)
     chart = Chart(spans, size, budget)
     root = chart.root(start)
