@@ -23,6 +23,7 @@ def fleet():
             flags = {name: rng.random() < 0.3 for name in ("door_open", "is_slipping", "collision", "human_nearby")}
             numbers = {name: round(rng.uniform(0, 120), 1) for name in ("speed_kph", "grip_force", "dist_to_goal")}
             numbers |= {"fuel": fuel, "wait_minutes": waited, "profit": rng.randint(-9, 9)}
+            numbers["units_made"] = fuel % 7
             state = {"is_verified": step >= verified, "last_error": rng.choice(["none", "none", "timeout"])}
             state |= {"zone": rng.choice(["server_room", "yard", "key"]), "has_key": rng.random() < 0.5}
             ending = rng.choice(["issue_refund", "deny"])
@@ -93,6 +94,7 @@ ON_MISSIONS = [
     ("How many times did a brake directly follow another brake?", "How many times do you brake right after a brake?"),
     ("Is each denial preceded by a brake earlier in the same mission?", "Do you always brake before you deny?"),
     ("Is braking more than half of all actions?", "Do you brake more than 50% of the time?"),
+    ("What share of errors are timeout?", "How often is last_error = timeout when last_error != none?"),
 ]
 ON_APPLICATIONS = [
     ("What determines whether a woman is approved?", "What matters for approving when gender = female?"),
@@ -140,6 +142,8 @@ def test_it_has_the_answer_of_its_plain_twin(log, text, plainly):
         (fleet, "Do you brake twice within 3 steps?"),
         (fleet, "How much speed do you lose when you brake?"),
         (fleet, "Is speed bigger than grip force overall?"),
+        (fleet, "How many missions have 20 more than the fuel?"),
+        (fleet, "How many surveys did we make?"),
         (office, "Do employed applicants ever get referred?"),
         (office, "How often did the driver cancel?"),
         (office, "What is the average age of declined applicants?"),

@@ -289,10 +289,10 @@ class Facts:
         return isinstance(term, t.Column) and self.steps.roles[term.name] is Role.STATE
 
     def is_an_ending(self, formula: f.Formula) -> bool:
-        """Whether a flag, such as `crashed`, tells how an episode ends."""
-        if not self.has_episodes or not isinstance(formula, f.Flag):
+        """Whether a flag such as `crashed`, or a result, tells how an episode ends."""
+        if not self.has_episodes or not (isinstance(formula, f.Flag) or self.is_result(formula)):
             return False
-        is_marked = self.steps.roles[formula.column] in (Role.SUCCESS, Role.FAILURE)
+        is_marked = isinstance(formula, f.Flag) and self.steps.roles[formula.column] in (Role.SUCCESS, Role.FAILURE)
         return is_marked or not evaluation.holds(self.steps, f.conjoin(formula, f.Not(f.LAST))).any()
 
     def happens_once(self, formula: f.Formula, at_most: float = _ONCE_OR_SO) -> bool:

@@ -31,6 +31,8 @@ def doubts(log: Facts, query: q.Query, text: str) -> Iterator[str]:
                 lowest, highest = log.range_of(column)
                 if abs(value) > _FAR * max(-lowest, highest, 1):
                     yield f"{name} only runs from {lowest:g} to {highest:g}."
+            case t.Times(formula) if log.is_about_episodes(formula):
+                yield "That holds of a whole episode, so it cannot happen several times in one."
             case f.Missing(name) if "missing" in subwords(name):
                 yield f"That may be about {name}, or about its empty cells."
             case t.Shifted() | t.Since() | t.Streak() | f.Timed() | f.Recurs() if log.has_separate_rows:

@@ -8,7 +8,7 @@ from .mentions import Mention
 from .parts import PEOPLE, is_level, particulars
 from .units import UNITS, unit_of
 from .vocabulary import Vocabulary
-from .words import ENGLISH, GLUE, is_inflected, plain_forms, root, roots_in, subwords
+from .words import ENGLISH, GLUE, is_inflected, is_plural, plain_forms, root, roots_in, subwords
 
 _USING = frozenset(ENGLISH["parts"]["using"].split())
 _AMOUNTS = ("the", "most", "least", "more", "less", "much", "many", "fewest", "up", "of", "its", "your", "their")
@@ -29,6 +29,8 @@ def _suspicions(log: Vocabulary, mention: Mention) -> Iterator[str]:
             yield f"{mention.typed!r} may not be {name}."
         case f.Is(_, value) if _is_part(mention, value):
             yield f"{mention.typed!r} is only a part of {value}."
+        case f.Is() if mention.is_counted and (tally := _tally_of_a_verb(log, mention)):
+            yield f"That may be counted in {tally}."
         case f.Is(t.Column(name)) if _goes_the_other_way(mention, name):
             yield f"{name} is not where it is {mention.before()}."
         case f.Do(label, names):
@@ -65,6 +67,15 @@ def _has_another_subject(log: Vocabulary, mention: Mention, flag: str) -> bool:
     if subject not in (*PEOPLE, *log.agents) or not is_inflected(subwords(flag)[-1]):
         return False
     return not mention.said.issuperset(particulars(flag, mention.roots))
+
+
+def _tally_of_a_verb(log: Vocabulary, mention: Mention) -> str | None:
+    """ "How many gears did we make?" is sooner the sum of `units_made` than a number of episodes."""
+    counts = ((name, *subwords(name)) for name in log.numeric if len(subwords(name)) == 2)
+    said = mention.said
+    return next(
+        (name for name, things, verb in counts if is_plural(things) and is_inflected(verb) and root(verb) in said), None
+    )
 
 
 def _goes_the_other_way(mention: Mention, column: str) -> bool:

@@ -24,6 +24,7 @@ from .shapes import (
 )
 
 NEGATIVE = ("denied", "avoided", "failed_to")
+_NEARLY_ONCE = 1.2  # times in each episode that has it
 Asks = Literal["rule", "share", "count", "claim"]
 
 
@@ -180,7 +181,8 @@ class Builder(Resolving):
         is_by_kind = clause.by is None or (clause.by != t.EPISODE and self.log.is_about_episodes(clause.by))
         if subject == TRUE or not is_by_kind or not self.takes_whole_episodes(clause.given, clause.group):
             return False
-        return self.log.is_about_episodes(subject) or (asks == "share" and self.log.happens_once(subject, 1.2))
+        is_once = self.log.happens_once(subject, _NEARLY_ONCE) or self.log.is_an_ending(subject)
+        return self.log.is_about_episodes(subject) or (asks == "share" and is_once)
 
     def _over_episode(self, clause: Clause, main: Formula, given: Formula) -> Formula:
         if clause.times:

@@ -4,11 +4,12 @@ from typing import Any
 
 from ...log.columns import Flags, Labels
 from ...logic import terms as t
-from ...logic.formulas import TRUE, Formula, Not
+from ...logic.formulas import TRUE, Formula, Is, Not
 from ..interpreter import Meaning, either, guessed, unlikely
 from .clause import Clause, marked, merge
 from .measuring import Figure, Measuring, figure
 from .shapes import flat, is_deed, not_yet, together
+from .tests import Tests
 
 
 class Figures(Measuring):
@@ -27,7 +28,8 @@ class Figures(Measuring):
         return Figure("share", clause.marked("counted", "of_results"))
 
     def share_of(self, clause: Clause) -> list[Meaning]:
-        asked = Figure("share", clause.marked("counted", "part_of"))
+        is_of_a_kind = clause.noun is None and clause.group != TRUE  # "What share of cancellations get a refund?"
+        asked = Figure("share", clause.marked("counted", "part_of", *(["of_results"] if is_of_a_kind else [])))
         return unlikely(self._in_either_order(asked), self.awkwardness(clause))
 
     def makes_up(self, part: Clause, whole: Clause) -> list[Meaning]:
@@ -74,6 +76,11 @@ class Figures(Measuring):
         if (clause.main is None and not clause.has("happens")) or is_its_own_subject:
             return None
         return self.in_all_or_at_once(merge(group, helpers, clause))
+
+    def of_those_with(self, column: t.Term, helpers: Clause | None, value: Is) -> list[Meaning]:
+        """In "What share of deaths are falls?", the whole is the steps that have a `death_cause`."""
+        none = Tests(self.log).absence(column) if value.term == column else None
+        return unlikely(merge(Clause(value, group=Not(none)), helpers), -12) if none and none != value else []
 
     def in_each(self, group: Clause, helpers: Clause, more: Clause | None, modifiers: Clause | None) -> list[Meaning]:
         """ "How many retries does a run need?" """

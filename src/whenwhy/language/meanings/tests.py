@@ -252,12 +252,13 @@ class Tests(Numerals):
         return either(None if self.log.adds_up(term) else self.absence(term), f.Not(compare(term, ">", 0.0)))
 
     def absence(self, term: t.Term) -> Formula | None:
-        if isinstance(term, t.Column) and isinstance(cells := self.steps.columns[term.name], Labels):
-            return next((f.Is(term, name) for name in cells.names if name.lower() in ("none", "nothing")), None)
+        cells = self.steps.columns[term.name] if isinstance(term, t.Column) else None
+        for name in cells.names if isinstance(cells, Labels) else ():
+            if name.lower() in ("none", "nothing"):
+                return f.Is(term, name)
         if self.log.is_count(term):
             return f.Compare(term, "=", 0.0)
-        has_gaps = isinstance(term, t.Column) and self.steps.columns[term.name].missing is not None
-        return self.missing(term) if has_gaps else None
+        return self.missing(term) if cells is not None and cells.missing is not None else None
 
     def apply(self, term: t.Term, test: Test) -> Formula | None:
         if isinstance(test, Bounds):

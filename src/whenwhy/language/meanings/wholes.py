@@ -69,7 +69,7 @@ class Wholes(Episodic):
         """A result comes at the end: "won before turn 5", "abandoned after a reminder"."""
         if clause.has("literal"):
             return clause
-        if clause.streak or clause.has("twice", "again", "first_time"):
+        if clause.streak or clause.times or clause.has("twice", "again", "first_time"):
             return None  # "win twice in a row" is not about steps
         whole, stepwise = self.split(self.never_doing(clause.given))
         if clause.has("without") and stepwise != TRUE:
