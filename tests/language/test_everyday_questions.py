@@ -160,6 +160,13 @@ def test_it_is_not_answered_but_each_offer_is(log, text):
         assert log().ask(offer).to_dict()["reading"]
 
 
+@pytest.mark.parametrize("mission", range(6))
+def test_a_result_is_asked_of_the_episode_that_is_named(mission):
+    outcomes = fleet().steps.columns["outcome"]
+    is_won = outcomes.names[outcomes.codes[fleet().steps.episodes.starts[mission]]] == "win"
+    assert fleet().ask(f"Did you win mission {mission}?").verdict is is_won
+
+
 def test_followed_within_looks_so_many_steps_ahead():
     steps = fleet().steps
     names = [steps.action.names[code] for code in steps.action.codes]

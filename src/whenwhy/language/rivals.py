@@ -33,6 +33,7 @@ def _shared_names(edges: Sequence[Edge]) -> Iterator[set[str]]:
         symbols = {edge.symbol for edge in alike}
         kinds = _NAMES | {"DONE"} if end == start + 1 and all(edge.cost > EXACT for edge in alike) else _NAMES
         names = {name for edge in alike if edge.symbol in kinds for name in _names_in(edge.value)}
+        names -= {name for name in names for other in names - {name} if name.endswith(other)}  # `last_call_failed`
         if len(names) > 1 and "NOUN" not in symbols:
             yield names
 

@@ -190,6 +190,8 @@ class Claims(Builder):
             scope = together(clause.group, clause.setting, clause.given, clause.main)
             counts = q.Count(TRUE, scope, by=t.ACTION)
             return doubted('I cannot tell whether "or" asks which.', counts, self._claim(clause, None))
+        if clause.marks >= {"keeps", "until"}:
+            return doubted("I cannot ask about each step of a stretch, only about some.", self._claim(clause, None))
         if clause.has("keeps") and clause.given != TRUE and is_deed(clause.main):
             still = clause.without("keeps")._replace(history=TRUE)  # "Do you keep going when it is wet?"
             return either(self._claim(clause, None), self._claim(still, None))

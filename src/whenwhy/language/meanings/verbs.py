@@ -223,6 +223,14 @@ class Verbs(Builder):
         is_named = any(name.symbol == "VALUE" for name in self.log.names.by_roots.get(roots_in("loss"), ()))
         return None if is_named else marked("fails")._replace(main=f.Not(f.Succeeded()))
 
+    def has_result(self, result: Formula, episode: Clause) -> list[Meaning]:
+        """ "Win match 12", where a column has each match's result."""
+        return (
+            unlikely(marked("possession")._replace(main=result, given=episode.group), -12)
+            if self.log.is_result(result)
+            else []
+        )
+
     def loses_money(self) -> list[Meaning]:
         return self._earns("<")
 
