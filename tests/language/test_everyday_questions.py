@@ -167,6 +167,12 @@ def test_a_result_is_asked_of_the_episode_that_is_named(mission):
     assert fleet().ask(f"Did you win mission {mission}?").verdict is is_won
 
 
+def test_an_action_that_shares_a_word_with_a_flag_is_still_named_as_the_action():
+    policy = whenwhy.load([{"door_open": step % 3 == 0, "action": ["open", "walk"][step % 2]} for step in range(12)])
+    assert policy.ask("How many times is it true that the next action is open?").value == 5
+    assert policy.ask("How many times do you walk when it is open?").value == 2
+
+
 def test_followed_within_looks_so_many_steps_ahead():
     steps = fleet().steps
     names = [steps.action.names[code] for code in steps.action.codes]

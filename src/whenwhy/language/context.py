@@ -121,7 +121,8 @@ def _action_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge
         return
     if mention.is_also("COLUMN") and mention.before() in _STATISTICS and not mention.is_plural:
         return  # "the average wait"
-    if mention.is_also("FLAG") and mention.words[-1] == root(mention.words[-1]) and _follows_be(mention):
+    is_plain = mention.words[-1] == root(mention.words[-1]) and mention.before(2) != "action"
+    if mention.is_also("FLAG") and is_plain and _follows_be(mention):
         return  # "it is open"
     if is_inflected(mention.words[-1]) and mention.before() in _BEFORE_A_NOUN and root(noun) in vocabulary.nouns:
         yield mention.as_terminal("QUALIFIER")  # in "of declined applicants", nobody declines
