@@ -150,7 +150,7 @@ class Extent:
     def _steps_where(self, formula: Formula) -> int:
         """From the circuit. A bare number of steps with a new fluent comes from the pass that evaluates it."""
         if formula == TRUE:
-            return len(self._steps) if self._steps.weights is None else int(self._steps.weights.sum())
+            return self._steps.size
         if self._has_no_new_fluent:
             return self.tally(formula).total.steps
         return self._steps.total(holds(self._steps, formula))

@@ -9,7 +9,7 @@ from .facts import KEYS
 from .mentions import Mention
 from .names import INFLECTED, UNSUITED, WORD
 from .parts import can_be_counted, is_a_tally, is_flow, is_measure, says_none
-from .units import UNITS, unit_of
+from .units import UNITS
 from .vocabulary import Vocabulary
 from .words import ENGLISH, root, subwords
 
@@ -96,7 +96,6 @@ def _is_what_is_counted(log: Vocabulary, mention: Mention, name: str) -> bool:
     if mention.is_part:
         is_tested = any(mention.after(distance)[:1].isdigit() for distance in range(1, 5))  # "fees are over 500"
         return can_be_counted(mention.roots, name) or (is_tested and mention.head not in (*log.nouns, *log.things))
-    unit = unit_of(name)
-    if unit and unit.dimension == "time" and UNITS.keys().isdisjoint(mention.words):
+    if log.is_a_time(t.Column(name)) and UNITS.keys().isdisjoint(mention.words):
         return False
     return not mention.pluralises(name) or is_a_tally(name) or _names_things(log, name)

@@ -33,6 +33,8 @@ class Facts:
         self.has_order = steps.weights is None
         self._constant: dict[str, bool] = {}
         self._rising: dict[str, bool] = {}
+        self._ranges: dict[t.Term, tuple[float, float]] = {}
+        self._tallies: dict[f.Do, tuple[int, int]] = {}
 
     @cached_property
     def identifiers(self) -> list[str]:
@@ -93,8 +95,10 @@ class Facts:
                 return Numbers
 
     def range_of(self, term: t.Term) -> tuple[float, float]:
-        values = evaluation.values(self.steps, term).as_numbers().values
-        return float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+        if term not in self._ranges:
+            values = evaluation.values(self.steps, term).as_numbers().values
+            self._ranges[term] = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+        return self._ranges[term]
 
     def term_of(self, flag: f.Formula) -> t.Term:
         """A flag as a column to group by."""
@@ -293,21 +297,29 @@ class Facts:
         if not self.has_episodes or not (isinstance(formula, f.Flag) or self.is_result(formula)):
             return False
         is_marked = isinstance(formula, f.Flag) and self.steps.roles[formula.column] in (Role.SUCCESS, Role.FAILURE)
-        return is_marked or not evaluation.holds(self.steps, f.conjoin(formula, f.Not(f.LAST))).any()
+        return is_marked or self._is_only_last(formula)
 
     def happens_once(self, formula: f.Formula, at_most: float = _ONCE_OR_SO) -> bool:
         """Whether it is an action, such as a delivery, that an episode has about once if at all."""
         if not isinstance(formula, f.Do) or not self.has_episodes:
             return False
-        done = evaluation.holds(self.steps, formula)
-        return bool(np.count_nonzero(done) <= at_most * np.count_nonzero(self.steps.episodes.having(done)))
+        if formula not in self._tallies:
+            done = evaluation.holds(self.steps, formula)
+            self._tallies[formula] = (
+                int(np.count_nonzero(done)),
+                int(np.count_nonzero(self.steps.episodes.having(done))),
+            )
+        steps, episodes = self._tallies[formula]
+        return steps <= at_most * episodes
 
     def always_ends(self, formula: f.Formula) -> bool:
         """Whether it is an action that is taken, but only ever at an episode's last step."""
         if not isinstance(formula, f.Do) or not self.has_episodes:
             return False
-        done = evaluation.holds(self.steps, formula)
-        return bool(0 < np.count_nonzero(done) == np.count_nonzero(done[self.steps.episodes.starts[1:] - 1]))
+        return bool(evaluation.holds(self.steps, formula).any()) and self._is_only_last(formula)
+
+    def _is_only_last(self, formula: f.Formula) -> bool:
+        return not evaluation.holds(self.steps, f.conjoin(formula, f.Not(f.LAST))).any()
 
     def is_a_moment(self, formula: f.Formula) -> bool:
         """Whether it happens at an episode's first or last step, and at no other."""

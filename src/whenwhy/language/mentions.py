@@ -37,10 +37,6 @@ class Mention:
         """Whether the same words match a name of another kind."""
         return any(other.span == self.edge.span._replace(symbol=symbol) for other in self._names)
 
-    def is_beside(self, *symbols: str) -> bool:
-        touching = (other for other in self._names if other.start == self.edge.end or other.end == self.edge.start)
-        return any(other.symbol in symbols for other in touching)
-
     def before(self, distance: int = 1) -> str:
         at = self.edge.start - distance
         return self._tokens[at].word if at >= 0 else ""

@@ -189,7 +189,8 @@ class Names:
         is_denied = len(denials) == 1 and roots[0] not in NEGATIONS and roots[-1] not in NEGATIONS
         positive = tuple(one for one in roots if one not in denials)
         is_a_clause = not {"do", "does", "did"}.isdisjoint(words)  # "tokens does a run use" is not `tokens_used`
-        yield self._by_gist(roots, words) or self._by_gist(roots if is_a_clause else bare, words), INFLECTED
+        has_a_noun = bare != roots and not is_a_clause
+        yield self._by_gist(roots, words) or (self._by_gist(bare, words) if has_a_noun else []), INFLECTED
         if "_" not in typed and len(set(roots)) == len(roots) and (len(words) == 1 or not COMMON.issuperset(words)):
             linked = [word for word in words[1:-1] if word not in LINKS]  # "time on site" for `site_time_s`
             core = roots_of([words[0], *linked, words[-1]]) if len(words) > 2 else roots

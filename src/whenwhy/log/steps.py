@@ -147,6 +147,11 @@ class Steps:
             slot.append(work_out())
         return cast(T, slot[0])
 
+    @property
+    def size(self) -> int:
+        """The number of steps that the rows stand for."""
+        return len(self) if self.weights is None else int(self.weights.sum())
+
     def total(self, holds: Array) -> int:
         """The number of steps at which something holds."""
         return int(np.count_nonzero(holds) if self.weights is None else self.weights @ holds)

@@ -45,7 +45,7 @@ def restore(saved: Mapping[str, Any], data: Array, path: Path) -> tuple[Compiled
         theory = _restore_circuit(saved["theory"], block, cases.variables)
     compiled = Compiled(Log(steps, cases), encoding, typed(saved["compiler"], str), observed, theory)
 
-    total = Counts(len(cases.steps), len(steps) if steps.weights is None else int(steps.weights.sum()))
+    total = Counts(len(cases.steps), steps.size)
     by_action = np.bincount(cases.action_of, cases.steps, len(cases.actions))
     agrees = compiled.whole.total == total and np.array_equal(compiled.whole.steps[len(cases.fluents) :], by_action)
     require(agrees and observed.models == total.models, "its circuit does not count its steps")

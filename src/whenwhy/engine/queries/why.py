@@ -116,8 +116,7 @@ def _may_be_a_fence(inquiry: Inquiry, reason: Reason) -> bool:
 
 def _is_chance(inquiry: Inquiry, explained: Formula, reason: Reason) -> bool:
     """Whether some such facts would be free of exceptions even if they had nothing to do with it."""
-    steps = inquiry.steps
-    rate = steps.total(holds(steps, explained)) / steps.total(holds(steps, TRUE))
+    rate = inquiry.steps.total(holds(inquiry.steps, explained)) / inquiry.steps.size
     return -reason.counts.steps * math.log(rate) < len(reason.facts) * math.log(2 * len(inquiry.log.cases.fluents))
 
 

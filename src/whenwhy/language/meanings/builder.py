@@ -181,8 +181,9 @@ class Builder(Resolving):
         is_by_kind = clause.by is None or (clause.by != t.EPISODE and self.log.is_about_episodes(clause.by))
         if subject == TRUE or not is_by_kind or not self.takes_whole_episodes(clause.given, clause.group):
             return False
-        is_once = self.log.happens_once(subject, _NEARLY_ONCE) or self.log.is_an_ending(subject)
-        return self.log.is_about_episodes(subject) or (asks == "share" and is_once)
+        if self.log.is_about_episodes(subject):
+            return True
+        return asks == "share" and (self.log.happens_once(subject, _NEARLY_ONCE) or self.log.is_an_ending(subject))
 
     def _over_episode(self, clause: Clause, main: Formula, given: Formula) -> Formula:
         if clause.times:

@@ -141,12 +141,9 @@ class Comparisons(Builder):
 
     def takes_more_steps(self, group: Clause, helpers: Clause | None, higher: Clause, modifiers: Any) -> list[Meaning]:
         """ "Does the small model take more steps?" """
-        is_of_episodes = self.log.is_about_episodes(group.group)
-        return (
-            unlikely(self.is_more(group, helpers, Scale(t.Length(), higher.has("more")), modifiers), -9)
-            if is_of_episodes
-            else []
-        )
+        if not self.log.is_about_episodes(group.group):
+            return []
+        return unlikely(self.is_more(group, helpers, Scale(t.Length(), higher.has("more")), modifiers), -9)
 
     def does_more(self, group: Clause, helpers: Clause | None, term: t.Term, higher: Clause, modifiers: Any) -> Any:
         """ "Do students wait longer?" """

@@ -67,9 +67,8 @@ class Durations(Builder):
         return unlikely(between and between._replace(function=function), -8)
 
     def longest_streak(self, event: Formula | None, modifiers: Clause | None) -> Figure | None:
-        if (
-            event is None and modifiers and not self.takes_whole_episodes(modifiers.given)
-        ):  # "the longest run in the rain"
+        """In "the longest stretch in the rain", the condition is what goes on."""
+        if event is None and modifiers and not self.takes_whole_episodes(modifiers.given):
             whole, event = self.split(modifiers.given)
             if any(isinstance(part, f.Timed) for part in f.descendants(event)):
                 return None

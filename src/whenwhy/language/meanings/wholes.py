@@ -25,8 +25,7 @@ class Wholes(Episodic):
             return None  # a crash that is the episode's result has no step before it
         if isinstance(clause.main, f.Do) and isinstance(clause.group, f.Flag):
             clause = clause._replace(group=TRUE) if self.brings_about(clause.main, clause.group) else clause
-        is_a_result = clause.main is not None and self.log.counts_episodes(clause.main) and not is_a_place(clause.main)
-        if clause.main is not None and is_a_result:
+        if clause.main is not None and self.log.counts_episodes(clause.main) and not is_a_place(clause.main):
             return self._of_a_result(clause, clause.main)
         if clause.noun in ("episodes", "cases") or clause.has("named"):
             return self._with_totals(self._at_all_steps(clause))
