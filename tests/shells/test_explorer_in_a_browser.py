@@ -1,5 +1,6 @@
 import re
 import threading
+import time
 from contextlib import contextmanager
 
 import browsers
@@ -110,7 +111,9 @@ def test_nothing_is_stale_while_work_is_pending(explorer):
     expect(explorer.locator("#summary.pending, #reply .pending")).to_have_count(2)
     expect(explorer.locator("#circuit")).to_be_hidden()
     expect(explorer.locator("#lists")).not_to_contain_text("%")
+    deadline = time.monotonic() + browsers.PATIENCE
     while len(held) < 4:
+        assert time.monotonic() < deadline, "the page did not send its requests"
         explorer.wait_for_timeout(20)
     for route in reversed(held):  # the answer under the old assumptions arrives last
         route.continue_()
@@ -221,6 +224,15 @@ def test_completion(explorer):
     for key in ("ArrowDown", "Enter", "Enter"):
         explorer.keyboard.press(key)
     expect(explorer.locator("#reply")).to_contain_text("QM baseline")
+
+
+def test_the_arrows_go_round_the_completions(explorer):
+    explorer.fill("#question", "When do you ")
+    options = explorer.get_by_role("option")
+    expect(options.nth(1)).to_be_visible()
+    for key, chosen in [("ArrowUp", options.last), ("ArrowDown", options.first), ("ArrowUp", options.last)]:
+        explorer.keyboard.press(key)
+        expect(chosen).to_have_attribute("aria-selected", "true")
 
 
 def test_on_a_phone_the_rule_shows_and_a_swipe_scrolls_the_page(explorer):

@@ -35,9 +35,13 @@ async function ask(request, mayKeep = true) {
   const reply = await answers.post("ask", {...asRequest(), ...request});
   if (!reply) return;
   if (reply.error) {
-    if (kept) byId("reply").replaceChildren(...kept.nodes);
-    else close();
-    [current, thread] = [kept ? kept.request : null, reply.thread ?? thread];
+    if (kept) {
+      byId("reply").replaceChildren(...kept.nodes);
+      current = kept.request;
+    } else {
+      close();
+    }
+    thread = reply.thread ?? thread;
     const suggestions = (reply.suggestions ?? []).map(text => chip(text, () => submit(text)));
     showTrouble(reply.error, ...(suggestions.length ? [offers("Try", ...suggestions)] : []));
     return;

@@ -1,12 +1,14 @@
 // A list of completions under a text box. `suggest` gives [start, text] pairs for what is typed.
 
+import {element} from "./page.js";
+
 export function autocomplete(input, list, suggest) {
   let options = [], selected = -1;
 
   function show(found, index = -1) {
     [options, selected] = [found, index];
     list.replaceChildren(...options.map(([, text], at) => {
-      const item = Object.assign(document.createElement("li"), {textContent: text, id: `option-${at}`, role: "option"});
+      const item = element("li", {textContent: text, id: `option-${at}`, role: "option"});
       item.ariaSelected = at === selected;
       item.addEventListener("pointerdown", event => { event.preventDefault(); accept(at); });
       return item;
@@ -31,9 +33,9 @@ export function autocomplete(input, list, suggest) {
   input.addEventListener("blur", dismiss);
   input.form.addEventListener("submit", dismiss);
   input.addEventListener("keydown", event => {
-    const step = {ArrowDown: 1, ArrowUp: options.length - (selected >= 0)}[event.key];
     if (!options.length) return;
-    if (step) show(options, (selected + step) % options.length);
+    if (event.key === "ArrowDown") show(options, (selected + 1) % options.length);
+    else if (event.key === "ArrowUp") show(options, selected > 0 ? selected - 1 : options.length - 1);
     else if (event.key === "Escape") dismiss();
     else if ((event.key === "Tab" && !event.shiftKey) || (event.key === "Enter" && selected >= 0)) accept(Math.max(selected, 0));
     else return;

@@ -5,11 +5,14 @@ import {byId, channel, chip, element, showTrouble} from "./page.js";
 
 const MOST_ROWS = 150;  // the filter reaches the rest
 const FEW_ACTIONS = 12;
+const AFTER_A_CLICK = new Map([[undefined, true], [true, false], [false, undefined]]);
 
 class List {
   // A list of no more than `short` entries keeps one order for good.
   constructor(id, entries, short) {
-    [this.container, this.entries, this.isLong] = [byId(id), entries, entries.length > short];
+    this.container = byId(id);
+    this.entries = entries;
+    this.isLong = entries.length > short;
     byId(`${id}-title`).append(` (${entries.length.toLocaleString("en")})`);
     this.container.classList.toggle("long", this.isLong);
     this.container.addEventListener("keydown", event => this.move(event));
@@ -36,10 +39,7 @@ class List {
   row({name, html}) {
     const row = element("button", {className: "row"});
     row.append(element("span", {innerHTML: html}), element("i"), element("b"));
-    row.onclick = () => {
-      const holds = assumed().get(name);
-      assume(name, holds === undefined ? true : holds ? false : undefined, this);
-    };
+    row.onclick = () => assume(name, AFTER_A_CLICK.get(assumed().get(name)), this);
     return row;
   }
 
