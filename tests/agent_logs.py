@@ -1,11 +1,8 @@
-"""One conversation in every format, and ways to look at the steps that are read."""
+"""One conversation in every format, and one event log."""
 
 import json
 import zipfile
 
-import numpy as np
-
-from whenwhy.log.columns import Flags, Labels
 from whenwhy.readers.sources import read_steps
 
 # The user asks. The agent calls find and stock together, and stock fails. It asks back, is told yes, and orders.
@@ -166,14 +163,3 @@ def read(tmp_path, content, name="log.json", **options):
     path = tmp_path / name
     path.write_text(content if isinstance(content, str) else json.dumps(content))
     return read_steps(path, **options)
-
-
-def listed(cells):
-    if isinstance(cells, Labels):
-        return [None if code < 0 else cells.names[code] for code in cells.codes]
-    kind = bool if isinstance(cells, Flags) else float
-    return [None if np.isnan(value) else kind(value) for value in cells.as_numbers().values]
-
-
-def column(steps, name):
-    return listed(steps.columns[name])

@@ -2,6 +2,7 @@ import io
 import sys
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from helpers import EXAMPLES
 from hypothesis import HealthCheck, Phase, settings
@@ -33,6 +34,11 @@ def cli(capsys, monkeypatch):
         return SimpleNamespace(status=status, out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Generated logs, and the brute force that everything is checked against."""
 
+import io
 import random
 import statistics
 from collections import Counter
@@ -10,6 +11,7 @@ import numpy as np
 import pytest
 from hypothesis import strategies as st
 
+from whenwhy.logic.formulas import And, Flag, Not, Or
 from whenwhy.logic.terms import Percentile
 
 ROOT = Path(__file__).parent.parent
@@ -59,6 +61,13 @@ def in_words(formula):
     return "(" + f" {formula[0]} ".join(map(in_words, formula[1:])) + ")"
 
 
+def as_formula(nested):
+    if isinstance(nested, str):
+        return Flag(nested)
+    parts = tuple(map(as_formula, nested[1:]))
+    return Not(*parts) if nested[0] == "not" else {"and": And, "or": Or}[nested[0]](parts)
+
+
 def holds(formula, state):
     if formula is None or isinstance(formula, str):
         return formula is None or formula in state
@@ -86,6 +95,23 @@ def equivalent(one, other):
 def counts(pairs):
     pairs = [(frozenset(state), action) for state, action in pairs]
     return {"models": len(set(pairs)), "steps": len(pairs)}
+
+
+def models_of(nodes):
+    """Enumerates a plain NNF, checking on the way that it is decomposable, deterministic and smooth."""
+    found = []
+    for kind, variable, children in nodes:
+        models = [frozenset([variable])] if kind == "literal" else [frozenset()] if kind == "and" else []
+        for child in children:
+            if kind == "and":
+                assert not set(map(abs, models[0])) & set(map(abs, found[child][0]))
+                models = [mine | theirs for mine in models for theirs in found[child]]
+            else:
+                models = models + found[child]
+        assert len(set(models)) == len(models)
+        assert len({frozenset(map(abs, model)) for model in models}) <= 1
+        found.append(models)
+    return found[-1]
 
 
 def on_and_off(pairs, action, given=None):
@@ -161,3 +187,17 @@ def by_episode(rows):
     for row in rows:
         episodes.setdefault(str(row["episode"]), []).append(row)
     return episodes
+
+
+def said(answer):
+    """Its text on one line, wherever it was wrapped."""
+    return " ".join(str(answer).split())
+
+
+def written(write_to):
+    write_to(data := io.BytesIO())
+    return data.getvalue()
+
+
+def without(rows, *names):
+    return [{name: value for name, value in row.items() if name not in names} for row in rows]

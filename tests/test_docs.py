@@ -1,7 +1,7 @@
 """What the docs show is what the product does."""
 
-import importlib.util
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -25,7 +25,10 @@ def test_commands_print_what_is_shown(block, cli, monkeypatch):
     command, _, shown = block.partition("\n")
     result = cli(*shlex.split(command)[2:])
     assert result.status == 0
-    assert result.out.startswith(shown.removesuffix("...\n")) if shown.endswith("...\n") else result.out == shown
+    if shown.endswith("...\n"):
+        assert result.out.startswith(shown.removesuffix("...\n"))
+    else:
+        assert result.out == shown
 
 
 @pytest.mark.parametrize("question", re.findall(r"`([A-Z][^`]*[?.])`", "\n".join(PAGES.values())))
@@ -53,14 +56,14 @@ def test_links_lead_somewhere():
         for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
             path = (page.parent / target).resolve() if target else page
             assert path.exists(), (page.name, target)
-            headings = re.findall(r"^#+ (.*)", PAGES[path], re.MULTILINE) if anchor else [""]
-            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", PAGES[path], re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 def test_the_example_logs_are_what_the_simulators_make():
-    spec = importlib.util.spec_from_file_location("simulate", EXAMPLES / "simulate.py")
-    spec.loader.exec_module(simulate := importlib.util.module_from_spec(spec))
-    assert {name: (EXAMPLES / name).read_text() for name in simulate.logs()} == simulate.logs()
+    made = runpy.run_path(str(EXAMPLES / "simulate.py"))["logs"]()
+    assert {name: (EXAMPLES / name).read_text() for name in made} == made
 
 
 def test_the_taxi_example():

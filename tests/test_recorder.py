@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from agent_logs import column, listed
+from log_views import actions, column, values
 
 from whenwhy.errors import WhenwhyError
 from whenwhy.log import evaluation
@@ -59,10 +59,10 @@ def test_everything_is_kept_in_the_pairs_and_in_the_file(tmp_path):
     assert [action for _, action in recorder.pairs] == [1, 1, 1]
     for steps in both(recorder):
         assert (list(steps.episodes.names), steps.episodes.returns.tolist()) == (["0", "1"], [3, 1])
-        assert listed(steps.episodes.ending) == ["truncated", "unfinished"]
+        assert values(steps.episodes.ending) == ["truncated", "unfinished"]
         assert steps.state == ["state[0]", "state[1]"]
-        assert listed(steps.columns["state[0]"].as_numbers()) == [0, 1, 0]
-        assert listed(steps.columns["info.count"].as_numbers()) == [1, 2, 1]
+        assert values(steps.columns["state[0]"].as_numbers()) == [0, 1, 0]
+        assert values(steps.columns["info.count"].as_numbers()) == [1, 2, 1]
         assert [column(steps, name) for name in steps.having_role(Role.MASK)] == [[True, False, True], [True] * 3]
         assert not evaluation.holds(steps, Compare(Column("state[1]"), "<", 0.7)).any()
 
@@ -72,7 +72,7 @@ def test_a_step_that_only_resets_is_no_step(tmp_path):
     play(recorder, 12)
     for steps in both(recorder):
         assert steps.episodes.lengths.tolist() == [3, 3, 3]
-        assert listed(steps.columns["state[0]"].as_numbers()) == [0, 1, 2] * 3
+        assert values(steps.columns["state[0]"].as_numbers()) == [0, 1, 2] * 3
 
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep", "Disabled"])
@@ -88,10 +88,10 @@ def test_vector_environments(tmp_path, mode):
         lengths = steps.episodes.lengths.tolist()
         assert sorted(lengths) == ([2] * 4 + [3] * 3 if mode == "NextStep" else [2] * 6 + [3] * 4)
         counts = [count for length in lengths for count in range(length)]
-        assert listed(steps.columns["state[0]"].as_numbers()) == counts
-        assert listed(steps.columns["info.count"].as_numbers()) == [count + 1 for count in counts]
+        assert values(steps.columns["state[0]"].as_numbers()) == counts
+        assert values(steps.columns["info.count"].as_numbers()) == [count + 1 for count in counts]
         assert column(steps, steps.having_role(Role.MASK)[0]) == [count == 0 for count in counts]
-        assert listed(steps.action) == [str(length - 2) for length in lengths for _ in range(length)]
+        assert actions(steps) == [str(length - 2) for length in lengths for _ in range(length)]
 
 
 class Nested(gymnasium.Env):
@@ -115,10 +115,10 @@ def test_nested_spaces_and_an_action_that_is_edited_in_place(tmp_path):
         recorder.step({"arm": np.int64(2), "legs": np.array(legs)})
     from_pairs, from_file = both(recorder)
     assert from_pairs.state == from_file.state
-    assert listed(from_pairs.action) == listed(from_file.action)
+    assert actions(from_pairs) == actions(from_file)
     for steps in (from_pairs, from_file):
         assert [steps.columns[name].as_numbers().values[0] for name in steps.state] == [5, 2.5, 3.5, 7]
-        assert len(set(listed(steps.action))) == 2
+        assert len(set(actions(steps))) == 2
 
 
 def test_recorders_share_a_path_and_replace_an_older_log(tmp_path):

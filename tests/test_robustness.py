@@ -6,7 +6,7 @@ import random
 from contextlib import suppress
 
 import pytest
-from helpers import STATISTICS, episode_rows
+from helpers import STATISTICS, episode_rows, without
 
 import whenwhy
 from whenwhy.logic import formulas as f
@@ -17,14 +17,10 @@ ROWS = episode_rows(0, episodes=15)
 X, LIGHT, GO = t.Column("x"), t.Column("light"), f.Do.one("go")
 
 
-def without(*names):
-    return [{key: value for key, value in row.items() if key not in names} for row in ROWS]
-
-
 LOGS = {
     "usual": (ROWS, {"success": "reward > 2"}),
-    "no episodes": (without("episode", "step"), {}),
-    "counted": ([row | {"n": 1 + at % 3} for at, row in enumerate(without("episode", "step"))], {"count": "n"}),
+    "no episodes": (without(ROWS, "episode", "step"), {}),
+    "counted": ([row | {"n": 1 + at % 3} for at, row in enumerate(without(ROWS, "episode", "step"))], {"count": "n"}),
     "one step": ([{"episode": 1, "wet": True, "x": 2.5, "light": "red", "action": "go", "reward": 3}], {}),
     "one action": ([row | {"action": "go"} for row in ROWS], {}),
     "huge numbers": ([row | {"x": [math.inf, -math.inf, 1e300, 0.5][at % 4]} for at, row in enumerate(ROWS)], {}),

@@ -6,7 +6,7 @@ import networkx
 import numpy as np
 import pyarrow as pa
 import pytest
-from helpers import as_document, counts, formulas, holds, logs, planted
+from helpers import as_document, as_formula, counts, formulas, holds, logs, models_of, planted
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -16,30 +16,6 @@ from whenwhy.circuit.circuit import Circuit
 from whenwhy.circuit.graph import arcs_of
 from whenwhy.circuit.table import Table
 from whenwhy.logic.formulas import And, Do, Flag, Not, Or
-
-
-def as_formula(nested):
-    if isinstance(nested, str):
-        return Flag(nested)
-    parts = tuple(map(as_formula, nested[1:]))
-    return Not(*parts) if nested[0] == "not" else {"and": And, "or": Or}[nested[0]](parts)
-
-
-def models_of(nodes):
-    """Enumerates a plain NNF, checking on the way that it is decomposable, deterministic and smooth."""
-    found = []
-    for kind, variable, children in nodes:
-        models = [frozenset([variable])] if kind == "literal" else [frozenset()] if kind == "and" else []
-        for child in children:
-            if kind == "and":
-                assert not set(map(abs, models[0])) & set(map(abs, found[child][0]))
-                models = [mine | theirs for mine in models for theirs in found[child]]
-            else:
-                models = models + found[child]
-        assert len(set(models)) == len(models)
-        assert len({frozenset(map(abs, model)) for model in models}) <= 1
-        found.append(models)
-    return found[-1]
 
 
 def check_against_brute_force(pairs, theory, keep):

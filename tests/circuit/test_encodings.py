@@ -1,14 +1,14 @@
 import os
+import signal
+import subprocess
 import sys
-import time
 from itertools import combinations, product
 
 import pytest
-from helpers import EXAMPLES, SHARED, as_document, formulas, holds, logs, needs_shared, subsets
+from helpers import EXAMPLES, SHARED, as_document, as_formula, formulas, holds, logs, models_of, needs_shared, subsets
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pysat.solvers import Solver
-from test_circuit import as_formula, models_of
 
 import whenwhy
 from whenwhy.circuit import nnf
@@ -188,12 +188,18 @@ def test_a_dsharp_time_out_is_not_believed(install):
         whenwhy.load(KETTLE, compiler="dsharp")
 
 
-def test_a_compiler_is_stopped_at_the_time_limit(install, tmp_path):
-    install("c2d", f"time.sleep(1); pathlib.Path({str(tmp_path / 'survived')!r}).touch()")
+def test_a_compiler_is_stopped_at_the_time_limit(install, monkeypatch):
+    started, start = [], subprocess.Popen
+
+    def recorded(*arguments, **options):
+        started.append(start(*arguments, **options))
+        return started[-1]
+
+    monkeypatch.setattr(subprocess, "Popen", recorded)
+    install("c2d", "time.sleep(60)")
     with pytest.raises(whenwhy.CompilerError, match=r"timed out after 0\.2 s"):
         whenwhy.load(KETTLE, compiler="c2d", time_limit=0.2)
-    time.sleep(1.2)
-    assert not (tmp_path / "survived").exists()
+    assert [process.wait() for process in started] == [-signal.SIGKILL]
 
 
 @pytest.mark.parametrize("encoding", ["amoa,aloa", "imp,aloa"])

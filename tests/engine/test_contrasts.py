@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 from chance import episodic, named
-from helpers import EXAMPLES, SHARED, needs_shared
+from helpers import EXAMPLES, SHARED, needs_shared, said
 
 import whenwhy
 from whenwhy.logic.formulas import Do, Flag, Not, Succeeded
@@ -20,15 +20,6 @@ A1 = Do.one("a1")
 
 def load(columns):
     return whenwhy.load(pa.table(columns))
-
-
-def said(answer):
-    return " ".join(str(answer).split())
-
-
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
 
 
 def test_two_actions_get_rules_and_a_ranking():

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 from chance import coin_flips, named
-from helpers import EXAMPLES, SHARED, needs_shared
+from helpers import EXAMPLES, SHARED, needs_shared, said
 
 import whenwhy
 from whenwhy.logic.formulas import Compare, Do, Flag, Is, Not
@@ -22,11 +22,6 @@ def ranking(policy):
 
 def verdict(policy, name, **more):
     return policy.answer(Matters(Column(name), **more)).verdict
-
-
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
 
 
 def test_a_column_matters_even_if_it_tells_nothing_alone(rng):
@@ -55,7 +50,7 @@ def test_the_size_is_the_difference_in_rate_between_steps_that_are_otherwise_ali
     wet, dark, does = np.array([[w, d, a] for w in (0, 1) for d in (0, 1) for a in (0, 1)], bool).T
     counts = [270, 630, 90, 10, 10, 90, 630, 270]
     answer = load(does, wet=wet, dark=dark, count=counts).answer(Matters(Column("wet"), Do.one("a1")))
-    assert "I do a1 more often when wet, by 20 percentage points" in " ".join(str(answer).split())
+    assert "I do a1 more often when wet, by 20 percentage points" in said(answer)
     assert [(rate.steps, rate.of) for rate in answer.result.rates] == [(640, 1_000), (360, 1_000)]
 
 
@@ -80,7 +75,7 @@ def test_a_column_that_only_follows_another_does_not_matter(rng, noise):
     assert list(ranking(policy)) == ["speed"]
     answer = policy.answer(Matters(Column("echo")))
     assert answer.verdict is False
-    assert "closest to speed" in " ".join(str(answer).split())
+    assert "closest to speed" in said(answer)
 
 
 def test_of_two_interchangeable_columns_one_is_credited_and_the_other_named(rng):
@@ -95,7 +90,7 @@ def test_columns_that_matter_only_together_are_found_and_given_no_direction(rng)
     flags = rng.random((8, 2_000)) < 0.5
     policy = load(flags[2] ^ flags[5] ^ (rng.random(2_000) < 0.1), **{f"f{i}": flag for i, flag in enumerate(flags)})
     assert set(ranking(policy)) == {"f2", "f5"}
-    assert "which way depends on the other columns" in " ".join(str(policy.answer(Matters(Column("f2")))).split())
+    assert "which way depends on the other columns" in said(policy.answer(Matters(Column("f2"))))
 
 
 def test_a_rare_flag_is_not_lost_in_the_sample_of_a_large_log(rng):
@@ -123,7 +118,7 @@ def test_too_few_steps_are_described_but_not_ranked():
     policy = load([0, 1, 0, 1], wet=[False, True, False, True], dark=[False, False, True, True])
     answer = policy.answer(Matters())
     assert (answer.value, answer.to_dict()["ranking"]) == ("wet", {})
-    assert "could be chance" in " ".join(str(answer).split())
+    assert "could be chance" in said(answer)
     assert verdict(policy, "wet") is None
 
 

@@ -151,7 +151,9 @@ def test_sequences(log):
     before = Counter(["", *course][at] for course in courses for at, action in enumerate(course) if action == "turn")
     assert ask(q.Sequences("before", TURN))["groups"] == before
     pairs = Counter(", ".join(course[at : at + 2]) for course in courses for at in range(len(course) - 1))
-    assert all(pairs[pair] == times for pair, times in ask(q.Sequences(length=2))["groups"].items())
+    found = ask(q.Sequences(length=2))["groups"]
+    assert found == {pair: pairs[pair] for pair in found}
+    assert max(found.values()) == max(pairs.values())
 
 
 def test_a_cited_state_has_the_count_beside_it(log):

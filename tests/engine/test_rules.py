@@ -64,11 +64,6 @@ def drifting(rng, size):
     return np.convolve(rng.normal(size=size + 99), np.ones(100) / 10, "valid")
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 @settings(max_examples=60)
 @given(logs(most_fluents=4, most_steps=14))
 def test_a_small_log_gets_its_smallest_exact_description(drawn):
@@ -300,7 +295,7 @@ def test_agents_that_ignore_their_state_get_no_rules():
     assert sum(bool(explanation.rules) for explanation in found) <= 1
 
 
-def test_none_of_500_blind_actions_gets_a_rule(rng):
+def test_a_blind_action_among_500_gets_no_rule(rng):
     actions = in_runs(rng, 4000, 500, 0.8).astype(str)
     log = whenwhy.read_log(pa.table({"x": drifting(rng, 4000), "y": drifting(rng, 4000), "action": actions}))
     assert not any(explained(log, Do.one(action)).rules for action in log.cases.actions[:20])

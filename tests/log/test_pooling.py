@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from log_views import actions, column, values
 
 import whenwhy
 from whenwhy.log.pooling import pool
@@ -19,18 +20,13 @@ def steps(columns, **options):
     return whenwhy.read_log(columns, **options).steps
 
 
-def listed(cells):
-    labels = cells.as_labels()
-    return [labels.names[code] if code >= 0 else None for code in labels.codes]
-
-
 def test_unlike_columns_categories_and_actions_are_joined():
     both = pool(steps(OLD), steps(NEW))
-    assert listed(both.action) == list("abaca")
-    assert listed(both.columns["sky"]) == ["sun", "rain", "sun", "fog", "sun"]
-    assert listed(both.columns["load"]) == ["1", "0", "1", "2.5", "0.5"]
-    assert listed(both.columns["gone"]) == ["1.5", "2", "3", None, None]
-    assert listed(both.columns["added"]) == [None, None, None, "x", "y"]
+    assert actions(both) == list("abaca")
+    assert column(both, "sky") == ["sun", "rain", "sun", "fog", "sun"]
+    assert values(both.columns["load"].as_labels()) == ["1", "0", "1", "2.5", "0.5"]
+    assert values(both.columns["gone"].as_labels()) == ["1.5", "2", "3", None, None]
+    assert column(both, "added") == [None, None, None, "x", "y"]
 
 
 def test_a_column_that_one_log_lacks_is_in_no_rule():
@@ -42,7 +38,7 @@ def test_a_column_that_one_log_lacks_is_in_no_rule():
 def test_episodes_stay_apart_and_know_their_log():
     both = pool(steps(OLD), steps(NEW), ("v1", "v2"))
     assert list(both.episodes.names) == ["v1-1", "v1-2", "v2-1"]
-    assert listed(both.episodes.log) == ["v1", "v1", "v2"]
+    assert values(both.episodes.log) == ["v1", "v1", "v2"]
     assert both.number_of(np.arange(5)).tolist() == [0, 1, 0, 0, 1]
 
 

@@ -4,8 +4,9 @@ import sys
 
 import agent_logs as logs
 import pytest
-from agent_logs import ASK, YES, column, listed, read, says, span
+from agent_logs import ASK, YES, read, says, span
 from helpers import EXAMPLES, SHARED, needs_shared
+from log_views import actions, column
 
 from whenwhy.errors import LogError
 from whenwhy.log.columns import Labels
@@ -35,7 +36,7 @@ def result(key, content):
 
 
 def check_the_conversation(steps):
-    assert listed(steps.action) == ["find", "stock", "reply", "order", "reply"]
+    assert actions(steps) == ["find", "stock", "reply", "order", "reply"]
     assert steps.batch_starts.tolist() == [0, 0, 2, 3, 4]
     assert column(steps, "previous action") == ["none", "none", "stock", "reply", "order"]
     assert column(steps, "already did find") == [False, False, True, True, True]
@@ -115,13 +116,13 @@ def test_tools_that_the_provider_runs(tmp_path):
     items = [{"type": "web_search_call", "id": "s", "status": "failed"}, says("assistant")("Sorry")]
     for messages in ([says("assistant")(blocks)], items):
         steps = read(tmp_path, messages)
-        assert (listed(steps.action), column(steps, "last call failed")) == (["web_search", "reply"], [False, True])
+        assert (actions(steps), column(steps, "last call failed")) == (["web_search", "reply"], [False, True])
 
 
 def test_thoughts_examples_and_tools_on_offer_are_no_steps(tmp_path):
     messages = [says("assistant")([{"type": "thinking", "thinking": "Hm"}]), calls(("1", "f", "{}"))]
     steps = read(tmp_path, {"tools": [{"function": {"name": "f"}}, {"name": "g"}], "messages": messages})
-    assert (listed(steps.action), list(steps.action.names)) == (["f"], ["f", "g"])
+    assert (actions(steps), list(steps.action.names)) == (["f"], ["f", "g"])
     log = logs.inspect()
     log["samples"][0]["messages"].insert(0, {**says("assistant")("Like this"), "source": "input"})
     check_the_conversation(read(tmp_path, log))
@@ -151,7 +152,7 @@ def test_prose_is_only_in_the_columns_that_are_never_saved(tmp_path):
 def test_a_field_never_takes_the_place_of_another_column(tmp_path):
     messages = [calls(("1", "f", '{"action": "go", "model": "big"}')), result("1", '{"model": "old"}')]
     steps = read(tmp_path, {"model": "m", "messages": [*messages, says("assistant")("")]})
-    assert listed(steps.action) == ["f", "reply"]
+    assert actions(steps) == ["f", "reply"]
     assert [column(steps, name)[0] for name in ("argument action", "model", "argument model")] == ["go", "m", "big"]
     assert column(steps, "known model") == [None, "old"]
 
@@ -173,7 +174,7 @@ def test_what_would_be_misread_is_refused(tmp_path, message, cause):
 
 def test_a_table_with_a_role_column_is_no_conversation(tmp_path):
     steps = read(tmp_path, [{"role": "user", "content": "a", "action": "go"}, {"role": "admin", "action": "stay"}])
-    assert listed(steps.action) == ["go", "stay"]
+    assert actions(steps) == ["go", "stay"]
 
 
 def tool(name, start, end, key=None, **more):
@@ -189,13 +190,13 @@ def test_spans_without_messages_count_each_decision_and_call_once(tmp_path):
     spans += [tool("a", 3, 6), tool("a", 4, 5, "server", parent="a"), tool("b", 6, 7), tool("b", 6, 7)]
     spans += [model("refused", 7, 8, status={"code": "STATUS_CODE_ERROR"}), model("last", 8, 9)]
     steps = read(tmp_path, logs.export(spans))
-    assert (listed(steps.action), steps.batch_starts.tolist()) == (["a", "b", "reply"], [0, 0, 2])
+    assert (actions(steps), steps.batch_starts.tolist()) == (["a", "b", "reply"], [0, 0, 2])
 
 
 def test_a_call_that_no_span_records_is_no_reply(tmp_path):
     calling = {"operation.name": "chat", "response.finish_reasons": '["tool_calls"]'}
     spans = [span("1", 0, 1, calling), tool("a", 1, 2), span("2", 2, 3, calling), model("3", 3, 4)]
-    assert listed(read(tmp_path, logs.export(spans)).action) == ["a", "unrecorded tool", "reply"]
+    assert actions(read(tmp_path, logs.export(spans))) == ["a", "unrecorded tool", "reply"]
 
 
 def test_tool_spans_alone_are_parallel_where_they_overlap(tmp_path):
@@ -204,7 +205,7 @@ def test_tool_spans_alone_are_parallel_where_they_overlap(tmp_path):
         logs.export([tool("a", 1, 4), tool("b", 2, 3)]),
     ]
     steps = read(tmp_path, "\n".join(map(json.dumps, exports)), "spans.jsonl")
-    assert (listed(steps.action), steps.batch_starts.tolist()) == (["d", "a", "b", "c"], [0, 1, 1, 3])
+    assert (actions(steps), steps.batch_starts.tolist()) == (["d", "a", "b", "c"], [0, 1, 1, 3])
     with pytest.raises(LogError, match="none of these 1 spans"):
         read(tmp_path, logs.export([span("http", 0, 1, {})]))
 
@@ -212,7 +213,7 @@ def test_tool_spans_alone_are_parallel_where_they_overlap(tmp_path):
 @needs_shared
 def test_a_real_export_from_tempo():
     steps = read_steps(SHARED / "logs/agents/tempo_export_with_batches.json")
-    assert listed(steps.action) == ["helm_list_releases", "reply"]
+    assert actions(steps) == ["helm_list_releases", "reply"]
     assert column(steps, "call failed") == [False, None]
     assert column(steps, "user message")[0].strip() == "list all helm releases"
 

@@ -8,6 +8,7 @@ import h5py
 import numpy as np
 import pandas
 import pytest
+from helpers import without
 from log_views import actions, lines, places, state, table, values, view
 
 from whenwhy import LogError
@@ -40,10 +41,6 @@ def interleaved(lists, rng):
     rng.shuffle(owners)
     queues = list(map(iter, lists))
     return [next(queues[owner]) for owner in owners]
-
-
-def without(rows, *names):
-    return [{name: value for name, value in row.items() if name not in names} for row in rows]
 
 
 def stretches(steps):

@@ -2,7 +2,8 @@ import gzip
 import random
 
 import pytest
-from agent_logs import XES, column, listed, read
+from agent_logs import XES, read
+from log_views import actions, column
 
 from whenwhy import limits
 from whenwhy.errors import LogError
@@ -54,7 +55,7 @@ def test_a_start_and_its_completion_are_one_step(tmp_path):
     ]
     lines = [line.replace(":00,", ":00:00,").replace(",0", ",2024-01-01 0") for line in lines]
     steps = table(tmp_path, "case,activity,lifecycle:transition,timestamp,grade", *lines)
-    assert listed(steps.action) == ["note", "check", "check", "check", "wait"]
+    assert actions(steps) == ["note", "check", "check", "check", "wait"]
     assert "call" not in steps.action.names
     assert column(steps, "duration in minutes") == [None, 120, None, 0, None]
     assert column(steps, "prior grade") == [None, None, 7, 7, 7]
@@ -127,7 +128,7 @@ def test_which_tables_are_event_logs(names, options, expected):
 def test_times_as_tools_write_them(tmp_path, late, early):
     steps = table(tmp_path, "case,activity,timestamp", f"1,b,{late}", f"1,a,{early}")
     first, second = column(steps, "timestamp")
-    assert (listed(steps.action), second - first) == (["a", "b"], 3 * 86400)
+    assert (actions(steps), second - first) == (["a", "b"], 3 * 86400)
 
 
 @pytest.mark.parametrize(
@@ -146,7 +147,7 @@ def test_an_order_is_never_guessed(tmp_path, line, cause):
 
 def test_an_untimed_event_follows_the_one_before_it(tmp_path):
     steps = table(tmp_path, "case,activity,timestamp", "1,b,2024-01-02", "1,c,", "1,a,2024-01-01")
-    assert listed(steps.action) == ["a", "b", "c"]
+    assert actions(steps) == ["a", "b", "c"]
 
 
 def test_xes_plain_gzipped_and_in_utf_16(tmp_path):
@@ -154,7 +155,7 @@ def test_xes_plain_gzipped_and_in_utf_16(tmp_path):
     for name, data in [("a.xes", XES.encode()), ("b.xes.gz", gzip.compress(XES.encode())), ("c.xml", utf16)]:
         (tmp_path / name).write_bytes(data)
         steps = read_steps(tmp_path / name)
-        assert listed(steps.action) == ["open", "pay & go", "open"]
+        assert actions(steps) == ["open", "pay & go", "open"]
         assert list(steps.episodes.names) == ["007", "007 (trace 3)"]
         assert (column(steps, "sum"), column(steps, "case:size")) == ([None, 2.5, None], [20, 20, 1.5])
         assert (1, "a trace without events") in steps.origin.dropped

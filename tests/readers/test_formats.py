@@ -20,7 +20,7 @@ import pyarrow as pa
 import pyarrow.orc
 import pyarrow.parquet
 import pytest
-from helpers import EXAMPLES, SHARED, as_document, needs_shared
+from helpers import EXAMPLES, SHARED, as_document, needs_shared, written
 from log_views import actions, lines, places, state, table, values, view
 
 from whenwhy import LogError, limits
@@ -271,11 +271,6 @@ def test_a_long_file_whose_cells_change_late(write):
     names = ["red"] * 400_000 + [f"n{index}" for index in range(70_000)] + ["grün"]
     steps = read_steps(write("log.csv", "light,action\n" + "".join(f"{name},go on\n" for name in names), "cp1252"))
     assert np.array_equal(np.array(steps.columns["light"].names)[steps.columns["light"].codes], names)
-
-
-def written(write_to):
-    write_to(data := io.BytesIO())
-    return data.getvalue()
 
 
 def sqlite():

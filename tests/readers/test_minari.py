@@ -3,7 +3,7 @@ import sys
 
 import numpy as np
 import pytest
-from agent_logs import column, listed
+from log_views import actions, column, values
 
 from whenwhy.errors import LogError
 from whenwhy.log.steps import Role
@@ -46,11 +46,11 @@ def test_rewards_end_flags_and_nested_spaces(tmp_path, monkeypatch, data_format)
     steps = read_steps(dataset(tmp_path, monkeypatch, data_format))
     assert list(steps.episodes.names) == [str(number) for number in range(11)]
     assert steps.episodes.returns.tolist() == [number + 0.5 for number in range(11)]
-    assert listed(steps.episodes.ending) == ["truncated"] + ["terminated"] * 10
-    assert listed(steps.action)[:2] == ["0", "2"]
-    assert listed(steps.columns["inner[0]"].as_numbers())[:4] == [0, 12, 1, 12]
+    assert values(steps.episodes.ending) == ["truncated"] + ["terminated"] * 10
+    assert actions(steps)[:2] == ["0", "2"]
+    assert values(steps.columns["inner[0]"].as_numbers())[:4] == [0, 12, 1, 12]
     assert column(steps, "mission")[:2] == ["go", "stop"]
-    assert listed(steps.columns["info.cost"].as_numbers())[:2] == [3, 4]
+    assert values(steps.columns["info.cost"].as_numbers())[:2] == [3, 4]
     assert [column(steps, name)[0] for name in steps.having_role(Role.MASK)] == [True, False, False]
     assert len(steps.state) == 4
     assert "compressed images" in dict(steps.origin.left_out)["observation.image"]

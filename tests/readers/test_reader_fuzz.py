@@ -1,12 +1,12 @@
 """Any bytes give steps or a LogError."""
 
-import io
 import json
 import random
 
 import numpy as np
 import pandas
 import pytest
+from helpers import written
 from log_views import actions, places, state
 
 from whenwhy import LogError
@@ -18,11 +18,6 @@ CELLS = [None, "", "a", "A", "1", "0", "2,5", "[1 2]", "['a']", "2024-01-01", 0,
 CELLS += [float("nan"), float("inf"), [], [0, 1], [[1], [2]], ["a", "b"], [None], {}, {"a": 1}, [{"a": 1}], [1, "a"]]
 NAMES = ["x", "obs", "next_obs", "episode", "step", "t", "timestamp", "done", "reward", "rewards", "success", "env_id"]
 NAMES += ["run", "is_first", "outcome", "return", "action_mask", "state", "row", "task_id", "info"]
-
-
-def written(write_to):
-    write_to(data := io.BytesIO())
-    return data.getvalue()
 
 
 ORIGINALS = {
@@ -40,19 +35,21 @@ ORIGINALS = {
 
 
 def check(source):
+    """Whether it was read."""
     try:
         steps = read_steps(source)
     except LogError:
-        return
+        return False
     assert None not in actions(steps)
     assert all(len(column) == len(places(steps)) for column in state(steps).values())
     assert (steps.episodes.lengths > 0).all()
     assert len(set(steps.episodes.names)) == len(steps.episodes)
+    return True
 
 
 @pytest.mark.parametrize("kind", ORIGINALS)
 def test_damaged_files(kind, write):
-    rng = random.Random(kind)
+    rng, read = random.Random(kind), 0
     for _ in range(100):
         data = bytearray(ORIGINALS[kind])
         for _ in range(rng.randint(1, 3)):
@@ -60,12 +57,14 @@ def test_damaged_files(kind, write):
             data[at : at + rng.choice([0, 1, 1, 1, 9])] = rng.choice(
                 [rng.randbytes(1), b"", b"(", b",", b'"', b"7", b"\n"]
             )
-        check(write("log", bytes(data)))
+        read += check(write("log", bytes(data)))
+    assert read  # or the damage would stop at the door
 
 
 def test_any_records(write):
-    rng = random.Random(0)
+    rng, read = random.Random(0), 0
     for _ in range(300):
         kinds = {name: rng.sample(CELLS, rng.randint(1, 3)) for name in [*rng.sample(NAMES, 3), "action"]}
         rows = [{name: rng.choice(cells) for name, cells in kinds.items()} for _ in range(rng.randint(1, 5))]
-        check(rows if rng.random() < 0.5 else write("log.jsonl", "\n".join(map(json.dumps, rows))))
+        read += check(rows if rng.random() < 0.5 else write("log.jsonl", "\n".join(map(json.dumps, rows))))
+    assert read

@@ -106,7 +106,9 @@ def test_messages_are_not_saved(tmp_path):
     policy = whenwhy.load([{"messages": messages}] * 2)
     assert policy.steps.having_role(Role.TEXT)
     opened = reopened(policy, tmp_path)
-    assert b"secret" not in (tmp_path / "saved").read_bytes()
+    saved = (tmp_path / "saved").read_bytes()
+    assert b"look" in saved  # so what is saved can be seen in the bytes
+    assert b"secret" not in saved
     assert dict(opened.steps.origin.left_out).keys() >= set(policy.steps.having_role(Role.TEXT))
 
 

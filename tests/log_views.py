@@ -8,16 +8,20 @@ from whenwhy.log.columns import Flags, Labels, as_written
 from whenwhy.readers.sources import read_steps
 
 
-def values(column):
-    if isinstance(column, Flags):
-        return [column.at(row) for row in range(column.size)]
-    if isinstance(column, Labels):
-        return [column.names[code] if code >= 0 else None for code in column.codes]
-    return [None if np.isnan(value) else as_written(value) for value in column.values]
+def values(cells):
+    if isinstance(cells, Flags):
+        return [cells.at(row) for row in range(cells.size)]
+    if isinstance(cells, Labels):
+        return [cells.names[code] if code >= 0 else None for code in cells.codes]
+    return [None if np.isnan(value) else as_written(value) for value in cells.values]
+
+
+def column(steps, name):
+    return values(steps.columns[name])
 
 
 def state(steps):
-    return {name: values(steps.columns[name]) for name in steps.state}
+    return {name: column(steps, name) for name in steps.state}
 
 
 def actions(steps):
