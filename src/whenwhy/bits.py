@@ -100,6 +100,12 @@ def ranks(digits: Iterable[tuple[Array, int]], size: int) -> tuple[Array, int]:
     return keys, len(distinct)
 
 
+def distinct(values: Array) -> Array:
+    """`np.unique`, made to sort. Its hash table is quick for narrow codes, but eighty times slower for many values."""
+    found: Array = np.unique(values) if values.itemsize <= 2 else np.unique(values, return_counts=True)[0]
+    return found
+
+
 def distinct_keys(keys: Array) -> tuple[Array, Array]:
     """`np.unique` with its inverse, for whole numbers from 0, and several times quicker."""
     capacity = int(keys.max(initial=0)) + 1

@@ -53,6 +53,16 @@ def test_counts_of_episodes(log):
     assert ask(q.Count(unit="episodes", is_share=False, by=t.ACTION))["groups"] == having
 
 
+def test_an_episode_counts_once_in_each_group_that_it_has(log):
+    rows, ask = log
+    episodes = by_episode(rows).values()
+    lengths = {
+        action: statistics.mean(len(steps) for steps in episodes if any(row["action"] == action for row in steps))
+        for action in ("go", "stay", "turn")
+    }
+    assert ask(q.Statistic("mean", t.Length(), unit="episodes", by=t.ACTION))["groups"] == pytest.approx(lengths)
+
+
 @pytest.mark.parametrize("function", STATISTICS)
 def test_statistics(log, function):
     rows, ask = log

@@ -92,6 +92,15 @@ def representatives(inquiry: Inquiry) -> Array:
     return rows.take(np.searchsorted(rows, starts), mode="clip")
 
 
+def representatives_in_groups(inquiry: Inquiry, labels: Labels) -> Array:
+    """Each episode's first step in scope with each label, so that an episode counts in every group that it has."""
+    rows = np.arange(len(inquiry.steps))[present(scope_mask(inquiry), labels)]
+    pairs = inquiry.steps.episode_of[rows].astype(np.int64) * len(labels.names) + labels.codes[rows]
+    changes = np.flatnonzero(np.diff(pairs, prepend=-1))
+    firsts: Array = rows[changes[np.unique(pairs[changes], return_index=True)[1]]]
+    return firsts
+
+
 def occurring(names: Sequence[str], results: Array, sizes: Array, counts: Array | None = None) -> Breakdown:
     return Breakdown(Labels(np.arange(len(names)), names), results, sizes, counts).take(np.flatnonzero(sizes))
 

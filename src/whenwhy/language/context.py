@@ -69,10 +69,10 @@ def is_proper(mention: Mention) -> bool:
 def _flag_terminals(vocabulary: Vocabulary, mention: Mention, flag: f.Flag) -> Iterator[Edge]:
     if mention.before() != "which" or mention.typed == flag.column:  # "Which door is open?" asks for no true or false
         yield mention.as_terminal("COLUMN", 2)._replace(value=t.Column(flag.column))
-    if _is_brought_about(mention, flag) and vocabulary.is_stepwise(flag):
-        yield mention.edge._replace(value=f.And((f.And((flag, f.Timed("previous", f.Not(flag)))),)))
-    else:
+    if not _is_brought_about(mention, flag) or not vocabulary.is_stepwise(flag):
         yield mention.edge
+    elif not mention.is_also("ACTION"):
+        yield mention.edge._replace(value=f.And((f.And((flag, f.Timed("previous", f.Not(flag)))),)))
 
 
 def _is_brought_about(mention: Mention, flag: f.Flag) -> bool:
@@ -122,7 +122,7 @@ def _action_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge
     if mention.is_also("COLUMN") and mention.before() in _STATISTICS and not mention.is_plural:
         return  # "the average wait"
     is_plain = mention.words[-1] == root(mention.words[-1]) and mention.before(2) != "action"
-    if mention.is_also("FLAG") and is_plain and _follows_be(mention):
+    if mention.is_also("FLAG") and is_plain and len(mention.words) == 1 and _follows_be(mention):
         return  # "it is open"
     if is_inflected(mention.words[-1]) and mention.before() in _BEFORE_A_NOUN and root(noun) in vocabulary.nouns:
         yield mention.as_terminal("QUALIFIER")  # in "of declined applicants", nobody declines

@@ -53,6 +53,9 @@ def _outcome(steps: Steps, value: Any) -> Any:
             return "count", matches / max(size, 1) if is_share else matches
         case q.Comparison(q.Count() as one, "<" | ">" as order, q.Count() as other):
             return order, np.sign(_outcome(steps, one)[1] - _outcome(steps, other)[1])
+        case q.Comparison(q.Count() as count, ">" | ">=" as order, float(limit)):
+            number = _outcome(steps, count)[1]
+            return number > limit or (order == ">=" and number == limit)
         case q.Examples(subject, scope, unit, size):
             return unit, size, _outcome(steps, f.conjoin(subject, scope))
         case q.Rank(measure, is_lowest, None, 1) if measure.by is not None and measure.unit == "steps":
@@ -87,5 +90,7 @@ def _best(steps: Steps, measure: q.Measure, labels: Labels, is_lowest: bool) -> 
         )
     rows = np.flatnonzero(evaluation.holds(steps, measure.scope) & ~np.isnan(numbers) & (labels.codes >= 0))
     figures = groups.aggregate(function, numbers[rows], labels.take(rows))
-    best = (np.fmin if is_lowest else np.fmax).reduce(figures[np.unique(labels.codes[rows])], initial=np.nan)
+    best = (np.fmin if is_lowest else np.fmax).reduce(
+        figures[np.flatnonzero(np.bincount(labels.codes[rows]))], initial=np.nan
+    )
     return np.flatnonzero(figures == best).tolist()

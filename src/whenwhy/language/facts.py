@@ -29,7 +29,8 @@ _STEADY = 0.3  # the variance of a stock's changes, at most, as a share of its o
 class Facts:
     def __init__(self, steps: Steps) -> None:
         self.steps = steps
-        self.has_episodes = steps.episodes.are_marked and steps.weights is None
+        # Where `case_id` differs in every row, it names rows, and no case has steps to put in order.
+        self.has_episodes = steps.episodes.are_marked and steps.weights is None and len(steps.episodes) < len(steps)
         self.has_order = steps.weights is None
         self._constant: dict[str, bool] = {}
         self._rising: dict[str, bool] = {}
@@ -40,7 +41,8 @@ class Facts:
     def identifiers(self) -> list[str]:
         """The columns outside the state that name a row, such as `claim_id`."""
         outside = [name for name, role in self.steps.roles.items() if role not in (Role.STATE, Role.EPISODE, Role.TASK)]
-        return [name for name in outside if subwords(name)[-1:] == ["id"] or self._names_rows(name)]
+        cases = self.steps.having_role(Role.EPISODE) if self.has_order and not self.has_episodes else []
+        return [*cases, *(name for name in outside if subwords(name)[-1:] == ["id"] or self._names_rows(name))]
 
     def _names_rows(self, column: str) -> bool:
         """As `claim_no` or `booking_ref` does. The reader has seen that it differs in every row."""
@@ -190,7 +192,8 @@ class Facts:
     def durations(self) -> list[str]:
         """The columns that may say how long each step took."""
         times = [name for name in self.numeric if self.is_a_time(t.Column(name))]
-        return self.about("duration latency", self.numeric) or self.about(ENGLISH["columns"]["work"], times)
+        named = self.about("duration latency", self.numeric) or self.about(ENGLISH["columns"]["work"], times)
+        return named or [name for name in self.about("seconds time", self.numeric) if not self.is_stock(t.Column(name))]
 
     def is_a_time(self, term: t.Term) -> bool:
         """Whether it is a column whose name has a unit of time."""
@@ -334,7 +337,7 @@ class Facts:
 
     def counts_episodes(self, value: f.Formula | t.Term) -> bool:
         """Whether episodes are what is counted, where nothing else is said: of how they turn out, they are."""
-        if not self.steps.episodes.are_marked:
+        if not self.steps.episodes.are_marked or self.has_separate_rows:
             return False
         atom = f.unsigned(value) if isinstance(value, f.Formula) else f.TRUE
         is_their_result = self.is_result(atom) and self.is_about_episodes(atom)

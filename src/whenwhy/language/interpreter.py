@@ -17,8 +17,12 @@ _INSISTING = -4
 class Meaning(NamedTuple):
     value: Any
     cost: int = 0
-    remarks: tuple[str, ...] = ()
+    edges: tuple[Edge, ...] = ()  # what it takes the words for
     doubts: tuple[str, ...] = ()  # what was guessed. Such a meaning is offered, and never answered.
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(edge.remark for edge in self.edges if edge.remark))
 
 
 def unlikely(value: Any, cost: int) -> list[Meaning]:
@@ -55,8 +59,7 @@ class Interpreter:
         """Of a whole text of `size` tokens, the cheapest first."""
         of_edges: dict[Span, list[Meaning]] = defaultdict(list)
         for edge in edges:
-            remarks, doubts = (edge.remark,) if edge.remark else (), (edge.doubt,) if edge.doubt else ()
-            of_edges[edge.span].append(Meaning(edge.value, edge.cost, remarks, doubts))
+            of_edges[edge.span].append(Meaning(edge.value, edge.cost, (edge,), (edge.doubt,) if edge.doubt else ()))
         known = [[Meaning(())]]
         for node in forest(tuple(of_edges), size, start, self._budget):
             found = self._built(node, known) if node.ways else of_edges[node.span]
@@ -96,7 +99,7 @@ class Interpreter:
 
 
 def _after(first: Meaning, second: Meaning, value: Any) -> Meaning:
-    return Meaning(value, first.cost + second.cost, first.remarks + second.remarks, first.doubts + second.doubts)
+    return Meaning(value, first.cost + second.cost, first.edges + second.edges, first.doubts + second.doubts)
 
 
 def _best(meanings: list[Meaning]) -> list[Meaning]:

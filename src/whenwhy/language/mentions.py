@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from .earley import Edge
-from .names import PART
+from .names import EXACT, INFLECTED, PART
 from .words import Token, is_plural, root, roots_of
 
 _COUNTING = re.compile(r"(?:^| )(?:how many|(?:number|count) of|count(?: the)?)(?: different| distinct| unique)?$")
@@ -36,6 +36,12 @@ class Mention:
     def is_also(self, symbol: str) -> bool:
         """Whether the same words match a name of another kind."""
         return any(other.span == self.edge.span._replace(symbol=symbol) for other in self._names)
+
+    @property
+    def spells_another(self) -> bool:
+        """Whether the same words are exactly some other name."""
+        alike = (other for other in self._names if (other.start, other.end) == (self.edge.start, self.edge.end))
+        return self.edge.cost >= INFLECTED and any(other.cost <= EXACT + 1 for other in alike)
 
     def before(self, distance: int = 1) -> str:
         at = self.edge.start - distance

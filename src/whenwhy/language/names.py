@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ..logic.formulas import And, Do, Formula, Not
 from .earley import Edge
 from .parts import LINKS, OPPOSITES, cores, is_a_complement, is_about_presence, is_anothers, keeps_restriction
-from .units import unit_of
+from .units import UNITS, unit_of
 from .words import COMMON, GLUE, NEGATIONS, NUMBER, Token, normalise, root, roots_in, roots_of, subwords
 
 # Beside the cost of a word of the grammar, these decide what words are when they could be several things.
@@ -18,6 +18,7 @@ WORD, EXACT, INFLECTED, COMMON_WORD, PART = 20, 12, 17, 23, 27
 UNSUITED = 12  # what a name costs besides, where its form does not suit its place
 
 _LOOK_ALIKES = str.maketrans("lio", "110")
+_PLURAL_OF_INITIALS = re.compile(r"[A-Z]\w*[A-Z]s")
 _SEPARATORS = frozenset("-_.:/,")
 _RELUCTANCE = {"FLAG": 4, "VALUE": 1, "COLUMN": 1}
 _MOST_CANDIDATES = 6
@@ -26,6 +27,7 @@ _LONGEST_OBJECT = 4
 _MOST_TOKENS = 40
 _REMEMBERED = 1_000
 _OPPOSITE = "un"  # stands for the denial in a word such as "inactive" or "closed"
+_LETTER_A = "A"
 _BETWEEN = GLUE | NEGATIONS | LINKS | {_OPPOSITE}
 _COMMON_ROOTS = frozenset(map(root, COMMON))
 
@@ -47,7 +49,7 @@ class Names:
         self._spelled: dict[str, list[Name]] = defaultdict(list)
         self.by_roots: dict[tuple[str, ...], list[Name]] = defaultdict(list)
         self._by_core: dict[frozenset[str], list[Name]] = defaultdict(list)
-        self._by_verb: dict[str, list[tuple[str, ...]]] = defaultdict(list)
+        self.by_verb: dict[str, list[tuple[str, ...]]] = defaultdict(list)
         self.having: dict[str, set[tuple[str, ...]]] = defaultdict(set)  # for a root, the keys of `by_roots`
         self._has_phrases = any(name.is_phrase for name in names)
         self._longest = 1
@@ -55,7 +57,7 @@ class Names:
         for name in names:
             text = normalise(name.text).strip()
             self._exact[text].append(name)
-            words = subwords(text)
+            words = _with_letters(subwords(text))
             self._longest = min(_MOST_TOKENS, max(self._longest, 2 * len(words) + 4))
             if not NUMBER.fullmatch(text.lstrip("-")) and words:
                 self._spelled[_spelling(words).translate(_LOOK_ALIKES)].append(name)
@@ -63,10 +65,10 @@ class Names:
                 roots = roots_of([*words[:-1], "number"] if is_a_number else words)
                 self.by_roots[roots].append(name)
                 if name.symbol == "ACTION" and len(roots) > 1 and not _has_arguments(roots):
-                    self._by_verb[roots[0]].append(roots)
+                    self.by_verb[roots[0]].append(roots)
                 if name.symbol in ("COLUMN", "FLAG") and name.has_parts and not _has_arguments(roots):
                     for core in cores(text):
-                        self._by_core[core].append(name)
+                        self._by_core[core | {_LETTER_A}.intersection(words)].append(name)
                 for one in roots:
                     self.having[one].add(roots)
         self._letters = " ".join(self._spelled)
@@ -95,12 +97,12 @@ class Names:
 
     def is_a_verb(self, one: str) -> bool:
         """Whether a root is the first of an action's several."""
-        return one in self._by_verb
+        return one in self.by_verb
 
     def halves(self, tokens: Sequence[Token]) -> Iterator[Edge]:
         """An action whose object stands within it, as in "send them home" and "add a book to the cart"."""
         for start, token in enumerate(tokens):
-            for key in self._by_verb.get(root(token.word), ()):
+            for key in self.by_verb.get(root(token.word), ()):
                 for action in (name.value for name in self.by_roots[key] if name.symbol == "ACTION"):
                     for first in range(start + 2, min(len(tokens), start + _LONGEST_OBJECT + 2)):
                         for end in range(first + 1, min(len(tokens), first + len(key) + 2) + 1):
@@ -134,7 +136,8 @@ class Names:
         matches = []
         for name, cost, remark in found:
             cost = max(cost, COMMON_WORD) if is_common else cost
-            if cost == EXACT and typed != name.text and typed.partition(" ")[0].lower() in NEGATIONS:
+            is_a_denial = name.symbol != "ACTION" and typed.partition(" ")[0].lower() in NEGATIONS
+            if cost == EXACT and typed != name.text and is_a_denial:
                 cost += 2 * WORD  # "not open" denies `open` sooner than it spells `not-open`
             matches.append((name, cost, remark))
         return matches
@@ -146,10 +149,12 @@ class Names:
         return any(form.translate(_LOOK_ALIKES) in self._letters for form in (word, root(word)))
 
     def _pieces(self, token: Token, typed: str) -> list[str]:
-        """A token's words as names have them: "PnL" is one, and "'s" is "is"."""
+        """A token's words as names have them: "PnL" is one, "POs" is "PO", and "'s" is "is"."""
+        if typed == _LETTER_A and token.start and _LETTER_A in self.having:
+            return [_LETTER_A]
         if token.word[0] == "'" or token.word == "not":
             return ["is" if token.word[0] == "'" else "not"]
-        words = subwords(token.word)
+        words = subwords(token.word[:-1] if _PLURAL_OF_INITIALS.fullmatch(typed) else token.word)
         return words if all(root(word) in self.having for word in words) else subwords(typed)
 
     def _exactly(self, typed: str) -> Iterator[tuple[Name, int, str]]:
@@ -204,14 +209,14 @@ class Names:
 
     def _compounded(self, words: list[str]) -> list[str]:
         """ "Looking up the policy" has the "lookup" of `lookup_policy`."""
-        if len(words) > 1 and words[1] not in self.having and root(words[0]) + words[1] in self.having:
+        if len(words) > 1 and root(words[0]) not in self.having and root(words[0]) + words[1] in self.having:
             return [root(words[0]) + words[1], *words[2:]]
         return words
 
     def _by_gist(self, roots: tuple[str, ...], words: list[str]) -> list[Name]:
         """The same words in any form and, unless there are arguments among them, in any order."""
         names = self.by_roots.get(roots, [])
-        are_deeds = words[-1].endswith(("ings", "ions"))  # "door openings" are `open_door` before `door_open`
+        are_deeds = words[-1].endswith(("ing", "ings", "ions"))  # "door openings" are `open_door` before `door_open`
         if (not names or are_deeds) and len(roots) > 1 and not _has_arguments(roots):
             names = [name for key in self.containing(roots) if len(key) == len(roots) for name in self.by_roots[key]]
         if len(words) > 1 and words[0].endswith(("ing", "ed", "s")):  # "picking up" for `pickup`
@@ -271,9 +276,15 @@ class Names:
         return sorted(set.intersection(*(self.having[one] for one in roots)))
 
 
+def _with_letters(words: list[str]) -> list[str]:
+    """The "a" of `load_a` or `load_a_pct` is no article."""
+    last = len(words) - (2 if words[-1:] and words[-1] in UNITS else 1)
+    return [_LETTER_A if word == "a" and 0 < at >= last else word for at, word in enumerate(words)]
+
+
 def _spelling(words: Sequence[str]) -> str:
     """What is left of a name without case and separators. Digits stay apart, so `2 1` is not `21`."""
-    return re.sub(r"(?<![\dlio]) | (?![\dlio]\b|\d)|(?<=[a-z][lio]) ", "", " ".join(words))
+    return re.sub(r"(?<![\dlio]) | (?![\dlio]\b|\d)|(?<=[a-z][lio]) ", "", " ".join(words).lower())
 
 
 def _may_separate(text: str, token: Token, depth: int) -> bool:
@@ -305,7 +316,7 @@ def _family(actions: list[Name], roots: tuple[str, ...]) -> Name | None:
         if own[: len(roots)] != roots or (_has_arguments(own) and not action.is_phrase):
             return None
     shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*members, strict=False))
-    prefix = re.match(r".*?[_( ]|.*[\W_]|", "".join(letters[0] for letters in shared))
+    prefix = re.match(r".*?[_( ]|.*[\W_]|[A-Za-z][a-z]+|", "".join(letters[0] for letters in shared))
     if len(actions) < 2 or not prefix or not prefix[0]:
         return None
     return Name(f"{prefix[0]}*", "ACTION", Do(f"{prefix[0]}*", tuple(members)))

@@ -20,6 +20,7 @@ from .interpreter import Interpreter, Meaning
 from .lattice import Lattice
 from .meanings.builder import Builder
 from .meanings.shapes import tidy
+from .mismatches import mismatches
 from .reading import reading, statement
 from .rivals import rivals
 from .vocabulary import Vocabulary
@@ -58,7 +59,7 @@ class Parser:
         if _may_be_a_fragment(attempt, earlier) and (follow_up := self._follow_up(lattice, earlier, attempt, budget)):
             return follow_up
         meaning = self._only_meaning(text, attempt, "question", budget)
-        return Parsed(meaning.value, tuple(dict.fromkeys(meaning.remarks)))
+        return Parsed(meaning.value, meaning.remarks)
 
     def claim(self, text: str) -> q.Query:
         """A statement, or a question that has a yes or no. Nothing is respelled."""
@@ -95,7 +96,7 @@ class Parser:
             if meaning.cost == found[0].cost:
                 value = meaning.value if start == "follow_up" else tidy(meaning.value)
                 if not is_absurd(value) and not any(are_equivalent(self.steps, value, other.value) for other in best):
-                    best.append(self._reviewed(meaning._replace(value=value), lattice.text))
+                    best.append(self._reviewed(meaning._replace(value=value), lattice))
         if len(best) == 1 and start != "follow_up":
             best += islice(self._rivals(lattice, best[0], found[1:]), 1)
         attempt = Attempt(lattice, best, interpreter.refusals)
@@ -106,8 +107,10 @@ class Parser:
             if not is_absurd(value := tidy(rival.value)) and not is_same(self.steps, value, best.value):
                 yield rival._replace(value=value)
 
-    def _reviewed(self, meaning: Meaning, text: str) -> Meaning:
-        doubts = review.doubts(self.vocabulary, meaning.value, text) if isinstance(meaning.value, q.Query) else ()
+    def _reviewed(self, meaning: Meaning, lattice: Lattice) -> Meaning:
+        if not isinstance(meaning.value, q.Query):
+            return meaning
+        doubts = *review.doubts(self.vocabulary, meaning.value, lattice.text), *mismatches(lattice, meaning)
         return meaning._replace(doubts=(*meaning.doubts, *doubts))
 
     def _spelled_out(self, attempt: Attempt) -> Attempt:

@@ -30,7 +30,7 @@ def core_of(words: Sequence[str]) -> tuple[str, ...]:
     words = list(words)
     while len(words) > 1 and (words[-1] in UNITS or words[-1] in _COUNTS or words[-1] == "per"):
         words.pop()
-    return roots_of(words[1:] if len(words) > 1 and words[0] in _COUNTS else words)
+    return roots_of(words[1:] if len(words) > 1 and words[0] in (*_COUNTS, "contains") else words)
 
 
 def cores(name: str) -> Iterator[frozenset[str]]:
@@ -55,6 +55,11 @@ def keeps_restriction(part: Collection[str], name: str, is_flag: bool, nouns: Co
         return not lost or lost[0] != subwords(name)[0] or lost[0] not in _VERBS
     has_its_head = not lost or lost[-1] != subwords(name)[-1]  # "an answer" is not `answer_correct`
     return (has_its_head or any(map(_is_adjective, kept))) and not any(map(_is_adjective, lost))
+
+
+def loses_a_quality(part: Collection[str], name: str) -> bool:
+    """As "payment" does of `partial_payment`."""
+    return not _QUALITIES.isdisjoint(_lost(part, name))
 
 
 def particulars(column: str, part: Collection[str]) -> list[str]:

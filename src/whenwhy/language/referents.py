@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from .earley import Edge
 from .names import WORD
 from .vocabulary import Vocabulary
-from .words import COMMON, ENGLISH, Token, is_inflected, is_plural, plain_forms, root
+from .words import COMMON, ENGLISH, Token, is_inflected, is_plural, plain_forms, root, subwords
 
 _GENERAL = {root(noun) for kind in ("steps", "episodes", "cases") for noun in ENGLISH["nouns"][kind].split()}
 _ARTICLES = ("a", "an", "the")
@@ -23,6 +23,8 @@ def noun_roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> I
         doubt = f"The log does not say which cases were {word}, so I took them all." if is_a_verb else ""
         if value == "steps" and is_plural(word) and _is_also_some_actions(vocabulary, root(word)):
             doubt = f"{word!r} may be all the steps, or only those actions."
+        elif value == "steps" and (columns := _counting(vocabulary, word)):
+            doubt = f"{word!r} may be the log's steps, or {columns[0]}."
         yield Edge(symbol, index, index + 1, value, cost, doubt=doubt)
     if tuple(root(token.word) for token in tokens[index : index + 2]) in vocabulary.compound_nouns:
         for symbol, value, cost in _roles(vocabulary, [*tokens[:index], tokens[index + 1]], index):
@@ -65,6 +67,13 @@ def _roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Itera
 def _is_also_some_actions(vocabulary: Vocabulary, stem: str) -> bool:
     """As "turns" are, beside `turn_left` and `forward`."""
     return vocabulary.names.is_a_verb(stem) and stem not in (*vocabulary.step_nouns, root("step"))
+
+
+def _counting(vocabulary: Vocabulary, word: str) -> list[str]:
+    """As `estimated_rows` counts "rows"."""
+    if not is_plural(word) or root(word) in (*vocabulary.step_nouns, root("step")):
+        return []
+    return [name for name in vocabulary.numeric if subwords(name)[-1:] == [word]]
 
 
 def _is_one_of_several(vocabulary: Vocabulary, word: str, before: str) -> bool:

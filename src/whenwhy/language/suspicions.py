@@ -1,11 +1,12 @@
 """Why some words may not mean the name that they match. A question that needs them is then offered, not answered."""
 
+import re
 from collections.abc import Iterator
 
 from ..logic import formulas as f
 from ..logic import terms as t
 from .mentions import Mention
-from .parts import PEOPLE, is_level, particulars
+from .parts import PEOPLE, is_level, loses_a_quality, particulars
 from .units import UNITS, unit_of
 from .vocabulary import Vocabulary
 from .words import ENGLISH, GLUE, is_inflected, is_plural, plain_forms, root, roots_in, subwords
@@ -20,20 +21,26 @@ def suspicion(log: Vocabulary, mention: Mention) -> str:
 
 def _suspicions(log: Vocabulary, mention: Mention) -> Iterator[str]:
     match mention.edge.value:
+        case f.Flag(name) | f.Is(_, name) if mention.spells_another and _is_another_form(mention, name):
+            yield f"{mention.typed!r} may not be {name}."
         case t.Column(name):
             if name in log.numeric and _is_part(mention, name) and _is_of_something_else(log, mention, name):
                 yield f"{mention.typed!r} may not be {name}."
             if _is_used_up(mention, name) and _is_what_there_is(log, t.Column(name)):
                 yield f"{name} says how much there is at each step, not how much was used."
-        case f.Flag(name) if _is_part(mention, name) and _has_another_subject(log, mention, name):
+        case f.Flag(name) if _is_part(mention, name) and _may_be_another(log, mention, name):
             yield f"{mention.typed!r} may not be {name}."
         case f.Is(_, value) if _is_part(mention, value):
             yield f"{mention.typed!r} is only a part of {value}."
+        case f.Is(t.Column(name), value) if _is_its_quality(mention, value):
+            yield f"{mention.typed!r} may be all of {name}, and not only {value}."
         case f.Is() if mention.is_counted and (tally := _tally_of_a_verb(log, mention)):
             yield f"That may be counted in {tally}."
         case f.Is(t.Column(name)) if _goes_the_other_way(mention, name):
             yield f"{name} is not where it is {mention.before()}."
         case f.Do(label, names):
+            if _is_part(mention, label) and loses_a_quality(mention.roots, label):
+                yield f"{mention.typed!r} may be more than {label}."
             if "*" in label and _names_a_member(mention, names):
                 yield f"{mention.typed!r} may be just one of {label}."
             if mention.words[-1].endswith("ing") and mention.after() in ("run", "runs"):
@@ -50,10 +57,17 @@ def _is_part(mention: Mention, name: str) -> bool:
     return set(mention.roots) < set(roots_in(name))
 
 
+def _is_another_form(mention: Mention, name: str) -> bool:
+    """As "volatility" is of `volatile`."""
+    return not set(mention.words).issubset(subwords(name))
+
+
 def _is_of_something_else(log: Vocabulary, mention: Mention, column: str) -> bool:
     """ "The force" may be `grip_force`. "The collision force" is not, nor "the distance to the key" `goal_dist`."""
     if is_anothers_age(column, mention.said):
         return True
+    if any(map(str.isdigit, subwords(column))) and re.fullmatch(r"[a-z]\d+|\d+[a-z]+", mention.before()):
+        return True  # "p99 latency" is not `p95_latency`
     if all(one in mention.said or one in log.nouns for one in particulars(column, mention.roots)):
         return False
     owner = root(mention.before())
@@ -61,12 +75,17 @@ def _is_of_something_else(log: Vocabulary, mention: Mention, column: str) -> boo
     return has_an_owner or (root("distance") in mention.roots and mention.after() in ("to", "from"))
 
 
-def _has_another_subject(log: Vocabulary, mention: Mention, flag: str) -> bool:
-    """For "the driver" to cancel is not `rider_cancelled`."""
-    subject = root(mention.before())
-    if subject not in (*PEOPLE, *log.agents) or not is_inflected(subwords(flag)[-1]):
+def _may_be_another(log: Vocabulary, mention: Mention, flag: str) -> bool:
+    """For "the driver" to cancel is not `rider_cancelled`. Nor is any "query" `is_write_query`, beside `run_query`."""
+    if mention.said.issuperset(set(particulars(flag, mention.roots)) - log.nouns.keys()):
         return False
-    return not mention.said.issuperset(particulars(flag, mention.roots))
+    has_another_subject = root(mention.before()) in (*PEOPLE, *log.agents) and is_inflected(subwords(flag)[-1])
+    return has_another_subject or len(log.names.containing(mention.roots)) > 2
+
+
+def _is_its_quality(mention: Mention, value: str) -> bool:
+    """ "Employment" is what `employed` and `retired` are both values of."""
+    return mention.words[-1].endswith(("ment", "ity", "ness")) and mention.words[-1] not in value.lower()
 
 
 def _tally_of_a_verb(log: Vocabulary, mention: Mention) -> str | None:

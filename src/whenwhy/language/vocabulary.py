@@ -90,6 +90,14 @@ class Vocabulary(Facts):
         return own - set(roots_of(ENGLISH["nouns"]["episodes"].split()))
 
     @cached_property
+    def named_nouns(self) -> set[str]:
+        """The roots of the things whose names the log has: its episodes, or its rows."""
+        columns = (*self.steps.having_role(Role.EPISODE), *self.identifiers)
+        given = (*self.glossary_nouns("case"), *self.glossary_nouns("episode"), *roots_of(["case", "episode"]))
+        general = roots_of(ENGLISH["nouns"]["episodes"].split())
+        return {*(one for column in columns for one in _head(column)), *given, *general}
+
+    @cached_property
     def tallied(self) -> set[str]:
         """The words for what a column counts, such as the "requests" of `requests_waiting`."""
         return {word for name in self.numeric for word in subwords(name)[:1] if is_plural(word)}
@@ -111,7 +119,7 @@ class Vocabulary(Facts):
     def _subjects(self) -> set[str]:
         """Every row is a "loan" where there are both `loan_amount` and `loan_purpose`."""
         firsts = Counter(roots[0] for name in self.steps.state if len(roots := roots_in(name)) > 1)
-        return {one for one in self.owners if firsts[one] > 1}
+        return {one for one, columns in firsts.items() if columns > (1 if one in self.owners else 3)}
 
     @cached_property
     def owners_of_measures(self) -> set[str]:

@@ -50,7 +50,7 @@ def choose(steps: Steps) -> dict[str, list[float]]:
 
 def _from_tree(sampled: list[Array], weights: Array) -> list[set[float]]:
     """The thresholds of each column. `weights` has a row for each class of action."""
-    has_few = [len(np.unique(values)) <= _FEW_VALUES for values in sampled]
+    has_few = [len(bits.distinct(values)) <= _FEW_VALUES for values in sampled]
     chosen: list[set[float]] = [set() for _ in sampled]
 
     def options(orders: list[Array]) -> list["_Splits"]:

@@ -30,7 +30,7 @@ class Count(Node):
 
 
 class Statistic(Node):
-    """A function of a term over the steps in scope. Over episodes, each gives its first step in scope."""
+    """A function of a term over the steps in scope. Over episodes, each gives its first step in scope by group."""
 
     function: Function
     term: Term

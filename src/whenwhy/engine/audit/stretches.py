@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ... import bits
 from ...bits import Array, spread
 from ...log.columns import Numbers
 from ...log.steps import Steps
@@ -17,7 +18,7 @@ def never_recur(steps: Steps, names: Sequence[str]) -> bool:
     """A quick sign that states need not be sorted: some number is new at each step, near by and across a large log."""
     rows = spread(len(steps), _SAMPLE)
     for cells in (steps.columns[name] for name in names if len(steps) > _SAMPLE):
-        if isinstance(cells, Numbers) and len(np.unique(cells.values[rows])) == len(rows):
+        if isinstance(cells, Numbers) and len(bits.distinct(cells.values[rows])) == len(rows):
             return not any((cells.values[period:] == cells.values[:-period]).any() for period in range(1, _PERIODS + 1))
     return False
 

@@ -126,7 +126,7 @@ def _is_storm(steps: Steps, found: Stretches, kinds: Array, is_release: Array) -
     """An action that is usually taken once or twice, and at times far more often than those stretches would suggest."""
     is_storm, rounds = np.zeros(len(found.first), bool), found.repeats // found.period
     fresh = by_action(steps, ~found.mask(len(steps), with_first_round=False))
-    for kind in np.unique(kinds[rounds >= _LONG[0]]):
+    for kind in bits.distinct(kinds[rounds >= _LONG[0]]):
         is_kind = kinds == kind
         size, short = int(is_kind.sum()), rounds[is_kind & (rounds < _LONG[0])]
         going_on = max(np.count_nonzero(short == 2) / (np.count_nonzero(short == 1) + 1), _LEAST_GOING_ON)
@@ -158,7 +158,7 @@ def _is_routine(steps: Steps, found: Stretches) -> Array:
     if episodes.success is not None:
         is_at_goal = (episodes.success[episode] == 1) & (found.end == episodes.starts[episode + 1])
         is_routine |= found.by_cycle(is_at_goal) >= _NEARLY_ALL * number
-    is_common = len(np.unique(episode)) >= _NEARLY_ALL * len(episodes)
+    is_common = len(bits.distinct(episode)) >= _NEARLY_ALL * len(episodes)
     if rewarded := steps.having_role(Role.REWARD):
         rewards = np.nan_to_num(steps.columns[rewarded[0]].as_numbers().values.astype(float), posinf=1, neginf=-1)
         running, elsewhere = np.append(0, np.cumsum(rewards)), rewards[~found.mask(len(steps))]

@@ -60,7 +60,7 @@ def _term(
     barred = {}
     for name, column in columns.items():
         others = [mask for other, mask in within.items() if other != name]
-        barred[name] = np.unique(column.codes[np.all([~is_on, *holds, *others], axis=0)])
+        barred[name] = bits.distinct(column.codes[np.all([~is_on, *holds, *others], axis=0)])
         within[name] = ~np.isin(column.codes, barred[name])
     states = np.all([*holds, *within.values()], axis=0)
     sets = (_set(name, columns[name], states, codes) for name, codes in barred.items() if len(codes))
@@ -74,7 +74,7 @@ def _set(name: str, column: Labels, states: Array, barred: Array) -> Formula:
         values = sorted((column.names[code] for code in codes[codes >= 0].tolist()), key=natural_key)
         return [Is(Column(name), value) for value in values]
 
-    present = np.unique(column.codes[states])
+    present = bits.distinct(column.codes[states])
     if present[0] < 0:
         return any_of([*one_of(present), Missing(name)])
     if len(barred) < len(present) and barred[-1] >= 0:

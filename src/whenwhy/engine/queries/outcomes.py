@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ... import bits
 from ...bits import Array
 from ...circuit.compiled import Compiled
 from ...log.evaluation import holds
@@ -62,7 +63,7 @@ def contrast_episodes(
         result = result._replace(differ_in_length=compare_numbers(Chance(), in_one, lengths, either, tasks).beats())
     if tasks is not None:
         mixed = np.intersect1d(tasks[in_one], tasks[in_other])
-        result = result._replace(tasks=len(np.unique(tasks[either])), mixed_tasks=len(mixed))
+        result = result._replace(tasks=len(bits.distinct(tasks[either])), mixed_tasks=len(mixed))
     if asked == Length():
         return result
     formulas = _news(behaviours(steps), one, other) if asked is None else list(tests_of(steps, asked))

@@ -9,7 +9,7 @@ from ...circuit.compiled import Compiled
 from ...errors import QuestionError
 from ...log import groups
 from ...log.columns import Labels, Numbers, as_written
-from ...log.evaluation import countable
+from ...log.evaluation import countable, values
 from ...logic.formulas import TRUE
 from ...logic.queries import Statistic
 from ...logic.terms import Term
@@ -61,7 +61,9 @@ def _groups(
 ) -> Breakdown:
     labels = breakdown.labels_of(inquiry.steps, by, in_ranges)
     if query.unit == "episodes":
-        labels = labels.take(breakdown.representatives(inquiry))
+        firsts = breakdown.representatives_in_groups(inquiry, labels)
+        numbers = Numbers(countable(values(inquiry.steps, query.term).take(firsts), query.function))
+        labels, among = labels.take(firsts), None
     rows = breakdown.present(among, numbers, labels)
     kept = Labels(labels.codes[rows], labels.names)
     weights = weights_at(inquiry.steps, rows)

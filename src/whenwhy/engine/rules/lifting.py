@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ... import bits
 from ...bits import Array
 from ...log.columns import Flags
 from ...log.log import Log
@@ -74,7 +75,7 @@ def lift(log: Log, action: Do, among: Array) -> Lifted | None:
 
 
 def _occurring(steps: Steps, action: Do, among: Array) -> list[str]:
-    codes = np.unique(steps.action.codes[among & steps.action.among(action.names)])
+    codes = bits.distinct(steps.action.codes[among & steps.action.among(action.names)])
     return [steps.action.names[code] for code in codes.tolist()]
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ... import bits
 from ...bits import Array, spread
 from ...log.columns import as_written
 from ...log.thresholds import roundings
@@ -73,7 +74,7 @@ def change_point(
     `chance` is that of episodes, or of steps `across_time`. With `starts`, a change can only be at one of those rows.
     """
     rows = np.arange(len(target)) if among is None else np.flatnonzero(among)
-    places = np.arange(1, len(rows)) if starts is None else np.unique(np.searchsorted(rows, starts))
+    places = np.arange(1, len(rows)) if starts is None else bits.distinct(np.searchsorted(rows, starts))
     places = places[(places > 0) & (places < len(rows))]
     if not len(places):
         return None

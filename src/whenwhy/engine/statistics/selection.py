@@ -135,7 +135,7 @@ class Selection:
         for column in reversed(self.strongest):
             if self.settles(without(kept, column)):
                 kept = without(kept, column)
-        is_brief = self.alike.cells(kept).max() < max(self.sample.seen.sum() / 2, len(np.unique(self.outcomes)))
+        is_brief = self.alike.cells(kept).max() < max(self.sample.seen.sum() / 2, len(bits.distinct(self.outcomes)))
         return tuple(column for column in self.strongest if column in kept) if is_brief else ()
 
 

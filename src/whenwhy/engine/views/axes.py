@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ... import bits
 from ...bits import Array
 from ...log.columns import Cells, Flags, Labels, Numbers, natural_key
 from ..counting import largest
@@ -69,7 +70,7 @@ def axis_of(sample: Cells, steps: int) -> Axis | None:
         common.sort(key=lambda code: natural_key(sample.names[code]))
         return Values(Labels(np.array(common), sample.names)) if len(common) > 1 else None
     numbers = sample.values[is_drawable(sample.values)]
-    distinct = np.unique(numbers)
+    distinct = bits.distinct(numbers)
     if len(distinct) < 2:
         return None
     if len(distinct) <= _CELLS:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ... import bits
 from ...bits import Array
 from ...log.columns import Flags, Labels
 from ...log.steps import Role, Steps
@@ -55,7 +56,7 @@ def timeline(steps: Steps, row: int, is_marked: bool = False) -> Timeline:
 def _lanes(steps: Steps, rows: Array, starts: Array) -> tuple[Lane, ...]:
     kinds = kinds_of(steps).take(rows)
     actions = steps.action.take(rows)
-    if len(np.unique(actions.codes)) > _LANES:
+    if len(bits.distinct(actions.codes)) > _LANES:
         actions = kinds
     codes, firsts, counts = np.unique(actions.codes, return_index=True, return_counts=True)
     shown = sorted(largest(counts, _LANES), key=lambda index: firsts[index])

@@ -104,17 +104,17 @@ def _omitting(arcs: list[Arc], cuts: list[Edit]) -> list[Arc]:
 def _parse(lattice: Lattice, arcs: list[Arc], start: str, budget: Budget) -> list[Repair]:
     places = sorted({(0,), (len(lattice.tokens),), *(arc.start for arc in arcs), *(arc.end for arc in arcs)})
     positions = {place: position for position, place in enumerate(places)}
-    edges = []
-    for number, arc in enumerate(arcs):
+    edits_of: dict[Edge, tuple[Edit, ...]] = {}
+    for arc in arcs:
         left_out = sum(edit.last - edit.first for edit in arc.edits if not edit.text)
         cost = arc.edge.cost + WORD * left_out + round(_UNIT * _cost(arc.edits))
         if arc.edge.cost >= PART:  # among guesses, a part of a name is one more
             cost += _UNIT // 2
-        # A meaning keeps the remarks of its edges, which here say what arcs it is made from.
-        edges.append(Edge(arc.edge.symbol, positions[arc.start], positions[arc.end], arc.edge.value, cost, str(number)))
+        edge = Edge(arc.edge.symbol, positions[arc.start], positions[arc.end], arc.edge.value, cost)
+        edits_of.setdefault(edge, arc.edits)
     found = []
-    for meaning in Interpreter(methods(lattice.vocabulary), budget).meanings(edges, len(places) - 1, start):
-        edits = tuple(edit for remark in meaning.remarks if remark.isdigit() for edit in arcs[int(remark)].edits)
+    for meaning in Interpreter(methods(lattice.vocabulary), budget).meanings(list(edits_of), len(places) - 1, start):
+        edits = tuple(edit for edge in meaning.edges for edit in edits_of[edge])
         if edits and _cost(edits) <= _DEAREST and sum(edit.text in STAND_INS for edit in edits if edit.is_rough) < 2:
             found.append((meaning.cost, Repair(tidy(meaning.value), edits, meaning.doubts)))
     if sum(cost == found[0][0] for cost, _ in found) > 1:

@@ -148,7 +148,7 @@ class Claims(Builder):
             return self._only(clause)
         if clause.has("usually", "most_of", "rarely") or clause.often:
             return self._mostly(clause)
-        if clause.marks >= {"deadline", "always"} and is_deed(clause.main) and clause.is_only("always"):
+        if clause.marks >= {"deadline", "always"} and is_deed(clause.main) and clause.is_only("always", "topics"):
             plain = clause.without("deadline", "always")  # "Do you always check before hour 5?"
             each = plain.marked("every")._replace(noun="episodes", history=plain.given, given=TRUE)
             by_then = self._claim(each, None) if self.log.has_episodes else None
@@ -190,6 +190,9 @@ class Claims(Builder):
             scope = together(clause.group, clause.setting, clause.given, clause.main)
             counts = q.Count(TRUE, scope, by=t.ACTION)
             return doubted('I cannot tell whether "or" asks which.', counts, self._claim(clause, None))
+        is_repeated = clause.times is not None and clause.times[1] <= 2 and not clause.has("named", "summed")
+        if is_repeated and clause.noun is None and self.log.has_episodes:  # "Do you ask twice?" is in one episode
+            return either(self._claim(clause.marked("ever"), None), self._claim(clause, None))
         if clause.marks >= {"keeps", "until"}:
             return doubted("I cannot ask about each step of a stretch, only about some.", self._claim(clause, None))
         if clause.has("keeps") and clause.given != TRUE and is_deed(clause.main):

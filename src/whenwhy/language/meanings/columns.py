@@ -126,6 +126,10 @@ class ColumnQuestions(Builder):
         """ "How many years do I need to be hired?" """
         return unlikely(self.cutoff(term, subject, modifiers), -10) if self.log.is_state(term) else []
 
+    def it_takes(self, term: t.Term, subject: Formula, modifiers: Clause | None) -> list[Meaning]:
+        """ "How much rain does it take to skip?" Fuel and attempts are used up on the way."""
+        return [] if self.log.flows(term) or self.log.is_stock(term) else self.needed(term, subject, modifiers)
+
     def cutoff_of(self, term: t.Term, clause: Clause) -> q.Query | None:
         settled = self.settle(clause._replace(history=TRUE).without("always"), "rule")
         if settled is None or settled.subject == TRUE or not settled.rest.is_only():

@@ -36,7 +36,7 @@ class Durations(Builder):
     def time_spent(self, function: Any, helpers: Clause, subject: Clause, event: Formula, modifiers: Any) -> Any:
         """In the log's column of durations, if it has one. Otherwise as a share of the steps."""
         clause = merge(helpers, subject, Clause(event), modifiers)
-        if columns := self.log.about("duration latency", self.log.numeric):
+        if columns := self.log.durations:
             return either(*(figure(function or "total", t.Column(name), clause) for name in columns))
         return clause and Figure("count" if function == "total" else "share", clause)
 

@@ -214,7 +214,8 @@ class Measuring(Builder):
         if clause.has("literal"):
             return "episodes" if clause.noun == "episodes" else "steps"
         is_counted = clause.noun in ("episodes", "cases") and self.log.is_about_episodes(term)
-        is_whole = is_each or is_counted or self.log.counts_episodes(term)
+        is_split = isinstance(term, t.Column) and clause.by is not None and self.log.is_stepwise(clause.by)
+        is_whole = is_each or is_counted or (self.log.counts_episodes(term) and not is_split)
         return "episodes" if is_whole and self.log.has_episodes and not clause.has("per_step") else "steps"
 
 

@@ -86,9 +86,7 @@ class Modifiers(Builder):
         return unlikely([one._replace(value=_until(one.value)) for one in bounds], 2)
 
     def given_flag(self, denial: Clause | None, flag: Formula) -> list[Meaning]:
-        """A flag such as `on_ice` brings its own preposition."""
-        is_placed = isinstance(flag, f.Flag) and subwords(flag.column)[0] in _PREPOSITIONS and "(" not in flag.column
-        return unlikely(Clause(given=f.Not(flag) if denial else flag), 2) if is_placed else []
+        return unlikely(Clause(given=f.Not(flag) if denial else flag), 2) if is_placed(flag) else []
 
     def in_its_place(self, value: Formula) -> list[Meaning]:
         """ "Downtown" needs no preposition."""
@@ -378,6 +376,11 @@ class Modifiers(Builder):
 _BOTH_WAYS = "That can fall as well as rise, so I cannot tell what comes first."
 _LOOKING_BACK = frozenset(["last", "prev", "previous"])
 _PREPOSITIONS = ("at", "in", "near", "on", "under", "with")
+
+
+def is_placed(flag: Formula) -> bool:
+    """Whether it brings its own preposition, as `on_ice` does."""
+    return isinstance(flag, f.Flag) and subwords(flag.column)[0] in _PREPOSITIONS and "(" not in flag.column
 
 
 def _delayed(delay: Formula, clock: t.Clock) -> Clause:

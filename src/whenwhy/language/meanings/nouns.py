@@ -225,6 +225,8 @@ class Nouns(Builder):
         if noun == "episodes":
             raise QuestionError(f"There is no episode {name}: nothing in this log marks its episodes.")
         row = self.log.row_named(name)
+        if row is None and noun != "steps" and self.log.identifiers:
+            raise QuestionError(f"No {self.log.identifiers[0]} is {name}.")
         if row is None and name.isdigit() and not self.log.has_episodes:
             row = f.Compare(t.STEP, "=", float(name))
         return unlikely(row and marked("named")._replace(group=row), 2)

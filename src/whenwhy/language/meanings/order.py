@@ -9,12 +9,13 @@ from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...readers.history import CALL_REPEATED
-from ..interpreter import Meaning, either, unlikely
+from ..interpreter import Meaning, either, guessed, unlikely
+from ..words import subwords
 from .bounds import Bound, Test
 from .builder import Builder
 from .clause import Clause, each_marked, marked, merge
 from .merit import as_moving
-from .modifiers import Modifiers
+from .modifiers import Modifiers, is_placed
 from .shapes import compare, is_deed, is_tally, one_step, previous, together
 from .tests import Tests
 
@@ -43,10 +44,15 @@ class OrderVerbs(Builder):
             return None
         return self._after(predicate._replace(main=f.And((f.Not(predicate.main),))), predicate.main)
 
-    def leaves(self, trait: Formula) -> Clause | None:
-        return None if is_deed(trait) else self.stops(Clause(trait))
+    def leaves(self, trait: Formula) -> list[Meaning]:
+        """To "leave the kitchen" ends something, and to "leave the stove on" does not."""
+        if isinstance(trait, f.Flag) and len(subwords(trait.column)) > 1 and not is_placed(trait):
+            return guessed("That may mean to leave it so.", Clause(trait), self.stops(Clause(trait)))
+        return [] if is_deed(trait) else either(self.stops(Clause(trait)))
 
     def starts(self, predicate: Clause) -> Clause | None:
+        if predicate.has("article"):
+            return predicate  # to "start a session" is to have one
         return self._after(predicate, predicate.main and f.Not(predicate.main))
 
     def switches_to(self, event: Formula) -> Clause | None:
@@ -171,12 +177,13 @@ class OrderVerbs(Builder):
         is_elsewhere = holds(self.steps, together(group.group, f.Not(edge.given))).any()
         return of_edges if is_elsewhere and edge.given == f.FIRST else of_each
 
-    def then(self, first: Clause, second: Clause, modifiers: Clause | None) -> Clause | None:
+    def then(self, first: Clause, second: Clause, modifiers: Clause | None) -> list[Meaning]:
+        """To do something "and then again" need not be at the next step."""
         if first.main is None or second.main is None or self.log.has_separate_rows:
-            return None
-        return merge(
-            first._replace(main=None, history=previous(one_step(first.main, first.history))), second, modifiers
-        )
+            return []
+        after = first._replace(main=None, history=previous(one_step(first.main, first.history)))
+        later = merge(first._replace(main=None), second, modifiers) if first.main == second.main else None
+        return either(later if later and later.has("again") else None, merge(after, second, modifiers))
 
     def then_later(self, first: Clause, second: Clause, modifiers: Clause | None) -> Clause | None:
         if not is_deed(first.main) or not is_deed(second.main or second.group) or second.noun:
@@ -227,11 +234,16 @@ class OrderVerbs(Builder):
         at_any_step = merge(group, helpers, Clause(f.Timed("earlier", event)))
         return either(at_any_step, self.just_preceded_by(group, helpers, event))
 
+    def preceded_earlier(self, group: Clause, helpers: Clause | None, event: Formula) -> list[Meaning]:
+        return unlikely(self.preceded_by(group, helpers, event)[:1], -8)
+
     def just_preceded_by(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
         return merge(group, helpers, Clause(previous(event)))
 
     def leads_to(self, cause: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
         """An action shows in the state at the next step, and a state in the action at its own."""
+        if helpers and helpers.has("copula") and not helpers.has("can"):
+            return None  # what "is caused by" something does not cause it
         before = together(cause.group, cause.main or TRUE)
         result = self.next_step(event) if is_deed(before) else event
         effect = Clause(event, given=previous(before)) if result == f.Timed("next", event) else Clause(result, before)
@@ -263,6 +275,6 @@ class OrderVerbs(Builder):
         return as_moving(term, direction, moved)
 
     def _after(self, clause: Clause, before: Formula | None) -> Clause | None:
-        if before is None or not self.log.has_order or self.log.has_separate_rows:
+        if before is None or not self.log.has_order:
             return None
         return clause._replace(history=together(clause.history, previous(before)))

@@ -7,7 +7,7 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ..interpreter import Meaning, either, guessed, unlikely
+from ..interpreter import Meaning, doubted, either, guessed, unlikely
 from .builder import NEGATIVE, Builder
 from .clause import Clause, marked, merge
 from .measuring import Figure, Measuring
@@ -64,7 +64,8 @@ class Questions(Builder):
             facts = [part for part in f.conjuncts(clause.main) if not is_deed(part)]
             deeds = [part for part in f.conjuncts(clause.main) if is_deed(part)]
             clause = clause._replace(main=together(*deeds), given=together(*facts, clause.given))
-        if clause.has("object") and clause.noun == "episodes" and is_deed(clause.main):
+        is_done_to = clause.has("object") or (clause.has("passive") and not clause.has(*NEGATIVE, "never"))
+        if is_done_to and clause.noun == "episodes" and is_deed(clause.main):
             clause = clause._replace(noun=None)  # "Why do you deny claims?" is about the denials
         is_whole = clause.noun == "episodes" or clause.has("failed_to", "fails")
         settled = self.settle(clause.without("always", "every", "ever", "usually"), "share" if is_whole else "rule")
@@ -75,7 +76,9 @@ class Questions(Builder):
             return self._why_there(tidy(together(subject, scope)))
         if unit == "episodes" or evaluation.is_about_episodes(self.steps, subject):
             if any(isinstance(part, f.Is) and part.term == t.EPISODE for part in flat(scope)):
-                return q.Audit(scope)
+                if evaluation.holds(self.steps, together(subject, scope)).any():
+                    return q.Audit(scope)
+                return doubted("The log says otherwise.", q.Claim("ever", subject, scope, "episodes"), q.Audit(scope))
             return q.Contrast(self.lift(subject), f.Not(self.lift(subject)), scope, "episodes")
         return q.Why(subject, scope)
 

@@ -119,10 +119,10 @@ class Rankings(Builder):
 
     def rank_by_scale(self, ranked: Ranked, helpers: Clause | None, scale: Scale, modifiers: Clause | None) -> Any:
         terms = [scale.term]
-        if isinstance(scale.term, t.Length) and not self.log.is_about_episodes(
-            ranked.term
-        ):  # "Which tool takes longest?"
-            terms = [t.Column(name) for name in self.log.about("duration latency seconds time", self.log.numeric)]
+        if isinstance(scale.term, t.Length) and ranked.term == t.STEP and self.log.has_episodes:
+            ranked = ranked._replace(term=t.ACTION)  # a "step" that takes long is a kind of step
+        if isinstance(scale.term, t.Length) and not self.log.is_about_episodes(ranked.term):
+            terms = [t.Column(name) for name in self.log.durations]  # "Which tool takes longest?"
         return either(
             *(self._rank(ranked, figure(None, term, helpers, modifiers), Top(scale.is_high)) for term in terms)
         )
@@ -250,6 +250,8 @@ class Rankings(Builder):
             functions = ["total"]
         elif ranked.term == t.EPISODE:
             functions = ["total", extreme] if top.is_amount and self.log.adds_up(asked.term) else [extreme]
+        elif self._names_rows(ranked.term):
+            functions = [extreme]
         elif ranked.term == t.STEP:
             functions = [extreme, "mean"]
         elif top.is_amount or (self.log.flows(asked.term) and role is not Role.REWARD):

@@ -7,7 +7,7 @@ from ...log.evaluation import is_about_episodes
 from ...log.steps import Role
 from ...logic import queries as q
 from ...logic import terms as t
-from ...logic.formulas import FIRST, TRUE, Flag, Formula
+from ...logic.formulas import FIRST, TRUE, Flag, Formula, descendants
 from ..interpreter import Meaning, doubted, either, guessed, unlikely
 from ..scales import Scale
 from ..units import Unit, unit_of
@@ -151,6 +151,8 @@ class Statistics(Measuring):
         if self.log.kind_of(term) is not Numbers or term == t.Length() or self.tells_time(term):
             return None
         spent = spent or EMPTY
+        if spent.main is None and term in descendants(spent.given):
+            return None  # "How many files changed 10 or more?" counts something else
         if spent.has("fails", "succeeds"):
             return None  # "How much speed do you lose?"
         if spent.has("remaining"):  # what was used is not what is left

@@ -32,6 +32,10 @@ class Terms(Builder):
         """ "Wait time" is `wait_minutes`."""
         return column if self.log.is_a_time(column) else None
 
+    def amount_in(self, column: t.Term) -> t.Term | None:
+        """ "The invoice amount" is not in `has_invoice`."""
+        return column if self.log.kind_of(column) is Numbers else None
+
     def what_is_left(self, column: t.Term) -> list[Meaning]:
         return unlikely(column, 2) if self.log.is_stock(column) else []
 

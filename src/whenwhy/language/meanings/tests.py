@@ -38,6 +38,10 @@ class Tests(Numerals):
         is_number = isinstance(column, t.Column) and self.log.kind_of(column) is Numbers
         return unlikely(f.Compare(column, "=", number), 6) if is_number else []
 
+    def of_number(self, column: t.Term, number: float) -> list[Meaning]:
+        """ "A grade 7 pupil"."""
+        return [] if self.log.is_an_amount(column) else unlikely(self.of_amount(number, column), 6)
+
     def topic_measured(self, root: str, test: Test, scale: Scale) -> Formula | None:
         """ "An obstacle 2 m away"."""
         return self.measured(test, scale) if root in roots_in(getattr(scale.term, "name", "")) else None
@@ -56,6 +60,14 @@ class Tests(Numerals):
     def both_are(self, one: t.Term, other: t.Term, test: Test) -> Formula | None:
         first, second = self.apply(one, test), self.apply(other, test)
         return f.And((f.And((first, second)),)) if first and second and one != other else None
+
+    def exceeds(self, higher: Clause, one: t.Term, other: t.Term) -> Formula | None:
+        """ "More guests than seats"."""
+        are_columns = isinstance(one, t.Column) and isinstance(other, t.Column) and not higher.has("merit")
+        return self.apply(one, Bound(">" if higher.has("more") else "<", other)) if are_columns else None
+
+    def are_equal(self, one: t.Term, other: t.Term) -> Formula | None:
+        return self.apply(one, Bound("=", other))
 
     def either_trait(self, one: Formula, other: Formula) -> list[Meaning]:
         return [] if is_deed(one) or is_deed(other) else unlikely(f.Or((one, other)), 3)
@@ -198,8 +210,12 @@ class Tests(Numerals):
         return either(*found)
 
     def _kin(self, limit: t.Term) -> list[str]:
-        words = set(core_of(subwords(limit.name))) if isinstance(limit, t.Column) else set()
-        return [name for name in self.log.numeric if set(core_of(subwords(name))) < words]
+        """The columns that a limit's first words name, as `monthly_income` for `income_limit`."""
+        if not isinstance(limit, t.Column):
+            return []
+        words, others = core_of(subwords(limit.name)), [name for name in self.log.numeric if name != limit.name]
+        kin = [name for name in others if set(core_of(subwords(name))) < set(words)]
+        return kin or [name for name in others if core_of(subwords(name))[-1] in words[:-1]]
 
     def off_centre(self, order: Order, centre: str, term: t.Term) -> Formula | None:
         return self.apply(term, Bound(order, centre))

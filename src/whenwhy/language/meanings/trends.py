@@ -28,6 +28,10 @@ class Trends(Comparisons):
     def along(self, term: t.Term) -> Along | None:
         return (term, False) if self.log.kind_of(term) is Numbers else None
 
+    def along_steps(self, noun: str) -> list[Meaning]:
+        """What falls "over the conversation" does so from its first step to its last."""
+        return unlikely((t.STEP, False), -2) if noun != "steps" and self.log.has_episodes else []
+
     def against(self, term: t.Term) -> Along | None:
         return self.along(term) and (term, True)
 

@@ -340,7 +340,9 @@ class Verbs(Builder):
         return self.act(one)._replace(rival=Clause(other).marked("instead"))
 
     def goes_to(self, group: Clause) -> Clause | None:
-        return marked("happens")._replace(given=group.group) if group.is_only() else None
+        if not group.is_only():
+            return None
+        return Clause(group.group) if is_deed(group.group) else marked("happens")._replace(given=group.group)
 
     def also(self, core: Clause, condition: Formula, modifiers: Clause | None) -> list[Meaning]:
         if core.main is None or isinstance(core.main, f.Edge):

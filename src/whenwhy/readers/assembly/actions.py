@@ -72,7 +72,7 @@ def is_continuous(column: Cells | None) -> bool:
         return False
     if np.array_equal(np.floor(column.values), column.values, equal_nan=True):
         return False
-    levels = len(np.unique(column.values[np.isfinite(column.values)]))
+    levels = len(bits.distinct(column.values[np.isfinite(column.values)]))
     return levels > min(_MOST_LEVELS, max(_FEW_LEVELS, len(column.values) / 2))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ... import limits
+from ... import bits, limits
 from ...bits import Array
 from ...errors import LogError
 from ...log.columns import Cells, Flags
@@ -105,11 +105,13 @@ def _order_matters(items: _Items, codes: Array, names: list[str], actions: Array
     as_set, as_list = np.zeros((2, len(starts)), np.uint64)
     np.add.at(as_set, items.row, of_name[codes])
     np.add.at(as_list, items.row, of_name[codes] * of_place[np.arange(len(codes)) - starts[items.row]])
-    sets, orders = len(np.unique(as_set)), len(np.unique(as_list))
+    sets, orders = len(bits.distinct(as_set)), len(bits.distinct(as_list))
     if sets == orders or np.ptp(items.sizes) == 0 or actions is None:
         return bool(sets < orders and np.ptp(items.sizes) == 0)
     chosen = actions.astype(np.uint64)
-    return len(np.unique(as_set + chosen)) > sets and len(np.unique(as_list + chosen)) == orders <= len(starts) / 2
+    return (
+        len(bits.distinct(as_set + chosen)) > sets and len(bits.distinct(as_list + chosen)) == orders <= len(starts) / 2
+    )
 
 
 def _as_sets(items: _Items, codes: Array, texts: list[str], missing: Array) -> Parsed:

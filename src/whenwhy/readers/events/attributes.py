@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
+from ... import bits
 from ...bits import Array
 from ...log.columns import Cells, Labels, Numbers
 from ...log.steps import Role
@@ -37,7 +38,7 @@ def columns_of(
 ) -> Iterator[tuple[str, Role, Cells]]:
     """`firsts` has, for each event, the first of its case."""
     rows = np.arange(len(firsts))
-    has_one_opening = len(np.unique(activity.codes[firsts])) == 1
+    has_one_opening = len(bits.distinct(activity.codes[firsts])) == 1
     for name, cells in attributes.items():
         if is_of_one_event(name):
             yield name, Role.DETAIL, cells.as_labels() if _ACTOR.fullmatch(plain(name)) else cells
@@ -66,7 +67,7 @@ def _is_constant(cells: Cells, firsts: Array) -> bool:
 
 def _role_in_case(name: str, cells: Cells, activity: Labels, firsts: Array) -> Role:
     own_name = name.removeprefix(CASE_PREFIX)
-    starts = np.append(np.unique(firsts), len(firsts))
+    starts = np.append(bits.distinct(firsts), len(firsts))
     if usual := find_others({own_name: cells}, starts).get(own_name):
         return usual
     words = plain(own_name).split("_")
@@ -81,11 +82,11 @@ def _comes_with_one(cells: Cells, activity: Labels, firsts: Array) -> bool:
     if cells.missing is None:
         return False
     kinds = len(activity.names)
-    cases, codes = np.divmod(np.unique(firsts * kinds + activity.codes), kinds)
+    cases, codes = np.divmod(bits.distinct(firsts * kinds + activity.codes), kinds)
     is_given = ~cells.missing[cases]
     with_value = np.bincount(codes[is_given], minlength=kinds)
     without_value = np.bincount(codes[~is_given], minlength=kinds)
-    return bool(((with_value == len(np.unique(cases[is_given]))) & (without_value == 0)).any())
+    return bool(((with_value == len(bits.distinct(cases[is_given]))) & (without_value == 0)).any())
 
 
 def _tells_of(word: str, activity: Labels) -> bool:

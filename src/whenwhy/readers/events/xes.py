@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from ... import limits
+from ... import bits, limits
 from ...errors import LogError
 from ...log.columns import Labels
 from ..table import Table
@@ -52,7 +52,7 @@ def read(file: BinaryIO) -> Table:
         columns.setdefault(CASE_PREFIX + key, _unparsed(values.labels(found.traces).take(trace_of)))
     for key, values in found.of_events.items():
         columns.setdefault(key, _unparsed(values.labels(events)))
-    empty = found.traces - len(np.unique(trace_of))
+    empty = found.traces - len(bits.distinct(trace_of))
     return Table(columns, dropped={"a trace without events": empty} if empty else {})
 
 

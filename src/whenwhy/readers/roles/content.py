@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ... import bits
 from ...bits import Array
 from ...log.columns import Cells, Flags, Labels, Numbers
 
@@ -34,7 +35,7 @@ def is_set_once(column: Cells, layout: Layout) -> bool:
     """A flag that no episode has twice."""
     if not isinstance(column, Flags):
         return False
-    return layout.episode is None or len(np.unique(layout.episode[column.true])) == np.count_nonzero(column.true)
+    return layout.episode is None or len(bits.distinct(layout.episode[column.true])) == np.count_nonzero(column.true)
 
 
 def is_numbers(column: Cells, layout: Layout) -> bool:
@@ -68,7 +69,7 @@ def names_stretches(column: Cells, layout: Layout) -> bool:
 def names_streams(column: Cells, layout: Layout) -> bool:
     """A few whole numbers, each with many rows."""
     values = _first_numbers(column)
-    return is_whole(column, layout) and 2 * len(np.unique(values)) <= len(values)
+    return is_whole(column, layout) and 2 * len(bits.distinct(values)) <= len(values)
 
 
 def advances(column: Cells, layout: Layout) -> bool:
@@ -81,8 +82,8 @@ def advances(column: Cells, layout: Layout) -> bool:
     if layout.episode is None or column.missing is not None:
         return False
     episode = layout.episode[: len(values)]
-    is_distinct = len(np.unique(episode + 1j * values)) == len(values)
-    return is_distinct and len(np.unique(episode)) < len(values) and len(np.unique(values)) <= len(values) / 2
+    is_distinct = len(bits.distinct(episode + 1j * values)) == len(values)
+    return is_distinct and len(bits.distinct(episode)) < len(values) and len(bits.distinct(values)) <= len(values) / 2
 
 
 def numbers_steps(column: Cells, layout: Layout) -> bool:
@@ -101,7 +102,7 @@ def is_index(column: Cells, layout: Layout) -> bool:
         return False
     change = np.diff(values)
     counts_up = ((change == 1) | (change < 0) & (values[1:] == values.min())).all() and np.mean(change == 1) > 0.95
-    return bool(counts_up) or len(np.unique(values)) == len(values)
+    return bool(counts_up) or len(bits.distinct(values)) == len(values)
 
 
 def is_constant_in_episodes(column: Cells, layout: Layout) -> bool:
@@ -117,7 +118,7 @@ def tells_the_end(column: Cells, layout: Layout) -> bool:
     if layout.starts is None or len(layout.starts) > layout.starts[-1]:  # episodes of one step show nothing
         return False
     before_the_end = np.delete(_comparable(column), layout.starts[1:] - 1)
-    is_silent = len(np.unique(before_the_end[~np.isnan(before_the_end)])) <= 1
+    is_silent = len(bits.distinct(before_the_end[~np.isnan(before_the_end)])) <= 1
     return is_silent or is_constant_in_episodes(column, layout)
 
 

@@ -77,7 +77,7 @@ def _penalty(rewards: Array) -> float | None:
         return None
     sample = rewards[bits.spread(len(rewards), _SAMPLE)]
     low, middle = np.quantile(sample, [_RARE, 0.5], method="higher")
-    levels = np.unique(np.append(rewards[rewards < low], low))
+    levels = bits.distinct(np.append(rewards[rewards < low], low))
     is_apart = (np.diff(levels) >= _GAP * (middle - levels[1:])) & (np.diff(levels) >= np.abs(levels[1:]))
     apart = levels[:-1][is_apart & (levels[:-1] < 0)]
     return as_written(apart[-1]) if len(apart) else None

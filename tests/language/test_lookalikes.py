@@ -1,0 +1,87 @@
+"""Logs whose names resemble each other, so that a question's words fit more than the one that is meant."""
+
+import random
+from functools import cache
+
+import pytest
+from language_logs import read
+
+import whenwhy
+
+
+@cache
+def desk():
+    """Sessions of an assistant with a database."""
+    rng, rows = random.Random(3), []
+    actions = ["Book Room", "run_query", "draft_query", "change_phase", "partial_payment", "No Order", "Order Small"]
+    for session in range(50):
+        facts = {"kb_score": round(rng.random(), 2), "EMP_STATUS": rng.choice(["employed", "retired"])}
+        for step in range(rng.randint(3, 9)):
+            flags = {name: rng.random() < 0.4 for name in ("Room Booked", "is_write_query", "has_invoice", "stove_on")}
+            numbers = {name: rng.randint(0, 99) for name in ("load_a_pct", "load_b_pct", "guests", "seats", "rain")}
+            numbers |= {name: rng.random() * 90 for name in ("estimated_rows", "p95_latency_ms", "volatility")}
+            state = {"phase": rng.choice(["red", "green"]), "regime": rng.choice(["calm", "volatile"])}
+            action = rng.choice([*actions, "SkewAsk", "SkewBid", "Issue PO"])
+            rows.append({"session_id": session, "step": step, **facts, **flags, **numbers, **state, "action": action})
+    return whenwhy.load(rows)
+
+
+@cache
+def benefits():
+    """A case has one row, though its column's name would mark episodes."""
+    rng, rows = random.Random(4), []
+    for number in range(200):
+        money = {"monthly_income": rng.randint(500, 4000), "income_limit": rng.randint(1500, 3000)}
+        person = {"applicant_age": rng.randint(18, 90), "disabled": rng.random() < 0.3}
+        rows.append({"case_no": 9000 + number, **money, **person, "decision": rng.choice(["deny", "manual_review"])})
+    return whenwhy.load(rows)
+
+
+@pytest.mark.parametrize(
+    ("log", "text", "plainly"),
+    [
+        (desk, "How often is Book Room followed by run_query?", "How often is a room booking followed by run_query?"),
+        (desk, "How often is there no order?", "How often do you do No Order?"),
+        (desk, "What is the mean load A?", "What is the mean load_a_pct?"),
+        (desk, "How often do you skew?", "How often do you do Skew*?"),
+        (desk, "How many POs were issued?", "How many times do you do Issue PO?"),
+        (desk, "How often are there more guests than seats?", "How often is guests > seats?"),
+        (desk, "How often are guests and seats equal?", "How often is guests = seats?"),
+        (desk, "How much rain does it take to book a room?", "What is the threshold on rain for Book Room?"),
+        (desk, "Does the rain fall over the session?", "Does the mean rain fall with the step?"),
+        (desk, "What is the mean kb_score by action?", "What is the mean kb_score by action, counting steps?"),
+        (desk, "When do you start a run_query?", "When do you run_query?"),
+        (desk, "Do you run_query more than once?", "Do you ever run_query more than once in an episode?"),
+        (benefits, "What is the mean age of denied cases?", "What is the mean applicant_age when you deny?"),
+        (benefits, "Do only disabled cases go to manual review?", "Do you do manual_review only when disabled?"),
+        (benefits, "How many are over the income limit?", "How many times is monthly_income > income_limit?"),
+        (benefits, "At what income do we start denying?", "What is the threshold on monthly_income for denying?"),
+    ],
+)
+def test_the_name_that_is_meant_is_read(log, text, plainly):
+    assert read(log(), text) == read(log(), plainly)
+
+
+@pytest.mark.parametrize(
+    ("log", "text"),
+    [
+        (desk, "What is the mean load?"),
+        (desk, "Was the phase ever changed?"),
+        (desk, "What do you do with a query?"),
+        (desk, "How many rows are there when it is calm?"),
+        (desk, "What is the average p99 latency?"),
+        (desk, "What is the average invoice amount?"),
+        (desk, "What is the median rain for each employment status?"),
+        (desk, "Has anyone been paid?"),
+        (desk, "Does it leave the stove on?"),
+        (desk, "Which user books the most rooms?"),
+        (desk, "Apart from the invoice, what leads to run_query?"),
+        (benefits, "What share of applicants are over the income limit?"),
+        (benefits, "Why was case 17 denied?"),
+    ],
+)
+def test_a_name_that_is_only_near_is_not_taken(log, text):
+    with pytest.raises(whenwhy.QuestionError) as refusal:
+        log().ask(text)
+    for offer in refusal.value.suggestions:
+        assert log().ask(offer).to_dict()["reading"]
