@@ -27,6 +27,16 @@ def desk():
 
 
 @cache
+def alerts():
+    """Rows that a few customers share, with nothing to say that each is a sequence of its own."""
+    rng = random.Random(5)
+    choices = {"alert_type": ["virus", "login"], "severity": ["minor", "critical"], "seat": ["BB", "SB"]}
+    choices |= {"customer_id": [f"C{number}" for number in range(40)], "action": ["enrich_alert", "block", "go_right"]}
+    choices |= dict.fromkeys(("fee_cents", "stack_bb", "room_temp_f", "household_size"), range(100))
+    return whenwhy.load([{name: rng.choice(values) for name, values in choices.items()} for _ in range(300)])
+
+
+@cache
 def benefits():
     """A case has one row, though its column's name would mark episodes."""
     rng, rows = random.Random(4), []
@@ -52,6 +62,17 @@ def benefits():
         (desk, "What is the mean kb_score by action?", "What is the mean kb_score by action, counting steps?"),
         (desk, "When do you start a run_query?", "When do you run_query?"),
         (desk, "Do you run_query more than once?", "Do you ever run_query more than once in an episode?"),
+        (desk, "How often are there over twice as many guests as seats?", "How often is guests - 2*seats > 0?"),
+        (desk, "How often is rain strictly between 5 and 9?", "How often is it true that (rain > 5 and rain < 9)?"),
+        (desk, "How many eps have a run_query exactly once?", "In how many episodes do you run_query exactly 1 time?"),
+        (alerts, "How many critical alerts are there?", "How many times is severity = critical?"),
+        (alerts, "How often is the fee above $0.20?", "How often is fee_cents > 20?"),
+        (alerts, "What do you do when stack < 20bb?", "What do you do when stack_bb < 20?"),
+        (
+            alerts,
+            "Were there more blocks for critical alerts than for minor alerts?",
+            "Is the number of times you block when critical above the number of times you block when minor?",
+        ),
         (benefits, "What is the mean age of denied cases?", "What is the mean applicant_age when you deny?"),
         (benefits, "Do only disabled cases go to manual review?", "Do you do manual_review only when disabled?"),
         (benefits, "How many are over the income limit?", "How many times is monthly_income > income_limit?"),
@@ -76,6 +97,10 @@ def test_the_name_that_is_meant_is_read(log, text, plainly):
         (desk, "Does it leave the stove on?"),
         (desk, "Which user books the most rooms?"),
         (desk, "Apart from the invoice, what leads to run_query?"),
+        (alerts, "What do you do after a block?"),
+        (alerts, "How often is the room temp above 20 °C?"),
+        (alerts, "How large is a block, on average?"),
+        (alerts, "No critical alerts right?"),
         (benefits, "What share of applicants are over the income limit?"),
         (benefits, "Why was case 17 denied?"),
     ],

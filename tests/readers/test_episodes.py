@@ -328,6 +328,19 @@ def test_a_first_key_that_comes_in_runs_names_the_episodes():
         assert read_steps(others).state == ["dive_id", "x"]
 
 
+def test_a_key_with_short_runs_names_the_episodes_if_a_column_counts_their_rows():
+    def rows(count):
+        lengths = [1, 2, 1, 1, 3] * 4
+        return [
+            {"site": "a", "Inmate ID": f"P{chr(65 + number)}", "Hearing No": count(hearing), "action": "deny"}
+            for number, length in enumerate(lengths)
+            for hearing in range(length)
+        ]
+
+    assert len(read_steps(rows(lambda hearing: hearing + 1)).episodes) == 20
+    assert not read_steps(rows(lambda hearing: 7 - 2 * hearing)).episodes.are_marked
+
+
 def shifts(key, counter, lengths=(4, 7, 3, 6) * 3, name=lambda number: number, count=lambda step: step):
     return [
         {"site": "north", key: name(number), counter: count(step), "x": (number + step) % 3, "action": "a"}

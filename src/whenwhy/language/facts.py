@@ -55,6 +55,13 @@ class Facts:
         return not self.has_episodes and bool(self.identifiers)
 
     @cached_property
+    def unmarked_keys(self) -> list[str]:
+        """Columns such as `customer_id` in a log without episodes: their rows may not be one sequence."""
+        named = [name for name in self.steps.state if len(words := subwords(name)) > 1 and words[-1] in NUMBERINGS]
+        keys = [name for name in named if isinstance(self.steps.columns[name], Labels) and not self.has_episodes]
+        return [name for name in keys if not self.has_few_values(t.Column(name)) and "state" not in subwords(name)]
+
+    @cached_property
     def episode_names(self) -> set[str]:
         return set(self.steps.episodes.names) if self.has_episodes else set()
 

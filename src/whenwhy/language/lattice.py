@@ -15,7 +15,7 @@ from .context import is_proper, terminals
 from .earley import Edge
 from .grammar import grammar
 from .mentions import Mention
-from .names import EXACT, INFLECTED, PART, WORD
+from .names import EXACT, INFLECTED, PART, UNSUITED, WORD
 from .referents import noun_roles
 from .scales import scales
 from .units import UNITS
@@ -91,7 +91,8 @@ class Lattice:
     def _grammar_words(self, token: Token) -> Iterator[tuple[str, object, int]]:
         for form in dict.fromkeys(plain_forms(token.word)):
             if form in grammar().words:
-                yield f'"{form}"', (), WORD
+                # Where episodes are phone calls, "which call" is not which tool.
+                yield f'"{form}"', (), WORD + (UNSUITED if root(form) in self.vocabulary.own_episode_nouns else 0)
 
     def _other_words(self, index: int, token: Token) -> Iterator[tuple[str, object, int]]:
         vocabulary, word = self.vocabulary, token.word
@@ -125,7 +126,7 @@ class Lattice:
             inside = [index for index, token in enumerate(self.tokens) if match.start() < token.start < match.end()]
             if inside:
                 yield Edge("TEXT", inside[0], inside[-1] + 1, match[0][1:-1], WORD)
-        for match in re.finditer(r"(\d+)(?:st|nd|rd|th)\b|[km]?m/[sh]\b|°\s?C\b", self.text, re.IGNORECASE):
+        for match in re.finditer(r"(\d+)(?:st|nd|rd|th)\b|[km]?m/[sh]\b|°\s?[CF]\b", self.text, re.IGNORECASE):
             if match[1]:
                 yield from self._over(match, "ORDINAL", int(match[1][:9]), WORD)
             elif unit := UNITS.get(match[0].lower().replace(" ", "")):

@@ -8,6 +8,23 @@ from .names import EXACT, INFLECTED, PART
 from .words import Token, is_plural, root, roots_of
 
 _COUNTING = re.compile(r"(?:^| )(?:how many|(?:number|count) of|count(?: the)?)(?: different| distinct| unique)?$")
+_ASKING = (
+    "how",
+    "what",
+    "when",
+    "where",
+    "which",
+    "who",
+    "why",
+    "is",
+    "are",
+    "do",
+    "does",
+    "did",
+    "can",
+    "has",
+    "have",
+)
 
 
 class Mention:
@@ -16,6 +33,7 @@ class Mention:
         self.words = [token.word for token in tokens[edge.start : edge.end]]
         self.typed = text[tokens[edge.start].start : tokens[edge.end - 1].end]
         self.is_possessive = text.startswith("'", tokens[edge.end - 1].end)
+        self.follows_a_digit = text[: tokens[edge.start].start][-1:].isdigit()
         self.is_part = edge.cost >= PART
         self.is_plural = is_plural(self.words[-1])
 
@@ -36,6 +54,11 @@ class Mention:
     def is_also(self, symbol: str) -> bool:
         """Whether the same words match a name of another kind."""
         return any(other.span == self.edge.span._replace(symbol=symbol) for other in self._names)
+
+    @property
+    def is_in_a_question(self) -> bool:
+        """By its first words, and not only by a question mark."""
+        return any(token.word in _ASKING for token in self._tokens[: self.edge.start])
 
     @property
     def spells_another(self) -> bool:

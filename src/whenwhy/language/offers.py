@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import QuestionError
 from ..logic.phrasing import Phrasing
+from ..logic.queries import Query
+from . import review
 from .earley import Budget, Chart
 from .equivalence import are_equivalent, is_absurd
 from .guesses.edits import Edit, edited
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 _OFFERS = 3
 _MOST_TOKENS = 60
+_PLACING_WORK = 100_000  # to find where a text goes wrong, apart from the work of mending it
 
 
 class Offer(NamedTuple):
@@ -38,7 +41,7 @@ def refusal(parser: "Parser", attempt: "Attempt", start: str, budget: Budget) ->
             stuck, reason = attempt.refusals[0]
             position = lattice.tokens[stuck].start
         else:
-            reason, position = _fault(parser, lattice, start, budget)
+            reason, position = _fault(parser, lattice, start)
         offers = list(_repaired(parser, lattice, start, budget))
         reason = f"{reason} {offers[0].note}" if offers else reason
     if not offers and start == "question":
@@ -46,7 +49,7 @@ def refusal(parser: "Parser", attempt: "Attempt", start: str, budget: Budget) ->
     return QuestionError(reason, lattice.text, position, [o.text for o in offers], [o.synonyms for o in offers])
 
 
-def _fault(parser: "Parser", lattice: Lattice, start: str, budget: Budget) -> tuple[str, int]:
+def _fault(parser: "Parser", lattice: Lattice, start: str) -> tuple[str, int]:
     """The reason, and its place in the text."""
     tokens = lattice.tokens
     if unknown := lattice.unknown_stretches():
@@ -57,9 +60,12 @@ def _fault(parser: "Parser", lattice: Lattice, start: str, budget: Budget) -> tu
         return f"I do not know {typed!r:.60}.", tokens[first].start
     if len(tokens) > _MOST_TOKENS:
         return "I cannot read that.", 0
-    chart = Chart([edge.span for edge in lattice.edges], len(tokens), budget, is_open=True)
-    if chart.root(start) is not None:
-        return "I know those words, but cannot answer them together.", 0
+    chart = Chart([edge.span for edge in lattice.edges], len(tokens), Budget(_PLACING_WORK), is_open=True)
+    try:
+        if chart.root(start) is not None:
+            return "I know those words, but cannot answer them together.", 0
+    except QuestionError:  # out of work
+        return "I cannot read that.", 0
     stuck = chart.position
     if stuck == len(tokens) or all(token.word in "?.!" for token in tokens[stuck:]):
         wanted = "a closing bracket" if lattice.text.count("(") > lattice.text.count(")") else "more"
@@ -71,11 +77,10 @@ def _repaired(parser: "Parser", lattice: Lattice, start: str, budget: Budget) ->
     """In the asker's own words where they still read well, and otherwise in those of a reading."""
     seen: list[Any] = []
     for value, edits, doubts in repairs(lattice, start, budget) if len(lattice.tokens) <= _MOST_TOKENS else ():
-        if (
-            len(seen) == _OFFERS
-            or is_absurd(value)
-            or any(are_equivalent(parser.steps, value, other) for other in seen)
-        ):
+        if len(seen) == _OFFERS:
+            return
+        is_doubtful = isinstance(value, Query) and any(review.doubts(parser.vocabulary, value, lattice.text))
+        if is_absurd(value) or is_doubtful or any(are_equivalent(parser.steps, value, other) for other in seen):
             continue
         seen.append(value)
         text = " ".join(edited(lattice, edits).split()).lstrip(",:;- ")

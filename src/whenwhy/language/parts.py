@@ -15,7 +15,7 @@ PEOPLE, _SURROUNDINGS, _LEVELS, _SIZES, _FLOWS = (
     for key in ("people", "surroundings", "levels", "sizes", "flows")
 )
 _MEASURES = _LEVELS | _SIZES
-_COMPLEMENTS, _KINDS = (frozenset(ENGLISH["parts"][key].split()) for key in ("complements", "kinds"))
+_COMPLEMENTS, _KINDS, MAKERS = (frozenset(ENGLISH["parts"][key].split()) for key in ("complements", "kinds", "makers"))
 _SORTS = _COUNTS | _PRESENCE | _KINDS | _COMPLEMENTS | {*" ".join(ENGLISH["measures"].values()).split()}
 _LEVEL_UNITS = ("speed", "share", "degrees", "pulse", "rotation", "pressure", "voltage")
 OPPOSITES: dict[str, list[str]] = defaultdict(list)
@@ -100,6 +100,11 @@ def can_be_counted(part: Collection[str], column: str) -> bool:
 def says_none(name: str) -> bool:
     """As `no_offer` does among offers."""
     return subwords(name)[:1] in (["no"], ["none"])
+
+
+def is_a_kind(words: Sequence[str]) -> bool:
+    """As `alert_type` is."""
+    return len(words) == 2 and words[1] in _KINDS
 
 
 def is_a_tally(column: str) -> bool:

@@ -25,6 +25,8 @@ def doubts(log: Facts, query: q.Query, text: str) -> Iterator[str]:
                 yield "As I read it, that sets steps against episodes."
             case q.Statistic(term=term, by=by) if term == by:
                 yield "As I read it, that measures a column by itself."
+            case q.Count(f.Flag(name), by=t.Column(by)) if name == by:
+                yield "As I read it, that measures a column by itself."
             case q.Statistic("highest" | "lowest" | "median" | "range", term) if log.kind_of(term) is Flags:
                 yield "That is only true or false, so it has no size."
             case f.Compare(t.Column(name) as column, _, value) if name not in text:
@@ -37,6 +39,8 @@ def doubts(log: Facts, query: q.Query, text: str) -> Iterator[str]:
                 yield f"That may be about {name}, or about its empty cells."
             case t.Shifted() | t.Since() | t.Streak() | f.Timed() | f.Recurs() if log.has_separate_rows:
                 yield "Each row is a case of its own, so I can only look at the rows around it."
+            case t.Shifted() | t.Since() | t.Streak() | f.Timed() | f.Recurs() if log.unmarked_keys:
+                yield f"That looks across all rows. To look within each {log.unmarked_keys[0]}, name it with --episode."
 
 
 def _doubts_of_counting(log: Facts, subject: f.Formula, scope: f.Formula) -> Iterator[str]:

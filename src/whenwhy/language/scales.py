@@ -44,16 +44,20 @@ def scales(vocabulary: Vocabulary, tokens: Sequence[Token]) -> Iterator[Edge]:
             for name in columns:
                 if not is_anothers(roots_of(words), name):
                     scale = Scale(t.Column(name), is_high)
-                    yield Edge(degree, index, index + 1, scale, WORD + 1, doubt=_doubt(words, index, about, name))
+                    yield Edge(
+                        degree, index, index + 1, scale, WORD + 1, doubt=_doubt(vocabulary, words, index, about, name)
+                    )
         if word not in ADJECTIVES and word not in COMMON and word not in grammar().words:
             yield from _derived(vocabulary, words, index)
 
 
-def _doubt(words: list[str], index: int, about: str, column: str) -> str:
-    """A distance is to something, which must be said: "How far is the key?" is not `goal_distance`."""
+def _doubt(vocabulary: Vocabulary, words: list[str], index: int, about: str, column: str) -> str:
+    """A distance or a size is of something, which must be said: "How far is the key?" is not `goal_distance`."""
     said = set(map(root, words))
     is_to_something = words[index - 1] == "how" or not {"from", "to"}.isdisjoint(words[index:])
     is_elsewhere = about == "distance" and is_to_something and not said.issuperset(particulars(column, ()))
+    owners = set(particulars(column, ())) - vocabulary.nouns.keys()
+    is_elsewhere |= about == "size amount" and bool(owners) and said.isdisjoint(owners)
     head = core_of(subwords(column))[-1]  # `battery_temp` is not how full it is
     is_elsewhere |= head not in roots_of(about.split()) and head in _MEASURED
     return f"{words[index]!r} may not be about {column}." if is_elsewhere or is_anothers_age(column, said) else ""

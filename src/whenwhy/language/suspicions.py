@@ -20,6 +20,8 @@ def suspicion(log: Vocabulary, mention: Mention) -> str:
 
 
 def _suspicions(log: Vocabulary, mention: Mention) -> Iterator[str]:
+    if mention.words == ["right"] and mention.after() == "?" and mention.is_part and not mention.is_in_a_question:
+        yield '"Right" may only ask whether that is so.'
     match mention.edge.value:
         case f.Flag(name) | f.Is(_, name) if mention.spells_another and _is_another_form(mention, name):
             yield f"{mention.typed!r} may not be {name}."

@@ -8,10 +8,14 @@ from .words import ENGLISH, subwords
 class Unit(NamedTuple):
     dimension: str
     size: float
+    system: str = ""  # units of two systems, such as dollars and euros, do not convert
+
+    def converts_to(self, other: "Unit") -> bool:
+        return self.dimension == other.dimension and len({self.system, other.system} - {""}) < 2
 
 
 UNITS = {
-    spelling: Unit(dimension, float(size))
+    spelling: Unit(dimension, float(size.split()[0]), *size.split()[1:])
     for dimension, sizes in ENGLISH["units"].items()
     for size, spellings in sizes.items()
     for spelling in spellings.split()

@@ -14,7 +14,7 @@ from ..logic.glossary import Glossary, Phrase
 from ..readers.history import ALREADY_DID, LOGGED, PREVIOUS_ACTION
 from .facts import KEYS, Facts
 from .names import Name, Names, opposite
-from .parts import PEOPLE
+from .parts import MAKERS, PEOPLE, is_a_kind
 from .words import COMMON, ENGLISH, is_inflected, is_plural, root, roots_in, roots_of, subwords
 
 MOST_VALUES = 1_000  # past this, a category's values are found only in a question that names their column
@@ -111,15 +111,18 @@ class Vocabulary(Facts):
     def owners(self) -> set[str]:
         """Every row has the "account" of `account_age`, unless the word also names something else."""
         owned = [subwords(name) for name in self.steps.state if not isinstance(self.steps.columns[name], Flags)]
-        others = {one for entry in self.entries if entry.symbol != "COLUMN" for one in roots_in(entry.text)}
+        named = (entry for entry in self.entries if entry.symbol != "COLUMN")
+        others = {one for entry in named for one in roots_in(entry.text)[: 1 if _is_done_to(entry) else None]}
         firsts = [words[0] for words in owned if len(words) > 1 and not (len(words) == 2 and words[1] in _RATINGS)]
         return {root(word) for word in firsts if not is_plural(word) and not is_inflected(word)} - others
 
     @cached_property
     def _subjects(self) -> set[str]:
-        """Every row is a "loan" where there are both `loan_amount` and `loan_purpose`."""
+        """Every row is a "loan" where there is `loan_type`, or both `loan_amount` and `loan_purpose`."""
         firsts = Counter(roots[0] for name in self.steps.state if len(roots := roots_in(name)) > 1)
-        return {one for one, columns in firsts.items() if columns > (1 if one in self.owners else 3)}
+        typed = {root(words[0]) for name in self.steps.state if is_a_kind(words := subwords(name))}
+        shared = {one for one, columns in firsts.items() if columns > (1 if one in self.owners else 3)}
+        return shared | (typed & self.owners)
 
     @cached_property
     def owners_of_measures(self) -> set[str]:
@@ -236,6 +239,11 @@ class Vocabulary(Facts):
     def flags_like(self, pattern: str) -> tuple[f.Formula, ...]:
         flags = [name for name, cells in self.steps.columns.items() if isinstance(cells, Flags)]
         return tuple(map(f.Flag, _fitting(pattern, flags)))
+
+
+def _is_done_to(name: Name) -> bool:
+    """`enrich_alert` is done to an alert that is there anyway, while `issue_refund` makes its refund."""
+    return name.symbol == "ACTION" and MAKERS.isdisjoint(subwords(name.text)[:1])
 
 
 def _named(phrase: Phrase, symbol: str, value: object) -> Iterator[Name]:

@@ -22,11 +22,11 @@ _AUXILIARIES = "do|does|did|is|are|was|were|has|have|had|would|could|should|must
 _TOKEN = re.compile(
     rf"""{NUMBER.pattern}
     | \b(?:{_AUXILIARIES})(?=n'?t\b) | (?<=\w)n'?t\b | \bcan(?=not\b)
-    | \b(?:you|they)(?=[rv]e\b) | \b(?:what|there|that)(?=s\b) | (?<=[\w)])'(?:s|ll|d|re|ve|m)\b | \bw/o\b
+    | \b(?:you|they)(?=[rv]e\b) | \b(?:what|there|that)(?=s\b) | (?<=[\w)])'(?:s|ll|d|re|ve|m)\b | \bw/(?:o\b|(?=\s))
     | \w+ | && | \|\| | [<>=!]= | =[<>] | <> | -> | [^\s"'`]""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CONTRACTED = {"n't": "not", "nt": "not", "ca": "can", "wo": "will", "w/o": "without"}
+_CONTRACTED = {"n't": "not", "nt": "not", "ca": "can", "wo": "will", "w/o": "without", "w/": "with"}
 _SUBWORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _PLAIN_FORMS: dict[str, list[str]] = {}
 for _plain, _forms in ENGLISH["forms"].items():

@@ -9,7 +9,7 @@ from ..engine.witnesses import Case, Place
 from ..logic.formulas import Flag, Formula, Is, Missing, Not
 from ..logic.terms import Column
 from .blocks import Block, Lines, Paragraph, Share, Table, explorer_address, linked, named, printable
-from .voice import Voice, counted, note
+from .voice import Voice, counted, note, series
 
 Row = list[str | Share | int]
 _MESSAGE_CHARACTERS = 110
@@ -34,7 +34,7 @@ def episode(name: str) -> str:
 
 def episode_list(voice: Voice, names: Sequence[str], limit: int = 8) -> str:
     noun = "episode" if len(names) == 1 else "episodes"
-    return f"{noun} {voice.listed(list(map(episode, names)), limit)}"
+    return f"{noun} {series(voice.abridged(names, limit, written=episode))}"
 
 
 def titled(noun: str, shown: int, size: int) -> str:

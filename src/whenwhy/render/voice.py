@@ -1,6 +1,6 @@
 """How an answer speaks: counts and conditions in the first person, cut to fit a screen."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import TypeVar
@@ -117,9 +117,11 @@ class Voice:
     def shown(self, items: Collection[T], limit: int) -> list[T]:
         return list(islice(items, self.most(limit, len(items))))
 
-    def abridged(self, items: Sequence[str], limit: int, rest: str = "more") -> list[str]:
+    def abridged(
+        self, items: Sequence[str], limit: int, rest: str = "more", written: Callable[[str], str] = str
+    ) -> list[str]:
         """The first few, and then how many others there are."""
-        shown = self.shown(items, limit)
+        shown = list(map(written, self.shown(items, limit)))
         return shown if len(shown) == len(items) else [*shown, f"{len(items) - len(shown):,} {rest}"]
 
     def listed(self, items: Sequence[str], limit: int, last: str = "and") -> str:

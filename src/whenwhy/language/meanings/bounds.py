@@ -17,9 +17,14 @@ class Quantity(NamedTuple):
     unit: Unit | None = None
 
 
+class Multiple(NamedTuple):
+    factor: float
+    term: t.Term
+
+
 class Bound(NamedTuple):
     order: Order
-    operand: Any  # a Quantity, a term, an Is, a Do, or a word such as "mean" or "missing"
+    operand: Any  # a Quantity, a Multiple, a term, an Is, a Do, or a word such as "mean" or "missing"
 
 
 class Reaching(Bound):
@@ -69,6 +74,13 @@ class Numerals(Builder):
 
     def bound(self, order: Order, operand: object) -> Bound:
         return Bound(order, operand)
+
+    def multiple_bound(self, order: Order, factor: float, term: t.Term) -> Bound:
+        return Bound(order, Multiple(factor, term))
+
+    def strictly_between(self, low: Quantity, high: Quantity) -> list[Meaning]:
+        inside = [meaning.value.parts for meaning in self.between(low, high) if meaning.value.join == "and"]
+        return either(*(Bounds("and", (Bound(">", one.operand), Bound("<", other.operand))) for one, other in inside))
 
     def equal_to(self, operand: object) -> Bound:
         return Bound("=", operand)

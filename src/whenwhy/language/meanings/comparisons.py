@@ -149,10 +149,9 @@ class Comparisons(Builder):
         """ "Do students wait longer?" """
         return self.figure_higher(figure(None, term, group, helpers), higher, modifiers)
 
-    def more_of(self, higher: Clause, group: Clause, rival: Clause, modifiers: Clause | None) -> list[Meaning]:
-        return unlikely(
-            self.figure_higher(figure("count", None, group.marked("counted"), rival), higher, modifiers), -3
-        )
+    def more_of(self, higher: Clause, group: Clause, *clauses: Clause | None) -> list[Meaning]:
+        """ "Were there more refunds?" compares numbers, and not rates."""
+        return unlikely(self.figure_higher(figure("count", None, group.marked("counted"), *clauses), higher, None), -8)
 
     def figures_of(self, asked: Figure, rivals: tuple[Formula, Formula]) -> Any:
         """ "The approval rate with and without a guarantor" is a breakdown."""

@@ -52,6 +52,7 @@ CONSTANTS: dict[str, object] = {
     "is_least": Top(False, is_counting=True),
     "one": 1.0,
     "two": 2.0,
+    "one_half": 0.5,
     "half": Quantity(0.5),
     "third": Quantity(1 / 3),
     "quarter": Quantity(0.25),

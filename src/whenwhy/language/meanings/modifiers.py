@@ -260,6 +260,9 @@ class Modifiers(Builder):
             return marked("ever") if order else None
         return Clause(times=(order or ">=", number))
 
+    def exactly_times(self, number: float) -> Clause:
+        return Clause(times=("=", number))
+
     def in_a_row(self, test: Test) -> Clause | None:
         if not isinstance(test, Bound) or not _is_plain(test):
             return None

@@ -18,7 +18,7 @@ from ..parts import core_of, is_measure
 from ..scales import Scale
 from ..units import UNITS, Unit, unit_of
 from ..words import roots_in, roots_of, subwords
-from .bounds import Bound, Bounds, Numerals, Quantity, Test, first_bound
+from .bounds import Bound, Bounds, Multiple, Numerals, Quantity, Test, first_bound
 from .clause import Clause
 from .merit import by_merit
 from .shapes import apart, compare, is_deed, is_impossible, sometime, tidy
@@ -65,6 +65,10 @@ class Tests(Numerals):
         """ "More guests than seats"."""
         are_columns = isinstance(one, t.Column) and isinstance(other, t.Column) and not higher.has("merit")
         return self.apply(one, Bound(">" if higher.has("more") else "<", other)) if are_columns else None
+
+    def as_many(self, order: Order, factor: float | None, one: t.Term, other: t.Term) -> Formula | None:
+        """ "More than twice as many guests as seats"."""
+        return self.apply(one, Bound(order, other if factor is None else Multiple(factor, other)))
 
     def are_equal(self, one: t.Term, other: t.Term) -> Formula | None:
         return self.apply(one, Bound("=", other))
@@ -297,6 +301,9 @@ class Tests(Numerals):
                 return compare(term, order, float(f"{centre:.3g}" if operand == "vague" else f"{centre:.7g}"))
             case "previous" if (kind is Numbers or order in ("=", "!=")) and self.log.has_episodes:
                 return compare(term, order, t.Shifted(term, -1))
+            case Multiple(factor, t.Column(name) as other) if isinstance(term, t.Column) and kind is Numbers:
+                difference = t.Linear(((1.0, term.name), (-factor, name)))
+                return compare(difference, order, 0.0) if self.log.kind_of(other) is Numbers else None
             case "missing" if isinstance(term, t.Column) and kind is not Flags:
                 return f.Missing(term.name)
             case f.Is(own, value) if own == (term.term if isinstance(term, t.Shifted) else term):
@@ -338,8 +345,7 @@ class Tests(Numerals):
             is_timed = isinstance(term, t.Length | t.Since) and term.clock != "steps" and unit.dimension == "time"
             return number * unit.size / UNITS[term.clock].size if is_timed else None  # type: ignore[union-attr]
         if own := unit_of(term.name):
-            is_convertible = own == unit or own.dimension == unit.dimension != "money"
-            return float(f"{number * unit.size / own.size:.12g}") if is_convertible else None
+            return float(f"{number * unit.size / own.size:.12g}") if unit.converts_to(own) else None
         if unit.dimension != "share":
             is_an_age = "age" in subwords(term.name) and unit != UNITS["years"]
             return None if unit.dimension == "time" and (is_an_age or term.name in self.log.money) else number

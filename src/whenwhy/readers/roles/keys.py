@@ -37,6 +37,8 @@ def find(columns: Mapping[str, Cells], marks: Mapping[str, Role], notes: list[st
         bounds = np.flatnonzero(values == (np.nanmin(values) if step else 1))
         return next((name for name in free if _is_key(name, columns[name], name == first, bounds, step)), None)
 
+    if numbered := [name for name in free if _has_numbered_runs(name, columns)]:
+        return numbered[0]
     ends = [columns[name].as_numbers().values == 1 for name in marks if marks[name] in END_FLAGS]
     last_rows = np.flatnonzero(np.logical_or.reduce(ends))
     doubtful = []
@@ -94,6 +96,22 @@ def _long_runs(column: Cells) -> Array | None:
             return None
     starts = np.append(starts, len(values))
     return starts if np.median(np.diff(starts)) >= _RUN and _can_be_a_key(column) else None
+
+
+def _has_numbered_runs(name: str, columns: Mapping[str, Cells]) -> bool:
+    """Whether it is named as a key, and another column counts the rows of each of its values, however few they are."""
+    key = columns[name]
+    if not _is_named(name) or isinstance(key, Flags) or not _can_be_a_key(key):
+        return False
+    is_new = changes(key.codes if isinstance(key, Labels) else key.values)
+    lengths = np.diff(np.flatnonzero(is_new), append=len(is_new))
+    if len(lengths) <= _MANY or not np.ptp(lengths) or len(lengths) > len(key.as_labels().names):
+        return False
+    counters = (column.values for column in columns.values() if isinstance(column, Numbers))
+    return any(
+        counter[0] in (0, 1) and (counter[1:] == np.where(is_new[1:], counter[0], counter[:-1] + 1)).all()
+        for counter in counters
+    )
 
 
 def _has_measurements(columns: Mapping[str, Cells]) -> bool:
