@@ -192,3 +192,8 @@ def test_a_comparison_of_episodes_allows_for_their_task():
     answer = policy.answer(q.Comparison(one, ">", other))
     assert answer.verdict is True
     assert "within a task, I found no reliable difference" in str(answer)
+
+
+def test_a_column_of_counts_is_not_weighted_by_itself():
+    rows = [{"wet": True, "action": "go", "n": 3}, {"wet": False, "action": "stay", "n": 4}]
+    assert whenwhy.load(rows, count="n").answer(q.Statistic("total", t.Column("n"))).value == 7

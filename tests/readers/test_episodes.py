@@ -405,3 +405,22 @@ def test_serial_numbers_in_runs_name_the_episodes_wherever_they_stand():
 def test_runs_of_one_length_are_episodes_beside_measurements():
     rows = [{"shift_id": f"S{n // 10}", "wind": n * 0.37 % 9, "action": "a"} for n in range(150)]
     assert read_steps(rows).having_role(Role.EPISODE) == ["shift_id"]
+
+
+def test_models_that_each_ran_the_same_episodes_are_kept_apart():
+    rows = [
+        {"model": model, "episode": episode, "step": step, "x": step % 2, "action": "a"}
+        for episode in range(3)
+        for step in range(4)
+        for model in ("ppo", "dqn")
+    ]
+    steps = read_steps(rows)
+    assert sorted(steps.episodes.names) == ["dqn-0", "dqn-1", "dqn-2", "ppo-0", "ppo-1", "ppo-2"]
+    assert "model" in steps.state
+
+
+def test_episodes_follow_their_dates_and_else_the_numbers_in_their_names():
+    dated = [{"episode": 7 * day % 10, "timestamp": f"2024-01-{day + 10}", "action": "a"} for day in range(10)]
+    assert list(read_steps(dated).episodes.names) == [str(row["episode"]) for row in dated]
+    names = [f"ep{number}" for number in range(1, 13)]
+    assert list(read_steps([{"episode": name, "action": "a"} for name in sorted(names)]).episodes.names) == names

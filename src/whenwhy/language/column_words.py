@@ -71,7 +71,8 @@ def _is_something_else(log: Vocabulary, mention: Mention) -> bool:
         return mention.is_plural and not mention.after()[:1].isdigit()
     if term == t.ACTION:  # "Which handler?" is not about `handler_action`
         is_a_doer = mention.words[-1].removesuffix("s").endswith(_DOERS)
-        return mention.is_part and is_a_doer and before in ("which", "many", "each", "by", "per")
+        is_asked_for = is_a_doer and before in ("which", "many", "each", "by", "per")
+        return mention.is_part and (is_asked_for or mention.is_also("ACTION"))
     if not name or (mention.words == ["row"] and (mention.before(2), before) == ("in", "a")):
         return bool(name)
     if mention.is_counted:
@@ -91,7 +92,7 @@ def _is_what_is_counted(log: Vocabulary, mention: Mention, name: str) -> bool:
     """ "How many accounts" is not about `account_age`, nor "how many replies" about `reply_seconds`."""
     if mention.is_part and mention.after() in ("types", "kinds"):
         return True
-    if name not in log.numeric:  # "how many tasks" counts the values of `task_id`
+    if name not in log.numeric or name in log.unmarked_keys.values():  # "how many tasks" counts those of `task_id`
         return not mention.is_part or subwords(name)[-1] in KEYS
     if mention.is_part:
         is_tested = any(mention.after(distance)[:1].isdigit() for distance in range(1, 5))  # "fees are over 500"

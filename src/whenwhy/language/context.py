@@ -84,8 +84,8 @@ def _is_brought_about(mention: Mention, flag: f.Flag) -> bool:
 
 
 def _value_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
-    if mention.follows_a_digit:
-        return  # it is a unit, as in "20bb"
+    if mention.before()[-1:].isdigit() and any(subwords(name)[-1:] == mention.words for name in vocabulary.numeric):
+        return  # it is a unit, as in "20 BB"
     yield mention.as_terminal("LABEL", -2)
     is_a_deed = mention.before() in ("you", "'ve", "we") and ("".join(mention.roots),) in vocabulary.names.by_roots
     if not _stands_alone(mention) or (is_a_deed and len(mention.words) > 1):  # "you rolled back" is `rollback`

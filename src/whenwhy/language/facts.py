@@ -20,6 +20,7 @@ from .words import ENGLISH, is_plural, root, roots_in, subwords
 
 _FEW_VALUES = 12
 KEYS = (*NUMBERINGS, "seq", "ref", "reference", "code", "key", "uuid")  # the last words of names that only tell apart
+_CUMULATIVE = frozenset(["accumulated", "cum", "cumulative", "running"])
 _SAMPLE = 10_000
 _LATEST_DATE = 1e10
 _ONCE_OR_SO = 1.5  # times in each episode that has it, for an action that is an episode's result
@@ -53,13 +54,6 @@ class Facts:
     def has_separate_rows(self) -> bool:
         """Whether each row is a case of its own, to which the next row has nothing to add."""
         return not self.has_episodes and bool(self.identifiers)
-
-    @cached_property
-    def unmarked_keys(self) -> list[str]:
-        """Columns such as `customer_id` in a log without episodes: their rows may not be one sequence."""
-        named = [name for name in self.steps.state if len(words := subwords(name)) > 1 and words[-1] in NUMBERINGS]
-        keys = [name for name in named if isinstance(self.steps.columns[name], Labels) and not self.has_episodes]
-        return [name for name in keys if not self.has_few_values(t.Column(name)) and "state" not in subwords(name)]
 
     @cached_property
     def episode_names(self) -> set[str]:
@@ -162,6 +156,10 @@ class Facts:
         cells = self.steps.columns[term.name] if isinstance(term, t.Column) else None
         return isinstance(cells, Labels) and len(cells.names) <= _FEW_VALUES
 
+    def has_many_values(self, column: str) -> bool:
+        cells = self.steps.columns[column]
+        return len(cells.names) > _FEW_VALUES if isinstance(cells, Labels) else self.is_continuous(t.Column(column))
+
     def is_an_amount(self, term: t.Term) -> bool:
         """A number that is no mere label, as a floor or a level is."""
         words = subwords(term.name) if isinstance(term, t.Column) else []
@@ -238,8 +236,15 @@ class Facts:
             self._rising[term.name] = bool((changes >= 0).all() and changes.any())
         return self._rising[term.name]
 
+    def is_a_sum_so_far(self, term: t.Term) -> bool:
+        """By its name, as `cum_reward` is. Since it may fall, its highest value need not be its last."""
+        is_named = isinstance(term, t.Column) and not _CUMULATIVE.isdisjoint(subwords(term.name)[:1])
+        return is_named and self.flows(term) and self.is_stepwise(term) and not self.is_running_total(term)
+
     def require_a_plain_total(self, term: t.Term) -> None:
         """A cost that always rises may be each step's own, or their sum so far, unless its name says which."""
+        if isinstance(term, t.Column) and self.is_a_sum_so_far(term):
+            raise QuestionError(f"{term.name} is a sum already. Ask about its value at the last step.")
         if not isinstance(term, t.Column) or not self.flows(term) or not self.is_running_total(term):
             return
         is_early = evaluation.holds(self.steps, f.conjoin(f.Not(f.Compare(term, "=", 0.0)), f.Not(f.LAST))).any()

@@ -62,6 +62,10 @@ class Grammar:
                         pending.append(origin)
         return symbols, [self.productions[index] for index in sorted(found)]
 
+    def words_of(self, origin: str) -> list[str]:
+        """Those of a rule that only lists words."""
+        return [production.parts[0].symbol[1:-1] for production in self.productions if production.origin == origin]
+
     def _alternatives(self) -> Iterator[tuple[tuple[Part, ...], str]]:
         """From a rule's name or an opening bracket, up to the next name or the closing bracket."""
         parts: list[Part] = []

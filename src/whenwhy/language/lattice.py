@@ -91,8 +91,7 @@ class Lattice:
     def _grammar_words(self, token: Token) -> Iterator[tuple[str, object, int]]:
         for form in dict.fromkeys(plain_forms(token.word)):
             if form in grammar().words:
-                # Where episodes are phone calls, "which call" is not which tool.
-                yield f'"{form}"', (), WORD + (UNSUITED if root(form) in self.vocabulary.own_episode_nouns else 0)
+                yield f'"{form}"', (), WORD + (UNSUITED if root(form) in self.vocabulary.taken_words else 0)
 
     def _other_words(self, index: int, token: Token) -> Iterator[tuple[str, object, int]]:
         vocabulary, word = self.vocabulary, token.word

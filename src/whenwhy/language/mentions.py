@@ -33,7 +33,6 @@ class Mention:
         self.words = [token.word for token in tokens[edge.start : edge.end]]
         self.typed = text[tokens[edge.start].start : tokens[edge.end - 1].end]
         self.is_possessive = text.startswith("'", tokens[edge.end - 1].end)
-        self.follows_a_digit = text[: tokens[edge.start].start][-1:].isdigit()
         self.is_part = edge.cost >= PART
         self.is_plural = is_plural(self.words[-1])
 

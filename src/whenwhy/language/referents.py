@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from .earley import Edge
-from .names import WORD
-from .vocabulary import Vocabulary
-from .words import COMMON, ENGLISH, Token, is_inflected, is_plural, plain_forms, root, subwords
+from .names import UNSUITED, WORD
+from .vocabulary import MOST_VALUES, Vocabulary
+from .words import COMMON, ENGLISH, Token, is_inflected, is_plural, plain_forms, root, roots_in, subwords
 
 _GENERAL = {root(noun) for kind in ("steps", "episodes", "cases") for noun in ENGLISH["nouns"][kind].split()}
 _ARTICLES = ("a", "an", "the")
 _BEFORE_A_TIME = (*_ARTICLES, "any", "each", "every", "one", "single")
 _SEVERAL = ("all", "any", "both", "many", "no", "some", "which")
+_COUNTING = frozenset(["count", "every", "fraction", "many", "number", "percent", "percentage", "share", "which"])
 _ONE_OF = ("a", "any", "each", "every", "per", "which")
 _WITHIN = ("across", "during", "in", "of", "on", "over", "there", "throughout", "within")
 
@@ -21,14 +22,29 @@ def noun_roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> I
     for symbol, value, cost in _roles(vocabulary, tokens, index):
         is_a_verb = symbol == "_HANDLED" or (symbol == "_DOMAIN" and word.endswith("ed"))
         doubt = f"The log does not say which cases were {word}, so I took them all." if is_a_verb else ""
-        if value == "steps" and is_plural(word) and _is_also_some_actions(vocabulary, root(word)):
-            doubt = f"{word!r} may be all the steps, or only those actions."
-        elif value == "steps" and (columns := _counting(vocabulary, word)):
-            doubt = f"{word!r} may be the log's steps, or {columns[0]}."
-        yield Edge(symbol, index, index + 1, value, cost, doubt=doubt)
+        if value == "cases" and root(word) in vocabulary.unmarked_keys and _is_counted(tokens, index):
+            key = vocabulary.unmarked_keys[root(word)]
+            cost, doubt = cost + UNSUITED, f"That counts rows. To take each {key} as a whole, name it with --episode."
+        yield Edge(symbol, index, index + 1, value, cost, doubt=doubt or _doubt(vocabulary, word, value))
     if tuple(root(token.word) for token in tokens[index : index + 2]) in vocabulary.compound_nouns:
         for symbol, value, cost in _roles(vocabulary, [*tokens[:index], tokens[index + 1]], index):
             yield Edge(symbol, index, index + 2, value, cost)
+
+
+def _is_counted(tokens: Sequence[Token], index: int) -> bool:
+    """As in "how many angry customers" and "what share of customers"."""
+    earlier = [token.word for token in tokens[max(index - 5, 0) : index]]
+    return not _COUNTING.isdisjoint(earlier)
+
+
+def _doubt(vocabulary: Vocabulary, word: str, unit: object) -> str:
+    if unit in ("steps", "cases") and is_plural(word) and _is_also_some_actions(vocabulary, root(word), unit):
+        return f"{word!r} may be all the steps, or only those actions."
+    if unit == "steps" and (columns := _counting(vocabulary, word)):
+        return f"{word!r} may be the log's steps, or {columns[0]}."
+    if unit == "episodes" and vocabulary.may_be_no_episode(root(word)):
+        return f"{word!r} may not mean whole episodes."
+    return ""
 
 
 def _roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Iterator[tuple[str, object, int]]:
@@ -40,6 +56,7 @@ def _roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Itera
     if word in vocabulary.file_nouns and not are_cases and before in ("are", "is", "was", "were"):
         return  # in `home_battery.csv`, "people were home" names neither a case nor the agent
     is_a_duration = word == "time" and before not in _BEFORE_A_TIME  # "call time"
+    is_a_duration |= [token.word for token in tokens[max(index - 1, 0) : index + 2]] == ["longest", "run", "of"]
     if stem in vocabulary.nouns and _is_a_noun(vocabulary, word) and not is_a_duration:
         unit = vocabulary.nouns[stem]
         is_a_thing = stem in vocabulary.own_episode_nouns and _is_spoken_of(tokens, index)
@@ -64,8 +81,11 @@ def _roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Itera
             yield "_HANDLED", (), WORD + 2
 
 
-def _is_also_some_actions(vocabulary: Vocabulary, stem: str) -> bool:
-    """As "turns" are, beside `turn_left` and `forward`."""
+def _is_also_some_actions(vocabulary: Vocabulary, stem: str, unit: object) -> bool:
+    """As "turns" are, beside `turn_left` and `forward`, and "audits" beside `mail_audit` and `no_action`."""
+    if unit == "cases":
+        actions = vocabulary.steps.action.names[:MOST_VALUES] if stem in map(root, vocabulary.file_nouns) else ()
+        return 1 < sum(roots_in(name)[-1:] == (stem,) for name in actions) < len(actions)
     return vocabulary.names.is_a_verb(stem) and stem not in (*vocabulary.step_nouns, root("step"))
 
 

@@ -6,15 +6,15 @@ from ..log.columns import Flags
 from ..logic import formulas as f
 from ..logic import queries as q
 from ..logic import terms as t
-from .facts import Facts
-from .meanings.shapes import is_after, is_deed, is_impossible
+from .meanings.shapes import is_after, is_impossible
+from .vocabulary import Vocabulary
 from .words import subwords
 
 _FAR = 50  # times a column's largest value
 _NEVER = "As I read it, that can never hold."
 
 
-def doubts(log: Facts, query: q.Query, text: str) -> Iterator[str]:
+def doubts(log: Vocabulary, query: q.Query, text: str) -> Iterator[str]:
     for part in f.descendants(query):
         if isinstance(part, q.Count | q.Claim):
             yield from _doubts_of_counting(log, part.subject, part.scope)
@@ -33,21 +33,25 @@ def doubts(log: Facts, query: q.Query, text: str) -> Iterator[str]:
                 lowest, highest = log.range_of(column)
                 if abs(value) > _FAR * max(-lowest, highest, 1):
                     yield f"{name} only runs from {lowest:g} to {highest:g}."
+            case q.Trend(measure, _, along) if along and measure.unit == "episodes" and log.is_stepwise(along):
+                yield "That changes within an episode, so I can only take it at each one's first step."
             case t.Times(formula) if log.is_about_episodes(formula):
                 yield "That holds of a whole episode, so it cannot happen several times in one."
             case f.Missing(name) if "missing" in subwords(name):
                 yield f"That may be about {name}, or about its empty cells."
             case t.Shifted() | t.Since() | t.Streak() | f.Timed() | f.Recurs() if log.has_separate_rows:
                 yield "Each row is a case of its own, so I can only look at the rows around it."
-            case t.Shifted() | t.Since() | t.Streak() | f.Timed() | f.Recurs() if log.unmarked_keys:
-                yield f"That looks across all rows. To look within each {log.unmarked_keys[0]}, name it with --episode."
+            case t.Shifted() | t.Since() | t.Streak() | f.Timed() | f.Recurs() if key := min(
+                log.unmarked_keys.values(), default=""
+            ):
+                yield f"That looks across all rows. To look within each {key}, name it with --episode."
 
 
-def _doubts_of_counting(log: Facts, subject: f.Formula, scope: f.Formula) -> Iterator[str]:
+def _doubts_of_counting(log: Vocabulary, subject: f.Formula, scope: f.Formula) -> Iterator[str]:
     if _asks_what_it_assumes(subject, scope):
         yield "As I read it, that asks about what it assumes."
     for part in f.conjuncts(subject):
-        if is_deed(part) and f.negate(part) in f.conjuncts(scope):
+        if f.negate(part) in f.conjuncts(scope):
             yield _NEVER
         if is_after(part) and scope != f.TRUE and log.always_ends(part.formula):
             yield "No step comes after that, since it always ends the episode."

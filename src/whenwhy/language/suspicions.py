@@ -60,8 +60,8 @@ def _is_part(mention: Mention, name: str) -> bool:
 
 
 def _is_another_form(mention: Mention, name: str) -> bool:
-    """As "volatility" is of `volatile`."""
-    return not set(mention.words).issubset(subwords(name))
+    """As "volatility" is of `volatile`. "Bet" with its capital is the action, and no part of `Facing Bet`."""
+    return not set(mention.words).issubset(subwords(name)) or (mention.is_part and not mention.typed.islower())
 
 
 def _is_of_something_else(log: Vocabulary, mention: Mention, column: str) -> bool:

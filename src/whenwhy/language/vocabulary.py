@@ -12,7 +12,9 @@ from ..logic import formulas as f
 from ..logic import terms as t
 from ..logic.glossary import Glossary, Phrase
 from ..readers.history import ALREADY_DID, LOGGED, PREVIOUS_ACTION
+from ..readers.roles.signs import NUMBERINGS
 from .facts import KEYS, Facts
+from .grammar import grammar
 from .names import Name, Names, opposite
 from .parts import MAKERS, PEOPLE, is_a_kind
 from .words import COMMON, ENGLISH, is_inflected, is_plural, root, roots_in, roots_of, subwords
@@ -20,6 +22,7 @@ from .words import COMMON, ENGLISH, is_inflected, is_plural, root, roots_in, roo
 MOST_VALUES = 1_000  # past this, a category's values are found only in a question that names their column
 _BUILT_IN = 10  # what a column costs besides, if the grammar has its own word for it
 _DEEDS = frozenset(roots_of(["query", "request", "inquiry", "issue"]))
+_SPECIAL = frozenset(roots_of(ENGLISH["nouns"]["special"].split()))
 _TEST = re.compile(r"(.+?) (?:(<|<=|=) (.+)|is missing)")
 _RATINGS = ("score", "probability", "prob", "risk", "rate")  # not every row is the "spam" of `spam_score`
 _SIDELINED = (Role.NEXT, Role.MASK, Role.ESTIMATE, Role.BOOKKEEPING, Role.DETAIL)
@@ -62,6 +65,7 @@ class Vocabulary(Facts):
         if self.has_episodes:
             return {one: unit for one, unit in nouns.items() if unit != "cases" or one not in self.things}
         named = {one for roots in self._roots_of_names for one in roots}
+        nouns = {one: unit for one, unit in nouns.items() if one not in named & _SPECIAL}  # `applicant_race`
         things = set(roots_of(general["things"].split()))
         owners = ((things | PEOPLE) & self.owners) | self._subjects
         nouns |= dict.fromkeys((things - named) | (owners - nouns.keys()), "cases")
@@ -88,6 +92,29 @@ class Vocabulary(Facts):
         """Such as the "claim" of `claim_id`, which is as much a thing as a stretch of steps."""
         own = {one for column in self.steps.having_role(Role.EPISODE) for one in _head(column)}
         return own - set(roots_of(ENGLISH["nouns"]["episodes"].split()))
+
+    @cached_property
+    def unmarked_keys(self) -> dict[str, str]:
+        """For each noun, a column such as `customer_id` that rows share, in a log with no episodes to part them."""
+        nouns = " ".join(ENGLISH["nouns"][kind] for kind in ("cases", "episodes")).split()
+        keys = {}
+        for name in [] if self.has_episodes else self.steps.state:
+            *head, last = subwords(name) or [""]
+            is_named = last in NUMBERINGS and head not in ([], ["state"]) if head else last in nouns
+            if is_named and self.kind_of(t.Column(name)) is not Flags and self.has_many_values(name):
+                keys[root(head[0] if head else last)] = name
+        return keys
+
+    @cached_property
+    def taken_words(self) -> set[str]:
+        """Where episodes are phone calls, a "call" is no tool's. Beside `response_time`, a "response" is no action."""
+        measured = {one for name in self.numeric for one in roots_in(name)[:1]}
+        return self.own_episode_nouns | measured.intersection(roots_of(grammar().words_of("_action_noun")))
+
+    def may_be_no_episode(self, noun: str) -> bool:
+        """Where the episodes are shifts, a "trip" may be one step of them."""
+        is_given = noun in self.glossary_nouns("episode") or noun in map(root, self.file_nouns)
+        return noun in _SPECIAL and self.has_episodes and bool(self.own_episode_nouns) and not is_given
 
     @cached_property
     def named_nouns(self) -> set[str]:
@@ -195,7 +222,9 @@ class Vocabulary(Facts):
             elif role is Role.STEP and not isinstance(cells, Labels):
                 yield Name(column, "COLUMN", t.STEP, _BUILT_IN)
             elif isinstance(cells, Flags):
-                is_success = role is Role.SUCCESS and self.has_episodes and self._is_constant(column)
+                # A last row without an action is no step, so the steps may lack the success that it holds.
+                is_success = role is Role.SUCCESS and self.has_episodes
+                is_success = is_success and (self._is_constant(column) or not cells.true.any())
                 yield Name(column, "FLAG", f.Succeeded() if is_success else f.Flag(column), surcharge)
             else:
                 yield Name(column, "COLUMN", t.Column(column), surcharge, has_parts=column not in self.identifiers)

@@ -61,8 +61,8 @@ def tokenise(text: str) -> list[Token]:
 
 
 def subwords(name: str) -> list[str]:
-    """`angleVel_2` has "angle", "vel" and "2"."""
-    return [word.lower() for word in _SUBWORD.findall(name)]
+    """`angleVel_2` has "angle", "vel" and "2", and `Order #` "order" and "no"."""
+    return [word.lower() for word in _SUBWORD.findall(name)] + (["no"] if name[1:].endswith("#") else [])
 
 
 def plain_forms(word: str) -> Iterator[str]:

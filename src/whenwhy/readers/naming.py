@@ -24,7 +24,8 @@ class Choices(NamedTuple):
 
 @lru_cache(maxsize=1 << 14)
 def plain(name: str) -> str:
-    """`nextState`, `Next State` and `next_state` alike."""
+    """`nextState`, `Next State` and `next_state` alike. `Order #` is `order_no`."""
+    name = re.sub(r"(?<=.)#$", " no", name)
     return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)).strip("_").lower()
 
 

@@ -10,9 +10,10 @@ from ...errors import QuestionError
 from ...log import groups
 from ...log.columns import Labels, Numbers, as_written
 from ...log.evaluation import countable, values
+from ...log.steps import Role, Steps
 from ...logic.formulas import TRUE
 from ...logic.queries import Statistic
-from ...logic.terms import Term
+from ...logic.terms import Column, Term
 from .. import breakdown
 from ..breakdown import Breakdown
 from ..counting import weights_at
@@ -42,7 +43,7 @@ def evaluate(compiled: Compiled, query: Statistic, in_full: bool, in_ranges: boo
         return Measured(inquiry.extent, None, None)
     if query.by is not None:
         return Measured(inquiry.extent, None, _groups(inquiry, query, query.by, numbers, among, in_ranges))
-    weights = weights_at(inquiry.steps, rows)
+    weights = _weights(inquiry.steps, query.term, rows)
     value = as_written(groups.overall(query.function, known, weights))
     if np.isnan(value):
         return Measured(inquiry.extent, None, None)
@@ -56,6 +57,12 @@ def evaluate(compiled: Compiled, query: Statistic, in_full: bool, in_ranges: boo
     return Measured(inquiry.extent, value, None, size, bounds, extreme)
 
 
+def _weights(steps: Steps, term: Term, rows: Array | slice) -> Array | None:
+    """A row's count says how often its other cells recur, but is not itself repeated."""
+    is_the_count = isinstance(term, Column) and steps.roles[term.name] is Role.COUNT
+    return None if is_the_count else weights_at(steps, rows)
+
+
 def _groups(
     inquiry: Inquiry, query: Statistic, by: Term, numbers: Numbers, among: Array | None, in_ranges: bool
 ) -> Breakdown:
@@ -66,7 +73,7 @@ def _groups(
         labels, among = labels.take(firsts), None
     rows = breakdown.present(among, numbers, labels)
     kept = Labels(labels.codes[rows], labels.names)
-    weights = weights_at(inquiry.steps, rows)
+    weights = _weights(inquiry.steps, query.term, rows)
     sizes = groups.sums(kept, weights).astype(np.int64)
     results = groups.aggregate(query.function, numbers.values[rows], kept, weights, sizes)
     return breakdown.occurring(labels.names, results, sizes * ~np.isnan(results))

@@ -22,9 +22,14 @@ class Multiple(NamedTuple):
     term: t.Term
 
 
+class Offset(NamedTuple):
+    margin: Quantity
+    term: t.Term
+
+
 class Bound(NamedTuple):
     order: Order
-    operand: Any  # a Quantity, a Multiple, a term, an Is, a Do, or a word such as "mean" or "missing"
+    operand: Any  # a Quantity, a Multiple, an Offset, a term, an Is, a Do, or a word such as "mean" or "missing"
 
 
 class Reaching(Bound):
@@ -77,6 +82,10 @@ class Numerals(Builder):
 
     def multiple_bound(self, order: Order, factor: float, term: t.Term) -> Bound:
         return Bound(order, Multiple(factor, term))
+
+    def near(self, margin: Quantity, term: t.Term) -> Bounds:
+        below = margin._replace(number=-margin.number)
+        return Bounds("and", (Bound(">=", Offset(below, term)), Bound("<=", Offset(margin, term))))
 
     def strictly_between(self, low: Quantity, high: Quantity) -> list[Meaning]:
         inside = [meaning.value.parts for meaning in self.between(low, high) if meaning.value.join == "and"]

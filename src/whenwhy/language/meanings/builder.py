@@ -206,4 +206,8 @@ def _in_order(clause: Clause, asks: Asks) -> tuple[Formula, Formula]:
 
 
 def _seen_from(before: f.Timed, first: Formula) -> Formula:
-    return previous(first) if before.when == "next" else f.Timed("earlier", first)
+    """A step's state comes before its own action."""
+    if before.when == "next":
+        return previous(first)
+    is_a_state = is_deed(before.formula) and not any(isinstance(part, f.Do) for part in f.descendants(first))
+    return f.Or((first, f.Timed("earlier", first))) if is_a_state else f.Timed("earlier", first)

@@ -193,7 +193,7 @@ class Claims(Builder):
         is_repeated = clause.times is not None and clause.times[1] <= 2 and not clause.has("named", "summed")
         if is_repeated and clause.noun is None and self.log.has_episodes:  # "Do you ask twice?" is in one episode
             return either(self._claim(clause.marked("ever"), None), self._claim(clause, None))
-        if clause.marks >= {"keeps", "until"}:
+        if clause.marks >= {"keeps", "until"} or clause.has("lasting"):
             return doubted("I cannot ask about each step of a stretch, only about some.", self._claim(clause, None))
         if clause.has("keeps") and clause.given != TRUE and is_deed(clause.main):
             still = clause.without("keeps")._replace(history=TRUE)  # "Do you keep going when it is wet?"
@@ -224,6 +224,7 @@ class Claims(Builder):
         if is_of_each and clause.marks >= {"every", "ever"}:  # "Does every run refuel at least once?"
             clause = clause.without("ever")._replace(noun="episodes")
         is_a_rule = clause.has("whenever") and not clause.has(*NEGATIVE, "usually", "only", "more", "less", "effect")
+        is_a_rule = is_a_rule and not clause.has("most_of") and not clause.often
         return clause.marked("always") if (is_a_rule or clause.has("obliged")) and not clause.has(*_EXTENTS) else clause
 
     def _claim(self, clause: Clause, default: str | None) -> q.Query | None:
@@ -295,6 +296,8 @@ class Claims(Builder):
             condition, rest = clause.given, rest._replace(given=TRUE)
         elif clause.has("object") and clause.group != TRUE:
             condition, rest = clause.group, rest._replace(group=TRUE)
+        elif clause.has("anyone"):  # "Is anything just ignored?"
+            return self._claim(rest.marked("ever"), None)
         else:
             return self._claim(rest.marked("always")._replace(noun=rest.noun or "steps"), None)
         settled = self.settle(rest, "share" if clause.has("literal") else "rule")

@@ -56,9 +56,10 @@ class Comparisons(Builder):
         if asked is None or (asked := asked.extended(modifiers)) is None:
             return None
         clause = asked.clause._replace(rival=None).without("more", "less")
-        if clause.noun == "episodes" and asked.term and self.log.flows(asked.term):
+        if clause.noun == "episodes" and asked.term and asked.function == "total":  # of each, since groups differ
+            asked, clause = asked._replace(function="mean"), clause.marked("per_episode")
+        elif clause.noun == "episodes" and asked.term and (self.log.flows(asked.term) or self.is_reward(asked.term)):
             clause = clause.marked("of_an_episode")  # "Do long runs cost more?"
-            asked = asked._replace(function="mean") if asked.function == "total" else asked
         clause, rival = _with_what_they_share(clause, asked.clause.rival or EMPTY)
         is_placed = clause.main and not is_deed(clause.main) and not clause.has("infinitive", "possession")
         if (

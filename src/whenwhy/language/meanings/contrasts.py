@@ -13,7 +13,7 @@ from .builder import Builder
 from .clause import Clause
 from .comparisons import Comparisons
 from .measuring import Figure
-from .shapes import is_deed, partition, tidy
+from .shapes import is_deed, partition, tidy, together
 
 Rivals = tuple[Formula, Formula]
 
@@ -35,9 +35,12 @@ class Contrasts(Builder):
         scope = self.scope(modifiers and modifiers.without("literal"))
         if scope is None or one == other:
             return None
+        deed, where = partition(one, is_deed)
+        if TRUE not in (deed, where) and not is_deed(other):  # "Compare heating in winter and spring"
+            one, scope = where, together(scope, deed)
         deeds, others = partition(scope, is_deed)
         if deeds != TRUE:  # "Compare A and B on waiting"
-            rates = Comparisons(self.log).figures_of(Figure("share", Clause(deeds, given=others)), rivals)
+            rates = Comparisons(self.log).figures_of(Figure("share", Clause(deeds, given=others)), (one, other))
             return rates if expects is None and not is_deed(one) else None
         logs = self.steps.episodes.log.names
         if expects is None and len(logs) == 2 and {one, other} == {f.Is(LOG, name) for name in logs}:

@@ -66,6 +66,10 @@ class Durations(Builder):
         between = self.time_between(clock or self.log.clock, *rest)
         return unlikely(between and between._replace(function=function), -8)
 
+    def time_taken(self, function: t.Function, *rest: Any) -> list[Meaning]:
+        """ "Time" is by the clock, where the log has one."""
+        return unlikely(self.statistic_between(function, self.log.wall_clock, *rest), -1)
+
     def longest_streak(self, event: Formula | None, modifiers: Clause | None) -> Figure | None:
         """In "the longest stretch in the rain", the condition is what goes on."""
         if event is None and modifiers and not self.takes_whole_episodes(modifiers.given):

@@ -60,8 +60,11 @@ class Episodic:
             return ahead
         return f.Timed("next", formula)
 
+    def is_reward(self, term: t.Term | None) -> bool:
+        return isinstance(term, t.Column) and self.steps.roles[term.name] is Role.REWARD
+
     def episode_total(self, term: t.Term) -> t.Term:
-        if isinstance(term, t.Column) and self.steps.roles[term.name] is Role.REWARD:
+        if self.is_reward(term):
             return t.RETURN
         self.log.require_a_plain_total(term)
         return t.Over("highest" if self.log.is_running_total(term) else "total", term)

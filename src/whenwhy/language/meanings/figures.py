@@ -4,11 +4,12 @@ from typing import Any
 
 from ...log.columns import Flags, Labels
 from ...logic import terms as t
-from ...logic.formulas import TRUE, Formula, Is, Not
+from ...logic.formulas import TRUE, Compare, Formula, Is, Not
 from ..interpreter import Meaning, either, guessed, unlikely
-from .clause import Clause, marked, merge
+from .clause import EMPTY, Clause, marked, merge
 from .measuring import Figure, Measuring, figure
-from .shapes import flat, is_deed, not_yet, together
+from .resolving import with_verb
+from .shapes import flat, is_deed, not_yet, tidy, together
 from .tests import Tests
 
 
@@ -87,13 +88,18 @@ class Figures(Measuring):
         each = merge(group, helpers, more, modifiers, marked("happens", "per_episode"))
         return unlikely(each, -8) if is_deed(group.group) else []
 
+    def that_happen(self, group: Clause, modifiers: Clause | None) -> list[Meaning]:
+        return unlikely(merge(group, modifiers, marked("happens")), -1)
+
     def handled(self, *clauses: Clause | None) -> Clause | None:
         clause = merge(*clauses, marked("happens"))
         return None if clause and clause.has("every") and not clause.has("placed") else clause
 
     def rate(self, rated: Formula, tail: Clause | None) -> Figure | None:
         *group, subject = flat(rated)  # "the female rejection rate" is that among women
-        rate = Clause(subject, given=together(*group), noun="episodes" if self.log.is_an_ending(subject) else None)
+        rate = Clause(subject, given=together(*group))
+        if self.log.is_an_ending(subject):  # whatever the step at which a condition holds
+            rate = rate._replace(main=self.lift(subject), noun="episodes")
         return figure("share", None, rate.marked("of_results"), tail and self._as_scope(tail))
 
     def rate_of(self, noun: str | None, rated: Formula, tail: Clause | None) -> Figure | None:
@@ -148,6 +154,8 @@ class Figures(Measuring):
         )
         if is_count and function == "total" and is_deed(clause.group) and clause.noun is None and self.log.money:
             return guessed("I cannot tell whether that is a count or an amount.", counted)
+        if function == "total" and any(isinstance(part, Compare) for part in flat(clause.group)):
+            return []  # "the total penalty" is an amount
         return self.statistic_of_count(function, counted) if is_count else []
 
     def each_got(self, group: Clause, helpers: Clause | None, term: t.Term, modifiers: Clause | None) -> Any:
@@ -162,8 +170,10 @@ class Figures(Measuring):
 
     def distinct(self, term: t.Term, tail: Clause | None) -> Figure | None:
         """What a value "never" has, or has "in total", is about all its steps together, as if it were an episode."""
-        is_of_each = tail and tail.main is not None and tail.has("never", "denied", "always", "summed", "consumed")
-        is_of_each = is_of_each or (tail and isinstance(tail.main, Not) and is_deed(tail.main))
+        said = with_verb(tail) if tail else EMPTY
+        is_of_each = said.main is not None and said.has("never", "denied", "always", "summed", "consumed")
+        parts = flat(tidy(together(said.main or TRUE, said.given)))
+        is_of_each = is_of_each or any(isinstance(part, Not) and is_deed(part) for part in parts)
         is_an_average = tail and tail.has("averaged") and not tail.has("per_episode") and tail.noun != "episodes"
         return (
             None if is_of_each or is_an_average or self.log.kind_of(term) is Flags else figure("distinct", term, tail)

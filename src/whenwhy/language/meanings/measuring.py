@@ -88,6 +88,8 @@ class Measuring(Builder):
         return isinstance(term, t.Length) and clause.has("until")
 
     def _count(self, asked: Figure) -> q.Measure | None:
+        if asked.function == "count" and asked.clause.has("stays") and asked.clause.noun == "steps":
+            return None  # "How many steps does it stay wet?" is a length
         is_of_episodes = asked.clause.noun in ("episodes", "cases") or asked.clause.has("passive")
         if asked.clause.marks >= {"single", "per_step"} and is_of_episodes:
             return None
@@ -105,7 +107,7 @@ class Measuring(Builder):
             clause = clause.without("only").marked("always")  # "episodes that only wait"
         elif together(clause.group, clause.given) == TRUE and is_deed(clause.main):
             clause = clause.without("only")  # a step has just one action
-        if asked.of_count or (not is_share and (_is_for_each_episode(clause) or clause.has("averaged"))):
+        if asked.of_count or (not is_share and (_is_for_each_episode(clause) or clause.has("averaged", "typical"))):
             is_of_episodes = _is_for_each_episode(clause) or "episodes" in (clause.noun, clause.among)
             is_countable = (
                 is_of_episodes or clause.noun == "steps" or is_deed(together(clause.main or TRUE, clause.group))
@@ -155,7 +157,12 @@ class Measuring(Builder):
         if self.log.is_running_total(term) and function in ("mean", "median") and is_of_cases:
             is_each |= self.takes_whole_episodes(scope)  # "How many days is a claim open, on average?"
         is_of_one = clause.has("of_an_episode") or clause.noun == clause.among == "episodes"
-        if is_of_one and not is_each and function != "total" and (self.log.flows(term) or self.log.accrues(term)):
+        if (
+            is_of_one
+            and not is_each
+            and function != "total"
+            and (self.log.flows(term) or self.log.accrues(term) or self.is_reward(term))
+        ):
             is_each = self.takes_whole_episodes(scope)  # "the average cost of an order"
         if (
             clause.has("per")
@@ -182,11 +189,13 @@ class Measuring(Builder):
             if not self.takes_whole_episodes(scope):
                 return None  # what it gains at some steps is not all that it reaches
             term = self.episode_total(term)
+        if is_each and self.log.is_a_sum_so_far(term) and self.takes_whole_episodes(scope):
+            return q.Statistic(function, term, together(scope, LAST), "episodes", by)
         if is_each and not self.log.is_about_episodes(term):
-            if function == "total" or (function in ("mean", "median") and by is None and not self._has_totals(term)):
+            if by is None and (function == "total" or (function in ("mean", "median") and not self._has_totals(term))):
                 by, is_each = t.EPISODE, False
             else:
-                function, term = self._of_each_episode(function, term)
+                function, term = self._of_each_episode("mean" if function == "total" else function, term)
         unit = self._unit(term, clause, is_each)
         if function == "values":
             return q.Values(term, scope, unit) if by is None else q.Statistic("mean", term, scope, unit, by)

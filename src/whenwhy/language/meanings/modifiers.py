@@ -83,7 +83,10 @@ class Modifiers(Builder):
     def within_bound(self, quantity: Quantity) -> list[Meaning]:
         """ "Within 24 hours", where a column tells the time."""
         bounds = Tests(self.log).bare_bound(Bound("<=", quantity)) if quantity.unit else []
-        return unlikely([one._replace(value=_until(one.value)) for one in bounds], 2)
+        deadlines = [one._replace(value=_until(one.value)) for one in bounds]
+        if self.log.has_dates and quantity.unit and quantity.unit.dimension == "time":
+            return guessed("That may be by the timestamps, or by a column.", deadlines)
+        return unlikely(deadlines, 2)
 
     def given_flag(self, denial: Clause | None, flag: Formula) -> list[Meaning]:
         return unlikely(Clause(given=f.Not(flag) if denial else flag), 2) if is_placed(flag) else []
@@ -314,8 +317,8 @@ class Modifiers(Builder):
         """ "After three attempts" may say how many there have been by now."""
         test = f.unsigned(tidy(event))
         is_count = isinstance(test, f.Compare) and self.log.is_count(test.term) and self.log.is_state(test.term)
-        if any(not _LOOKING_BACK.isdisjoint(subwords(name)[:1]) for name in columns_of([event]) - {LAST_CALL_FAILED}):
-            return either(self.given(event))  # `last_error` is already about the step before
+        if looks_back(event):
+            return either(self.given(event))
         return either(self.given(event) if is_count else None, self.after(event))
 
     def next_to_it(self) -> list[Meaning]:
@@ -355,6 +358,9 @@ class Modifiers(Builder):
     def before_any(self, event: Formula) -> list[Meaning]:
         return unlikely(self._passing(event, "<", marked("until")._replace(given=not_yet(event))), -3)
 
+    def until(self, event: Formula) -> list[Meaning]:
+        return each_marked(self.before_any(event), "lasting")
+
     def long_after(self, test: Test, clock: t.Clock, event: Formula) -> list[Meaning]:
         formula = Tests(self.log).test(t.Since(event, clock), test)
         return [] if isinstance(formula, list) else unlikely(formula and _delayed(formula, clock), -3)
@@ -384,6 +390,11 @@ _PREPOSITIONS = ("at", "in", "near", "on", "under", "with")
 def is_placed(flag: Formula) -> bool:
     """Whether it brings its own preposition, as `on_ice` does."""
     return isinstance(flag, f.Flag) and subwords(flag.column)[0] in _PREPOSITIONS and "(" not in flag.column
+
+
+def looks_back(event: Formula) -> bool:
+    """`last_error` is already about the step before."""
+    return any(not _LOOKING_BACK.isdisjoint(subwords(name)[:1]) for name in columns_of([event]) - {LAST_CALL_FAILED})
 
 
 def _delayed(delay: Formula, clock: t.Clock) -> Clause:

@@ -15,7 +15,7 @@ from .bounds import Bound, Test
 from .builder import Builder
 from .clause import Clause, each_marked, marked, merge
 from .merit import as_moving
-from .modifiers import Modifiers, is_placed
+from .modifiers import Modifiers, is_placed, looks_back
 from .shapes import compare, is_deed, is_tally, one_step, previous, together
 from .tests import Tests
 
@@ -28,6 +28,9 @@ class OrderVerbs(Builder):
 
     def stays(self, predicate: Clause) -> Clause | None:
         """ "Does it stay wet when you wipe?" is about the step after."""
+        if predicate.has("passive"):  # to "stay verified" is not to go on verifying
+            state = self.result_of(predicate.main)
+            return self.stays(Clause(state)) if state else None
         return self.keeps(predicate if is_deed(predicate.main) else predicate.marked("becomes", "stays"))
 
     def term_stays(self, term: t.Term, helpers: Clause | None, test: Test) -> Clause | None:
@@ -166,7 +169,8 @@ class OrderVerbs(Builder):
 
     def is_the_outermost(self, group: Clause, helpers: Clause | None, edge: Clause) -> list[Meaning]:
         is_an_action = is_deed(group.group) and group.is_only()
-        return unlikely(merge(Clause(group.group, noun="steps"), helpers, edge), -12) if is_an_action else []
+        of_each = Clause(group.group, noun="steps").marked("whenever")  # "Is the first action a climb?"
+        return unlikely(merge(of_each, helpers, edge), -12) if is_an_action else []
 
     def is_its_outermost(self, group: Clause, helpers: Clause | None, edge: Clause) -> list[Meaning]:
         """ "Is X always the last step of its episode?" is about each X."""
@@ -209,7 +213,8 @@ class OrderVerbs(Builder):
         if group.group != TRUE and self.log.is_about_episodes(group.group):
             return None  # nothing in an episode follows the episode
         when: Any = "later" if helpers and helpers.has("eventually") else "next"
-        followed = group._replace(group=TRUE, main=f.Timed(when, event), given=group.group)
+        is_this_step = when == "next" and looks_back(group.group)
+        followed = group._replace(group=TRUE, main=event if is_this_step else f.Timed(when, event), given=group.group)
         return merge(followed, helpers and helpers.without("eventually"))
 
     def followed_later(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:

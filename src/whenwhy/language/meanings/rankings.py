@@ -236,7 +236,7 @@ class Rankings(Builder):
         if asked.function is not None or asked.term is None:
             return self._top(ranked, asked, top)
         if (
-            asked.clause.has("averaged")
+            asked.clause.has("averaged", "per_step")
             or self.log.is_about_episodes(asked.term)
             or self.log.kind_of(asked.term) is Flags
         ):

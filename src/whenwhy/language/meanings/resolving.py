@@ -33,6 +33,8 @@ class Resolving(Wholes):
             clause = clause.without("by_now").marked(*(["already"] if is_deed(clause.main or clause.group) else []))
         if clause.main is None and (clause.streak or clause.has(*_OF_TIME)):
             clause = with_verb(clause)
+        if clause.marks >= {"again", "later"}:
+            clause = clause.without("later")  # than the first time
         if clause.main is None:
             return clause
         if clause.has("later") and clause.given == TRUE:
@@ -64,6 +66,8 @@ class Resolving(Wholes):
         given = clause.given
         if clause.has("same_episode"):  # all that is about order looks within one, but a number of times does not
             clause = clause.without("same_episode")._replace(noun="episodes" if clause.times else clause.noun)
+        if clause.before and clause.has("always") and clause.among == "episodes" and not clause.has("every"):
+            clause = clause._replace(noun=None)  # order is always "in an episode"
         before = clause.before if not clause.has("always", "every") else None
         if before and before.when == "later" and self.log.latches(before.formula):
             given = together(given, f.Not(before.formula))  # "before the customer is verified"
@@ -157,6 +161,8 @@ def _is_ungrammatical(clause: Clause) -> bool:
         return True  # in "How long does X last?", "last" is the verb
     if clause.marks >= {"agent", "passive", "copula"} and not clause.has("object", "possession", "by_now"):
         return True  # the log has what the agent does, and not what is done to it
+    if clause.marks >= {"subjectless", "active", "copula", "always"}:
+        return True  # in "Is clearance always under pressure?", the clearance is the subject
     if clause.marks >= {"finite", "copula"}:
         return True  # a verb matches in any form, but what "is followed" does not follow
     if clause.has("tally") and not clause.has("possession"):

@@ -4,7 +4,6 @@ from typing import Any
 
 from ...log.columns import Labels, Numbers
 from ...log.evaluation import is_about_episodes
-from ...log.steps import Role
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import FIRST, TRUE, Flag, Formula, descendants
@@ -141,9 +140,7 @@ class Statistics(Measuring):
 
     def of_best(self, term: t.Term, top: Any, kind: Clause) -> list[Meaning]:
         """ "The return of the best episode"."""
-        is_merit = kind.noun == "episodes" and (
-            term == t.RETURN or self.steps.roles.get(getattr(term, "name", "")) is Role.REWARD
-        )
+        is_merit = kind.noun == "episodes" and (term == t.RETURN or self.is_reward(term))
         return self.of_extreme(t.RETURN, Scale(t.RETURN, top.is_high), kind) if is_merit else []
 
     def amount(self, term: t.Term, spent: Clause | None) -> Any:

@@ -47,8 +47,7 @@ class Terms(Builder):
         return column if isinstance(column, t.Column) and unit_of(column.name) == unit else None
 
     def column_of(self, noun: str, column: t.Term) -> t.Term | None:
-        is_reward = isinstance(column, t.Column) and self.steps.roles[column.name] is Role.REWARD
-        is_summed = is_reward or (self.log.flows(column) and not self.log.is_about_episodes(column))
+        is_summed = self.is_reward(column) or (self.log.flows(column) and not self.log.is_about_episodes(column))
         return self.episode_total(column) if is_summed and noun == "episodes" and self.log.has_episodes else column
 
     def reward(self) -> t.Term:

@@ -13,12 +13,12 @@ from ...logic import terms as t
 from ...logic.formulas import Formula
 from ...logic.phrasing import number_text
 from ...logic.queries import Order
-from ..interpreter import Meaning, either, guessed, unlikely
+from ..interpreter import Meaning, doubted, either, guessed, unlikely
 from ..parts import core_of, is_measure
 from ..scales import Scale
 from ..units import UNITS, Unit, unit_of
 from ..words import roots_in, roots_of, subwords
-from .bounds import Bound, Bounds, Multiple, Numerals, Quantity, Test, first_bound
+from .bounds import Bound, Bounds, Multiple, Numerals, Offset, Quantity, Test, first_bound
 from .clause import Clause
 from .merit import by_merit
 from .shapes import apart, compare, is_deed, is_impossible, sometime, tidy
@@ -206,12 +206,17 @@ class Tests(Numerals):
 
     def over_by(self, test: Test, limit: t.Term) -> list[Meaning]:
         """ "More than 3 km/h over the limit"."""
-        bound = test if isinstance(test, Bound) and isinstance(limit, t.Column) else None
-        found = []
-        for name in self._kin(limit) if bound else ():
-            if bound and (margin := self.in_own_unit(t.Column(name), bound.operand)) is not None:
-                found.append(compare(t.Linear(((1.0, name), (-1.0, getattr(limit, "name", "")))), bound.order, margin))
-        return either(*found)
+        if not isinstance(test, Bound):
+            return []
+        bound = Bound(test.order, Offset(test.operand, limit))
+        return either(*(self.apply(t.Column(name), bound) for name in self._kin(limit)))
+
+    def near_to(self, margin: Quantity, target: t.Term) -> list[Meaning]:
+        """ "Within 2 degrees of the setpoint" does not say what is."""
+        unit = unit_of(target.name) if isinstance(target, t.Column) else None
+        names = self._kin(target) or [name for name in self.log.numeric if unit_of(name) == unit][:3]
+        tests = (self.apply(t.Column(name), self.near(margin, target)) for name in names if t.Column(name) != target)
+        return doubted("I cannot tell which column is to be so near.", *tests)
 
     def _kin(self, limit: t.Term) -> list[str]:
         """The columns that a limit's first words name, as `monthly_income` for `income_limit`."""
@@ -301,9 +306,10 @@ class Tests(Numerals):
                 return compare(term, order, float(f"{centre:.3g}" if operand == "vague" else f"{centre:.7g}"))
             case "previous" if (kind is Numbers or order in ("=", "!=")) and self.log.has_episodes:
                 return compare(term, order, t.Shifted(term, -1))
-            case Multiple(factor, t.Column(name) as other) if isinstance(term, t.Column) and kind is Numbers:
-                difference = t.Linear(((1.0, term.name), (-factor, name)))
-                return compare(difference, order, 0.0) if self.log.kind_of(other) is Numbers else None
+            case Multiple(factor, other):
+                return self._against_column(term, order, factor, other, 0.0)
+            case Offset(margin, other):
+                return self._against_column(term, order, 1.0, other, self.in_own_unit(term, margin))
             case "missing" if isinstance(term, t.Column) and kind is not Flags:
                 return f.Missing(term.name)
             case f.Is(own, value) if own == (term.term if isinstance(term, t.Shifted) else term):
@@ -315,6 +321,14 @@ class Tests(Numerals):
             case _ if isinstance(operand, t.Term) and operand != term and self.log.kind_of(operand) is kind:
                 return compare(term, order, operand) if kind is not Labels or order in ("=", "!=") else None
         return None
+
+    def _against_column(
+        self, term: t.Term, order: Order, factor: float, other: t.Term, margin: float | None
+    ) -> Formula | None:
+        if margin is None or not isinstance(term, t.Column) or not isinstance(other, t.Column):
+            return None
+        difference = t.Linear(((1.0, term.name), (-factor, other.name)))
+        return compare(difference, order, margin) if {term.name, other.name} <= {*self.log.numeric} else None
 
     def _against_number(self, term: t.Term, order: Order, quantity: Quantity) -> Formula | None:
         number = self.in_own_unit(term, quantity)

@@ -1,5 +1,6 @@
 """How a figure changes over time, or with a column."""
 
+from dataclasses import replace
 from typing import Any
 
 from ...log.columns import Labels, Numbers
@@ -39,6 +40,11 @@ class Trends(Comparisons):
         measure = self._measure(asked and asked.extended(helpers, modifiers))
         if asked is None or measure is None or measure.by:
             return None
+        if along[0] == t.STEP and helpers and helpers.has("ever"):
+            return None  # "Does it ever change during a run?" is about some step, and not the mean
+        is_within = along[0] is not None and self.log.is_stepwise(along[0]) and not asked.clause.has("literal")
+        if is_within and isinstance(measure, q.Count) and is_deed(measure.subject):
+            measure = replace(measure, unit="steps")
         ways: dict[str, Any] = {"up": "down", "down": "up"} if along[1] else {}
         return as_moving(asked.measured, direction, lambda way: q.Trend(measure, ways.get(way, way), along[0]))
 

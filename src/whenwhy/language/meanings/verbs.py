@@ -303,10 +303,13 @@ class Verbs(Builder):
     def receives_no(self, deed: Formula) -> list[Meaning]:
         return unlikely(marked("denied")._replace(main=deed), -1)
 
-    def avoids_so(self, mark: Clause, predicate: Clause) -> Clause | None:
+    def avoids_so(self, mark: Clause, predicate: Clause) -> Clause | list[Meaning] | None:
         """To "skip a medkit" is not for there to be none nearby."""
+        clause = merge(mark, predicate)
+        if is_deed(predicate.main) or predicate.has("located", "possession"):
+            return clause
         is_there = isinstance(predicate.main, f.Flag) and tells_presence(predicate.main.column)
-        return None if is_there else merge(mark, predicate)
+        return None if is_there else guessed("That may be what is avoided, or who is passed over.", clause)
 
     def avoids(self, mark: Clause, deed: Formula) -> Clause:
         return mark.marked("active")._replace(main=deed)

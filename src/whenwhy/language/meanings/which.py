@@ -93,10 +93,10 @@ class WhichQuestions(Rankings):
     def which_follows(self, term: t.Term, helpers: Clause | None, event: Formula, modifiers: Clause | None) -> Any:
         if helpers and helpers.has("copula"):
             return None  # what "is followed" does not follow
-        return self.which_values(term, helpers, Clause(given=previous(event)), modifiers)
+        return self.which_values(_as_an_action(term), helpers, Clause(given=previous(event)), modifiers)
 
     def which_precedes(self, term: t.Term, helpers: Clause | None, event: Formula, modifiers: Clause | None) -> Any:
-        return self.which_values(term, helpers, Clause(given=f.Timed("next", event)), modifiers)
+        return self.which_values(_as_an_action(term), helpers, Clause(given=f.Timed("next", event)), modifiers)
 
     def which_leads(self, term: t.Term, helpers: Clause | None, result: Formula, modifiers: Clause | None) -> Any:
         clause = merge(helpers, Clause(self.next_step(result)), modifiers)
@@ -189,3 +189,8 @@ class WhichQuestions(Rankings):
         if clause.has("never", "always", "only", "every"):
             return None  # that is about each value, and not about an episode
         return Measuring(self.log).measure(Figure("values", clause, term))
+
+
+def _as_an_action(term: t.Term) -> t.Term:
+    """The "step" that comes before another is told by what is done in it."""
+    return t.ACTION if term == t.STEP else term

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from ...log.evaluation import holds
-from ...log.steps import Role
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
@@ -42,7 +41,7 @@ class Wholes(Episodic):
         """A run with "over 50 clicks" or "a profit below 0" may have it in all, or at one step."""
         if not self.log.has_episodes or not isinstance(test.term, t.Column) or self.log.is_about_episodes(test):
             return False
-        is_earned = self.log.flows(test.term) and self.steps.roles[test.term.name] is not Role.REWARD
+        is_earned = self.log.flows(test.term) and not self.is_reward(test.term)
         return is_earned or (test.value != 0 and self.log.accrues(test.term))
 
     def in_total(self, test: Formula) -> Formula:

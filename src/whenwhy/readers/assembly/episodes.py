@@ -36,6 +36,7 @@ class Signals(NamedTuple):
     time: Array | None = None
     is_last: Array | None = None
     is_first: Array | None = None
+    agents: Sequence[Labels] = ()  # columns such as `model`, whose values may each have been run on every episode
     is_partitioned: bool = False  # whether the files divide the rows by a column's value
     is_in_order: bool = False  # whether each file's reader has already put its episodes in order
 
@@ -67,6 +68,10 @@ def _by_name(signals: Signals, episode: Labels) -> Arrangement:
         if finer.max() > bits.distinct_keys(key)[1].max() and _are_separate(signals, key, finer, is_file=index == 0):
             key = finer
             prefixes.append(outer)
+    for agent in signals.agents:
+        if signals.step is not None and _parts_runs(key, agent, signals.step):
+            key = within(key, agent.codes)
+            prefixes.append(agent)
     rounds = _rounds_by_flags(key, signals) if signals.step is None else _rounds(key, signals.step)
     if rounds is not None:
         key = within(key, rounds)
@@ -166,6 +171,13 @@ def _are_separate(signals: Signals, key: Array, finer: Array, is_file: bool) -> 
     return bool(2 * (finer.max() + 1) <= len(key))
 
 
+def _parts_runs(key: Array, outer: Labels, step: Array) -> bool:
+    """Whether each of its values has, under an episode's name, a whole run from the first step on."""
+    finer = within(key, outer.codes)
+    are_whole = np.count_nonzero(step == np.nanmin(step)) == finer.max() + 1
+    return bool(are_whole) and repeats(finer, step) < repeats(key, step)
+
+
 def _rounds(key: Array, step: Array) -> Array | None:
     """How often each row's episode has started again, as when a second run is appended to a file."""
     if order_of(key, step) is None or not repeats(key, step):
@@ -200,22 +212,29 @@ def _counted_within(events: Array, begins: Array, order: Array) -> Array:
 
 
 def _ranked(key: Array, episode: Labels, signals: Signals, is_split: bool) -> Array:
-    """Episodes are in the order of their numbers if those count them, else of their times, else of the file."""
+    """Episodes are in the order of their dates, else of their numbers if those count them, else of the file."""
     heads = np.flatnonzero(changes(key))
     keys, first = np.unique(key[heads], return_index=True)
     first = heads[first]
-    position: Array = first
-    numbers = Labels(episode.codes[first], episode.names).as_numbers().values
+    numbers = _serial_numbers(Labels(episode.codes[first], episode.names))
+    positions = [first]
     if not is_split and not signals.is_in_order and np.ptp(numbers) <= 2 * len(keys):
-        position = numbers
-    elif signals.time is not None and np.nanmin(signals.time, initial=np.inf) > EARLIEST_DATE:
+        positions.append(numbers)
+    if signals.time is not None and np.nanmin(signals.time, initial=np.inf) > EARLIEST_DATE:
         earliest = np.full(int(keys[-1]) + 1, np.inf)
         np.fmin.at(earliest, key, signals.time)
-        position = earliest[keys]
+        positions.append(earliest[keys])
     rank = np.zeros(int(keys[-1]) + 1, np.int32)
-    rank[keys[np.lexsort((first, position))]] = np.arange(len(keys))
+    rank[keys[np.lexsort(positions)]] = np.arange(len(keys))
     ranks: Array = rank[key]
     return ranks
+
+
+def _serial_numbers(names: Labels) -> Array:
+    """The 7 of `ep7`, if all the names begin alike. NaN for a name that has no such number."""
+    prefix = names.names[0].rstrip("0123456789")
+    bare = [name.removeprefix(prefix) for name in names.names] if prefix else names.names
+    return Labels(names.codes, bare).as_numbers().values
 
 
 def _made_distinct(names: list[str]) -> list[str]:

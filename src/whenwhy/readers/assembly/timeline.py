@@ -9,7 +9,7 @@ from ...log.columns import Cells, Labels, Numbers
 from ...log.steps import Episodes, Role
 from ..cells import labels
 from ..ordering import in_order
-from ..roles.names import END_FLAGS
+from ..roles.names import END_FLAGS, names_an_agent
 from . import episodes
 from .casting import Casting
 from .outcomes import Outcomes
@@ -92,6 +92,7 @@ def _signals(source: Rows, casting: Casting) -> episodes.Signals:
         numbers(Role.TIME),
         any_of(*END_FLAGS),
         any_of(Role.FIRST),
+        [cells[name].as_labels() for name in cells if names_an_agent(name) and name not in casting.roles],
         source.is_partitioned,
         source.table.is_in_order,
     )

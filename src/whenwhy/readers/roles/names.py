@@ -24,6 +24,11 @@ def is_counter(name: str) -> bool:
     return bool(re.fullmatch(f"({signs.COUNTER}){signs.ID}?", plain(name)))
 
 
+def names_an_agent(name: str) -> bool:
+    """Whether it says which of several policies was run."""
+    return bool(re.fullmatch(f"({signs.AGENT})(_name|_version|{signs.ID})?", word_of(name)))
+
+
 def is_episode(name: str) -> bool:
     """Whether the name alone leaves no doubt."""
     return suggests(name, Role.EPISODE) and not re.fullmatch(signs.BARE_EPISODE, word_of(name))
