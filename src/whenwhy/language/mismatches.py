@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..log.steps import Role
 from ..logic import formulas as f
 from ..logic import queries as q
 from ..logic import terms as t
@@ -14,12 +15,22 @@ _SETTING_ASIDE = frozenset(['"apart"', '"aside"', '"besides"', '"ignoring"'])
 
 
 def mismatches(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
+    yield from _column_dropped(lattice, meaning)
     yield from _action_passed_over(lattice, meaning)
     yield from _unlike_numbers(lattice, meaning)
     yield from _ranked_stand_in(lattice, meaning)
     is_about_reasons = isinstance(meaning.value, q.Explain | q.Why | q.Matters) and meaning.value.scope != f.TRUE
     if is_about_reasons and any(edge.symbol in _SETTING_ASIDE for edge in meaning.edges):
         yield "I can leave out some steps, but not one of the reasons."
+
+
+def _column_dropped(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
+    """Every column that was named must be in the query. A reward may be there as the return."""
+    query, rewards = meaning.value, lattice.vocabulary.steps.having_role(Role.REWARD)
+    kept = {*f.columns_in(query), *rewards, query.column if isinstance(query, q.Cutoff) else ""}
+    for column in f.columns_in(tuple(edge.value for edge in meaning.edges)):
+        if column not in kept:
+            yield f"As I read it, {column} plays no part."
 
 
 def _action_passed_over(lattice: Lattice, meaning: Meaning) -> Iterator[str]:

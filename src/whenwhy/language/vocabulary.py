@@ -167,8 +167,12 @@ class Vocabulary(Facts):
 
     @cached_property
     def agents(self) -> set[str]:
-        """The roots of what the agent may be called."""
+        """The roots of what the agent may be called. In `Board Decision`, the board decides."""
+        names = [subwords(name) for name in self.steps.having_role(Role.ACTION)]
+        firsts = (words[0] for words in names if len(words) == 2 and words[1] in ("action", "decision"))
+        deciders = {root(word) for word in firsts if word not in COMMON and not is_inflected(word)}
         return {
+            *deciders.difference(*map(roots_in, self.steps.action.names[:MOST_VALUES])),
             *map(root, ENGLISH["nouns"]["agent"].split()),
             *map(root, self.file_nouns),
             *self.glossary_nouns("agent"),

@@ -10,9 +10,11 @@ import numpy as np
 from ...bits import Array
 from ...circuit.compiled import Compiled
 from ...log.evaluation import episode_values, episodes_where, holds, values
-from ...log.steps import Role, Steps
-from ...logic.queries import Comparison, Count, Statistic
+from ...log.steps import Steps
+from ...logic.queries import Comparison, Count, Measure, Statistic
 from ..extent import Extent
+from ..statistics.chance import Chance, tasks_of
+from ..statistics.searches import compare_numbers
 from .count import Counted
 from .measures import measure
 from .statistic import Measured
@@ -33,6 +35,7 @@ class Compared(NamedTuple):
     one: Counted | Measured
     other: Counted | Measured | None  # None against a number
     holds_within_tasks: bool | None = None  # for two groups of episodes that share tasks, whether they still differ
+    may_be_chance: bool = False  # one rate or mean differs between two groups, but by no more than chance allows
 
 
 class Sides(NamedTuple):
@@ -53,30 +56,25 @@ def evaluate(compiled: Compiled, query: Comparison, in_full: bool) -> Compared:
     if one.value is None or bound is None:
         return Compared(one.extent, None, one, other)
     value = bound if math.isclose(one.value, bound, rel_tol=1e-12) else one.value  # a sum's rounding decides nothing
-    return Compared(one.extent, bool(_ORDERS[query.order](value, bound)), one, other, _within_tasks(compiled, query))
-
-
-def _within_tasks(compiled: Compiled, query: Comparison) -> bool | None:
-    """Easy tasks may draw one behaviour and hard ones another, so that a difference says nothing of the behaviour."""
+    compared = Compared(one.extent, bool(_ORDERS[query.order](value, bound)), one, other)
     steps = compiled.log.steps
-    if not steps.having_role(Role.TASK) or query.measure.unit != "episodes" or not (sides := _sides(steps, query)):
-        return None
-    from ..statistics.chance import Chance, tasks_of
-    from ..statistics.searches import compare_numbers
+    if (sides := _sides(steps, query)) is None:
+        return compared
+    may_be_chance = one.value != bound and _may_be_chance(steps, query.measure, sides)
+    return compared._replace(holds_within_tasks=_within_tasks(steps, query.measure, sides), may_be_chance=may_be_chance)
 
-    tasks = tasks_of(steps)
+
+def _within_tasks(steps: Steps, asked: Measure, sides: Sides) -> bool | None:
+    """Easy tasks may draw one behaviour and hard ones another, so that a difference says nothing of the behaviour."""
+    tasks = tasks_of(steps) if asked.unit == "episodes" else None
     return None if tasks is None else compare_numbers(Chance(), *sides, tasks).beats()
 
 
-def may_be_chance(steps: Steps, query: Comparison) -> bool:
-    """Whether one rate or mean is set against the same in another group, and they differ no more than chance allows."""
-    is_typical = query.measure.is_share if isinstance(query.measure, Count) else query.measure.function == "mean"
-    if not is_typical or not (sides := _sides(steps, query)) or not sides.among.any():
+def _may_be_chance(steps: Steps, asked: Measure, sides: Sides) -> bool:
+    is_typical = asked.is_share if isinstance(asked, Count) else asked.function == "mean"
+    if not is_typical or not sides.among.any():
         return False
-    from ..statistics.chance import Chance
-    from ..statistics.searches import compare_numbers
-
-    chance = Chance.of_episodes(steps) if query.measure.unit == "episodes" else Chance.of_steps(steps)
+    chance = Chance.of_episodes(steps) if asked.unit == "episodes" else Chance.of_steps(steps)
     return not compare_numbers(chance, *sides).beats()
 
 

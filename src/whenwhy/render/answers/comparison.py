@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...engine.queries.comparison import Compared, may_be_chance
+from ...engine.queries.comparison import Compared
 from ...engine.queries.count import Counted
 from ...engine.queries.statistic import Measured
 from ...logic.formulas import TRUE
@@ -25,8 +25,7 @@ def prose(query: Comparison, result: Compared, voice: Voice) -> Iterator[Block]:
     if not isinstance(other, Count | Statistic) or result.other is None:
         yield lead(f"{opening}{first}.")
     elif replace(other, scope=query.measure.scope) == query.measure:
-        is_slight = result.one.value != result.other.value and may_be_chance(voice.steps, query)
-        caveat = " Chance alone could give such a gap." if is_slight else _TASKS[result.holds_within_tasks]
+        caveat = " Chance alone could give such a gap." if result.may_be_chance else _TASKS[result.holds_within_tasks]
         yield lead(f"{opening}{first}, and {_side(voice, other, result.other)}.{caveat}")
     else:
         second = f"The {measures.title(voice, other, result.other.extent)} is {_side(voice, other, result.other)}"
