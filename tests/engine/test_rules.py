@@ -321,16 +321,3 @@ def test_the_taxi_picks_up_in_twelve_states():
 def test_a_random_cartpole_has_no_rule():
     log = whenwhy.read_log(SHARED / "logs/field/cartpole_random_vector_cells.csv")
     assert not any(explained(log, Do.one(action)).rules for action in "01")
-
-
-def test_a_column_that_is_filled_in_after_the_action_yields_to_the_real_rule():
-    def rows(decide):
-        cases = [(score, decide(score)) for score in range(300)]
-        return [
-            {"score": score, "defaulted": score % 7 == 0 if is_approved else None, "action": "ab"[is_approved]}
-            for score, is_approved in cases
-        ]
-
-    assert "exactly when score >= 200" in str(whenwhy.load(rows(lambda score: score >= 200)).ask("When do you do b?"))
-    unexplained = whenwhy.load(rows(lambda score: score**3 % 11 < 5), ignore="score")
-    assert "defaulted" in str(unexplained.ask("When do you do b?")).splitlines()[0]

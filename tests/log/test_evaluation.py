@@ -41,6 +41,8 @@ def value_at(term, episode, at):
             return None if any(row[name] is None for _, name in parts) else sum(w * row[name] for w, name in parts)
         case t.Times(formula, so_far):
             return sum(truth_at(formula, episode, i) is True for i in range(at + 1 if so_far else len(episode)))
+        case t.Since(f.FIRST):
+            return at
         case t.Since(formula):
             return min((at - i for i in range(at) if truth_at(formula, episode, i)), default=None)
         case t.Streak(formula):

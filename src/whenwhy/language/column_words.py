@@ -11,10 +11,11 @@ from .names import INFLECTED, UNSUITED, WORD
 from .parts import can_be_counted, is_a_tally, is_flow, is_measure, says_none
 from .units import UNITS
 from .vocabulary import Vocabulary
-from .words import ENGLISH, root, subwords
+from .words import ENGLISH, root, roots_of, subwords
 
 _GENERAL_NOUNS = frozenset(root(noun) for kind in ("agent", "cases") for noun in ENGLISH["nouns"][kind].split())
 _OF_VALUES = ("all", "any", "both", "no", "some", "what", "which")
+_TESTING = frozenset(roots_of(["when", "if", "where", "with", "whose", "ever", "always", "never", "matter", "does"]))
 _DOERS = ("er", "or", "ist", "bot", "agent")
 
 
@@ -22,6 +23,8 @@ def column_terminals(log: Vocabulary, mention: Mention) -> Iterator[Edge]:
     edge, term = mention.edge, mention.edge.value
     if _is_something_else(log, mention):
         return
+    if _is_summed(mention):
+        edge = edge._replace(start=edge.start + 1)
     if mention.words in (["length"], ["duration"]) and edge.cost > INFLECTED:
         edge = edge._replace(cost=WORD)  # the "length" of `snake_length` is as likely as an episode's
     if term == t.DATE and mention.is_plural:
@@ -31,6 +34,12 @@ def column_terminals(log: Vocabulary, mention: Mention) -> Iterator[Edge]:
         if not mention.is_counted and (not mention.is_part or can_be_counted(mention.roots, term.name)):
             yield edge._replace(symbol="STUFF")  # what there can be some or none of
     yield edge
+
+
+def _is_summed(mention: Mention) -> bool:
+    """ "The total tokens" is their sum, though the column be `total_tokens`. "When the total tokens..." is a test."""
+    is_spoken = mention.words[0] == "total" and len(mention.words) > 1 and mention.before() in ("", "the")
+    return is_spoken and mention.said.isdisjoint(_TESTING)
 
 
 def _as_things(log: Vocabulary, mention: Mention, column: t.Column) -> Iterator[Edge]:
@@ -73,12 +82,14 @@ def _is_something_else(log: Vocabulary, mention: Mention) -> bool:
         is_a_doer = mention.words[-1].removesuffix("s").endswith(_DOERS)
         is_asked_for = is_a_doer and before in ("which", "many", "each", "by", "per")
         return mention.is_part and (is_asked_for or mention.is_also("ACTION"))
+    if mention.words[-1] == "return" and mention.typed != name and _is_the_return_so_far(log, name):
+        return True
     if not name or (mention.words == ["row"] and (mention.before(2), before) == ("in", "a")):
         return bool(name)
     if mention.is_counted:
         return not _is_what_is_counted(log, mention, name)
     if mention.words in (["length"], ["duration"]) and log.nouns.get(root(before)) == "episodes":
-        return mention.edge.cost > INFLECTED
+        return mention.edge.cost > INFLECTED and not log.is_about_episodes(term)
     if not mention.is_part or name not in log.numeric:
         return False
     if before == "which":  # "Which file?" is not about `files_read`, nor "Which dog?" about `dog_distance`
@@ -86,6 +97,10 @@ def _is_something_else(log: Vocabulary, mention: Mention) -> bool:
         return word.removesuffix("s") + "s" in subwords(name) or (is_measure(name) and not is_measure(word))
     is_numbered = before == "no" or (before[:1].isdigit() and mention.is_plural)  # "3 enemies" is no distance
     return is_numbered and (is_measure(name) or is_flow(name)) and not can_be_counted(mention.roots, name)
+
+
+def _is_the_return_so_far(log: Vocabulary, column: str) -> bool:
+    return bool(column) and log.steps.episodes.returns is not None and log.is_stepwise(t.Column(column))
 
 
 def _is_what_is_counted(log: Vocabulary, mention: Mention, name: str) -> bool:

@@ -8,11 +8,10 @@ from .column_words import column_terminals
 from .earley import Edge
 from .mentions import Mention
 from .names import EXACT, PART, UNSUITED
-from .suspicions import suspicion
+from .suspicions import STATES_AND_VERBS, suspicion
 from .vocabulary import Vocabulary
 from .words import COMMON, GLUE, is_inflected, is_plural, plain_forms, root, subwords
 
-_STATES_AND_VERBS = ("clean", "clear", "empty", "open")
 _STATISTICS = ("average", "avg", "mean", "median", "typical", "longest", "shortest", "maximum", "minimum")
 _BEFORE_A_NOUN = ("", "all", "among", "did", "do", "does", "for", "many", "of", "than", "the")
 _PARTS_OF_ANSWERS = ("rules", "reasons", "examples", "conditions")
@@ -80,7 +79,7 @@ def _is_brought_about(mention: Mention, flag: f.Flag) -> bool:
     (first, *others), state = mention.words, "".join(subwords(flag.column)[-1:])
     is_done = others[:1] in (["the"], ["a"]) and state in plain_forms(first)
     happens = others[-1:] == [state] and mention.before() == "the" and mention.before(2) in ("do", "does", "did")
-    return (is_done or happens) and state in _STATES_AND_VERBS
+    return (is_done or happens) and state in STATES_AND_VERBS
 
 
 def _value_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:

@@ -59,6 +59,14 @@ class Facts:
     def episode_names(self) -> set[str]:
         return set(self.steps.episodes.names) if self.has_episodes else set()
 
+    @cached_property
+    def episode_numbers(self) -> t.Term:
+        """Where seeds or files each have an episode 1, its name is no number, but the log's own column has one."""
+        own = self.steps.having_role(Role.EPISODE)
+        names = self.steps.columns[own[0]].as_labels().names if own else ()
+        is_shared = 0 < len(names) < len(self.steps.episodes) and all(map(str.isdigit, names))
+        return t.Column(own[0]) if is_shared else t.EPISODE
+
     def row_named(self, name: str) -> f.Formula | None:
         for column in self.identifiers:
             cells = self.steps.columns[column]
@@ -75,7 +83,8 @@ class Facts:
     def numeric(self) -> list[str]:
         skipped = (Role.NEXT, Role.STEP, Role.TIME, Role.EPISODE, Role.BOOKKEEPING, Role.COUNT)
         columns = self.steps.columns.items()
-        return [name for name, cells in columns if isinstance(cells, Numbers) and self.steps.roles[name] not in skipped]
+        numbers = (name for name, cells in columns if isinstance(cells, Numbers) and subwords(name)[-1:] != ["id"])
+        return [name for name in numbers if self.steps.roles[name] not in skipped]
 
     def about(self, words: str, among: list[str]) -> list[str]:
         """The columns that have the first of these words that any has: `speed` before `speed_limit`."""
@@ -198,7 +207,8 @@ class Facts:
         """The columns that may say how long each step took."""
         times = [name for name in self.numeric if self.is_a_time(t.Column(name))]
         named = self.about("duration latency", self.numeric) or self.about(ENGLISH["columns"]["work"], times)
-        return named or [name for name in self.about("seconds time", self.numeric) if not self.is_stock(t.Column(name))]
+        others = (t.Column(name) for name in self.about("seconds time", self.numeric))
+        return named or [one.name for one in others if not self.is_stock(one) and self.range_of(one)[0] < EARLIEST_DATE]
 
     def is_a_time(self, term: t.Term) -> bool:
         """Whether it is a column whose name has a unit of time."""

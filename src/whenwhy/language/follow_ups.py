@@ -9,7 +9,7 @@ from ..logic import formulas as f
 from ..logic import queries as q
 from ..logic.formulas import TRUE, Formula
 from .meanings.builder import Builder
-from .meanings.shapes import columns_of, is_deed, tidy
+from .meanings.shapes import columns_of, is_deed, substituted, tidy
 
 if TYPE_CHECKING:
     from .meanings.fragments import Fragment
@@ -36,7 +36,9 @@ def complete(fragment: "Fragment", earlier: Earlier, builder: Builder) -> tuple[
     said, given = tidy(said), tidy(change.given)
     subject = getattr(_measure(query), "subject", None)
     is_about_a_fluent = subject not in (None, TRUE) and not is_deed(subject) and not fragment.is_added
-    if is_deed(said) and not isinstance(query, q.Statistic | q.Values):
+    if isinstance(said, f.Do) and (action := _only_action(subject) or _only_action(query)):
+        query = substituted(query, action, said)  # "How many runs never brake?" "What about honk?"
+    elif is_deed(said) and not isinstance(query, q.Statistic | q.Values):
         is_kept_negative = isinstance(subject, f.Not) and isinstance(said, f.Do)
         query = _changed(query, subject=f.Not(said) if is_kept_negative else said) or q.Explain(said, q.scope_of(query))
     elif said != TRUE and is_about_a_fluent and columns_of([said]).isdisjoint(columns_of([q.scope_of(query)])):
@@ -44,7 +46,8 @@ def complete(fragment: "Fragment", earlier: Earlier, builder: Builder) -> tuple[
     else:
         given = f.conjoin(said, given)
     if given != TRUE:
-        kept = _still_applying(q.scope_of(query), given, builder) if fragment.is_added else TRUE
+        kept = q.scope_of(query) if fragment.is_added else _not_replaced(q.scope_of(query), given)
+        kept = _still_applying(kept, given, builder)
         query = _changed(query, scope=f.conjoin(kept, given)) or query
     if fragment.kind is None:
         return query, False
@@ -90,6 +93,19 @@ def _changed(query: Any, **changes: Any) -> q.Query | None:
         measure: Any = _changed(query.measure, **changes)
         return measure and replace(query, measure=measure)
     return replace(query, **changes) if all(hasattr(query, name) for name in changes) else None
+
+
+def _only_action(value: object) -> f.Do | None:
+    actions = {part for part in f.descendants(value) if isinstance(part, f.Do)}
+    return actions.pop() if len(actions) == 1 else None
+
+
+def _not_replaced(scope: Formula, new: Formula) -> Formula:
+    """A new condition takes the place of its like, as one region does another's. If none is, only actions stay."""
+    unlike = [part for part in f.conjuncts(scope) if columns_of([part]).isdisjoint(columns_of([new]))]
+    if len(unlike) < len(f.conjuncts(scope)):
+        return f.all_of(unlike)
+    return TRUE if _only_action(new) else f.all_of(part for part in unlike if _only_action(part))
 
 
 def _still_applying(scope: Formula, added: Formula, builder: Builder) -> Formula:

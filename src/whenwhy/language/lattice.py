@@ -114,7 +114,7 @@ class Lattice:
                 yield "COLUMN", t.Column(name), PART
         if word == "money":
             yield from (("COLUMN", t.Column(name), PART) for name in vocabulary.money)
-        is_counted = is_plural(word) and vocabulary.nouns.get(root(word)) == "cases"  # "angry customers"
+        is_counted = is_plural(word) and vocabulary.nouns.get(root(word), "steps") != "steps"  # "angry customers"
         if root(word) in vocabulary.names.having and word not in COMMON and word.isalpha() and not is_counted:
             yield "TOPIC", root(word), PART
 

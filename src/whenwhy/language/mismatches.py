@@ -1,11 +1,13 @@
 """Signs that a finished query is not what its words asked, from what each was taken for. It is then only offered."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ..log.steps import Role
 from ..logic import formulas as f
 from ..logic import queries as q
 from ..logic import terms as t
+from ..readers.history import LOGGED
 from .interpreter import Meaning
 from .lattice import Lattice
 from .names import PART
@@ -18,6 +20,7 @@ def mismatches(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
     yield from _column_dropped(lattice, meaning)
     yield from _action_passed_over(lattice, meaning)
     yield from _unlike_numbers(lattice, meaning)
+    yield from _unit_lost(lattice, meaning)
     yield from _ranked_stand_in(lattice, meaning)
     is_about_reasons = isinstance(meaning.value, q.Explain | q.Why | q.Matters) and meaning.value.scope != f.TRUE
     if is_about_reasons and any(edge.symbol in _SETTING_ASIDE for edge in meaning.edges):
@@ -27,9 +30,10 @@ def mismatches(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
 def _column_dropped(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
     """Every column that was named must be in the query. A reward may be there as the return."""
     query, rewards = meaning.value, lattice.vocabulary.steps.having_role(Role.REWARD)
-    kept = {*f.columns_in(query), *rewards, query.column if isinstance(query, q.Cutoff) else ""}
+    kept = {column.removeprefix(LOGGED) for column in f.columns_in(query)}
+    kept |= {*rewards, query.column if isinstance(query, q.Cutoff) else ""}
     for column in f.columns_in(tuple(edge.value for edge in meaning.edges)):
-        if column not in kept:
+        if column.removeprefix(LOGGED) not in kept:
             yield f"As I read it, {column} plays no part."
 
 
@@ -55,6 +59,16 @@ def _unlike_numbers(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
                 lower, higher = sorted(map(lattice.vocabulary.range_of, (one, other)))
                 if lower[1] < higher[0]:
                     yield f"{one.name} and {other.name} never meet, so I may have taken the wrong column."
+
+
+def _unit_lost(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
+    """ "How many episodes" and "what share of episodes" must not count steps."""
+    if not isinstance(meaning.value, q.Count) or meaning.value.unit != "steps" or not lattice.vocabulary.has_episodes:
+        return
+    for words, noun in zip(pairwise(meaning.edges[:3]), meaning.edges[2:], strict=False):
+        is_counted = words[1].symbol == '"many"' or (words[0].symbol, words[1].symbol) == ('"share"', '"of"')
+        if is_counted and noun.symbol == "NOUN" and noun.value == "episodes":
+            yield "As I read it, that counts steps."
 
 
 def _ranked_stand_in(lattice: Lattice, meaning: Meaning) -> Iterator[str]:

@@ -33,6 +33,8 @@ def doubts(log: Vocabulary, query: q.Query, text: str) -> Iterator[str]:
                 lowest, highest = log.range_of(column)
                 if abs(value) > _FAR * max(-lowest, highest, 1):
                     yield f"{name} only runs from {lowest:g} to {highest:g}."
+            case q.Statistic(term=t.Times(so_far=False) | t.Over()) if _is_of_some_steps(log, part):
+                yield "That figure is of all of an episode's steps, and not only of those that you describe."
             case q.Trend(measure, _, along) if along and measure.unit == "episodes" and log.is_stepwise(along):
                 yield "That changes within an episode, so I can only take it at each one's first step."
             case t.Times(formula) if log.is_about_episodes(formula):
@@ -45,6 +47,13 @@ def doubts(log: Vocabulary, query: q.Query, text: str) -> Iterator[str]:
                 log.unmarked_keys.values(), default=""
             ):
                 yield f"That looks across all rows. To look within each {key}, name it with --episode."
+
+
+def _is_of_some_steps(log: Vocabulary, statistic: q.Statistic) -> bool:
+    """Whether it is split or narrowed by something that changes within an episode."""
+    narrowing = f.conjuncts(statistic.scope) if isinstance(statistic.term, t.Over) else ()
+    is_narrowed = any(log.is_stepwise(part) and not isinstance(part, f.Edge) for part in narrowing)
+    return is_narrowed or (statistic.by is not None and log.is_stepwise(statistic.by))
 
 
 def _doubts_of_counting(log: Vocabulary, subject: f.Formula, scope: f.Formula) -> Iterator[str]:

@@ -11,6 +11,7 @@ from .units import UNITS, unit_of
 from .vocabulary import Vocabulary
 from .words import ENGLISH, GLUE, is_inflected, is_plural, plain_forms, root, roots_in, subwords
 
+STATES_AND_VERBS = ("clean", "clear", "empty", "open")
 _USING = frozenset(ENGLISH["parts"]["using"].split())
 _AMOUNTS = ("the", "most", "least", "more", "less", "much", "many", "fewest", "up", "of", "its", "your", "their")
 
@@ -41,6 +42,8 @@ def _suspicions(log: Vocabulary, mention: Mention) -> Iterator[str]:
         case f.Is(t.Column(name)) if _goes_the_other_way(mention, name):
             yield f"{name} is not where it is {mention.before()}."
         case f.Do(label, names):
+            if mention.typed.lower() in STATES_AND_VERBS and mention.before() in ("still", "remain", "remains", "stay"):
+                yield f"The log says when you {mention.typed.lower()}, but not what is so now."
             if _is_part(mention, label) and loses_a_quality(mention.roots, label):
                 yield f"{mention.typed!r} may be more than {label}."
             if "*" in label and _names_a_member(mention, names):

@@ -23,6 +23,7 @@ MOST_VALUES = 1_000  # past this, a category's values are found only in a questi
 _BUILT_IN = 10  # what a column costs besides, if the grammar has its own word for it
 _DEEDS = frozenset(roots_of(["query", "request", "inquiry", "issue"]))
 _SPECIAL = frozenset(roots_of(ENGLISH["nouns"]["special"].split()))
+_NO_AND_YES = (("no", "yes"), ("n", "y"), ("0", "1"), ("false", "true"))
 _TEST = re.compile(r"(.+?) (?:(<|<=|=) (.+)|is missing)")
 _RATINGS = ("score", "probability", "prob", "risk", "rate")  # not every row is the "spam" of `spam_score`
 _SIDELINED = (Role.NEXT, Role.MASK, Role.ESTIMATE, Role.BOOKKEEPING, Role.DETAIL)
@@ -107,9 +108,18 @@ class Vocabulary(Facts):
 
     @cached_property
     def taken_words(self) -> set[str]:
-        """Where episodes are phone calls, a "call" is no tool's. Beside `response_time`, a "response" is no action."""
+        """The roots of the grammar's words that mean something else here.
+
+        Where episodes are phone calls, a "call" is no tool's. Beside `response_time`, a "response" is no action. And
+        beside the action `assign`, "is assigned" says more than that it happens.
+        """
         measured = {one for name in self.numeric for one in roots_in(name)[:1]}
-        return self.own_episode_nouns | measured.intersection(roots_of(grammar().words_of("_action_noun")))
+        actions = {root(name.lower()) for name in self.steps.action.names[:MOST_VALUES]}
+        return {
+            *self.own_episode_nouns,
+            *measured.intersection(roots_of(grammar().words_of("_action_noun"))),
+            *actions.intersection(root(word) for word in grammar().words_of("_occur") if word.endswith("ed")),
+        }
 
     def may_be_no_episode(self, noun: str) -> bool:
         """Where the episodes are shifts, a "trip" may be one step of them."""
@@ -215,7 +225,10 @@ class Vocabulary(Facts):
                 (ALREADY_DID, LOGGED)
             ):  # the grammar says these by itself
                 continue
-            if role is Role.ACTION and not isinstance(cells, Numbers):
+            if role is Role.ACTION and (yes := self._yes_of(column)):
+                yield Name(column, "ACTION", f.Do.one(yes))
+                yield Name(column, "COLUMN", t.ACTION, _BUILT_IN, has_parts=False)
+            elif role is Role.ACTION and not isinstance(cells, Numbers):
                 if column.lower() not in COMMON:
                     yield Name(column, '"action"', (), _BUILT_IN, has_parts=False)  # "which manoeuvre"
                 yield Name(column, "COLUMN", t.ACTION, _BUILT_IN)
@@ -226,9 +239,7 @@ class Vocabulary(Facts):
             elif role is Role.STEP and not isinstance(cells, Labels):
                 yield Name(column, "COLUMN", t.STEP, _BUILT_IN)
             elif isinstance(cells, Flags):
-                # A last row without an action is no step, so the steps may lack the success that it holds.
-                is_success = role is Role.SUCCESS and self.has_episodes
-                is_success = is_success and (self._is_constant(column) or not cells.true.any())
+                is_success = role is Role.SUCCESS and self.has_episodes and self._is_constant(column)
                 yield Name(column, "FLAG", f.Succeeded() if is_success else f.Flag(column), surcharge)
             else:
                 yield Name(column, "COLUMN", t.Column(column), surcharge, has_parts=column not in self.identifiers)
@@ -238,6 +249,13 @@ class Vocabulary(Facts):
                     values = [value for value in cells.names if not value.lstrip("-").replace(".", "").isdigit()]
                     yield from (Name(value, "VALUE", f.Is(t.Column(column), value), surcharge + 1) for value in values)
                     yield from _decoded(t.Column(column), values)
+
+    def _yes_of(self, column: str) -> str | None:
+        """Where the decision is a column such as `approved` of yes and no, its name is that of the action "yes"."""
+        names = {name.lower(): name for name in self.steps.action.names[:3]}
+        yes = next((names[one] for no, one in _NO_AND_YES if names.keys() == {no, one}), None)
+        is_general = set(subwords(column)) <= {*grammar().words_of("_action_noun"), "a", "act", "label", "y", *KEYS}
+        return None if is_general or len(self.steps.having_role(Role.ACTION)) > 1 else yes
 
     def _phrases(self) -> Iterator[Name]:
         for name, phrase in self.glossary.columns.items():

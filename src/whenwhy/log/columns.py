@@ -168,6 +168,15 @@ def natural_key(name: str) -> tuple[list[str], str]:
     return [part.rjust(20, "0") if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())], name
 
 
+def rounded_sums(sums: Array, values: Array) -> Array:
+    """Without the error that adding these values leaves, so that ten times 0.1 is 1. Whole numbers have none."""
+    sizes = np.maximum(np.abs(sums), np.nanmax(np.abs(values), initial=0))
+    with np.errstate(all="ignore"):
+        scale = 10.0 ** (np.finfo(values.dtype).precision - 1 - np.ceil(np.log10(sizes)) + (values.itemsize < 8))
+        rounded: Array = np.where(np.isfinite(scale) & (scale >= 1), np.round(sums * scale) / scale, sums)
+    return rounded
+
+
 def as_written(number: np.floating[Any]) -> float:
     """Through its shortest decimal, so that a float32 0.7 stays 0.7."""
     return float(str(number))

@@ -11,7 +11,7 @@ from ..errors import QuestionError
 from ..logic import formulas as f
 from ..logic import terms as t
 from . import groups, order
-from .columns import Cells, Flags, Labels, Numbers, natural_key
+from .columns import Cells, Flags, Labels, Numbers, natural_key, rounded_sums
 from .states import raw_states
 from .steps import Role, Steps
 
@@ -86,7 +86,7 @@ def truth(steps: Steps, formula: f.Formula) -> Truth:
             labels = values(steps, term).as_labels()
             return steps.remembered(formula, lambda: _known(order.recurs(steps, labels.codes), labels))
         case f.Timed(when, part):
-            return steps.remembered(formula, lambda: _timed(steps, when, truth(steps, part)))
+            return steps.remembered(formula, lambda: _timed(steps, when, part))
         case f.Edge(which):
             steps.require_episodes()
             return Truth(order.edge(steps, is_first=which == "first"))
@@ -119,6 +119,7 @@ def values(steps: Steps, term: t.Term) -> Cells:
             return Numbers(order.times_so_far(steps, holds(steps, formula)).astype(float))
         case t.Since(formula, clock):
             now, latest = _clock(steps, clock), order.latest_earlier(steps, holds(steps, formula))
+            latest = steps.episodes.spread(steps.episodes.starts[:-1]) if formula == f.FIRST else latest
             return Numbers(np.where(latest >= 0, now - now[latest], np.nan) / _SECONDS.get(clock, 1))
         case t.Streak(None):
             steps.require_order()
@@ -194,7 +195,8 @@ def episode_values(steps: Steps, term: t.Term) -> Cells:
         case t.Over(function, inner):
             numbers = countable(values(steps, inner), function)
             rows = np.flatnonzero(~np.isnan(numbers))
-            return Numbers(groups.aggregate(function, numbers[rows], Labels(steps.episode_of[rows], episodes.names)))
+            found = groups.aggregate(function, numbers[rows], Labels(steps.episode_of[rows], episodes.names))
+            return Numbers(rounded_sums(found, numbers) if function == "total" else found)
         case t.Builtin("return"):
             return episode_values(steps, t.Over("total", t.Column(steps.require_reward())))
         case _:
@@ -254,11 +256,14 @@ def _joined(steps: Steps, parts: tuple[f.Formula, ...], is_and: bool) -> Truth:
     return joined
 
 
-def _timed(steps: Steps, when: str, inner: Truth) -> Truth:
+def _timed(steps: Steps, when: str, formula: f.Formula) -> Truth:
+    """An outcome that is blank at a step, as a reply's failure is, did not happen there."""
     if when == "sometime":
         steps.require_episodes()
     steps.require_order()
-    move = _MOVES[when]
+    move, inner = _MOVES[when], truth(steps, formula)
+    if inner.unknown is not None and {steps.roles.get(name) for name in f.columns_in(formula)} == {Role.OUTCOME}:
+        inner = Truth(inner.true)
     true = move(steps, inner.true)
     return Truth(true, None if inner.unknown is None else move(steps, inner.possible) & ~true)
 

@@ -65,7 +65,10 @@ class Times(Node):
 
 
 class Since(Node):
-    """The time since the latest earlier step at which a formula held. Missing if there was none."""
+    """The time since the latest earlier step at which a formula held. Missing if there was none.
+
+    That since the first step is 0 at the first step itself.
+    """
 
     formula: "Formula"
     clock: Clock = "steps"

@@ -121,7 +121,9 @@ def breakdown(voice: Voice, query: Measure, extent: Extent, groups: Breakdown) -
     def end(at: int) -> str:
         return f"{amount(query, groups.values[at])} for {group_name(voice, query.by, groups.name(at))}"
 
-    if groups.values[low] == groups.values[high]:
+    if len(groups.values) == 1:
+        run = f"is {end(low)}"
+    elif groups.values[low] == groups.values[high]:
         run = f"is {amount(query, groups.values[low])} for each"
     else:
         run = f"runs from {end(high)} down to {end(low)}"

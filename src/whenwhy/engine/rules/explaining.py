@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Hashable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -28,7 +28,6 @@ from .significance import Judge
 
 _REMEMBERED = 1_000
 _CLEARLY_SHORTER = 0.8
-_NEARLY_EXACT = 0.2  # mistakes, for each step of the target
 _ROUNDS = 3  # of searching again with the steps that rules, exact on a sample, get wrong
 _COUNTEREXAMPLES = 2_000
 
@@ -54,27 +53,13 @@ def explain(
         if len(known) >= _REMEMBERED:
             known.clear()
         terms = usable_terms(steps, about) if columns is None else [Column(name) for name in columns]
-        explained = partial(_explained, steps, target, rest, about, IN_FULL if in_full else SCREEN)
-        earlier = [term for term in terms if not _may_be_a_result(steps, term, target, rest)]
-        explanation = explained(earlier)
-        mistakes = explanation.missed_steps + explanation.wrong_steps
-        if len(earlier) < len(terms) and mistakes > _NEARLY_EXACT * explanation.target_steps:
-            explanation = explained(terms)
-        known[key] = explanation
+        explanation = known[key] = _explained(steps, terms, target, rest, about, IN_FULL if in_full else SCREEN)
     return explanation
-
-
-def _may_be_a_result(steps: Steps, term: Term, target: Array, rest: Array) -> bool:
-    """A column that is filled in on one side only, as `defaulted` is for approvals, may have been so afterwards."""
-    missing = steps.columns[term.name].missing if isinstance(term, Column) else None
-    if missing is None:
-        return False
-    return any(missing[one].all() and not missing[other].all() for one, other in ((target, rest), (rest, target)))
 
 
 @np.errstate(over="ignore", invalid="ignore")  # a sum of infinities is just a missing value
 def _explained(
-    steps: Steps, target: Array, rest: Array, about: Formula, room: Room, terms: Sequence[Term]
+    steps: Steps, terms: Sequence[Term], target: Array, rest: Array, about: Formula, room: Room
 ) -> Explanation:
     if not (terms and steps.total(target) and steps.total(rest)):
         return Explanation((), False, False, steps.total(target), steps.total(target), 0, 0)

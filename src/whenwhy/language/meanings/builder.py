@@ -143,6 +143,7 @@ class Builder(Resolving):
         given, stepwise = self.split(given)
         if asks != "count" and not clause.times and not clause.before and clause.history == TRUE:
             is_where = clause.has("always", "every") or (asks == "share" and clause.noun == "cases")
+            is_where = is_where and not clause.has("deadline")  # it is what each has to meet
             where, stepwise = partition(
                 stepwise, lambda part: part in flat(setting) or (is_where and not isinstance(part, f.Edge))
             )

@@ -316,7 +316,8 @@ class Claims(Builder):
         settled = self.settle(plain if is_deed(clause.main) else plain.marked("of_results"), "share")
         if settled is None or settled.subject == TRUE or not settled.rest.is_only():
             return None
-        count = q.Count(settled.subject, settled.scope, settled.unit)
+        known = self.known(settled.subject) if settled.unit == "steps" and not clause.has("literal") else TRUE
+        count = q.Count(settled.subject, together(settled.scope, known), settled.unit)
         if order == "=" and share in (0, 1):
             return q.Claim("always" if share else "never", count.subject, count.scope, count.unit)
         query = q.Comparison(count, order, share)

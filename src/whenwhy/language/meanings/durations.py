@@ -48,6 +48,9 @@ class Durations(Builder):
             return either(self.time_between(clock, modifiers.given.formula, event, modifiers._replace(given=TRUE)))
         if self.log.is_about_episodes(event):
             return either(figure("mean", t.Length(clock), Clause(given=event), modifiers))
+        if modifiers and not self.takes_whole_episodes(modifiers.given):  # "until you brake for a pedestrian"
+            whole, stepwise = self.split(modifiers.given)
+            event, modifiers = together(event, stepwise), modifiers._replace(given=whole)
         is_the_first = any(tidy(not_yet(part)) in flat(tidy(event)) for part in flat(tidy(event)))
         first_time = Clause(given=event if is_the_first else together(event, not_yet(event)))
         return unlikely(figure("mean", elapsed(clock), first_time, modifiers), -6)

@@ -5,7 +5,7 @@ from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..vocabulary import Vocabulary
-from .shapes import columns_of, flat, is_deed, partition, renamed, sometime, together
+from .shapes import columns_of, flat, is_deed, partition, renamed, sometime, tidy, together
 
 _OUTCOMES = (Role.REWARD, Role.OUTCOME, Role.DONE, Role.TERMINATED, Role.TRUNCATED, Role.SUCCESS, Role.FAILURE)
 
@@ -59,6 +59,13 @@ class Episodic:
             ahead: Formula = renamed(formula, self.steps.next_columns)
             return ahead
         return f.Timed("next", formula)
+
+    def known(self, subject: Formula) -> Formula:
+        """An outcome's rate is among the steps that have one: a denied loan cannot default, nor a reply fail."""
+        flag = f.unsigned(tidy(subject))
+        if not isinstance(flag, f.Flag) or self.steps.roles[flag.column] is not Role.OUTCOME:
+            return TRUE
+        return TRUE if self.steps.columns[flag.column].missing is None else f.Not(f.Missing(flag.column))
 
     def is_reward(self, term: t.Term | None) -> bool:
         return isinstance(term, t.Column) and self.steps.roles[term.name] is Role.REWARD

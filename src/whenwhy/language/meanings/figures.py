@@ -4,7 +4,8 @@ from typing import Any
 
 from ...log.columns import Flags, Labels
 from ...logic import terms as t
-from ...logic.formulas import TRUE, Compare, Formula, Is, Not
+from ...logic.formulas import TRUE, Compare, Flag, Formula, Is, Not, Succeeded, unsigned
+from ...readers.history import CALL_FAILED
 from ..interpreter import Meaning, either, guessed, unlikely
 from .clause import EMPTY, Clause, marked, merge
 from .measuring import Figure, Measuring, figure
@@ -97,6 +98,9 @@ class Figures(Measuring):
 
     def rate(self, rated: Formula, tail: Clause | None) -> Figure | None:
         *group, subject = flat(rated)  # "the female rejection rate" is that among women
+        is_of_calls = CALL_FAILED in self.steps.columns and tail and is_deed(together(tail.group, tail.given))
+        if is_of_calls and unsigned(subject) == Succeeded():  # "the success rate of get_order"
+            subject = Not(Flag(CALL_FAILED)) if subject == Succeeded() else Flag(CALL_FAILED)
         rate = Clause(subject, given=together(*group))
         if self.log.is_an_ending(subject):  # whatever the step at which a condition holds
             rate = rate._replace(main=self.lift(subject), noun="episodes")
@@ -183,9 +187,15 @@ class Figures(Measuring):
         clause = merge(*clauses)
         return clause and self.distinct(term, clause)
 
+    def plural_seen(self, column: t.Term, *clauses: Clause | None) -> list[Meaning]:
+        return unlikely(self.plural(column, clause), 2) if (clause := merge(*clauses)) else []
+
     def plural(self, column: t.Term, tail: Clause | None) -> list[Meaning]:
         """ "On how many days did you cool?" counts the values of `day`. "How many items were sold?" may count rows."""
         values = self.distinct(column, tail and tail.without("ever"))
+        if (none := Tests(self.log).absence(column)) and self.log.kind_of(column) is Labels:
+            occurrences = figure("count", None, Clause(group=Not(none)), tail)  # "How many errors were there?"
+            return unlikely(either(occurrences, values if self.log.is_state(column) else None), -4)
         if self.log.has_episodes and self.log.is_stepwise(column) and self.tells_time(column) and tail and tail.main:
             return guessed("The same hours recur, so I cannot tell what to count.", self.count(tail), values)
         if values and tail and tail.main is not None and self.log.has_few_values(column):

@@ -3,12 +3,12 @@
 from typing import Any, NamedTuple
 
 from ...errors import QuestionError
-from ...log.columns import Labels
+from ...log.columns import Flags, Labels
 from ...log.evaluation import is_about_episodes
 from ...log.steps import Role
 from ...logic import queries as q
 from ...logic import terms as t
-from ...logic.formulas import LAST, TRUE, Formula, descendants
+from ...logic.formulas import LAST, TRUE, Flag, Formula, descendants
 from ...readers.history import LOGGED
 from ..interpreter import either, guessed
 from ..words import roots_in
@@ -82,6 +82,8 @@ class Measuring(Builder):
         clause, term = asked.clause, asked.term
         if isinstance(term, t.Streak):
             return clause.has("lacking") or self.log.is_about_episodes(term.formula or clause.given)
+        if asked.function == "count" and clause.noun == "episodes" and clause.has("lasting") and clause.main is None:
+            return True  # "How many episodes until the first success?"
         if asked.function == "count" and clause.noun == "steps":
             is_of_all = clause.main is None and clause.group == TRUE
             return clause.has("infinitive") or (is_of_all and clause.has("until"))
@@ -119,9 +121,11 @@ class Measuring(Builder):
         if settled is None or not settled.rest.is_only("by", "summed"):
             return None
         subject, scope, unit, rest = settled
+        if is_share and unit == "steps" and not clause.has("literal"):
+            scope = together(scope, self.known(subject))
         if subject == TRUE and is_share and rest.by is None:
             return q.Count(scope, TRUE, unit) if scope != TRUE else None
-        return q.Count(subject, scope, unit, is_share, rest.by)
+        return q.Count(subject, scope, unit, is_share, self._for_unit(rest.by, unit, clause))
 
     def _count_in_each_episode(self, function: t.Function, clause: Clause) -> q.Statistic | None:
         settled = self.settle(
@@ -177,7 +181,7 @@ class Measuring(Builder):
             return None  # "the return over the first ten steps" is a part of it
         if (is_each or is_about_episodes(self.steps, term)) and not clause.has("literal"):
             scope = self.never_doing(self.at_no_step(scope) if clause.has("lacking") else scope)
-        if function != "values":
+        if function != "values" and by != t.ACTION:
             term = self._counted_once(function, term, scope)
         is_of_each_figure = clause.has("averaged", "typical")  # "the peak speed, on average"
         if is_of_each_figure and function not in ("mean", "values", "distinct"):
@@ -197,9 +201,16 @@ class Measuring(Builder):
             else:
                 function, term = self._of_each_episode("mean" if function == "total" else function, term)
         unit = self._unit(term, clause, is_each)
+        by = self._for_unit(by, unit, clause)
         if function == "values":
             return q.Values(term, scope, unit) if by is None else q.Statistic("mean", term, scope, unit, by)
         return q.Statistic(function, term, scope, unit, by)
+
+    def _for_unit(self, by: t.Term | None, unit: q.Unit, clause: Clause) -> t.Term | None:
+        """An episode that ends in success is not also a failure for its earlier steps."""
+        flag = Flag(by.name) if isinstance(by, t.Column) and self.log.kind_of(by) is Flags else None
+        is_whole = unit == "episodes" and not clause.has("literal")
+        return t.Whether(self.lift(flag)) if flag and is_whole and self.log.is_a_moment(flag) else by
 
     def _counted_once(self, function: t.Function, term: t.Term, scope: Formula) -> t.Term:
         """In a process's log a value carries forward, and would be counted again at each later event."""

@@ -297,6 +297,10 @@ class Modifiers(Builder):
             return either(self.given(f.Timed("earlier", first.parts[0])), in_time)  # "after the first refund"
         return self._passing(event, ">", in_time)
 
+    def after_being(self, deed: Formula) -> list[Meaning]:
+        """What is closed "after being escalated" need not be so at the very next step."""
+        return unlikely(either(Clause(given=f.Timed("earlier", deed)), self.after(deed)), -6)
+
     def after_so_many(self, event: Formula, times: Clause) -> list[Meaning]:
         """ "After asking twice" may be in a row, or in all."""
         if not times.times or not is_deed(event):

@@ -237,7 +237,7 @@ class Nouns(Builder):
     def numbered(self, noun: str, first: float, last: float) -> Clause | None:
         if noun == "steps" and self.log.has_episodes:
             return None
-        term = t.EPISODE if self.log.has_episodes else t.STEP
+        term = self.log.episode_numbers if self.log.has_episodes else t.STEP
         return Clause(group=together(compare(term, ">=", first), compare(term, "<=", last)))
 
     def outermost(self, edge: Clause, size: int | None, noun: str) -> Clause | None:
@@ -252,13 +252,13 @@ class Nouns(Builder):
             return Clause(group=compare(STEPS_SO_FAR, "<=", float(count)), noun=noun) if is_first else None
         if noun == "cases" and size is None:
             return None  # "the first query" may be that of each episode
-        names = list(self.steps.episodes.names)
+        term = self.log.episode_numbers if count > 1 else t.EPISODE
+        names = list(evaluation.values(self.steps, term).as_labels().names)
+        names = names if term == t.EPISODE else sorted(names, key=int)
         chosen = names[:count] if is_first else names[-count:]
         if count > 1 and all(map(str.isdigit, names)) and names == sorted(names, key=int):
-            return Clause(
-                group=compare(t.EPISODE, "<=" if is_first else ">=", float(chosen[-1 if is_first else 0])),
-                noun="episodes",
-            )
+            bound = compare(term, "<=" if is_first else ">=", float(chosen[-1 if is_first else 0]))
+            return Clause(group=bound, noun="episodes")
         return Clause(group=f.any_of(f.Is(t.EPISODE, name) for name in chosen), marks=marked("named").marks)
 
     def outermost_episodes(self, edge: Clause, size: int) -> list[Meaning]:

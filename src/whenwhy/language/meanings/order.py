@@ -78,6 +78,9 @@ class OrderVerbs(Builder):
             return []
         return unlikely(self.starts(marked("becomes")._replace(main=trait)), 1)
 
+    def begins(self, trait: Formula) -> list[Meaning]:
+        return each_marked(self.becomes(trait), "begins")
+
     def fact_becomes(self, fact: Formula, helpers: Clause | None, is_true: bool) -> list[Meaning]:
         changes = self.becomes(fact if is_true else f.And((f.Not(fact),)))
         return either(*(merge(change.value, helpers) for change in changes))

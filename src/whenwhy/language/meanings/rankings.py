@@ -119,6 +119,8 @@ class Rankings(Builder):
 
     def rank_by_scale(self, ranked: Ranked, helpers: Clause | None, scale: Scale, modifiers: Clause | None) -> Any:
         terms = [scale.term]
+        if scale.term == t.Length() and self.log.wall_clock != "steps":
+            terms.append(t.Length(self.log.wall_clock))
         if isinstance(scale.term, t.Length) and ranked.term == t.STEP and self.log.has_episodes:
             ranked = ranked._replace(term=t.ACTION)  # a "step" that takes long is a kind of step
         if isinstance(scale.term, t.Length) and not self.log.is_about_episodes(ranked.term):

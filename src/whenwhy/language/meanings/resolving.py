@@ -169,6 +169,8 @@ def _is_ungrammatical(clause: Clause) -> bool:
         return True  # nor does "episode 3 crashes" count any
     if clause.marks >= {"already", "bare"}:
         return True  # in "before 50 degrees", "before" is no adverb
+    if clause.times and clause.before and clause.has("always", "every"):
+        return True  # "always twice before X" counts up to each X, which no term does
     if clause.has("from_start") and (clause.times or _is_in_order(clause)):
         return True  # "twice within 3 steps" and "followed by X within 2" do not count from the episode's start
     if isinstance(clause.main, f.Edge) and clause.main in flat(clause.given):

@@ -16,6 +16,8 @@ from .questions import Questions
 from .resolving import with_verb
 from .shapes import STEPS_SO_FAR, flat, is_after, is_deed, previous, tidy, together
 
+_CLAIMING = ("ever", "never", "always", "only", "usually", "more", "less", "none", "agent")
+
 
 class Sentences(Questions):
     def premised(self, premise: Clause, query: q.Query) -> Any:
@@ -109,11 +111,8 @@ class Sentences(Questions):
             return unlikely(Measuring(self.log).measure(Figure("count", clause.marked("counted"))), 3)
         if clause.has("anyone") and not clause.has("ever", "never"):  # "Anyone waiting over 90 days?"
             clause = clause.marked("ever")
-        if (
-            clause.has("ever", "never", "always", "only", "usually", "more", "less", "none")
-            or clause.has("agent")
-            or clause.only_if
-        ):
+        is_of_each = clause.has("every") and not clause.has("all")
+        if is_of_each or clause.only_if or clause.has(*_CLAIMING):
             return unlikely(Claims(self.log).claim(clause), 20)
         is_listed = clause.has("named") or (clause.has("verbless") and clause.given != TRUE)
         return unlikely(self.examples(clause), 5) if is_listed else None

@@ -132,6 +132,10 @@ def renamed(value: Any, columns: Mapping[str, str]) -> Any:
             return _mapped(value, lambda part: renamed(part, columns))
 
 
+def substituted(value: Any, old: object, new: object) -> Any:
+    return new if value == old else _mapped(value, lambda part: substituted(part, old, new))
+
+
 def tidy(value: Any) -> Any:
     """A query, formula or term in its one normal form: flat, without double negations, in the order of its reading."""
     value = _mapped(value, tidy)

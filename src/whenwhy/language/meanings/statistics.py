@@ -147,6 +147,8 @@ class Statistics(Measuring):
         """ "How much fuel did you use?" is a total. "How much fuel do you have?" names no statistic."""
         if self.log.kind_of(term) is not Numbers or term == t.Length() or self.tells_time(term):
             return None
+        if isinstance(term, t.Column) and term.name not in self.log.numeric:
+            return None  # an id is no amount
         spent = spent or EMPTY
         if spent.main is None and term in descendants(spent.given):
             return None  # "How many files changed 10 or more?" counts something else

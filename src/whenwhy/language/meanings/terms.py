@@ -54,7 +54,10 @@ class Terms(Builder):
         return t.RETURN if self.steps.episodes.returns is not None and not self._has_rewards() else self._reward()
 
     def episode_return(self, noun: str | None) -> t.Term | None:
-        if noun is None and self.log.about("return", self.log.numeric):
+        columns = map(t.Column, self.log.about("return", self.log.numeric))
+        if noun is None and any(
+            self.steps.episodes.returns is None or not self.log.is_stepwise(one) for one in columns
+        ):
             return None
         if self.steps.episodes.returns is None:
             self.steps.require_reward()
@@ -69,8 +72,9 @@ class Terms(Builder):
             return None  # it is that column
         return t.Length(clock or "steps") if self.log.has_episodes and noun != "steps" else None
 
-    def steps_in_all(self) -> t.Term | None:
-        return self.length("episodes", None)
+    def steps_in_all(self) -> list[Meaning]:
+        """ "The number of steps with a warning" is sooner a count of those."""
+        return unlikely(self.length("episodes", None), 3)
 
     def duration_of(self, noun: str | None, clock: t.Clock | None) -> list[Meaning]:
         return unlikely(

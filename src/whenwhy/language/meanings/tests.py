@@ -21,7 +21,7 @@ from ..words import roots_in, roots_of, subwords
 from .bounds import Bound, Bounds, Multiple, Numerals, Offset, Quantity, Test, first_bound
 from .clause import Clause
 from .merit import by_merit
-from .shapes import apart, compare, is_deed, is_impossible, sometime, tidy
+from .shapes import apart, compare, elapsed, first_time, is_deed, is_impossible, one_step, sometime, tidy
 
 _REVERSED: dict[Order, Order] = {"<": ">", "<=": ">=", "=": "=", "!=": "!=", ">=": "<=", ">": "<"}
 _OLDEST = 120  # a bare number up to this may be an age that the log lacks
@@ -163,6 +163,11 @@ class Tests(Numerals):
         )  # "at least one row"
         return self.apply(t.Length(clock), test) if self.log.has_episodes and not is_single else None
 
+    def lasts_until(self, test: Test, clock: t.Clock, event: Formula) -> list[Meaning]:
+        """To "take over a day to assign" is not to last so long in all."""
+        is_late = self.apply(elapsed(clock), test) if self.log.is_stepwise(event) else None
+        return unlikely(is_late and one_step(first_time(event), is_late), -8)
+
     def lasts_at_least(self, quantity: Quantity, clock: t.Clock) -> Formula | None:
         return self.lasts(Bound(">=", quantity), clock)
 
@@ -265,13 +270,15 @@ class Tests(Numerals):
         return self.apply(term, Bound("=", "missing"))
 
     def has_some(self, term: t.Term) -> list[Meaning]:
-        if isinstance(none := self.absence(term), f.Is):
+        if (none := self.absence(term)) and self.log.kind_of(term) is Labels:
             return unlikely(f.And((f.Not(none),)), 6)
         is_measured = isinstance(term, t.Column) and is_measure(term.name)
         return unlikely(compare(term, ">", 0.0), 6) if self.log.is_count(term) and not is_measured else []
 
     def has_none(self, term: t.Term) -> list[Meaning]:
         """An episode with "no clicks" has none at any step. One with "no fuel" may only have run out."""
+        if self.log.kind_of(term) is Labels and self.log.is_stepwise(term) and (none := self.absence(term)):
+            return either(f.Not(f.And((f.Not(none),))))
         if not self.log.has_episodes or not self.log.is_count(term):
             return either(self.absence(term))
         return either(None if self.log.adds_up(term) else self.absence(term), f.Not(compare(term, ">", 0.0)))
@@ -336,6 +343,7 @@ class Tests(Numerals):
             return None
         if term == t.STEP and order == "=":
             self.log.require_step(f.Compare(t.STEP, "=", number))
+        term = self.log.episode_numbers if term == t.EPISODE and order != "=" else term
         if self.log.kind_of(term) is Labels:
             term = t.Column("state") if term == t.STATE and "state" in self.steps.columns else term
             labels, text = evaluation.values(self.steps, term), number_text(number)

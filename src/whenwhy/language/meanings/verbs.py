@@ -26,6 +26,8 @@ class Verbs(Builder):
         """The agent acts. A customer who "apologizes" is not in the log, though one who "is escalated" is."""
         if verbal.has("ending") and verbal.given == f.LAST and subject.noun == "steps":
             verbal = verbal._replace(given=TRUE)  # a call that "ends in an error" is no episode that does
+        if verbal.has("begins") and subject.noun in ("episodes", "cases"):
+            verbal = verbal.without("becomes")._replace(history=TRUE, given=f.FIRST)  # a ticket "starts angry"
         is_some = subject.has("anyone") and verbal.has("denied")  # "Is anyone not accepted?"
         clause = merge(subject.marked("ever") if is_some else subject, verbal)
         if verbal.main == f.FIRST and subject.group != TRUE and self.log.is_stepwise(subject.group):
@@ -361,6 +363,9 @@ class Verbs(Builder):
         return unlikely(merge(core._replace(main=together(core.main, condition)), modifiers), 5)
 
     def or_else(self, core: Clause, condition: Formula, modifiers: Clause | None) -> list[Meaning]:
+        if core.main is not None and core.noun == "episodes" and core.has("fails", "succeeds") and is_deed(condition):
+            self.steps.require_success()
+            core, condition = core.without("fails", "succeeds"), self.lift(condition)
         if core.main is None or core.has("denied", "never") or is_deed(condition) != is_deed(core.main):
             return []
         return unlikely(merge(core._replace(main=f.Or((core.main, condition))), modifiers), 5)

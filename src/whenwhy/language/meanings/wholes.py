@@ -10,7 +10,19 @@ from ..interpreter import Meaning, either
 from ..parts import is_level
 from .clause import Clause
 from .episodic import Episodic
-from .shapes import STEPS_SO_FAR, flat, is_a_place, is_after, is_deed, one_step, partition, sometime, tidy, together
+from .shapes import (
+    STEPS_SO_FAR,
+    flat,
+    is_a_place,
+    is_after,
+    is_deed,
+    one_step,
+    partition,
+    sometime,
+    substituted,
+    tidy,
+    together,
+)
 
 
 class Wholes(Episodic):
@@ -24,6 +36,7 @@ class Wholes(Episodic):
             return None  # a crash that is the episode's result has no step before it
         if isinstance(clause.main, f.Do) and isinstance(clause.group, f.Flag):
             clause = clause._replace(group=TRUE) if self.brings_about(clause.main, clause.group) else clause
+        clause = self._counting_where(clause)
         if clause.main is not None and self.log.counts_episodes(clause.main) and not is_a_place(clause.main):
             return self._of_a_result(clause, clause.main)
         if clause.noun in ("episodes", "cases") or clause.has("named"):
@@ -60,8 +73,22 @@ class Wholes(Episodic):
 
     def never_doing(self, scope: Formula) -> Formula:
         """An episode in which "it does not scout" has no step at which it does."""
-        denials, others = partition(scope, lambda part: isinstance(part, f.Not) and isinstance(part.part, f.Do))
+        denials, others = partition(scope, self._is_never)
         return scope if denials == TRUE else together(*map(self.lift, flat(denials)), others)
+
+    def _is_never(self, part: Formula) -> bool:
+        return isinstance(part, f.Not) and (isinstance(part.part, f.Do | f.Flag) or self.log.is_an_ending(part.part))
+
+    def _counting_where(self, clause: Clause) -> Clause:
+        """In "more than 3 brakes in the city", the condition says which brakes count."""
+        said = (getattr(atom, "term", None) for atom in f.atoms(together(clause.main or TRUE, clause.group)))
+        tallies = {term for term in said if isinstance(term, t.Times) and not term.so_far}
+        whole, stepwise = self.split(clause.given)
+        if len(tallies) != 1 or stepwise == TRUE or clause.noun not in ("episodes", "cases") or clause.has("literal"):
+            return clause
+        (tally,) = tallies
+        main, group = substituted((clause.main, clause.group), tally, t.Times(together(tally.formula, stepwise)))
+        return clause._replace(main=main, group=group, given=whole)
 
     def _of_a_result(self, clause: Clause, result: Formula) -> Clause | None:
         """A result comes at the end: "won before turn 5", "abandoned after a reminder"."""
@@ -90,6 +117,8 @@ class Wholes(Episodic):
         """ "Runs that stay calm", "runs with an error on every call"."""
         if stays_throughout(clause):
             return clause.without("becomes", "always").marked("throughout")._replace(history=TRUE)
+        if clause.has("without") and clause.main is None:
+            return clause._replace(given=self.never_doing(clause.given))
         if clause.has("each_step"):
             return clause.without("every", "placed").marked("throughout")
         if clause.has("lacking") and is_deed(clause.main) and self._never_comes_first(clause):

@@ -1,7 +1,7 @@
 """Settles every column's role, and so which of them make up the state, from the signs and the user's choices."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from .. import predicates
 from ..cells.context import Context
 from ..naming import Choices, find, matching
 from ..predicates import Predicates
-from ..roles import content, successors
+from ..roles import content, keys, successors
 from ..roles.finding import find_marks, find_others, find_parts_of_calls
 from ..roles.names import is_counter, is_no_state, is_whole_state, role_of_set, suggests
 from ..table import Table
@@ -55,8 +55,8 @@ class Casting:
     def keep(self, rows: Array) -> None:
         self.cells = {name: column.take(rows) for name, column in self.cells.items()}
 
-    def find_the_rest(self, steps: Steps) -> None:
-        """Once the cells are in the order of these steps."""
+    def find_the_rest(self, steps: Steps, later: Collection[str]) -> None:
+        """Once the cells are in the order of these steps. The `later` columns stand after the state and the action."""
         starts = steps.episodes.starts
         counters = [name for name in self.having(Role.STEP) if name not in self._settled and is_counter(name)]
         self.roles |= dict.fromkeys(counters, Role.STATE)
@@ -65,10 +65,17 @@ class Casting:
         following = successors.find(self.cells, list(self._undecided()), starts)
         self.roles |= dict.fromkeys(following, Role.NEXT)
         self.next_columns = {now: name for name, now in following.items() if now is not None}
+        layout = content.Layout(starts=starts if steps.episodes.are_marked else None)
+        for name, column in self._undecided().items():
+            is_later = self._columns.source.get(name) in later
+            if is_later and content.is_given_at_the_end(column, layout):
+                self._leave_out([name], Role.OUTCOME, "filled in only at an episode's end")
+            elif is_later and content.follows_the_action(column, steps.action):
+                self._leave_out([name], Role.OUTCOME, "filled in only after some actions")
         guessed = self._undecided()
         self.roles |= dict.fromkeys(guessed, Role.STATE)
         for name, column in guessed.items():
-            if len(guessed) > 1 and content.is_identifier(column, steps.action.codes):
+            if len(guessed) > 1 and content.is_identifier(column, steps.action.codes, keys.is_named(name)):
                 self._leave_out([name], Role.BOOKKEEPING, "different in every row, like an identifier")
 
     def add_state(self, columns: Mapping[str, Cells]) -> None:

@@ -131,6 +131,8 @@ def _by_flags(signals: Signals) -> Arrangement:
         begins[known[1:][(advance < 0) | (advance == 0) & repeats_begin]] = True
         step = steps_filled_in(np.cumsum(begins), ordered)
     starts = np.append(np.flatnonzero(begins), len(begins))
+    if order is not None and signals.streams and clock is None:
+        order, starts, step = _as_they_began(order, starts, step)
     owners = file[starts[:-1] if order is None else order[starts[:-1]]]
     names = list(map(str, range(len(owners))))
     if owners.max() > owners.min():
@@ -138,6 +140,13 @@ def _by_flags(signals: Signals) -> Arrangement:
         files = _numbers_in(signals.file.names) if sizes.max() == 1 else signals.file.names
         names = [files[o] if sizes[o] == 1 else f"{files[o]}-{n}" for o, n in zip(owners, numbers, strict=True)]
     return Arrangement(order, starts, _made_distinct(names), step, [])
+
+
+def _as_they_began(order: Array, starts: Array, step: Array | None) -> tuple[Array, Array, Array | None]:
+    """Environments that run side by side take turns in the file, and so do their episodes."""
+    firsts, lengths = order[starts[:-1]], np.diff(starts)
+    moved = np.argsort(np.repeat(firsts, lengths), kind="stable")
+    return order[moved], np.cumsum([0, *lengths[np.argsort(firsts)]]), None if step is None else step[moved]
 
 
 def _numbers_in(files: Sequence[str]) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...bits import Array
-from ...log.columns import Cells, Labels
+from ...log.columns import Cells, Labels, rounded_sums
 from ...log.steps import Role
 from ..naming import plain
 from ..roles import content
@@ -29,7 +29,7 @@ class Outcomes:
         codes = np.zeros(len(self._starts) - 1, np.int8)
         for code, columns in enumerate(given.values(), 1):
             for column in columns:
-                codes[self._columns[column].as_numbers().values[self._starts[1:] - 1] == 1] = code
+                codes[self._last_known(self._columns[column].as_numbers().values) == 1] = code
         if Role.DONE in given and len(given) == 2:  # what is done, but not in the one way, is done in the other
             names[1] = "terminated" if Role.TRUNCATED in given else "truncated"
         return Labels(codes, names)
@@ -55,7 +55,7 @@ class Outcomes:
         for name in self._having(Role.REWARD):
             rewards = self._columns[name].as_numbers().values
             totals = np.add.reduceat(np.where(np.isnan(rewards), 0, rewards), self._starts[:-1], dtype=np.float64)
-            return np.where(np.isnan(self._highest(rewards)), np.nan, totals)
+            return np.where(np.isnan(self._highest(rewards)), np.nan, rounded_sums(totals, rewards))
         for name in self._having(Role.OUTCOME):
             if re.fullmatch("((episode|ep|total|final)_)?returns?|(episode|ep|total|final)_rewards?", plain(name)):
                 values = self._columns[name].as_numbers().values
@@ -66,6 +66,14 @@ class Outcomes:
 
     def _having(self, role: Role) -> list[str]:
         return [name for name in self._columns if self._roles.get(name) is role]
+
+    def _last_known(self, values: Array) -> Array:
+        """A last row that has no action may have no flags either."""
+        lasts = self._starts[1:] - 1
+        known: Array = np.where(
+            np.isnan(values[lasts]), values[np.maximum(lasts - 1, self._starts[:-1])], values[lasts]
+        )
+        return known
 
     def _highest(self, values: Array) -> Array:
         highest: Array = np.fmax.reduceat(values, self._starts[:-1]).astype(np.float64)

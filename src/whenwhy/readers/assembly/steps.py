@@ -50,7 +50,7 @@ def assemble(tables: Sequence[tuple[str, Table]], choices: Choices, origin: Orig
         weights = None if weights is None else weights[rows]
         steps = replace(steps, action=chosen.take(rows), weights=weights, batch_starts=None)
 
-    casting.find_the_rest(steps)
+    casting.find_the_rest(steps, _after(action.columns, casting, list(table.columns)))
     if table.has_history:
         casting.add_state(history.columns(steps))
     if weights is None:
@@ -139,6 +139,13 @@ def _parse(source: Rows, action: actions.Action, settled: Mapping[str, Role], is
         if type(cells) is type(columns.cells.get(name)) or suggests(name, Role.REWARD):
             columns.cells[name], columns.source[name] = cells, columns.source.get(name, name)
     return columns
+
+
+def _after(action: Sequence[str], casting: Casting, names: list[str]) -> list[str]:
+    """The columns to the right of the action, if some to its left may be the state."""
+    place = max((at for at, name in enumerate(names) if name in action), default=0)
+    has_state = any(name not in casting.roles and name not in action for name in names[:place])
+    return names[place + 1 :] if has_state else []
 
 
 def _uses_of_marks(casting: Casting, has_own_order: bool) -> dict[str, list[str]]:

@@ -1,16 +1,17 @@
 """The rows that are steps, in order, and the episodes that they make up."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from ...bits import Array
-from ...log.columns import Cells, Labels, Numbers
+from ...log.columns import Cells, Flags, Labels, Numbers
 from ...log.steps import Episodes, Role
 from ..cells import labels
 from ..ordering import in_order
 from ..roles.names import END_FLAGS, names_an_agent
-from . import episodes
+from . import endings, episodes
 from .casting import Casting
 from .outcomes import Outcomes
 from .rows import Rows
@@ -20,6 +21,7 @@ class Timeline:
     """A row with no action is no step, but it may still end its episode, and hold its last reward or its outcome."""
 
     def __init__(self, source: Rows, casting: Casting, is_step: Array, has_order: bool) -> None:
+        self._notes = source.notes
         self._every_row, self._returns = casting.cells, source.table.returns
         if has_order:
             signals = _signals(source, casting)
@@ -35,8 +37,8 @@ class Timeline:
 
         self.rows, numbers, starts = found.order, found.numbers, found.starts  # `rows` is None if nothing moves
         self._has_steps = np.ones(len(found.names), bool)
+        self._is_step = is_kept = in_order(is_step, found.order)
         if not is_step.all():
-            is_kept = in_order(is_step, found.order)
             lengths = np.add.reduceat(is_kept, starts[:-1], dtype=np.int64)
             numbers = (_counted(starts) if numbers is None else numbers)[is_kept]
             self.rows = np.flatnonzero(is_step) if found.order is None else found.order[is_kept]
@@ -60,6 +62,8 @@ class Timeline:
             if casting.roles[name] is Role.REWARD and not self._belongs.all():
                 column = Numbers(np.where(self._belongs, column.as_numbers().values, np.nan))
             columns[name] = column if self._order is None else column.take(self._order)
+        if not self._is_step.all():
+            casting.cells |= dict(self._folded(columns, casting))
         outcomes = Outcomes(columns, casting.roles, self._all_starts)
         ending, success, returns = outcomes.ending(), outcomes.success(), outcomes.returns()
         found = self.episodes
@@ -72,6 +76,17 @@ class Timeline:
         if success is None:
             return found, []
         return replace(found, success=success[1][self._has_steps]), [success[0]]
+
+    def _folded(self, columns: Mapping[str, Cells], casting: Casting) -> Iterator[tuple[str, Cells]]:
+        for name, column in columns.items():
+            if casting.roles[name] is Role.REWARD:
+                rewards = column.as_numbers().values
+                if endings.are_on_arrival(rewards, self._is_step, self._all_starts):
+                    self._notes.append(f"read each row's {name} as that of the action before it")
+                    rewards = endings.moved_back(rewards, self._all_starts)
+                yield name, endings.folded(Numbers(rewards), self._is_step, self._all_starts)
+            elif isinstance(column, Flags):
+                yield name, endings.folded(column, self._is_step, self._all_starts)
 
 
 def _signals(source: Rows, casting: Casting) -> episodes.Signals:

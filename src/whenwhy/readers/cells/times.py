@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow as pa
 
 from ...bits import Array
 from ...errors import LogError
+from ...log.columns import Cells
 from . import arrow
 
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -25,6 +27,7 @@ _DATES = (
 _CLOCK = r"(?:[,:]? ?t?(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))? ?(?P<half>[ap]m)?)?"
 _ZONE = r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?"
 _MOMENT = re.compile(f"(?P<date>{'|'.join(_DATES)}){_CLOCK}{_ZONE}", re.ASCII)
+_SHORT_DATE = re.compile(r"((?:19|20)\d\d)(?:-(\d\d)|(\d\d)(\d\d))")
 
 
 def looks_like_time(word: str) -> bool:
@@ -47,6 +50,17 @@ def from_iso(column: Any) -> Array | None:
         except pa.ArrowInvalid:
             continue
     return None
+
+
+def from_short_dates(column: Cells) -> Array | None:
+    """20240301 and 2024-03, which only a column's name tells from a number and a code."""
+    dates = column.as_labels()
+    matches = list(takewhile(bool, map(_SHORT_DATE.fullmatch, dates.names)))
+    if not matches or len(matches) < len(dates.names):
+        return None
+    words = ["-".join(filter(None, match.groups())) + ("-01" if match[2] else "") for match in matches if match]
+    midnights = _midnights(words, is_day_first=False)
+    return None if midnights is None else np.array([*map(midnights.__getitem__, words), np.nan])[dates.codes]
 
 
 def from_words(words: Sequence[str]) -> list[float]:

@@ -14,12 +14,13 @@ _CASES = ("case_concept_name", "case_?(id|key|name|number|no|nr)?", "(trace|proc
 _ACTIVITIES = ("concept_name", "activity_?(name|en|label|type)?", "activity_?id")
 _VAGUE_ACTIVITIES = ("event_?(name|type)?", "task_?(name)?")  # which count only beside a column named for cases
 _ACTIONS = ("actions?|decision",)
+_START = "start_?(timestamp|time|date)"
 _TIMES = (
     "time_timestamp",
     "(complete|completion|end|finish)_?(timestamp|time|date)",
     "(event_|activity_)?(time_?stamp|date_?time|time|ts)",
     "(event_|activity_)?date",
-    "start_?(timestamp|time|date)",
+    _START,
     ".*_(timestamp|time|at)",
 )
 _TRANSITIONS = ("lifecycle(_transition)?", "transition", "event_type")
@@ -32,6 +33,7 @@ class Layout(NamedTuple):
     activity: str
     time: str | None
     transition: str | None
+    start: str | None  # where a row has both ends of its activity
 
 
 def layout_of(names: Sequence[str], action: Sequence[str] = (), episode: Sequence[str] = ()) -> Layout | None:
@@ -52,7 +54,8 @@ def layout_of(names: Sequence[str], action: Sequence[str] = (), episode: Sequenc
     activity = next(iter(chosen_activity), activity or _named(names, _VAGUE_ACTIVITIES))
     if case is None or activity is None or case == activity or plain(case).startswith("ep"):
         return None
-    return Layout(case, activity, time, _named([name for name in names if name != activity], _TRANSITIONS))
+    others = [name for name in names if name not in (activity, time)]
+    return Layout(case, activity, time, _named(others, _TRANSITIONS), _named(others, (_START,)))
 
 
 def _lone_identifier(names: Sequence[str]) -> str | None:

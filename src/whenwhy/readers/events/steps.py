@@ -85,7 +85,10 @@ def _events_of(table: Table, layout: Layout) -> _Events:
     times = columns.pop(layout.time)
     if isinstance(times, Labels) and times.names:
         raise LogError(f"the events cannot be put in order: {_why_no_time(layout.time, times, table.notes)}")
-    return _Events(case, activity, times.as_numbers().values.astype(np.float64), columns)
+    seconds = times.as_numbers().values.astype(np.float64)
+    if isinstance(starts := columns.get(layout.start or ""), Numbers):
+        columns.setdefault(DURATION, Numbers((seconds - starts.values) / 60))
+    return _Events(case, activity, seconds, columns)
 
 
 def _why_no_time(name: str, times: Labels, notes: Sequence[str]) -> str:

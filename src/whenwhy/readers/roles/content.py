@@ -12,6 +12,7 @@ from ...log.columns import Cells, Flags, Labels, Numbers
 _SAMPLE = 100_000  # the first rows, which show a counter as well as all of them would
 EARLIEST_DATE = 1e8  # in seconds since 1970. A smaller time may be that since the episode began.
 _MOSTLY = 0.6
+_FEW_ROWS = 10
 _IDENTIFIER_ROWS = 100
 _SUCCESSES = ("success", "succeeded", "successful", "win", "won", "pass", "passed", "solved")
 
@@ -168,12 +169,33 @@ def restarts(column: Cells, layout: Layout) -> bool:
     return bool(begins.any() and np.where(begins, values[1:] == values[0], np.diff(values) == 1).all())
 
 
-def is_identifier(column: Cells, actions: Array) -> bool:
+def is_given_at_the_end(column: Cells, layout: Layout) -> bool:
+    """It is blank but at last steps, as the reason for an ending is."""
+    if layout.starts is None or column.missing is None or 2 * len(layout.starts) > layout.starts[-1]:
+        return False
+    is_given = ~column.missing
+    return bool(is_given.sum() == is_given[layout.starts[1:] - 1].sum() > _FEW_ROWS)
+
+
+def follows_the_action(column: Cells, action: Labels) -> bool:
+    """It is blank at every step of some common action, and seldom at those of another, as `defaulted` is."""
+    if column.missing is None:
+        return False
+    taken, blank = (
+        np.bincount(codes, minlength=len(action.names)) for codes in (action.codes, action.codes[column.missing])
+    )
+    is_common = taken > _FEW_ROWS
+    return bool((is_common & (blank == taken)).any() and (is_common & (2 * blank < taken)).any())
+
+
+def is_identifier(column: Cells, actions: Array, is_named: bool = False) -> bool:
     """Different in every row. In a table of a policy, though, a column that counts up may be the one that decides."""
     if len(actions) < _IDENTIFIER_ROWS or isinstance(column, Flags):
         return False
     if isinstance(column, Labels):
         return len(column.names) == len(actions)
+    if is_named and column.is_whole and len(bits.distinct(column.values)) == len(actions):
+        return True
     counts_up = (np.diff(column.values[:_IDENTIFIER_ROWS]) == 1).all() and (np.diff(column.values) == 1).all()
     return bool(counts_up and np.mean(np.diff(actions) != 0) > 0.05)
 

@@ -30,7 +30,7 @@ def find(columns: Mapping[str, Cells], marks: Mapping[str, Role], notes: list[st
             return name
     first = next(iter(columns), "")
     free = [name for name in columns if name not in marks and not is_whole_state(whole_of(name))]
-    free.sort(key=lambda name: name != first and not _is_named(name))
+    free.sort(key=lambda name: name != first and not is_named(name))
     step, done = (next((columns[n] for n in marks if marks[n] is role), None) for role in (Role.STEP, Role.DONE))
     if bound := step or done:
         values = bound.as_numbers().values
@@ -46,7 +46,7 @@ def find(columns: Mapping[str, Cells], marks: Mapping[str, Role], notes: list[st
         if (starts := _long_runs(columns[name])) is None:
             continue
         are_many = len(starts) > _MANY
-        is_plainly_a_key = (name == first and _is_named(name)) or (name in free and _are_serials(columns[name]))
+        is_plainly_a_key = (name == first and is_named(name)) or (name in free and _are_serials(columns[name]))
         if is_plainly_a_key and are_many and (np.ptp(np.diff(starts)) or _has_measurements(columns)):
             return name
         if name in free and _is_numbering(columns[name], name == first):
@@ -60,7 +60,7 @@ def find(columns: Mapping[str, Cells], marks: Mapping[str, Role], notes: list[st
     return None
 
 
-def _is_named(name: str) -> bool:
+def is_named(name: str) -> bool:
     """As `ticket_id` is."""
     return bool(re.fullmatch(rf"(?!{STATE_WORD}_).+(?=_){signs.ID}", plain(name))) and whole_of(name) == name
 
@@ -73,7 +73,7 @@ def _is_key(name: str, column: Cells, is_first: bool, bounds: Array, step: Cells
     key = column.as_labels()
     if (np.bincount(key.codes[bounds], minlength=len(key.names)) != 1).any():
         return False
-    if _is_named(name):
+    if is_named(name):
         return True
     if np.count_nonzero(changes(key.codes)) == len(bounds):
         return _is_numbering(column, is_first)
@@ -101,7 +101,7 @@ def _long_runs(column: Cells) -> Array | None:
 def _has_numbered_runs(name: str, columns: Mapping[str, Cells]) -> bool:
     """Whether it is named as a key, and another column counts the rows of each of its values, however few they are."""
     key = columns[name]
-    if not _is_named(name) or isinstance(key, Flags) or not _can_be_a_key(key):
+    if not is_named(name) or isinstance(key, Flags) or not _can_be_a_key(key):
         return False
     is_new = changes(key.codes if isinstance(key, Labels) else key.values)
     lengths = np.diff(np.flatnonzero(is_new), append=len(is_new))
@@ -121,9 +121,9 @@ def _has_measurements(columns: Mapping[str, Cells]) -> bool:
 
 
 def _are_serials(column: Cells) -> bool:
-    """As INC-4100 and INC-4101 are: one prefix, and then a number."""
+    """As INC-4100 and INC-4101 are: one prefix, and then a number. 2024-01 and 2024-02 are months."""
     forms = {re.sub(r"\d+$", "#", name) for name in column.names[:_HEAD]} if isinstance(column, Labels) else set()
-    return len(forms) == 1 and forms.pop().endswith("#")
+    return len(forms) == 1 and bool(re.search(r"[^\W\d].*#$", forms.pop()))
 
 
 def _is_numbering(column: Cells, is_first: bool) -> bool:
@@ -144,7 +144,8 @@ def _has_slots(columns: Mapping[str, Cells], starts: Array | None) -> bool:
         return False
     joins = starts[1:-1] - 1
     rises = (np.diff(column.values) for column in columns.values() if isinstance(column, Numbers))
-    return any((rise[joins] < 0).all() and (np.delete(rise, joins) >= 0).all() for rise in rises)
+    falling = (np.delete(rise, joins) for rise in rises if (rise[joins] < 0).all())
+    return any((within >= 0).all() and within.any() for within in falling)
 
 
 def _has_a_clock(columns: Mapping[str, Cells], marks: Mapping[str, Role], starts: Array) -> bool:
@@ -155,8 +156,8 @@ def _has_a_clock(columns: Mapping[str, Cells], marks: Mapping[str, Role], starts
     for name, column in columns.items():
         if not isinstance(column, Numbers):
             continue
-        is_named = marks.get(name) is Role.TIME or is_counter(name)
-        if not is_named and not (is_irregular and name not in marks and content.restarts(column, content.Layout())):
+        is_a_clock = marks.get(name) is Role.TIME or is_counter(name)
+        if not is_a_clock and not (is_irregular and name not in marks and content.restarts(column, content.Layout())):
             continue
         rises, joins = np.diff(column.values), starts[1:-1] - 1
         if (np.delete(rises, joins) > 0).all() and np.mean(rises[joins] < 0) > 0.5:

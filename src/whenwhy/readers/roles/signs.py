@@ -27,7 +27,7 @@ OTHER_DATE = r"birth\w*|born|dob|due|deadline|expir\w+|signup|joined|since|until
 BARE_EPISODE = "runs?|cases?|games?|sessions?|trials?|conversation"
 # These number the steps, and an agent may well see them.
 COUNTER = "turn|round|move|lap|trial|minute|hour|day|week|month|period"
-AGENT = "model|policy|algo|algorithm|method|checkpoint|ckpt|variant|version|experiment|config"
+AGENT = "agent|player|model|policy|algo|algorithm|method|checkpoint|ckpt|variant|version|experiment|config"
 STATUS = "(episode_|ep_|task_|final_)?status"
 _HOW_IT_WENT = "(is_)?(error|ok)(_type|_message|_code)?|status(_code)?|exit_code|result|output|response"
 PARTS_OF_A_CALL = {

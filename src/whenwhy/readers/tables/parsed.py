@@ -8,9 +8,9 @@ import numpy as np
 
 from ...bits import Array
 from ...errors import LogError
-from ...log.columns import Cells
+from ...log.columns import Cells, Numbers
 from ..cells.context import Context, Parsed
-from ..naming import Choices
+from ..naming import Choices, plain
 from ..roles.names import is_no_state
 from ..table import Table
 
@@ -96,7 +96,12 @@ def has_decimal_commas(raw: Mapping[str, Any]) -> bool:
 def _parse(name: str, column: Any, context: Context, is_names: bool) -> Parsed:
     if isinstance(column, Cells):
         return Parsed({name: column})
-    from ..cells import arrow, parsing
+    from ..cells import arrow, parsing, times
 
     with arrow.errors():
-        return Parsed({name: parsing.names(column)}) if is_names else parsing.parse(name, column, context)
+        if is_names:
+            return Parsed({name: parsing.names(column)})
+        result = parsing.parse(name, column, context)
+    is_a_date = plain(name).split("_")[-1] == "date" and not result.is_time and name in result.parts
+    seconds = times.from_short_dates(result.parts[name]) if is_a_date else None
+    return result if seconds is None else Parsed({name: Numbers(seconds)}, is_time=True)

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from ...engine.queries.count import Counted
-from ...logic.formulas import TRUE
+from ...logic.formulas import TRUE, Missing, atoms
 from ...logic.queries import Count
 from .. import measures
 from ..blocks import Block, percent
@@ -33,6 +33,7 @@ def _statement(query: Count, result: Counted, voice: Voice) -> str:
     if not query.is_share:
         return f"{subject} in {counted(matches, measures.noun(query))}, out of {scope:,}{voice.when} ({share})."
     statement = f"{subject} in {share} of {query.unit}{voice.when}: {measures.size(extent)}."
-    if voice.there and query.unit == "steps":
+    is_where_known = any(isinstance(part, Missing) for part in atoms(query.scope))
+    if voice.there and query.unit == "steps" and not is_where_known:
         statement += f" Over the whole log it is {percent(extent.overall.steps, extent.total.steps)}."
     return statement

@@ -8,7 +8,7 @@ from ...logic.terms import EPISODE, Length, ordinal
 from .. import measures
 from ..blocks import Block, percent
 from ..data import Data, one_or_many
-from ..voice import Voice, counted, figure, lead
+from ..voice import Voice, counted, figure, lead, series
 
 _RUNNERS_UP = 4
 
@@ -30,9 +30,13 @@ def prose(query: Rank, result: Ranked, voice: Voice) -> Iterator[Block]:
     if result.winners == 1:
         yield lead(f"{which} is {winners}: {amount}.")
     elif query.size:
-        yield lead(f"{which} is {names[0]}: {amount}. These are the first {result.winners:,}.")
+        tied = [name for name, value in zip(names, groups.values, strict=False) if value == best]
+        first = (
+            f"{names[0]}: {amount}" if len(tied) == 1 else f"a tie between {series(tied)}: {_shared(measure, groups)}"
+        )
+        yield lead(f"{which} is {first}. These are the first {result.winners:,}.")
     else:
-        yield lead(f"{which} is a tie between {winners}: {amount} each.")
+        yield lead(f"{which} is a tie between {winners}: {_shared(measure, groups)}.")
     if len(groups.values) > 1 and (query.size or result.winners <= _RUNNERS_UP or voice.in_full):
         order = list(range(result.winners if query.size else len(groups.values)))
         yield from measures.table(voice, measure, groups, order, query.size or result.winners + _RUNNERS_UP)
@@ -61,6 +65,14 @@ def _superlative(query: Rank, result: Ranked, voice: Voice) -> str:
     if measure.by == EPISODE and measure.unit == "episodes":  # each has one value, so no function is at work
         title = title.removeprefix(str(measure.function)).strip()
     return f"The {kind} with the {highest} {title}{voice.when}"
+
+
+def _shared(measure: Measure, groups: Breakdown) -> str:
+    """Groups that tie on a count need not have the same share, nor the reverse."""
+    if isinstance(measure, Count) and groups.counts is not None:
+        count, whole = int(groups.counts[0]), int(groups.sizes[0])
+        return f"{percent(count, whole) if measure.is_share else counted(count, measures.noun(measure))} each"
+    return f"{_amount(measure, groups)} each"
 
 
 def _amount(measure: Measure, groups: Breakdown) -> str:
