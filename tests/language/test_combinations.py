@@ -54,6 +54,10 @@ COUNTS = {
     "How many episodes have at least 2 replies in the first 3 steps?": lambda steps: times(steps[:3], "reply") >= 2,
     "How many episodes start angry?": lambda steps: steps[0]["angry"],
     "How many episodes fail or refund?": lambda steps: not steps[0]["success"] or times(steps, "refund"),
+    "How many episodes succeed and refund?": lambda steps: steps[0]["success"] and times(steps, "refund"),
+    "How many episodes use more than 300 tokens and refund?": lambda steps: (
+        sum(row["total_tokens"] for row in steps) > 300 and times(steps, "refund")
+    ),
     "How many episodes have no error?": lambda steps: not any(row["error"] for row in steps),
     "How many episodes took more than 24 hours to assign?": lambda steps: (hours_to(steps, "assign") or 0) > 24,
     "How many episodes are assigned within 24 hours?": lambda steps: hours_to(steps, "assign") in range(25),
@@ -125,3 +129,34 @@ def test_groups_that_tie_on_a_count_are_not_said_to_share_a_rate():
         "Which reviewer approves the most?"
     )
     assert str(answer).splitlines()[0].endswith("4 steps each.")
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "How many episodes assign but never refund when angry?",
+        "How many episodes have a refund and no reply on chat?",
+        "What is the average duration of assign?",
+        "What is the mean streak of replies?",
+        "What is the mean return over the first 3 steps?",
+    ],
+)
+def test_a_condition_with_no_clear_place_is_not_answered(question):
+    with pytest.raises(whenwhy.QuestionError):
+        policy().ask(question)
+
+
+def test_a_trend_is_not_taken_over_rows_that_are_out_of_order():
+    cases = [{"year": 2020 + n % 4, "action": "approve" if n % 4 > 1 else "deny"} for n in range(80)]
+    with pytest.raises(whenwhy.QuestionError, match="order of year"):
+        whenwhy.load(cases).ask("Does the approval rate rise over time?")
+
+
+def test_a_discount_on_a_price_is_state():
+    cases = [{"Discount": n % 4 / 10, "action": "approve" if n % 4 < 2 else "deny"} for n in range(80)]
+    assert "Discount" in str(whenwhy.load(cases).ask("When do you approve?")).splitlines()[0]
+
+
+def test_the_lowest_is_said_once():
+    levels = [{"episode": n // 3, "health": 50 + n * 7 % 11, "action": "ab"[n % 2]} for n in range(12)]
+    assert "with the lowest health is" in str(whenwhy.load(levels).ask("Which episode has the lowest health?"))

@@ -7,8 +7,9 @@ import numpy as np
 
 from ..bits import Array
 from ..log.evaluation import holds
+from ..log.steps import Role
 from ..logic import literals
-from ..logic.formulas import Flag, Formula, Not, negate, unsigned
+from ..logic.formulas import Flag, Formula, Is, Not, negate, unsigned
 from . import rules
 from .inquiry import Inquiry
 from .rules import Explanation
@@ -27,6 +28,8 @@ def rules_for(inquiry: Inquiry, subject: Formula, in_full: bool, among: Array | 
     """`among` takes the place of the scope."""
     among = inquiry.in_scope if among is None else among
     target, rest = (among & holds(inquiry.steps, side) for side in (subject, negate(subject)))
+    if isinstance(subject, Is) and inquiry.steps.roles.get(getattr(subject.term, "name", "")) is Role.OUTCOME:
+        rest = among & ~target  # a step whose outcome is blank did not end so
     return rules.explain(inquiry.log, target, rest, about=subject, in_full=in_full)
 
 

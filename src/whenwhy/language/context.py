@@ -46,7 +46,7 @@ def _has_a_counted_noun(vocabulary: Vocabulary, mention: Mention) -> bool:
     """In "customers never replied", the customers are sooner cases than a part of `customer_replied`."""
     first, *others = mention.words
     is_a_noun = is_plural(first) and vocabulary.nouns.get(root(first), "steps") != "steps"
-    is_a_noun = is_a_noun and first not in vocabulary.tallied
+    is_a_noun = (is_a_noun and first not in vocabulary.tallied) or (mention.before(), first) == ("tool", "calls")
     return vocabulary.has_episodes and is_a_noun and bool(others) and mention.edge.cost > EXACT
 
 
@@ -66,7 +66,9 @@ def is_proper(mention: Mention) -> bool:
 
 
 def _flag_terminals(vocabulary: Vocabulary, mention: Mention, flag: f.Flag) -> Iterator[Edge]:
-    if mention.before() != "which" or mention.typed == flag.column:  # "Which door is open?" asks for no true or false
+    is_a_quality = vocabulary.nouns.get(root(mention.after())) == "episodes"  # "which won episode"
+    is_asked_for = mention.before() == "which" and mention.typed != flag.column  # "Which door is open?"
+    if not is_a_quality and not is_asked_for:
         yield mention.as_terminal("COLUMN", 2)._replace(value=t.Column(flag.column))
     if not _is_brought_about(mention, flag) or not vocabulary.is_stepwise(flag):
         yield mention.edge

@@ -7,7 +7,7 @@ import numpy as np
 from ..bits import Array
 from ..errors import QuestionError
 from ..log import evaluation
-from ..log.columns import Flags, Labels, Numbers
+from ..log.columns import Flags, Labels, Numbers, natural_key
 from ..log.steps import Role, Steps
 from ..logic import formulas as f
 from ..logic import terms as t
@@ -58,14 +58,6 @@ class Facts:
     @cached_property
     def episode_names(self) -> set[str]:
         return set(self.steps.episodes.names) if self.has_episodes else set()
-
-    @cached_property
-    def episode_numbers(self) -> t.Term:
-        """Where seeds or files each have an episode 1, its name is no number, but the log's own column has one."""
-        own = self.steps.having_role(Role.EPISODE)
-        names = self.steps.columns[own[0]].as_labels().names if own else ()
-        is_shared = 0 < len(names) < len(self.steps.episodes) and all(map(str.isdigit, names))
-        return t.Column(own[0]) if is_shared else t.EPISODE
 
     def row_named(self, name: str) -> f.Formula | None:
         for column in self.identifiers:
@@ -172,7 +164,8 @@ class Facts:
     def is_an_amount(self, term: t.Term) -> bool:
         """A number that is no mere label, as a floor or a level is."""
         words = subwords(term.name) if isinstance(term, t.Column) else []
-        return isinstance(term, t.Column) and (self.is_continuous(term) or any(map(is_plural, words)))
+        is_a_key = words[-1:] == ["id"]
+        return isinstance(term, t.Column) and not is_a_key and (self.is_continuous(term) or any(map(is_plural, words)))
 
     def is_continuous(self, term: t.Column) -> bool:
         cells = self.steps.columns[term.name]
@@ -194,6 +187,17 @@ class Facts:
             for name in self.numeric
             if (subwords(name) or [""])[0] in words and "since" not in name and not unit_of(name[1:])
         ]
+
+    @cached_property
+    def unsorted_period(self) -> t.Column | None:
+        """A column such as `month` in a log without timestamps, if the rows are not in its order."""
+        names = [] if self.has_episodes or self.steps.having_role(Role.TIME) else self.steps.state
+        for name in (name for name in names if subwords(name)[-1:] in (["year"], ["quarter"], ["month"], ["date"])):
+            labels = self.steps.columns[name].as_labels()
+            places = np.argsort(sorted(range(len(labels.names)), key=lambda code: natural_key(labels.names[code])))
+            if (np.diff(places[labels.codes[labels.codes >= 0]]) < 0).any():
+                return t.Column(name)
+        return None
 
     @cached_property
     def money(self) -> list[str]:
@@ -233,7 +237,9 @@ class Facts:
     @cached_property
     def calls(self) -> f.Formula:
         """The steps that are calls of tools: in a conversation, all but the replies."""
-        return f.Not(f.Do.one(REPLY)) if CALL_FAILED in self.steps.columns else f.TRUE
+        if CALL_FAILED not in self.steps.columns:
+            return f.TRUE
+        return f.Do("tool call", tuple(name for name in self.steps.action.names if name != REPLY))
 
     def is_running_total(self, term: t.Term) -> bool:
         """Whether a column only ever grows within an episode, so that its sum means nothing."""

@@ -33,7 +33,8 @@ def complete(fragment: "Fragment", earlier: Earlier, builder: Builder) -> tuple[
     said = builder.formula(change._replace(given=TRUE))
     if said is None:
         return None
-    said, given = tidy(said), tidy(change.given)
+    is_of_episodes = q.unit_of(query) == "episodes"
+    said, given = tidy(said), tidy(builder.at_no_step(change.given) if is_of_episodes else change.given)
     subject = getattr(_measure(query), "subject", None)
     is_about_a_fluent = subject not in (None, TRUE) and not is_deed(subject) and not fragment.is_added
     if isinstance(said, f.Do) and (action := _only_action(subject) or _only_action(query)):

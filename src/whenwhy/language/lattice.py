@@ -31,6 +31,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d|(?:[A-Za-z]{3,9} \d\d?,?|\d\d? [A-Za-z]{3,9
 _DATE_FORMATS = ("%Y-%m-%d", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y")
 _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|'[^']+'|`[^`]+`)(?!\w)""")
 _PATTERN = re.compile(r"[\w.*-]+(?:\([^()]*\))?")
+_TOOL_CALL = re.compile(r"\btool calls?\b|\bcall(s|ed|ing)? (a|any) tool\b", re.IGNORECASE)
 _CHUNK = re.compile(r"\w+(?:-\w+)*(?:\([^()]*\))?")
 _IDENTIFIER = re.compile(r"\w+(?:[-./:#]\w+)*")
 
@@ -57,6 +58,7 @@ class Lattice:
             for symbol, value, cost in (*self._grammar_words(token), *self._other_words(index, token)):
                 self.edges.append(Edge(symbol, index, index + 1, value, cost))
         self.edges += [*self._spanning(), *self._dates(), *self._identifiers(), *scales(vocabulary, self.tokens)]
+        self.edges += self._tool_calls()
         self.edges += vocabulary.names.halves(self.tokens)
 
     def unknown(self) -> list[int]:
@@ -140,6 +142,10 @@ class Lattice:
                     day = f.Is(t.DATE, str(datetime.strptime(match[0].replace(",", ""), pattern).date()))
                     yield from self._over(match, "DATE", day, EXACT)
                     yield from self._over(match, "LABEL", day, EXACT)
+
+    def _tool_calls(self) -> Iterator[Edge]:
+        for match in _TOOL_CALL.finditer(self.text) if self.vocabulary.calls != f.TRUE else ():
+            yield from self._over(match, "ACTION", self.vocabulary.calls, 2 * WORD + 2)
 
     def _patterns(self) -> Iterator[Edge]:
         for match in _PATTERN.finditer(self.text.rstrip(".")) if "*" in self.text else ():

@@ -10,31 +10,41 @@ from ..logic import terms as t
 from ..readers.history import LOGGED
 from .interpreter import Meaning
 from .lattice import Lattice
+from .meanings.shapes import is_deed
 from .names import PART
-from .words import root, roots_in
+from .units import unit_of
+from .words import COMMON, is_plural, root, roots_in, subwords
 
 _SETTING_ASIDE = frozenset(['"apart"', '"aside"', '"besides"', '"ignoring"'])
 
 
 def mismatches(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
-    yield from _column_dropped(lattice, meaning)
+    yield from _name_dropped(lattice, meaning)
     yield from _action_passed_over(lattice, meaning)
     yield from _unlike_numbers(lattice, meaning)
     yield from _unit_lost(lattice, meaning)
+    yield from _unknown_clock(meaning)
+    yield from _length_of_an_action(meaning)
+    yield from _kinds_for_things(lattice, meaning)
     yield from _ranked_stand_in(lattice, meaning)
     is_about_reasons = isinstance(meaning.value, q.Explain | q.Why | q.Matters) and meaning.value.scope != f.TRUE
     if is_about_reasons and any(edge.symbol in _SETTING_ASIDE for edge in meaning.edges):
         yield "I can leave out some steps, but not one of the reasons."
 
 
-def _column_dropped(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
-    """Every column that was named must be in the query. A reward may be there as the return."""
+def _name_dropped(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
+    """Every column and action that was named must be in the query. A reward may be there as the return."""
     query, rewards = meaning.value, lattice.vocabulary.steps.having_role(Role.REWARD)
     kept = {column.removeprefix(LOGGED) for column in f.columns_in(query)}
+    kept |= {now for now, twin in lattice.vocabulary.steps.next_columns.items() if twin in kept}
     kept |= {*rewards, query.column if isinstance(query, q.Cutoff) else ""}
     for column in f.columns_in(tuple(edge.value for edge in meaning.edges)):
         if column.removeprefix(LOGGED) not in kept:
             yield f"As I read it, {column} plays no part."
+    done = {name for part in f.descendants(query) if isinstance(part, f.Do) for name in part.names}
+    for action in (edge.value for edge in meaning.edges if isinstance(edge.value, f.Do)):
+        if done.isdisjoint(action.names) and not isinstance(query, q.Recourse | q.Cutoff):  # which are from an action
+            yield f"As I read it, {action.label} plays no part."
 
 
 def _action_passed_over(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
@@ -69,6 +79,40 @@ def _unit_lost(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
         is_counted = words[1].symbol == '"many"' or (words[0].symbol, words[1].symbol) == ('"share"', '"of"')
         if is_counted and noun.symbol == "NOUN" and noun.value == "episodes":
             yield "As I read it, that counts steps."
+
+
+def _unknown_clock(meaning: Meaning) -> Iterator[str]:
+    """A `tenure` of "2 years" may be kept in months."""
+    for number, unit in pairwise(meaning.edges):
+        if (number.symbol, unit.symbol) == ("NUMBER", "UNIT") and unit.value.dimension == "time":
+            for part in f.descendants(meaning.value):
+                match part:
+                    case f.Compare(t.Column(name), _, number.value) if not unit_of(name) and "age" not in subwords(
+                        name
+                    ):
+                        yield f"The log does not say in what unit {name} is."
+
+
+def _length_of_an_action(meaning: Meaning) -> Iterator[str]:
+    """ "The duration of Review" is not that of the cases that have one."""
+    if any(edge.symbol in ("NOUN", "_EPISODE") and edge.value != "steps" for edge in meaning.edges):
+        return
+    for part in f.descendants(meaning.value):
+        match part:
+            case q.Statistic(term=t.Length(clock), scope=scope, by=by) if clock != "steps":
+                if is_deed(scope) or by == t.ACTION:
+                    yield "The log says how long an episode takes, but not an action."
+
+
+def _kinds_for_things(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
+    """ "How many tool calls" asks for no number of tools."""
+    if isinstance(meaning.value, q.Statistic) and meaning.value.function == "distinct":
+        words = [token.word for token in lattice.tokens]
+        for many, noun in pairwise(meaning.edges):
+            following = words[noun.end - 1 : noun.end + 1]
+            is_counted = many.symbol == '"many"' and noun.symbol in ("COLUMN", '"tool"', '"action"')
+            if is_counted and not is_plural(following[0]) and is_plural(following[-1]) and following[-1] not in COMMON:
+                yield f"As I read it, that counts each {following[0]} once."
 
 
 def _ranked_stand_in(lattice: Lattice, meaning: Meaning) -> Iterator[str]:

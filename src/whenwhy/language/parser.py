@@ -21,6 +21,7 @@ from .lattice import Lattice
 from .meanings.builder import Builder
 from .meanings.shapes import tidy
 from .mismatches import mismatches
+from .pronouns import Pointer, pointer
 from .reading import reading, statement
 from .rivals import rivals
 from .vocabulary import Vocabulary
@@ -58,6 +59,8 @@ class Parser:
         attempt = self.attempt(lattice, "question", budget)
         if _may_be_a_fragment(attempt, earlier) and (follow_up := self._follow_up(lattice, earlier, attempt, budget)):
             return follow_up
+        if earlier and (pointed := pointer(lattice, earlier.query)):
+            return self._among(pointed, text, synonyms)
         meaning = self._only_meaning(text, attempt, "question", budget)
         return Parsed(meaning.value, meaning.remarks)
 
@@ -148,6 +151,23 @@ class Parser:
         completed = [complete(meaning.value, earlier, Builder(self.vocabulary)) for meaning in fragments]
         parsed = {Parsed(tidy(found[0]), fragments[0].remarks, found[1]) for found in completed if found}
         return parsed.pop() if len(parsed) == 1 else None
+
+    def _among(self, pointed: Pointer, text: str, synonyms: Mapping[str, str]) -> Parsed:
+        """A question about what the last answer found."""
+
+        def offering(reason: str, *queries: q.Query) -> QuestionError:
+            readings = [reading(query, Phrasing(self.glossary), self.steps) for query in queries]
+            return QuestionError(reason, text, suggestions=readings)
+
+        try:
+            plain = self.parse(pointed.text, None, synonyms)
+        except QuestionError as error:
+            offers = (pointed.narrowed(self.parse(offer).query) for offer in error.suggestions)
+            raise offering(error.reason, *offers) from None
+        query = pointed.narrowed(plain.query)
+        if pointed.may_be_the_agent and query != plain.query:
+            raise offering("I cannot tell whom 'they' stands for.", query, plain.query)
+        return plain._replace(query=query)
 
     def _only_meaning(self, text: str, attempt: Attempt, start: str, budget: Budget) -> Meaning:
         if attempt.is_clear:

@@ -22,6 +22,12 @@ def noun_roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> I
     for symbol, value, cost in _roles(vocabulary, tokens, index):
         is_a_verb = symbol == "_HANDLED" or (symbol == "_DOMAIN" and word.endswith("ed"))
         doubt = f"The log does not say which cases were {word}, so I took them all." if is_a_verb else ""
+        if (
+            value == "steps"
+            and is_plural(word)
+            and word[:-1] in map(str.lower, vocabulary.steps.action.names[:MOST_VALUES])
+        ):
+            cost, doubt = cost + UNSUITED, f"{word!r} may be all the steps, or only that action."
         if value == "cases" and root(word) in vocabulary.unmarked_keys and _is_counted(tokens, index):
             key = vocabulary.unmarked_keys[root(word)]
             cost, doubt = cost + UNSUITED, f"That counts rows. To take each {key} as a whole, name it with --episode."
@@ -34,7 +40,7 @@ def noun_roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> I
 def _is_counted(tokens: Sequence[Token], index: int) -> bool:
     """As in "how many angry customers" and "what share of customers"."""
     earlier = [token.word for token in tokens[max(index - 5, 0) : index]]
-    return not _COUNTING.isdisjoint(earlier)
+    return not _COUNTING.isdisjoint(earlier) or "".join(earlier[-1:]).isdigit() or earlier[-1:] in (["per"], ["each"])
 
 
 def _doubt(vocabulary: Vocabulary, word: str, unit: object) -> str:

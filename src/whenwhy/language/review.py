@@ -1,16 +1,18 @@
 """Signs, in a finished query, that its words were put together wrongly. It is then offered, not answered."""
 
+import re
 from collections.abc import Iterator
 
 from ..log.columns import Flags
 from ..logic import formulas as f
 from ..logic import queries as q
 from ..logic import terms as t
-from .meanings.shapes import is_after, is_impossible
+from .meanings.shapes import STEPS_SO_FAR, is_after, is_impossible
 from .vocabulary import Vocabulary
 from .words import subwords
 
 _FAR = 50  # times a column's largest value
+_SO_FAR = re.compile(r"\bcumulative\b|\bso far\b", re.IGNORECASE)
 _NEVER = "As I read it, that can never hold."
 
 
@@ -35,6 +37,15 @@ def doubts(log: Vocabulary, query: q.Query, text: str) -> Iterator[str]:
                     yield f"{name} only runs from {lowest:g} to {highest:g}."
             case q.Statistic(term=t.Times(so_far=False) | t.Over()) if _is_of_some_steps(log, part):
                 yield "That figure is of all of an episode's steps, and not only of those that you describe."
+            case q.Statistic(function, t.Streak()) if function != "highest":
+                yield "I count a streak at every step, and not once for each run."
+            case q.Statistic(term=t.RETURN, scope=scope) if STEPS_SO_FAR in f.descendants(scope):
+                yield "A return is of all of an episode's steps, and not only of those that you describe."
+            case q.Statistic("total", scope=scope) if _SO_FAR.search(text) and _is_one_step(scope):
+                yield "That adds up only the steps that you describe, and not those before them."
+            case q.Count(subject, scope, "episodes") if scope != f.TRUE and _has_two_events(subject):
+                if log.is_stepwise(scope):
+                    yield "I cannot tell which of those the condition is about."
             case q.Trend(measure, _, along) if along and measure.unit == "episodes" and log.is_stepwise(along):
                 yield "That changes within an episode, so I can only take it at each one's first step."
             case t.Times(formula) if log.is_about_episodes(formula):
@@ -47,6 +58,16 @@ def doubts(log: Vocabulary, query: q.Query, text: str) -> Iterator[str]:
                 log.unmarked_keys.values(), default=""
             ):
                 yield f"That looks across all rows. To look within each {key}, name it with --episode."
+
+
+def _has_two_events(subject: f.Formula) -> bool:
+    parts = map(f.unsigned, f.conjuncts(subject))
+    return sum(isinstance(part, f.Timed) and part.when == "sometime" for part in parts) > 1
+
+
+def _is_one_step(scope: f.Formula) -> bool:
+    places = (part for part in f.conjuncts(scope) if isinstance(part, f.Compare) and part.relation == "=")
+    return f.LAST in f.conjuncts(scope) or any(part.term == t.STEP for part in places)
 
 
 def _is_of_some_steps(log: Vocabulary, statistic: q.Statistic) -> bool:

@@ -111,7 +111,10 @@ def _goes_the_other_way(mention: Mention, column: str) -> bool:
 def _is_used_up(mention: Mention, column: str) -> bool:
     """As in "the fuel used" and "burns the most fuel"."""
     verb = next((word for distance in range(1, 5) if (word := mention.before(distance)) not in _AMOUNTS), "")
-    words = [mention.after(), verb if verb != mention.before() or verb.endswith("ed") else ""]
+    words = [
+        mention.after(2 if mention.after() in ("is", "was") else 1),
+        verb if verb != mention.before() or verb.endswith("ed") else "",
+    ]
     if mention.before() == "much":  # "How much speed does it lose?"
         words += [word for distance in range(2, 5) if (word := mention.after(distance)) in ("lose", "lost")]
     is_said = any(not _USING.isdisjoint(plain_forms(word)) for word in words if word)

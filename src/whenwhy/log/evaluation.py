@@ -72,7 +72,8 @@ def truth(steps: Steps, formula: f.Formula) -> Truth:
             labels = values(steps, term).as_labels()
             return _known(labels.among([value]), labels)
         case f.Compare(term, relation, value):
-            numbers = values(steps, term).as_numbers()
+            shared = shared_episode_numbers(steps) if term == t.EPISODE else None
+            numbers = (shared or values(steps, term)).as_numbers()
             with np.errstate(over="ignore"):  # the constant is read at the column's own precision
                 return _known(_RELATIONS[relation](numbers.values, float(value)), numbers)
         case f.Relate(left, relation, right):
@@ -203,6 +204,15 @@ def episode_values(steps: Steps, term: t.Term) -> Cells:
             return values(steps, term).take(starts)
 
 
+def shared_episode_numbers(steps: Steps) -> Labels | None:
+    """Where seeds or files each have an episode 1, its name is no number, but the log's own column has one."""
+    for name in steps.having_role(Role.EPISODE):
+        own = steps.columns[name].as_labels()
+        if len(own.names) < len(steps.episodes) and all(map(str.isdigit, own.names)):
+            return own
+    return None
+
+
 def countable(cells: Cells, function: t.Function) -> Array:
     """The numbers that a function is taken of. Distinct categories can be counted, though they have no size."""
     if function == "distinct" and isinstance(cells, Labels):
@@ -264,8 +274,10 @@ def _timed(steps: Steps, when: str, formula: f.Formula) -> Truth:
     move, inner = _MOVES[when], truth(steps, formula)
     if inner.unknown is not None and {steps.roles.get(name) for name in f.columns_in(formula)} == {Role.OUTCOME}:
         inner = Truth(inner.true)
-    true = move(steps, inner.true)
-    return Truth(true, None if inner.unknown is None else move(steps, inner.possible) & ~true)
+    true = move(steps, order.in_its_batch(steps, inner.true))
+    return Truth(
+        true, None if inner.unknown is None else move(steps, order.in_its_batch(steps, inner.possible)) & ~true
+    )
 
 
 def _related(left: Cells, relation: f.Relation, right: Cells) -> Truth:

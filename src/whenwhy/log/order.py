@@ -27,7 +27,7 @@ def following(steps: Steps, values: Array, filler: object = False) -> Array:
     moved = np.empty_like(values)
     moved[:-1] = values[1:]
     moved[steps.episodes.starts[1:] - 1] = filler
-    return moved
+    return _from_batch_ends(steps, moved)
 
 
 def earlier(steps: Steps, holds: Array) -> Array:
@@ -36,7 +36,19 @@ def earlier(steps: Steps, holds: Array) -> Array:
 
 
 def later(steps: Steps, holds: Array) -> Array:
-    return carried(holds[::-1], as_words(~edge(steps, is_first=True)[::-1]))[::-1]
+    return _from_batch_ends(steps, carried(holds[::-1], as_words(~edge(steps, is_first=True)[::-1]))[::-1])
+
+
+def in_its_batch(steps: Steps, holds: Array) -> Array:
+    """Where something holds of any of the steps that were decided together."""
+    if steps.batch_starts is None:
+        return holds
+    return np.bincount(steps.batch_starts, holds, len(steps))[steps.batch_starts] > 0
+
+
+def _from_batch_ends(steps: Steps, values: Array) -> Array:
+    starts = steps.batch_starts
+    return values if starts is None else values[np.searchsorted(starts, starts, side="right") - 1]
 
 
 def sometime(steps: Steps, holds: Array) -> Array:

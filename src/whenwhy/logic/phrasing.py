@@ -175,8 +175,6 @@ class Phrasing:
                 return self._timed(atom, is_true)
             case f.Edge(which):
                 return f"it is {denial}the {which} step"
-            case f.Unknown(fluent):
-                return f"whether {self.formula(fluent)} is {'unknown' if is_true else 'known'}"
             case _:
                 return f"the episode {'succeeds' if is_true else 'fails'}"
 

@@ -71,11 +71,11 @@ def _within_tasks(steps: Steps, asked: Measure, sides: Sides) -> bool | None:
 
 
 def _may_be_chance(steps: Steps, asked: Measure, sides: Sides) -> bool:
+    """Even for independent rows. Allowing for runs would overstate chance where the two sides come in pairs."""
     is_typical = asked.is_share if isinstance(asked, Count) else asked.function == "mean"
     if not is_typical or not sides.among.any():
         return False
-    chance = Chance.of_episodes(steps) if asked.unit == "episodes" else Chance.of_steps(steps)
-    return not compare_numbers(chance, *sides).beats()
+    return not compare_numbers(Chance(weights=steps.weights), *sides).beats()
 
 
 def _sides(steps: Steps, query: Comparison) -> Sides | None:

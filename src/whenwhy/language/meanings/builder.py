@@ -144,9 +144,8 @@ class Builder(Resolving):
         if asks != "count" and not clause.times and not clause.before and clause.history == TRUE:
             is_where = clause.has("always", "every") or (asks == "share" and clause.noun == "cases")
             is_where = is_where and not clause.has("deadline")  # it is what each has to meet
-            where, stepwise = partition(
-                stepwise, lambda part: part in flat(setting) or (is_where and not isinstance(part, f.Edge))
-            )
+            is_where = is_where and not all(isinstance(part, f.Edge) for part in flat(stepwise))
+            where, stepwise = partition(stepwise, lambda part: part in flat(setting) or is_where)
             given = together(given, where)
         is_the_claims_never = asks == "claim" and clause.has("never") and not clause.has("ever")
         is_of_all_steps = clause.times or clause.has(*NEGATIVE, "never") or (clause.has("always") and asks != "claim")

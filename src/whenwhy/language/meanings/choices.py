@@ -7,7 +7,7 @@ from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...readers.history import LAST_CALL_FAILED
-from ..interpreter import Meaning, guessed, unlikely
+from ..interpreter import Meaning, doubted, guessed, unlikely
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
 from .shapes import STEPS_SO_FAR, flat, is_a_place, is_after, previous, tidy, together
@@ -29,7 +29,7 @@ class ChoiceQuestions(Builder):
         if rest.noun == "episodes" and rest.given != TRUE:
             rest = rest.without("every")  # "at the start of each episode"
         scope = self.formula(rest._replace(by=None, noun=None))
-        if scope is None or any(isinstance(part, f.Do) for part in flat(scope)):
+        if scope is None or any(isinstance(part, f.Do) and part != self.log.calls for part in flat(scope)):
             return None
         if clause.has("next") and not any(
             isinstance(part, f.Timed) or part == f.Flag(LAST_CALL_FAILED) for part in flat(scope)
@@ -50,9 +50,17 @@ class ChoiceQuestions(Builder):
 
     def edge_choices(self, edge: Clause, *clauses: Clause | None) -> Any:
         """ "The first action after X" and "the last before X" are those next to it."""
-        clause = merge(*clauses) or EMPTY
-        is_beside = any(map(is_after, flat(clause.given))) if edge.given == f.FIRST else clause.before
-        return self.choices(clause) if is_beside else self.choices(edge, *clauses)
+        return self.choices(*clauses) if _is_beside(edge, merge(*clauses)) else self.choices(edge, *clauses)
+
+    def outermost_tool(self, edge: Clause, *clauses: Clause | None) -> list[Meaning]:
+        """A conversation may begin with a reply, and ends with one."""
+        calls = self.log.calls
+        if calls == TRUE:
+            return []
+        if _is_beside(edge, merge(*clauses)):
+            return doubted("I can only tell the step next to it, which may be a reply.", self.choices(*clauses))
+        beyond = f.Timed("earlier" if edge.given == f.FIRST else "later", calls)
+        return unlikely(self.choices(edge._replace(given=together(calls, f.Not(beyond))), *clauses), -2)
 
     def outset_of(self, helpers: Clause | None, edge: Clause, group: Clause) -> Any:
         """ "Which action starts most runs?" """
@@ -100,6 +108,11 @@ class ChoiceQuestions(Builder):
 
     def _is_one_step(self, scope: Formula) -> bool:
         return any(isinstance(part, f.Compare) and part.term == t.STEP for part in flat(scope))
+
+
+def _is_beside(edge: Clause, clause: Clause | None) -> bool:
+    clause = clause or EMPTY
+    return any(map(is_after, flat(clause.given))) if edge.given == f.FIRST else clause.before is not None
 
 
 def _is_a_place_in_an_episode(part: Formula) -> bool:

@@ -12,7 +12,6 @@ from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..interpreter import Meaning, guessed, unlikely
-from ..words import is_inflected, subwords
 from .builder import Builder
 from .clause import Clause, marked, merge
 from .shapes import is_deed, partition, tidy, together
@@ -47,9 +46,7 @@ class ColumnQuestions(Builder):
         if subject is not None and is_deed(subject):  # "whether a student is approved" is among students
             subject, among = partition(subject, is_deed)
             scope = together(among, scope)
-        is_an_event = isinstance(subject, f.Flag) and self.log.is_stepwise(subject)
-        is_an_event |= subject is not None and self.log.is_result(subject)
-        is_an_event |= isinstance(subject, f.Flag) and any(map(is_inflected, subwords(subject.column)))  # `won`
+        is_an_event = isinstance(subject, f.Flag | f.Relate) or (subject is not None and self.log.is_result(subject))
         if subject is not None and not is_deed(subject) and not is_an_event and not self.log.is_outcome(subject):
             return unlikely(q.Matters(term, subject, scope, expects), 12)  # "matter for students" says where
         return unlikely(

@@ -87,6 +87,10 @@ class Conditions(Builder):
         """ "Everything removed"."""
         return unlikely(self.formula(passive), 8)
 
+    def not_so_done(self, passive: Clause) -> list[Meaning]:
+        """ "Those not hired"."""
+        return unlikely(self.formula(passive.marked("denied")), 8)
+
     def timed_fact(self, clause: Clause, time: Clause) -> list[Meaning]:
         """In "when you have apologized twice", "twice" is the condition's, and counts the steps before this one."""
         is_perfect = clause.is_perfect or (clause.has("by_now") and clause.has("active", "passive"))

@@ -55,10 +55,13 @@ class Episodic:
             return formula
         if self.log.has_separate_rows:
             return formula
-        if columns and columns <= self.steps.next_columns.keys():
-            ahead: Formula = renamed(formula, self.steps.next_columns)
-            return ahead
-        return f.Timed("next", formula)
+        return self.as_next_state(formula) or f.Timed("next", formula)
+
+    def as_next_state(self, formula: Formula) -> Formula | None:
+        """The same of the columns such as `next_x`, if the log has them."""
+        columns = set() if is_deed(formula) else columns_of([formula])
+        has_twins = bool(columns) and columns <= self.steps.next_columns.keys()
+        return renamed(formula, self.steps.next_columns) if has_twins else None
 
     def known(self, subject: Formula) -> Formula:
         """An outcome's rate is among the steps that have one: a denied loan cannot default, nor a reply fail."""

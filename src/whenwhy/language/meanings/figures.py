@@ -4,8 +4,7 @@ from typing import Any
 
 from ...log.columns import Flags, Labels
 from ...logic import terms as t
-from ...logic.formulas import TRUE, Compare, Flag, Formula, Is, Not, Succeeded, unsigned
-from ...readers.history import CALL_FAILED
+from ...logic.formulas import TRUE, Compare, Formula, Is, Not
 from ..interpreter import Meaning, either, guessed, unlikely
 from .clause import EMPTY, Clause, marked, merge
 from .measuring import Figure, Measuring, figure
@@ -74,7 +73,7 @@ class Figures(Measuring):
             if not is_of_its_steps:
                 return None
             clause = clause.without("every").marked("always")
-        is_its_own_subject = is_deed(clause.group) and clause.main is not None and helpers.has("copula")
+        is_its_own_subject = is_deed(clause.group) and clause.main is not None and helpers.has("copula", "denied")
         if (clause.main is None and not clause.has("happens")) or is_its_own_subject:
             return None
         return self.in_all_or_at_once(merge(group, helpers, clause))
@@ -98,9 +97,6 @@ class Figures(Measuring):
 
     def rate(self, rated: Formula, tail: Clause | None) -> Figure | None:
         *group, subject = flat(rated)  # "the female rejection rate" is that among women
-        is_of_calls = CALL_FAILED in self.steps.columns and tail and is_deed(together(tail.group, tail.given))
-        if is_of_calls and unsigned(subject) == Succeeded():  # "the success rate of get_order"
-            subject = Not(Flag(CALL_FAILED)) if subject == Succeeded() else Flag(CALL_FAILED)
         rate = Clause(subject, given=together(*group))
         if self.log.is_an_ending(subject):  # whatever the step at which a condition holds
             rate = rate._replace(main=self.lift(subject), noun="episodes")
@@ -217,6 +213,10 @@ class Figures(Measuring):
 
     def kinds_of_action(self, modifiers: Clause | None) -> list[Meaning]:
         return unlikely(self.distinct(t.ACTION, modifiers), -6)
+
+    def distinct_tools(self, *clauses: Clause | None) -> list[Meaning]:
+        clause = merge(*clauses, Clause(setting=self.log.calls))
+        return unlikely(clause and self.distinct(t.ACTION, clause), -2) if self.log.calls != TRUE else []
 
     def _as_scope(self, clause: Clause) -> Clause:
         """In "the refund rate of customers who ...", a second verb is a condition."""

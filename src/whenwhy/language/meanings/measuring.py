@@ -6,15 +6,16 @@ from ...errors import QuestionError
 from ...log.columns import Flags, Labels
 from ...log.evaluation import is_about_episodes
 from ...log.steps import Role
+from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
-from ...logic.formulas import LAST, TRUE, Flag, Formula, descendants
+from ...logic.formulas import LAST, TRUE, Flag, Formula
 from ...readers.history import LOGGED
 from ..interpreter import either, guessed
 from ..words import roots_in
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
-from .shapes import STEPS_SO_FAR, at_this_step, columns_of, is_deed, one_step, together
+from .shapes import at_this_step, columns_of, flat, is_after, is_deed, one_step, together
 
 _AT_THE_END = "I cannot tell whether that is at the end, or at every step."
 
@@ -52,6 +53,9 @@ class Measuring(Builder):
         if clause.has("when_result") and self.log.is_stepwise(asked.term) and not _is_for_each_episode(clause):
             plain = asked._replace(clause=clause.without("when_result"))
             return guessed(_AT_THE_END, self.measure(plain.extended(Clause(given=LAST))), self.measure(plain))
+        if own := self._at_its_own_row(asked):
+            plain = asked._replace(clause=clause.without("afterwards"))
+            return either(self.measure(plain) if self.is_reward(asked.term) else None, self.measure(own))
         is_used = asked.function == "values" and clause.has("consumed", "summed")
         if is_used and self.log.is_stock(asked.term) and not self.log.is_running_total(asked.term):
             raise QuestionError("That column says how much there is at each step, so its sum is not what was used.")
@@ -76,6 +80,15 @@ class Measuring(Builder):
         if self.steps.episodes.returns is None and not self.steps.having_role(Role.REWARD):
             return figure("share", None, Clause(self.success()), modifiers)
         return figure("mean", t.RETURN if self.log.has_episodes else t.Column(self.steps.require_reward()), modifiers)
+
+    def _at_its_own_row(self, asked: Figure) -> Figure | None:
+        """The next state "after" an action is in that action's row, and the reward may be meant so."""
+        clause, term = asked.clause, asked.term
+        is_a_result = self.is_reward(term) or getattr(term, "name", "") in self.steps.next_columns.values()
+        if not is_a_result or not clause.has("afterwards"):
+            return None
+        given = (part.formula if is_after(part) else part for part in flat(clause.given))
+        return asked._replace(clause=clause.without("afterwards")._replace(given=together(*given)))
 
     def _is_another_figure(self, asked: Figure) -> bool:
         """ "How many steps before you heal?" is no total over the log, and a streak of wins is not one of steps."""
@@ -150,6 +163,9 @@ class Measuring(Builder):
         if scope is None or (function not in ("distinct", "values") and self.log.kind_of(term) is Labels):
             return None
         term = term if clause.has("literal") else at_this_step(term, scope)
+        if clause.has("until") and self.is_reward(term):  # a step's own reward comes after its action
+            later = (f.negate(part) for part in flat(scope) if isinstance(part, f.Not))
+            scope = together(scope, *(f.Not(one.formula) for one in later if isinstance(one, f.Timed)))
         by, is_each = clause.by, _is_for_each_episode(clause)
         is_said_of_one = (
             clause.noun in ("episodes", "cases")
@@ -177,8 +193,6 @@ class Measuring(Builder):
             raise QuestionError(f"To ask about each {by.name} as a whole, load the log with --episode {by.name}.")
         if clause.has("per") and by == t.DATE and function == "mean" and self.log.adds_up(term):
             return None  # that may be the mean of each day's total
-        if term == t.RETURN and STEPS_SO_FAR in descendants(scope) and clause.among == "steps":
-            return None  # "the return over the first ten steps" is a part of it
         if (is_each or is_about_episodes(self.steps, term)) and not clause.has("literal"):
             scope = self.never_doing(self.at_no_step(scope) if clause.has("lacking") else scope)
         if function != "values" and by != t.ACTION:

@@ -164,7 +164,7 @@ class Modifiers(Builder):
         return guessed(_BOTH_WAYS, bounded, in_time)
 
     def given_traits(self, traits: Formula) -> list[Meaning]:
-        return unlikely(Clause(given=traits), 1)
+        return unlikely(marked("with")._replace(given=traits), 1)
 
     def given_without(self, traits: Formula) -> list[Meaning]:
         return [] if is_deed(traits) else unlikely(marked("without")._replace(given=Nouns(self.log).without(traits)), 1)

@@ -13,6 +13,8 @@ from .builder import Builder
 from .clause import Clause, marked, merge
 from .shapes import STEPS_SO_FAR, columns_of, compare, first_time, flat, is_a_length, is_deed, is_tally, tidy, together
 
+_FEW_NAMESAKES = 3
+
 
 class Nouns(Builder):
     def merge(self, *clauses: Clause) -> Clause | None:
@@ -36,12 +38,8 @@ class Nouns(Builder):
 
     def tool_calls(self, qualities: Formula | None) -> list[Meaning]:
         """In a conversation, a reply is a step but no call."""
-        parts = list(flat(qualities or TRUE))
-        if CALL_FAILED in self.steps.columns:
-            parts = [f.Flag(CALL_FAILED) if part == f.Not(f.Succeeded()) else part for part in parts]
-        if not is_deed(qualities):
-            parts.append(self.log.calls)
-        return unlikely(Clause(group=together(*parts), noun="steps"), 1)
+        calls = TRUE if is_deed(qualities) else self.log.calls
+        return unlikely(Clause(group=together(qualities or TRUE, calls), noun="steps"), 1)
 
     def any_one(self, noun: str) -> list[Meaning]:
         """ "How much does one run cost?" """
@@ -197,10 +195,11 @@ class Nouns(Builder):
         return guessed("Nothing is both at once, so I tried them together.", f.any_of((others, value)))
 
     def successful(self) -> Formula:
-        return self.success()
+        """Whether that is a call's or the episode's is settled with the clause."""
+        return f.Succeeded() if CALL_FAILED in self.steps.columns else self.success()
 
     def failure(self) -> Formula:
-        return f.Not(self.success())
+        return f.Not(self.successful())
 
     def error(self) -> list[Meaning]:
         return unlikely(f.Flag(CALL_FAILED), -4) if CALL_FAILED in self.steps.columns else []
@@ -237,7 +236,7 @@ class Nouns(Builder):
     def numbered(self, noun: str, first: float, last: float) -> Clause | None:
         if noun == "steps" and self.log.has_episodes:
             return None
-        term = self.log.episode_numbers if self.log.has_episodes else t.STEP
+        term = t.EPISODE if self.log.has_episodes else t.STEP
         return Clause(group=together(compare(term, ">=", first), compare(term, "<=", last)))
 
     def outermost(self, edge: Clause, size: int | None, noun: str) -> Clause | None:
@@ -252,12 +251,11 @@ class Nouns(Builder):
             return Clause(group=compare(STEPS_SO_FAR, "<=", float(count)), noun=noun) if is_first else None
         if noun == "cases" and size is None:
             return None  # "the first query" may be that of each episode
-        term = self.log.episode_numbers if count > 1 else t.EPISODE
-        names = list(evaluation.values(self.steps, term).as_labels().names)
-        names = names if term == t.EPISODE else sorted(names, key=int)
+        own = evaluation.shared_episode_numbers(self.steps) if count > 1 else None
+        names = list(self.steps.episodes.names) if own is None else sorted(own.names, key=int)
         chosen = names[:count] if is_first else names[-count:]
         if count > 1 and all(map(str.isdigit, names)) and names == sorted(names, key=int):
-            bound = compare(term, "<=" if is_first else ">=", float(chosen[-1 if is_first else 0]))
+            bound = compare(t.EPISODE, "<=" if is_first else ">=", float(chosen[-1 if is_first else 0]))
             return Clause(group=bound, noun="episodes")
         return Clause(group=f.any_of(f.Is(t.EPISODE, name) for name in chosen), marks=marked("named").marks)
 
@@ -306,7 +304,9 @@ class Nouns(Builder):
         found = [own for own in names if subwords(own)[-1:] and (subwords(own)[-1].lstrip("0") or "0") == number]
         if not found:
             raise QuestionError(f"There is no episode {name}: they run from {names[0]} to {names[-1]}.")
-        return [f.Is(t.EPISODE, own) for own in found[:3]]
+        if len(found) > _FEW_NAMESAKES and number.isdigit():
+            return [f.Compare(t.EPISODE, "=", float(number))]
+        return [f.Is(t.EPISODE, own) for own in found[:_FEW_NAMESAKES]]
 
     def _said_of(self, noun: str | None, formula: Formula) -> Formula:
         """An episode has what any of its steps has. A customer is angry at a step, but was refunded at any."""

@@ -16,7 +16,7 @@ from .builder import Builder
 from .clause import Clause, each_marked, marked, merge
 from .merit import as_moving
 from .modifiers import Modifiers, is_placed, looks_back
-from .shapes import compare, is_deed, is_tally, one_step, previous, together
+from .shapes import columns_of, compare, is_deed, is_tally, one_step, previous, together
 from .tests import Tests
 
 _MOST_AHEAD = 10
@@ -188,6 +188,9 @@ class OrderVerbs(Builder):
         """To do something "and then again" need not be at the next step."""
         if first.main is None or second.main is None or self.log.has_separate_rows:
             return []
+        if second.has("never"):
+            ending = one_step(first.main, f.Not(f.Timed("later", second.main)))
+            return either(merge(first._replace(main=ending), modifiers))
         after = first._replace(main=None, history=previous(one_step(first.main, first.history)))
         later = merge(first._replace(main=None), second, modifiers) if first.main == second.main else None
         return either(later if later and later.has("again") else None, merge(after, second, modifiers))
@@ -253,7 +256,8 @@ class OrderVerbs(Builder):
         if helpers and helpers.has("copula") and not helpers.has("can"):
             return None  # what "is caused by" something does not cause it
         before = together(cause.group, cause.main or TRUE)
-        result = self.next_step(event) if is_deed(before) else event
+        is_a_transition = not is_deed(event) and not columns_of([before]).isdisjoint(columns_of([event]))
+        result = self.next_step(event) if is_deed(before) or is_a_transition else event
         effect = Clause(event, given=previous(before)) if result == f.Timed("next", event) else Clause(result, before)
         if is_deed(event) and not is_deed(before):
             effect = marked("caused")._replace(main=event, given=before)

@@ -17,7 +17,7 @@ from .builder import Builder
 from .clause import EMPTY, Clause, merge
 from .measuring import Figure, Measuring, figure
 from .merit import by_merit
-from .shapes import at_this_step, tidy
+from .shapes import at_this_step, flat, is_after, tidy, together
 from .tests import Tests
 
 
@@ -151,6 +151,8 @@ class Rankings(Builder):
         if scope is None or ranked.term in (t.EPISODE, t.STEP):
             return None
         ranked = ranked._replace(term=at_this_step(ranked.term, scope))
+        if getattr(ranked.term, "name", "") in self.steps.next_columns.values():  # which is in the action's own row
+            scope = together(*(part.formula if is_after(part) else part for part in flat(scope)))
         is_whole = tail and tail.noun in ("episodes", "cases") and self.log.is_about_episodes(ranked.term)
         counted = Figure("count", Clause(given=scope, noun="episodes" if is_whole else None))
         is_number = self.log.kind_of(ranked.term) is Numbers  # whose "typical" value is sooner its mean
@@ -250,6 +252,8 @@ class Rankings(Builder):
             functions = ["highest"]
         elif ranked.term in (t.EPISODE, t.DATE) and (role is Role.REWARD or self.log.flows(asked.term)):
             functions = ["total"]
+        elif ranked.term == t.EPISODE and getattr(asked.term, "name", "") in self.log.durations:
+            functions = ["total", extreme]
         elif ranked.term == t.EPISODE:
             functions = ["total", extreme] if top.is_amount and self.log.adds_up(asked.term) else [extreme]
         elif self._names_rows(ranked.term):

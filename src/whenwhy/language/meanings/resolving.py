@@ -9,7 +9,19 @@ from ...logic.phrasing import name_of
 from ...readers.history import CALL_FAILED
 from ..words import roots_in
 from .clause import EMPTY, Clause
-from .shapes import compare, flat, is_after, is_deed, not_yet, partition, previous, sometime, together
+from .shapes import (
+    compare,
+    flat,
+    is_a_length,
+    is_after,
+    is_deed,
+    not_yet,
+    partition,
+    previous,
+    sometime,
+    substituted,
+    together,
+)
 from .wholes import Wholes
 
 _OF_TIME = ("again", "first_time", "twice", "delay", "already", "eventually", "later", "throughout")
@@ -49,17 +61,22 @@ class Resolving(Wholes):
 
     def _with_success(self, clause: Clause) -> Clause:
         """What fails is a call, if the subject is one. Otherwise it is the episode."""
-        if not clause.has("fails", "succeeds"):
-            return clause
         is_a_call = clause.noun == "steps" or is_deed(clause.group) or clause.by == t.ACTION
+        is_a_call |= self.log.calls != TRUE and self.log.calls in flat(clause.given)
         is_said_outright = clause.has("literal", "agent")
-        if is_a_call and CALL_FAILED in self.steps.columns and clause.noun != "episodes":
+        has_verb = clause.has("fails", "succeeds")
+        is_of_calls = is_a_call and CALL_FAILED in self.steps.columns and clause.noun != "episodes"
+        if is_of_calls and (has_verb or not clause.has("literal")):
             success: Formula = f.Not(f.Flag(CALL_FAILED))
+        elif not has_verb:
+            return clause
         elif is_a_call and self.log.has_episodes and clause.noun in (None, "steps") and not is_said_outright:
             raise QuestionError("This log says which episodes fail, but not which steps do.")
         else:
             success = self.success()
-        return clause.without("fails", "succeeds")._replace(main=f.negate(success) if clause.has("fails") else success)
+        main, group = substituted((clause.main, clause.group), f.Not(f.Succeeded()), f.negate(success))
+        main, group = substituted((main, group), f.Succeeded(), success)
+        return clause.without("fails", "succeeds")._replace(main=main, group=group)
 
     def _with_conditions(self, clause: Clause) -> Clause:
         """Words whose meaning depends on the clause's conditions, or that change them."""
@@ -84,6 +101,9 @@ class Resolving(Wholes):
             clause = clause.without("next")  # "After X, do you do Y next?"
             if clause.has("ahead") and isinstance(clause.main, f.Timed):  # "After X, is the next action Y?"
                 clause = clause._replace(main=clause.main.formula)
+        if clause.has("ending") and f.LAST in flat(given) and clause.main:  # where it ends up, if the log says
+            main, also = (self.as_next_state(part) or part for part in (clause.main, clause.also))
+            clause = clause._replace(main=main, also=also)
         if clause.main == f.LAST and isinstance(given, f.Timed) and (given.when == "previous" or clause.has("once")):
             given = given.formula  # to stop after an action is to stop at it
         if clause.has("becomes") and any(isinstance(part, f.Do) for part in flat(given)):
@@ -171,6 +191,8 @@ def _is_ungrammatical(clause: Clause) -> bool:
         return True  # in "before 50 degrees", "before" is no adverb
     if clause.times and clause.before and clause.has("always", "every"):
         return True  # "always twice before X" counts up to each X, which no term does
+    if clause.has("until") and is_a_length(clause.main):
+        return True  # "ten steps before the first drop" are not the episode's length
     if clause.has("from_start") and (clause.times or _is_in_order(clause)):
         return True  # "twice within 3 steps" and "followed by X within 2" do not count from the episode's start
     if isinstance(clause.main, f.Edge) and clause.main in flat(clause.given):

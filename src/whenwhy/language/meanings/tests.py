@@ -73,6 +73,14 @@ class Tests(Numerals):
     def are_equal(self, one: t.Term, other: t.Term) -> Formula | None:
         return self.apply(one, Bound("=", other))
 
+    def owned_by(self, owner: Formula) -> list[Meaning]:
+        """In "are Ann's", the "'s" is no verb."""
+        return unlikely(owner, -8)
+
+    def flag_of(self, flag: Formula, number: float) -> list[Meaning]:
+        """ "A reward of 1", where the rewards are 0 and 1, and so may the actions be."""
+        return unlikely(flag if number else f.And((f.Not(flag),)), -12) if number in (0, 1) else []
+
     def either_trait(self, one: Formula, other: Formula) -> list[Meaning]:
         return [] if is_deed(one) or is_deed(other) else unlikely(f.Or((one, other)), 3)
 
@@ -104,7 +112,12 @@ class Tests(Numerals):
         return self.apply(term, Bounds("and", (Bound(_REVERSED[first], low), Bound(second, high))))
 
     def stretch_of(self, term: t.Term, low: Quantity, again: t.Term | None, high: Quantity) -> list[Meaning]:
-        tests = (self.apply(term, one.value) for one in self.between(low, high))
+        """ "From state 0 to state 4" is sooner a move than a range."""
+        tests = [self.apply(term, one.value) for one in self.between(low, high)]
+        start, end = (self.apply(term, Bound("=", quantity)) for quantity in (low, high))
+        if again and start and end and self.log.is_stepwise(term) and not self.tells_time(term):
+            is_a_code = self.log.kind_of(term) is Labels
+            tests = [one_step(start, self.next_step(end)), *([] if is_a_code else tests)]
         return unlikely(either(*tests), -8) if again in (None, term) else []
 
     def or_better(self, term: t.Term, quantity: Quantity, better: Clause) -> list[Meaning]:
@@ -343,7 +356,6 @@ class Tests(Numerals):
             return None
         if term == t.STEP and order == "=":
             self.log.require_step(f.Compare(t.STEP, "=", number))
-        term = self.log.episode_numbers if term == t.EPISODE and order != "=" else term
         if self.log.kind_of(term) is Labels:
             term = t.Column("state") if term == t.STATE and "state" in self.steps.columns else term
             labels, text = evaluation.values(self.steps, term), number_text(number)
@@ -351,7 +363,8 @@ class Tests(Numerals):
                 return None  # these are named, and so have rules of their own
             if isinstance(labels, Labels) and order in ("=", "!=") and text in labels.index:
                 return f.Is(term, text) if order == "=" else f.And((f.Not(f.Is(term, text)),))
-            if isinstance(labels, Labels) and not labels.names[0].lstrip("-")[:1].isdigit():
+            is_shared = term == t.EPISODE and evaluation.shared_episode_numbers(self.steps)
+            if isinstance(labels, Labels) and not labels.names[0].lstrip("-")[:1].isdigit() and not is_shared:
                 return None
         return compare(term, order, number)
 

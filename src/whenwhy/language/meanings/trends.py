@@ -8,7 +8,7 @@ from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import Formula
-from ..interpreter import Meaning, unlikely
+from ..interpreter import Meaning, guessed, unlikely
 from ..scales import Scale
 from .clause import EMPTY, Clause, marked, merge
 from .comparisons import Comparisons
@@ -45,6 +45,10 @@ class Trends(Comparisons):
         is_within = along[0] is not None and self.log.is_stepwise(along[0]) and not asked.clause.has("literal")
         if is_within and isinstance(measure, q.Count) and is_deed(measure.subject):
             measure = replace(measure, unit="steps")
+        if along[0] is None and (period := self.log.unsorted_period) and not asked.clause.has("literal"):
+            doubt = f"The rows are not in the order of {period.name}."
+            follows = self.along(period) and self.trend(asked, helpers, direction, (period, False), modifiers)
+            return guessed(doubt, follows, replace(measure, by=period))
         ways: dict[str, Any] = {"up": "down", "down": "up"} if along[1] else {}
         return as_moving(asked.measured, direction, lambda way: q.Trend(measure, ways.get(way, way), along[0]))
 

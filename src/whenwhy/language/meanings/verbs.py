@@ -17,7 +17,18 @@ from .builder import Builder
 from .clause import Clause, each_marked, marked, merge
 from .modifiers import Modifiers
 from .nouns import Nouns
-from .shapes import columns_of, compare, flat, is_a_length, is_deed, is_impossible, is_tally, sometime, together
+from .shapes import (
+    columns_of,
+    compare,
+    flat,
+    is_a_length,
+    is_deed,
+    is_impossible,
+    is_tally,
+    one_step,
+    sometime,
+    together,
+)
 from .tests import Tests
 
 
@@ -36,7 +47,7 @@ class Verbs(Builder):
             return []  # "pit stops" does not say that an episode ends
         if verbal.has("nominal") and subject.noun in ("cases", "episodes"):
             return None  # a step can be a refund, but a customer cannot
-        if subject.noun == "steps" and is_a_length(verbal.main):
+        if (subject.noun == "steps" or is_deed(subject.group)) and is_a_length(verbal.main):
             return None  # a call that "takes 5 seconds" is no episode that does
         if verbal.has("active", "again") and is_deed(verbal.main) and is_deed(subject.group):
             return None
@@ -158,10 +169,14 @@ class Verbs(Builder):
         )
         if counts_some or any(map(tells_presence, columns_of([trait]))):
             return guessed("The log only says whether there is one.", self.gets_trait(trait))
-        return self.gets_trait(trait)
+        ahead = self.as_next_state(trait)
+        return self.gets_trait(trait) if ahead is None else either(marked("possession")._replace(main=ahead))
 
     def visits(self, trait: Formula) -> list[Meaning]:
-        return each_marked(self.gets_trait(trait), "arrives")
+        """The state in which an episode ends is only in the columns for the next one."""
+        ahead = self.as_next_state(trait)
+        reached = trait if ahead is None else f.And((f.Or((trait, one_step(ahead, f.LAST))),))
+        return each_marked(self.gets_trait(reached), "arrives")
 
     def wants(self, trait: Formula) -> list[Meaning]:
         """To "ask for a receipt" is not to have one."""
@@ -363,9 +378,8 @@ class Verbs(Builder):
         return unlikely(merge(core._replace(main=together(core.main, condition)), modifiers), 5)
 
     def or_else(self, core: Clause, condition: Formula, modifiers: Clause | None) -> list[Meaning]:
-        if core.main is not None and core.noun == "episodes" and core.has("fails", "succeeds") and is_deed(condition):
-            self.steps.require_success()
-            core, condition = core.without("fails", "succeeds"), self.lift(condition)
+        if core.noun == "episodes" and core.has("fails", "succeeds"):
+            condition = self.lift(condition)
         if core.main is None or core.has("denied", "never") or is_deed(condition) != is_deed(core.main):
             return []
         return unlikely(merge(core._replace(main=f.Or((core.main, condition))), modifiers), 5)

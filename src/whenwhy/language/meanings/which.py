@@ -16,7 +16,7 @@ from .clause import EMPTY, Clause, marked, merge
 from .measuring import Figure, Measuring, figure
 from .questions import Questions
 from .rankings import Ranked, Rankings, Top
-from .shapes import first_time, flat, is_a_place, is_after, is_deed, previous, together
+from .shapes import flat, is_a_place, is_after, is_deed, previous, together
 
 _SUPERLATIVES = ("most", "least", "most_likely", "least_likely", "most_often", "least_often", "usually")
 
@@ -26,6 +26,8 @@ class WhichQuestions(Rankings):
         clause = merge(*clauses)
         if clause is None or (term == t.EPISODE and not clause.has(*_SUPERLATIVES)):
             return None
+        if term == t.ACTION and clause.has("fails", "succeeds") and clause.setting == TRUE:
+            clause = clause._replace(setting=self.log.calls)
         if clause.has(*_SUPERLATIVES):
             is_an_amount = self.log.kind_of(term) is Numbers and not clause.has("copula")
             if clause.main is None and clause.has("most", "least") and (is_an_amount or term == t.EPISODE):
@@ -54,11 +56,6 @@ class WhichQuestions(Rankings):
     def which_tool(self, *clauses: Clause | None) -> list[Meaning]:
         clause = merge(*clauses, Clause(setting=self.log.calls))
         return unlikely(self.which_values(t.ACTION, clause), -2) if clause else []
-
-    def first_tool(self, *clauses: Clause | None) -> list[Meaning]:
-        calls = self.log.calls
-        first = f.FIRST if calls == TRUE else first_time(calls)
-        return unlikely(ChoiceQuestions(self.log).choices(Clause(given=first), *clauses), -2)
 
     def which_is(self, term: t.Term, helpers: Clause, modifiers: Clause | None) -> Any:
         return self.which_values(term, helpers, modifiers) if helpers.has(*_SUPERLATIVES) else None

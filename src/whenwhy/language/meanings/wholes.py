@@ -104,6 +104,9 @@ class Wholes(Episodic):
             return None  # in "win when the first attack comes before turn 5", the time is the attack's
         if clause.has("deadline") or is_a_moment:
             return clause._replace(main=together(result, sometime(one_step(f.LAST, stepwise))), given=whole)
+        is_a_level = all(isinstance(atom, f.Compare) for atom in f.atoms(stepwise)) and stepwise != TRUE
+        if is_a_level and clause.has("with") and not clause.has("of_results"):  # "win with health below 30"
+            return clause._replace(main=together(result, sometime(one_step(f.LAST, stepwise))), given=whole)
         if clause.has("afterwards") and is_after(stepwise):
             stepwise = sometime(stepwise.formula)
         return clause._replace(given=together(whole, stepwise))
@@ -137,10 +140,12 @@ class Wholes(Episodic):
         test = tidy(clause.given if clause.has("verbless") else clause.main)
         if isinstance(atom := test and f.unsigned(test), f.Compare):
             self.log.require_a_plain_total(atom.term)
-        if clause.main is not None and isinstance(atom, f.Compare) and self._has_a_total(atom):
+        first, *others = f.conjuncts(test if clause.main else TRUE) or (TRUE,)
+        if isinstance(atom := f.unsigned(first), f.Compare) and self._has_a_total(atom):
             is_its_verb = not clause.has("possession", "copula") and self.log.flows(atom.term)  # "cost $5"
-            if self.log.adds_up(atom.term) and (is_its_verb or clause.has("consumed", "summed")):
-                return clause.without("summed")._replace(main=self.in_total(test))
+            is_apart = all(is_deed(other) or self.log.is_about_episodes(other) for other in others)
+            if is_apart and self.log.adds_up(atom.term) and (is_its_verb or clause.has("consumed", "summed")):
+                return clause.without("summed")._replace(main=together(self.in_total(first), *others))
         said = f.descendants((clause.main, clause.group, clause.given))
         is_unclear = clause.has("summed") and any(isinstance(one, f.Compare) and self._has_a_total(one) for one in said)
         return None if is_unclear else clause

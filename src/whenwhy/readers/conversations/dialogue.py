@@ -23,6 +23,7 @@ class Turn:
     call_id: object = None
     arguments: Any = None
     has_failed: bool | None = None  # None until a result comes
+    seconds: float | None = None  # that the call took
     result: Mapping[str, Any] = field(default_factory=dict)
 
 

@@ -133,7 +133,7 @@ def _run(dialogue: Dialogue, span: Span, requested: list[Turn]) -> Turn:
     else:
         arguments = attributes.get("gen_ai.tool.call.arguments", attributes.get("gcp.vertex.agent.tool_call_args"))
         turn = dialogue.call(call_id, _tool_name(span), arguments)
-    turn.time = span.start / 1e9
+    turn.time, turn.seconds = span.start / 1e9, (span.end - span.start) / 1e9
     result = attributes.get("gen_ai.tool.call.result", attributes.get("gcp.vertex.agent.tool_response"))
     if span.has_failed or result is not None:
         settle(turn, result, True if span.has_failed else None)

@@ -90,6 +90,8 @@ def _own_columns(dialogues: Sequence[Dialogue], turns: Sequence[Turn]) -> Iterat
     yield "arguments", Role.TEXT, texts_of([_arguments_text(turn) for turn in turns])
     if any(turn.time is not None for turn in turns):
         yield "time", Role.TIME, Numbers(np.array([turn.time for turn in turns], float))
+    if any(turn.seconds is not None for turn in turns):
+        yield "duration in seconds", Role.OUTCOME, Numbers(np.array([turn.seconds for turn in turns], float))
 
 
 def _follows_failure(turns: Sequence[Turn]) -> Iterator[bool]:

@@ -52,6 +52,12 @@ def is_numeric(column: Cells, layout: Layout) -> bool:
     return not isinstance(column, Labels)
 
 
+def is_a_discount(column: Cells, layout: Layout) -> bool:
+    """Of future rewards, which is 0 at an end and otherwise one factor near 1. A price's discount is none."""
+    values = bits.distinct(_first_numbers(column)) if is_numeric(column, layout) else np.array([-1])
+    return len(values) <= 3 and bool(((values == 0) | (values >= 0.9) & (values <= 1)).all())
+
+
 def is_whole(column: Cells, layout: Layout) -> bool:
     if isinstance(column, Labels) or is_empty(column):
         return False

@@ -82,7 +82,7 @@ _OTHERS = [
     Sign(Role.SUCCESS, f"{_OF}(solved|passed|resolved|goal_reached|reached_goal)", content.is_verdict),
     Sign(Role.FAILURE, f"{_OF}(failed|failure|fail)", content.is_verdict),
     Sign(Role.OUTCOME, f"{_OF}(task_)?({_SUCCESS}|failed|failure|died|crashed)", content.is_numeric),
-    Sign(Role.OUTCOME, "discounts?|not_dones?", content.is_numeric),
+    Sign(Role.OUTCOME, "discounts?|not_dones?", content.is_a_discount),
     Sign(Role.OUTCOME, f"{_OF}({_MISHAP}|terminal|time_?out)", content.tells_the_end),
     Sign(Role.OUTCOME, f"{_OF}(results?|returns?|winner|game_over)|(end|done)_reason", content.tells_the_end),
     Sign(Role.OUTCOME, "(final|episode|ep)_(score|status|len|length)", content.tells_the_end),

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from ...engine.queries.choices import Chosen
-from ...logic.formulas import Do
+from ...logic.formulas import Do, conjuncts
 from ...logic.queries import Choices
 from .. import evidence, likelihoods, measures, rules
 from ..blocks import Block, Paragraph, Table, named, percent
@@ -14,7 +14,7 @@ _LINES_OF_RULES = 9  # beyond each action's first
 def prose(query: Choices, result: Chosen, voice: Voice) -> Iterator[Block]:
     extent = result.extent
     if query.is_never:
-        yield from _never(result, voice)
+        yield from _never(query, result, voice)
     elif query.by is not None:
         yield from _mixes(query, result, voice)
     elif extent.step:
@@ -34,7 +34,7 @@ def prose(query: Choices, result: Chosen, voice: Voice) -> Iterator[Block]:
 def data(query: Choices, result: Chosen, voice: Voice) -> Data:
     if query.by is not None:
         return {"groups": {name: dict(mix) for name, mix in result.mixes.items()}}
-    value = one_or_many(_never_done(result, voice) if query.is_never else _usual(result))
+    value = one_or_many(_never_done(query, result, voice) if query.is_never else _usual(result))
     return explained(result.explanations) | {"value": value, "cases": cases(result.cases)}
 
 
@@ -90,12 +90,15 @@ def _actions(result: Chosen, voice: Voice) -> Iterator[Block]:
         yield note("These rules are exact in this log, though some rest on few separate occasions.")
 
 
-def _never_done(result: Chosen, voice: Voice) -> list[str]:
-    return [name for name in voice.steps.action.names if name not in result.extent.actions]
+def _never_done(query: Choices, result: Chosen, voice: Voice) -> list[str]:
+    """Of the actions that the question allows: a reply is none of the tools that never fail."""
+    deeds = [part for part in conjuncts(query.scope) if isinstance(part, Do)]
+    allowed = (name for name in voice.steps.action.names if all(name in deed.names for deed in deeds))
+    return [name for name in allowed if name not in result.extent.actions]
 
 
-def _never(result: Chosen, voice: Voice) -> Iterator[Block]:
-    never, size = _never_done(result, voice), counted(result.extent.scope.steps, "step")
+def _never(query: Choices, result: Chosen, voice: Voice) -> Iterator[Block]:
+    never, size = _never_done(query, result, voice), counted(result.extent.scope.steps, "step")
     elsewhere = [voice.action(name) for name in never if name in result.extent.done_anywhere]
     unused = [voice.action(name) for name in never if name not in result.extent.done_anywhere]
     if elsewhere:

@@ -62,7 +62,8 @@ def _superlative(query: Rank, result: Ranked, voice: Voice) -> str:
     if measure.by == EPISODE and isinstance(measure.term, Length):
         return f"The {place}{'shortest' if query.is_lowest else 'longest'} episode{voice.when}"
     title = measures.quantity(voice, measure)
-    if measure.by == EPISODE and measure.unit == "episodes":  # each has one value, so no function is at work
+    is_the_same_end = measure.function == ("lowest" if query.is_lowest else "highest")
+    if is_the_same_end or (measure.by == EPISODE and measure.unit == "episodes"):  # each episode has just one value
         title = title.removeprefix(str(measure.function)).strip()
     return f"The {kind} with the {highest} {title}{voice.when}"
 
