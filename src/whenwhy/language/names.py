@@ -200,6 +200,8 @@ class Names:
             linked = [word for word in words[1:-1] if word not in LINKS]  # "time on site" for `site_time_s`
             core = roots_of([words[0], *linked, words[-1]]) if len(words) > 2 else roots
             yield self._by_core.get(frozenset(core), []), INFLECTED + 2
+            if len(words) > 2 and self.is_a_verb(core[0]):  # "charge from the grid"
+                yield [name for name in self.by_roots.get(core, ()) if name.symbol == "ACTION"], PART
         if is_denied:
             yield _denied(self._by_gist(positive, words), denials[0]), INFLECTED
         if "_" not in typed:

@@ -242,6 +242,8 @@ class OrderVerbs(Builder):
         return merge(first.marked("finite"), helpers)
 
     def preceded_by(self, group: Clause, helpers: Clause | None, event: Formula) -> list[Meaning]:
+        if helpers and helpers.has("at_once"):
+            return []
         at_any_step = merge(group, helpers, Clause(f.Timed("earlier", event)))
         return either(at_any_step, self.just_preceded_by(group, helpers, event))
 
