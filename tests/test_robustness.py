@@ -58,6 +58,8 @@ def random_query(rng):
             *(q.Matters(rng.choice([None, X, LIGHT]), rng.choice([None, subject]), scope), q.Inconsistency(scope)),
             *(q.Recourse(subject, scope), q.Examples(subject, scope, unit), q.Trace(formula()), q.Diff(scope)),
             *(q.Rank(measure(group), place=2), q.Correlation(*rng.sample(NUMBERS, 2), scope, unit)),
+            *(q.Gap(measure(None), measure(None)), q.Portion(X, subject, scope), measure(t.Pair(LIGHT, group))),
+            q.Having(measure(group), rng.choice(["<", ">="]), 0.5, rng.random() < 0.5),
             q.Sequences(rng.choice(["before", "after"]), subject, scope),
             *(q.Sequences(scope=scope, length=rng.choice([None, 2])), q.Audit(scope), q.Describe("columns", scope)),
         ]

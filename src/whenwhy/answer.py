@@ -9,8 +9,9 @@ import numpy as np
 from . import limits, progress
 from .circuit.compiled import Compiled
 from .engine.extent import Extent
+from .language.earlier import Earlier
 from .logic import queries
-from .logic.formulas import TRUE, Do, conjoin, unsigned
+from .logic.formulas import TRUE, Do, Formula, conjoin, unsigned
 from .logic.glossary import Glossary
 from .logic.queries import Query, scope_of
 from .render import data, remarks
@@ -38,6 +39,7 @@ class Asked(NamedTuple):
     label: str | None = None
     remarks: tuple[str, ...] = ()  # on how its words were taken
     query: Query | None = None  # before any standing assumption narrowed it
+    among: Formula | None = None  # what a pronoun in it stood for
 
 
 class Answer:
@@ -110,6 +112,14 @@ class Answer:
         from .render.pictures.choosing import for_answer
 
         return for_answer(self.query, self.result, self.voice())
+
+    def as_earlier(self) -> Earlier:
+        """A follow-up continues the question as it was asked, and not what was assumed at the time."""
+        names_an_action = isinstance(self.query, queries.Choices | queries.Trace | queries.Examples)
+        usual = next(iter(self.extent.actions), None) if names_an_action else None
+        episodes: list[str] = self._own_data.get("episodes", []) if isinstance(self.query, queries.Rank) else []
+        episode = episodes[0] if len(episodes) == 1 else None
+        return Earlier(self.asked.query or self.query, usual, self.verdict, episode, self.asked.among)
 
     def voice(self) -> Voice:
         return Voice(self.compiled.log.steps, self.glossary, self.settings.full, self.extent.given)

@@ -13,7 +13,7 @@ from .files import PathLike
 from .logic.formulas import TRUE, Do, Flag, Formula, all_of, negate
 from .logic.glossary import Glossary
 from .logic.phrasing import Phrasing
-from .logic.queries import Audit, Choices, Describe, Examples, Query, Trace, narrowed
+from .logic.queries import Audit, Describe, Query, narrowed
 from .render.blocks import Block, named
 from .render.text import to_text
 from .render.voice import Voice
@@ -64,16 +64,9 @@ class Policy:
         `after` is the answer that a follow-up such as "why?" refers to. `full` leaves nothing out.
         `work` bounds the search for the baseline, in millions of operations of about a microsecond.
         """
-        from .language.follow_ups import Earlier
-
-        earlier = None
-        if after:  # a follow-up continues the question as it was asked, not what was assumed at the time
-            names_an_action = isinstance(after.query, Choices | Trace | Examples)
-            usual = next(iter(after.extent.actions), None) if names_an_action else None
-            earlier = Earlier(after.asked.query or after.query, usual, after.verdict)
-        parsed = self.parser.parse(question, earlier, synonyms or {})
+        parsed = self.parser.parse(question, after.as_earlier() if after else None, synonyms or {})
         query = parsed.query if assuming == TRUE else narrowed(parsed.query, assuming)
-        asked = Asked(question, label, parsed.remarks, parsed.query)
+        asked = Asked(question, label, parsed.remarks, parsed.query, parsed.among)
         settings = Settings(full or parsed.wants_more, baseline, work)
         try:
             return Answer(self.compiled, self.glossary, query, asked, settings)

@@ -87,6 +87,52 @@ def test_a_correlation(log):
     assert found == pytest.approx(statistics.correlation(*zip(*pairs, strict=True)))
 
 
+@pytest.mark.parametrize(("sign", "verdict"), [("positive", False), ("negative", True), (None, None)])
+def test_the_sign_of_a_correlation(sign, verdict):
+    policy = whenwhy.load([{"x": x, "y": -x * x, "action": "go"} for x in range(5)])
+    assert policy.answer(q.Correlation(X, t.Column("y"), sign=sign)).verdict is verdict
+
+
+def test_a_breakdown_by_two_terms(log):
+    rows, ask = log
+    pairs = Counter(f"{row['light']}, {row['action']}" for row in rows if row["light"])
+    assert ask(q.Count(is_share=False, by=t.Pair(LIGHT, t.ACTION)))["groups"] == pairs
+
+
+def test_a_gap(log):
+    rows, ask = log
+    taken = Counter(row["action"] for row in rows)
+    found = ask(q.Gap(q.Count(GO), q.Count(TURN)))
+    assert found["value"] == pytest.approx((taken["go"] - taken["turn"]) / len(rows))
+    assert "percentage points" in found["text"]
+
+
+def test_the_groups_that_pass_a_bound(log):
+    rows, ask = log
+    sizes = Counter(row["light"] for row in rows if row["light"])
+    bound = statistics.median(sizes.values())
+    passing = {light: size for light, size in sizes.items() if size >= bound}
+    measure = q.Count(is_share=False, by=LIGHT)
+    assert sorted(ask(q.Having(measure, ">=", bound))["value"]) == sorted(passing)
+    assert ask(q.Having(measure, ">=", bound))["groups"] == passing
+    assert ask(q.Having(measure, "<", bound, is_counted=True))["value"] == len(sizes) - len(passing)
+
+
+def test_a_share_of_a_total():
+    steps = [{"x": x, "y": x - 2, "action": action} for x, action in [(1, "go"), (3, "go"), (4, "turn")]]
+    assert whenwhy.load(steps).answer(q.Portion(X, GO)).value == 0.5
+    with pytest.raises(whenwhy.QuestionError, match="gains and losses"):
+        whenwhy.load(steps).answer(q.Portion(t.Column("y"), GO))
+
+
+def test_an_action_that_only_comes_later_is_mentioned():
+    policy = whenwhy.load([{"episode": 1, "wet": True, "action": action} for action in ("go", "stay", "turn", "turn")])
+    answer = policy.ask("Do you ever turn after you go?")
+    assert answer.verdict is False
+    assert "It does come later on, in 2 steps." in str(answer)
+    assert "later on" not in str(policy.ask("Do you ever go after you turn?"))
+
+
 def test_a_later_place_and_its_ties():
     policy = whenwhy.load([{"wet": True, "action": action} for action in "aaaabbccd"])
     assert policy.ask("What is the second most common action?").value == ["b", "c"]

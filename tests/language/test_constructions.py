@@ -7,7 +7,7 @@ import pytest
 from language_logs import bank, desk, read
 
 import whenwhy
-from whenwhy.language.follow_ups import Earlier
+from whenwhy.language.earlier import Earlier
 from whenwhy.language.meanings.shapes import tidy
 from whenwhy.loading import pooled
 from whenwhy.logic import queries as q
@@ -381,11 +381,6 @@ def mower():
 )
 def test_a_construction_means_its_plainer_wording(log, text, plainly):
     assert read(log(), text) == read(log(), plainly)
-
-
-def test_a_difference_of_counts_is_offered_as_a_comparison():
-    with pytest.raises(whenwhy.QuestionError, match="two figures"):
-        read(bank(), "How many more approvals than declines were there?")
 
 
 @pytest.mark.parametrize(

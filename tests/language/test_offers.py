@@ -4,7 +4,7 @@ import pytest
 from language_logs import bank, desk, example, read, written
 
 import whenwhy
-from whenwhy.language.follow_ups import Earlier
+from whenwhy.language.earlier import Earlier
 from whenwhy.language.suggestions import completions, examples
 
 
@@ -162,7 +162,7 @@ def test_a_fragment_changes_one_part(first, text, meant):
 
 def test_more_asks_again_in_full():
     query = read(bank(), "When do you approve?")
-    assert bank().parser.parse("More.", Earlier(query, None, None)) == (query, (), True)
+    assert bank().parser.parse("More.", Earlier(query, None, None)) == (query, (), True, None)
 
 
 def test_completion_offers_what_the_grammar_accepts_there_with_names_first():

@@ -32,6 +32,23 @@ def test_it_stands_for_what_was_counted(first, second, meant):
     assert ask_after(first, second).value == desk().ask(meant).value > 0
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "meant"),
+    [
+        (REFUNDS, "In how many episodes?", "How many episodes have a refund?"),
+        ("Do you ever succeed on billing?", "How many times?", "How many billing episodes succeed?"),
+        ("What is the mean wait?", "And the max?", "What is the highest wait?"),
+        ("How often do you refund when wait > 20?", "And below 5?", "How often do you refund when wait < 5?"),
+        ("How often do you refund on billing?", "And the rest?", "How often do you refund when topic is not billing?"),
+        (REFUNDS, "Only in failed episodes?", "How many times do you refund in failed episodes?"),
+        ("How often do you verify first?", "What about billing?", "How often do you verify first on billing?"),
+        ("Show me episode 7.", "How long was it?", "How long was episode 7?"),
+    ],
+)
+def test_a_fragment_keeps_the_rest_of_the_question(first, second, meant):
+    assert ask_after(first, second).value == desk().ask(meant).value > 0
+
+
 def test_they_may_be_the_agent_or_the_episodes():
     with pytest.raises(QuestionError) as refusal:
         ask_after(FAILURES, "How many times do they verify?")

@@ -45,6 +45,8 @@ VALUES = {
     "How many conversations have no tool call?": lambda: conversations().count([]),
     "Which tools fail?": lambda: commonest(tools(call for call in calls() if call[1])),
     "Which tools never fail?": lambda: [name for name in tools(calls()) if (name, True) not in calls()],
+    "Which tool has the most failures?": lambda: commonest([tool for tool, has_failed in calls() if has_failed]),
+    "How many tool failures were there?": lambda: sum(has_failed for _, has_failed in calls()),
     "What is the first tool call?": lambda: commonest([made[0][0] for made in conversations()]),
     "What is the last tool call?": lambda: commonest([made[-1][0] for made in conversations()]),
 }
@@ -55,6 +57,33 @@ def test_a_question_about_calls(question):
     answer = support().ask(question)
     assert answer.value == VALUES[question]()
     assert support().ask(answer.to_dict()["reading"]).value == answer.value
+
+
+@pytest.mark.parametrize(
+    ("question", "meant"),
+    [
+        ("How often do you reply after a failed get_order?", "(call failed and you get_order) at the previous step"),
+        ("What share of tool calls in failed runs are refunds?", "when you do tool call in failed episodes"),
+        ("How many failed get_orders in successful runs?", "when call failed in successful episodes"),
+        ("What is the failure rate?", "In what share of episodes do you fail"),
+        ("How many refunds went to gold customers?", "when tier = gold"),
+    ],
+)
+def test_a_calls_failure_is_not_its_conversations(question, meant):
+    assert meant in support().ask(question).reading
+
+
+def test_the_last_call_may_be_what_a_conversation_ends_with():
+    with pytest.raises(whenwhy.QuestionError) as refusal:
+        support().ask("How many conversations end with a refund?")
+    last_calls = [made[-1][0] for made in conversations()]
+    assert support().ask(refusal.value.suggestions[0]).value == last_calls.count("refund") > 0
+
+
+@pytest.mark.parametrize("question", ["How many distinct tools per conversation?", "How often is the tier gold?"])
+def test_what_would_count_replies_or_one_result_many_times_is_only_offered(question):
+    with pytest.raises(whenwhy.QuestionError, match=r"reply is one|carried on"):
+        support().ask(question)
 
 
 def test_a_claim_that_every_conversation_has_one():

@@ -19,6 +19,12 @@ def test_a_column_that_is_filled_in_only_after_some_actions_explains_none():
     assert policy.ask("What is the default rate?").value == 0.25
 
 
+@pytest.mark.parametrize(("name", "is_in_rules"), [("Amount Paid", False), ("fuel", True)])
+def test_an_amount_that_only_one_action_pays_explains_nothing(name, is_in_rules):
+    rows = [{"score": n % 7, "action": "pay" if n % 3 else "deny", name: n if n % 3 else 0} for n in range(90)]
+    assert (name in whenwhy.load(rows).steps.state) is is_in_rules
+
+
 @pytest.mark.parametrize("order", [("score", "defaulted", "action"), ("action", "score", "defaulted")])
 def test_it_stays_in_the_state_if_its_place_does_not_set_it_apart(order):
     assert "defaulted" in read_steps(loans(*order)).state

@@ -10,7 +10,7 @@ from ..circuit.compiled import Compiled, Counts, Tally
 from ..errors import QuestionError
 from ..log.evaluation import episodes_where, holds, may_be_unknown
 from ..log.steps import Role, Steps
-from ..logic.formulas import TRUE, Compare, Do, Flag, Formula, Is, atoms, conjoin, conjuncts, negate
+from ..logic.formulas import TRUE, Compare, Do, Flag, Formula, Is, Timed, atoms, conjoin, conjuncts, negate
 from ..logic.queries import Unit
 from ..logic.terms import EPISODE, STEP, Column
 from .witnesses import Case, Place, places, ruled_out
@@ -125,6 +125,21 @@ class Extent:
                 known = sum(self._steps_where(conjoin(within, side)) for side in (formula, negate(formula)))
                 undecided += self._steps_where(within) - known
         return undecided
+
+    @property
+    def later_matches(self) -> int:
+        """Where an action never comes right after another, the steps at which it comes some time after."""
+        parts = conjuncts(self.given)
+        before = [part for part in parts if isinstance(part, Timed) and part.when == "previous"]
+        if (
+            not isinstance(self.subject, Do)
+            or len(before) != 1
+            or not isinstance(before[0].formula, Do)
+            or self.size[0]
+        ):
+            return 0
+        others = (part for part in parts if part != before[0])
+        return self._steps_where(conjoin(self.subject, Timed("earlier", before[0].formula), *others))
 
     @cached_property
     def step(self) -> Place | None:

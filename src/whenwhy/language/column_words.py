@@ -7,8 +7,8 @@ from ..logic import terms as t
 from .earley import Edge
 from .facts import KEYS
 from .mentions import Mention
+from .name_parts import can_be_counted, is_a_tally, is_flow, is_measure, says_none
 from .names import INFLECTED, UNSUITED, WORD
-from .parts import can_be_counted, is_a_tally, is_flow, is_measure, says_none
 from .units import UNITS
 from .vocabulary import Vocabulary
 from .words import ENGLISH, root, roots_of, subwords
@@ -27,13 +27,20 @@ def column_terminals(log: Vocabulary, mention: Mention) -> Iterator[Edge]:
         edge = edge._replace(start=edge.start + 1)
     if mention.words in (["length"], ["duration"]) and edge.cost > INFLECTED:
         edge = edge._replace(cost=WORD)  # the "length" of `snake_length` is as likely as an episode's
-    if term == t.DATE and mention.is_plural:
+    if mention.is_part and isinstance(term, t.Column) and _is_told_by_its_verb(log, mention, term.name):
+        edge = edge._replace(cost=INFLECTED)
+    if term in t.PERIODS and mention.is_plural:
         yield mention.as_terminal("PLURAL")
     if isinstance(term, t.Column):
         yield from _as_things(log, mention, term)
         if not mention.is_counted and (not mention.is_part or can_be_counted(mention.roots, term.name)):
             yield edge._replace(symbol="STUFF")  # what there can be some or none of
     yield edge
+
+
+def _is_told_by_its_verb(log: Vocabulary, mention: Mention, column: str) -> bool:
+    """The damage that is "taken" is `damage_taken`, and not `damage_dealt`."""
+    return any(column in log.done_to.get(verb, ()) for verb in mention.said.difference(mention.roots))
 
 
 def _is_summed(mention: Mention) -> bool:

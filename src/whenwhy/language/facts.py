@@ -1,5 +1,6 @@
 """What the meaning of a question depends on in one log: what its columns are like."""
 
+from datetime import date
 from functools import cached_property
 
 import numpy as np
@@ -8,13 +9,14 @@ from ..bits import Array
 from ..errors import QuestionError
 from ..log import evaluation
 from ..log.columns import Flags, Labels, Numbers, natural_key
+from ..log.dates import day_of
 from ..log.steps import Role, Steps
 from ..logic import formulas as f
 from ..logic import terms as t
-from ..readers.history import CALL_FAILED, PREVIOUS_ACTION, REPLY
+from ..readers.history import CALL_FAILED, LOGGED, PREVIOUS_ACTION, REPLY
 from ..readers.roles.content import EARLIEST_DATE
 from ..readers.roles.signs import NUMBERINGS
-from .parts import core_of, is_flow, is_level
+from .name_parts import core_of, is_billed, is_flow, is_level
 from .units import UNITS, unit_of
 from .words import ENGLISH, is_plural, root, roots_in, subwords
 
@@ -93,7 +95,7 @@ class Facts:
                 return self.kind_of(inner)
             case t.Whether():
                 return Flags
-            case t.Builtin("action" | "state" | "date" | "episode" | "ending" | "log") | t.Argument():
+            case t.Builtin() | t.Argument() | t.Pair() if term not in (t.STEP, t.RETURN):
                 return Labels
             case _:
                 return Numbers
@@ -108,17 +110,39 @@ class Facts:
         """A flag as a column to group by."""
         return t.Column(flag.column) if isinstance(flag, f.Flag) else t.Whether(flag)
 
+    @property
+    def is_process(self) -> bool:
+        return PREVIOUS_ACTION in self.steps.columns and CALL_FAILED not in self.steps.columns
+
     @cached_property
     def clock(self) -> t.Clock:
         """What "how long" is told in: steps, but for a process's log, whose events are far apart in time."""
-        is_process = PREVIOUS_ACTION in self.steps.columns and CALL_FAILED not in self.steps.columns
-        return self.wall_clock if is_process else "steps"
+        return self.wall_clock if self.is_process else "steps"
 
     @cached_property
     def has_dates(self) -> bool:
-        """A smaller timestamp is the time since the episode began, and a larger one is not in seconds."""
         times = self.steps.having_role(Role.TIME) if self.has_order else []
-        return bool(times) and EARLIEST_DATE < self.range_of(t.Column(times[0]))[0] < _LATEST_DATE
+        return bool(times) and self._holds_dates(times[0])
+
+    @cached_property
+    def date_columns(self) -> list[str]:
+        """The one that dates the steps, if there is one, and then those such as `due_date`."""
+        if not self.has_dates:
+            return []
+        own, columns = self.steps.having_role(Role.TIME)[0], self.steps.columns.items()
+        numbers = (name for name, cells in columns if isinstance(cells, Numbers) and name != own)
+        return [own, *(name for name in numbers if not name.startswith(LOGGED) and self._holds_dates(name))]
+
+    def _holds_dates(self, column: str) -> bool:
+        """A smaller timestamp is the time since the episode began, and a larger one is not in seconds."""
+        lowest, highest = self.range_of(t.Column(column))
+        return lowest > EARLIEST_DATE and highest < _LATEST_DATE
+
+    @cached_property
+    def days(self) -> tuple[date, date]:
+        """The first and the last, of a log that has dates."""
+        first, last = self.range_of(t.Column(self.date_columns[0]))
+        return day_of(first), day_of(last)
 
     @cached_property
     def wall_clock(self) -> t.Clock:
@@ -245,7 +269,7 @@ class Facts:
         """Whether a column only ever grows within an episode, so that its sum means nothing."""
         if not self.has_episodes or not isinstance(term, t.Column) or self.kind_of(term) is not Numbers:
             return False
-        if not self.is_state(term) or not (self._changes(term.name) >= 0).all():
+        if not self.is_state(term) or is_billed(term.name) or not (self._changes(term.name) >= 0).all():
             return False
         if term.name not in self._rising:  # a parse asks many times, and this reads every step
             changes = self._changes(term.name, len(self.steps))
@@ -383,6 +407,8 @@ class Facts:
         match value:
             case f.And(parts) | f.Or(parts):
                 return bool(parts) and all(map(self.is_about_episodes, parts))
+            case t.Pair(one, other):
+                return self.is_about_episodes(one) and self.is_about_episodes(other)
             case f.Not(part) | f.Is(part) | f.Compare(part):
                 return self.is_about_episodes(part)
             case t.Column(name) | f.Flag(name) | f.Missing(name):

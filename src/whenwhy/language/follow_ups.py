@@ -1,24 +1,22 @@
 """Completes a fragment such as "why?" or "and if it rains?" from the question before it."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from ..errors import QuestionError
 from ..log import evaluation
 from ..logic import formulas as f
 from ..logic import queries as q
 from ..logic.formulas import TRUE, Formula
+from ..logic.phrasing import is_adverbial
+from .earlier import Earlier
 from .meanings.builder import Builder
 from .meanings.shapes import columns_of, is_deed, substituted, tidy
+from .meanings.tests import Tests
 
 if TYPE_CHECKING:
+    from .meanings.bounds import Test
     from .meanings.fragments import Fragment
-
-
-class Earlier(NamedTuple):
-    query: q.Query
-    leading_action: str | None  # of its answer
-    verdict: bool | None
 
 
 def complete(fragment: "Fragment", earlier: Earlier, builder: Builder) -> tuple[q.Query, bool] | None:
@@ -26,6 +24,12 @@ def complete(fragment: "Fragment", earlier: Earlier, builder: Builder) -> tuple[
     query, change = earlier.query, fragment.change
     if fragment.kind == "more":
         return (query, True) if change.given == TRUE else None
+    if fragment.function is not None:
+        return (changed, False) if (changed := _changed(query, function=fragment.function)) else None
+    if fragment.bound is not None:
+        return (changed, False) if (changed := _with_bound(query, fragment.bound, builder)) else None
+    if fragment.kind == "rest":
+        return _for_the_rest(query, earlier.among), False
     if change.by is not None:
         is_term = change.has("term") and getattr(_measure(query), "by", None) is None
         changed = _changed(query, **{"term" if is_term else "by": change.by})
@@ -56,7 +60,28 @@ def complete(fragment: "Fragment", earlier: Earlier, builder: Builder) -> tuple[
     is_refuted = earlier.verdict is False and not (isinstance(query, q.Claim) and query.extent == "ever")
     if fragment.kind == "examples" and (is_refuted or isinstance(query, q.Inconsistency | q.Audit)):
         return query, True
-    return _asked_again(fragment.kind, query, earlier.leading_action if given == TRUE else None), False
+    again = _asked_again(fragment.kind, query, earlier.leading_action if given == TRUE else None)
+    if isinstance(again, q.Count) and fragment.unit and not builder.log.counts_episodes(again.subject):
+        again = replace(again, unit=fragment.unit)  # though a win is once in its episode, however it is asked
+    return again, False
+
+
+def _with_bound(query: q.Query, bound: "Test", builder: Builder) -> q.Query | None:
+    """ "And below 5?" takes the place of the one bound that the question had."""
+    parts = (*f.conjuncts(q.scope_of(query)), *f.conjuncts(q.subject_of(query)))
+    bounds = [part for part in parts if isinstance(f.unsigned(part), f.Compare)]
+    old = f.unsigned(bounds[0]) if len(bounds) == 1 else None
+    new = Tests(builder.log).apply(old.term, bound) if isinstance(old, f.Compare) else None
+    return substituted(query, bounds[0], new) if new else None
+
+
+def _for_the_rest(query: q.Query, among: Formula | None) -> q.Query:
+    scope = q.scope_of(query)
+    if among is None and len(f.conjuncts(scope)) != 1:
+        raise QuestionError("I cannot tell what that is the rest of. Ask it in full.")
+    left_out = among or scope
+    kept = (part for part in f.conjuncts(scope) if part not in f.conjuncts(left_out))
+    return _changed(query, scope=f.conjoin(*kept, f.negate(left_out))) or query
 
 
 def _asked_again(kind: str, query: q.Query, leading_action: str | None) -> q.Query:
@@ -83,12 +108,12 @@ def _asked_again(kind: str, query: q.Query, leading_action: str | None) -> q.Que
 
 
 def _measure(query: q.Query) -> q.Query:
-    return query.measure if isinstance(query, q.Rank | q.Comparison | q.Trend) else query
+    return query.measure if isinstance(query, q.OfAMeasure) else query
 
 
 def _changed(query: Any, **changes: Any) -> q.Query | None:
     """None if the query has no such part."""
-    if isinstance(query, q.Rank | q.Comparison | q.Trend):
+    if isinstance(query, q.OfAMeasure):
         if isinstance(getattr(query, "other", None), q.Count | q.Statistic):
             raise QuestionError("That was a comparison of two things, so ask it again in full.")
         measure: Any = _changed(query.measure, **changes)
@@ -102,11 +127,13 @@ def _only_action(value: object) -> f.Do | None:
 
 
 def _not_replaced(scope: Formula, new: Formula) -> Formula:
-    """A new condition takes the place of its like, as one region does another's. If none is, only actions stay."""
+    """A new condition takes the place of its like, as one region does another's. If none is, the state's go."""
     unlike = [part for part in f.conjuncts(scope) if columns_of([part]).isdisjoint(columns_of([new]))]
     if len(unlike) < len(f.conjuncts(scope)):
         return f.all_of(unlike)
-    return TRUE if _only_action(new) else f.all_of(part for part in unlike if _only_action(part))
+    if _only_action(new):
+        return TRUE
+    return f.all_of(part for part in unlike if _only_action(part) or is_adverbial(part))
 
 
 def _still_applying(scope: Formula, added: Formula, builder: Builder) -> Formula:

@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from datetime import datetime
 from functools import cached_property
 
 from .. import limits
@@ -11,24 +9,23 @@ from ..errors import QuestionError
 from ..log.columns import Labels
 from ..logic import formulas as f
 from ..logic import terms as t
-from .context import is_proper, terminals
 from .earley import Edge
 from .grammar import grammar
 from .mentions import Mention
+from .name_roles import is_proper, terminals
 from .names import EXACT, INFLECTED, PART, UNSUITED, WORD
 from .referents import noun_roles
 from .scales import scales
 from .units import UNITS
 from .vocabulary import MOST_VALUES, Vocabulary
-from .words import COMMON, ENGLISH, NUMBER, Token, is_plural, plain_forms, root, tokenise
+from .words import COMMON, ENGLISH, NUMBER, Token, is_plural, plain_forms, root, subwords, tokenise
 
 _NUMBERS = {word: float(value) for value, word in enumerate(ENGLISH["numbers"].split())}
 _ORDINALS = {word: value for value, word in enumerate(ENGLISH["ordinals"].split()) if value > 1}
 # The hyphen of "3-night stays" is no minus.
 _HYPHENATED_NUMBER = re.compile(rf"\b(\d{{1,9}}|{'|'.join(list(_NUMBERS)[1:])})-(?=[a-z]{{3}})", re.IGNORECASE)
 _PARTIAL = ("TOPIC", "VERB", "REST")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d|(?:[A-Za-z]{3,9} \d\d?,?|\d\d? [A-Za-z]{3,9}) \d{4}")
-_DATE_FORMATS = ("%Y-%m-%d", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y")
+_AMOUNTS_OF_TIME = ("average", "call", "least", "mean", "median", "most", "tool", "total")
 _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|'[^']+'|`[^`]+`)(?!\w)""")
 _PATTERN = re.compile(r"[\w.*-]+(?:\([^()]*\))?")
 _TOOL_CALL = re.compile(r"\btool calls?\b|\bcall(s|ed|ing)? (a|any) tool\b", re.IGNORECASE)
@@ -57,7 +54,7 @@ class Lattice:
             self.edges += noun_roles(vocabulary, self.tokens, index)
             for symbol, value, cost in (*self._grammar_words(token), *self._other_words(index, token)):
                 self.edges.append(Edge(symbol, index, index + 1, value, cost))
-        self.edges += [*self._spanning(), *self._dates(), *self._identifiers(), *scales(vocabulary, self.tokens)]
+        self.edges += [*self._spanning(), *self._dates(names), *self._identifiers(), *scales(vocabulary, self.tokens)]
         self.edges += self._tool_calls()
         self.edges += vocabulary.names.halves(self.tokens)
 
@@ -97,6 +94,7 @@ class Lattice:
 
     def _other_words(self, index: int, token: Token) -> Iterator[tuple[str, object, int]]:
         vocabulary, word = self.vocabulary, token.word
+        before = self.tokens[index - 1].word if index else ""
         if NUMBER.fullmatch(word):
             yield "NUMBER", float(word.replace(",", "")), WORD
             return
@@ -114,6 +112,11 @@ class Lattice:
         for form in plain_forms(word):
             for name in vocabulary.about(ENGLISH["verbs"].get(form, ""), vocabulary.numeric):
                 yield "COLUMN", t.Column(name), PART
+        if word == "time" and len(vocabulary.durations) == 1 and before in _AMOUNTS_OF_TIME:
+            yield "COLUMN", t.Column(vocabulary.durations[0]), PART
+        for name in vocabulary.done_to.get(root(word), ()):
+            if root(subwords(name)[0]) in (root(other.word) for other in self.tokens):
+                yield "_OWN_VERB", t.Column(name), WORD - 1
         if word == "money":
             yield from (("COLUMN", t.Column(name), PART) for name in vocabulary.money)
         is_counted = is_plural(word) and vocabulary.nouns.get(root(word), "steps") != "steps"  # "angry customers"
@@ -135,13 +138,17 @@ class Lattice:
             elif unit := UNITS.get(match[0].lower().replace(" ", "")):
                 yield from self._over(match, "UNIT", unit, WORD)
 
-    def _dates(self) -> Iterator[Edge]:
-        for match in _DATE.finditer(self.text) if self.vocabulary.has_dates else ():
-            for pattern in _DATE_FORMATS:
-                with suppress(ValueError):
-                    day = f.Is(t.DATE, str(datetime.strptime(match[0].replace(",", ""), pattern).date()))
-                    yield from self._over(match, "DATE", day, EXACT)
-                    yield from self._over(match, "LABEL", day, EXACT)
+    def _dates(self, names: list[Edge]) -> Iterator[Edge]:
+        """A value of the log's own, such as the "March" of a `month`, goes before the timestamps."""
+        if not self.vocabulary.has_dates:
+            return
+        from .periods import periods_in
+
+        values = {(edge.start, edge.end) for edge in names if edge.symbol == "VALUE"}
+        for match, period in periods_in(self.text, *self.vocabulary.days):
+            if (self._starts.get(match.start()), self._ends.get(match.end())) not in values:
+                yield from self._over(match, "DATE", period, EXACT)
+                yield from self._over(match, "LABEL", period.test, EXACT)
 
     def _tool_calls(self) -> Iterator[Edge]:
         for match in _TOOL_CALL.finditer(self.text) if self.vocabulary.calls != f.TRUE else ():

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from .earley import Edge
 from .names import EXACT, INFLECTED, PART
-from .words import Token, is_plural, root, roots_of
+from .words import Token, root, roots_of
 
 _COUNTING = re.compile(r"(?:^| )(?:how many|(?:number|count) of|count(?: the)?)(?: different| distinct| unique)?$")
 _ASKING = (
@@ -34,7 +34,8 @@ class Mention:
         self.typed = text[tokens[edge.start].start : tokens[edge.end - 1].end]
         self.is_possessive = text.startswith("'", tokens[edge.end - 1].end)
         self.is_part = edge.cost >= PART
-        self.is_plural = is_plural(self.words[-1])
+        self.plurals = [token.is_plural for token in tokens[edge.start : edge.end]]
+        self.is_plural = self.plurals[-1]
 
     @property
     def head(self) -> str:
@@ -74,7 +75,7 @@ class Mention:
         return self._tokens[at].word if at < len(self._tokens) else ""
 
     def pluralises(self, name: str) -> bool:
-        return self.is_plural and self.words[-1] not in name.lower()
+        return self.is_plural and self.words[-1].removesuffix("s") + "s" not in name.lower()
 
     @property
     def is_counted(self) -> bool:

@@ -7,7 +7,7 @@ from ..log.steps import Role
 from ..logic import formulas as f
 from ..logic import queries as q
 from ..logic import terms as t
-from ..readers.history import LOGGED
+from ..readers.history import CALL_FAILED, LAST_CALL_FAILED, LOGGED, RESULT
 from .interpreter import Meaning
 from .lattice import Lattice
 from .meanings.shapes import is_deed
@@ -25,6 +25,10 @@ def mismatches(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
     yield from _unit_lost(lattice, meaning)
     yield from _unknown_clock(meaning)
     yield from _length_of_an_action(meaning)
+    yield from _unsaid_date(lattice, meaning)
+    yield from _other_money(lattice, meaning)
+    yield from _reply_as_a_tool(lattice, meaning)
+    yield from _carried_result(lattice, meaning)
     yield from _kinds_for_things(lattice, meaning)
     yield from _ranked_stand_in(lattice, meaning)
     is_about_reasons = isinstance(meaning.value, q.Explain | q.Why | q.Matters) and meaning.value.scope != f.TRUE
@@ -37,6 +41,8 @@ def _name_dropped(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
     query, rewards = meaning.value, lattice.vocabulary.steps.having_role(Role.REWARD)
     kept = {column.removeprefix(LOGGED) for column in f.columns_in(query)}
     kept |= {now for now, twin in lattice.vocabulary.steps.next_columns.items() if twin in kept}
+    kept |= {CALL_FAILED} if LAST_CALL_FAILED in kept else set()
+    kept |= {*lattice.vocabulary.date_columns[:1]} if _is_dated(query) else set()
     kept |= {*rewards, query.column if isinstance(query, q.Cutoff) else ""}
     for column in f.columns_in(tuple(edge.value for edge in meaning.edges)):
         if column.removeprefix(LOGGED) not in kept:
@@ -102,6 +108,45 @@ def _length_of_an_action(meaning: Meaning) -> Iterator[str]:
             case q.Statistic(term=t.Length(clock), scope=scope, by=by) if clock != "steps":
                 if is_deed(scope) or by == t.ACTION:
                     yield "The log says how long an episode takes, but not an action."
+
+
+def _is_dated(query: q.Query) -> bool:
+    return any(part in t.PERIODS for part in f.descendants(query) if isinstance(part, t.Builtin))
+
+
+def _unsaid_date(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
+    """An invoice "in March" may have been issued, due or paid then."""
+    own, *others = lattice.vocabulary.date_columns if _is_dated(meaning.value) else [""]
+    if others and all(edge.value != t.Column(own) for edge in meaning.edges):
+        yield f"That goes by {own}, and not by {others[0]}."
+
+
+def _other_money(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
+    """The "money" that is refunded is not what the refund costs."""
+    is_spent = any(root(token.word) in roots_in("spend cost") for token in lattice.tokens)
+    for edge in () if is_spent else meaning.edges:
+        is_a_cost = isinstance(edge.value, t.Column) and "cost" in subwords(edge.value.name)
+        if is_a_cost and lattice.typed(edge.start, edge.end).lower() == "money":
+            yield f"That money may not be {edge.value.name}."
+
+
+def _reply_as_a_tool(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
+    parts, calls = list(f.descendants(meaning.value)), lattice.vocabulary.calls
+    is_counted = any(isinstance(part, q.Statistic | t.Over) and part.function == "distinct" for part in parts)
+    if is_counted and calls != f.TRUE and calls not in parts and any(e.symbol == '"tool"' for e in meaning.edges):
+        yield "As I read it, a reply is one of the tools."
+
+
+def _carried_result(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
+    """A field of one result is known at every later step, so to count it by itself counts that result many times."""
+    measure = getattr(meaning.value, "measure", meaning.value)
+    if not isinstance(measure, q.Measure | q.Values) or measure.unit != "steps":
+        return
+    actions = (part for part in f.descendants(measure) if isinstance(part, f.Do))
+    if all(action == lattice.vocabulary.calls for action in actions):
+        for name in f.columns_in(measure):
+            if RESULT + name in lattice.vocabulary.steps.columns:
+                yield f"{name} is carried on to later steps. Each call's own is {RESULT}{name}."
 
 
 def _kinds_for_things(lattice: Lattice, meaning: Meaning) -> Iterator[str]:

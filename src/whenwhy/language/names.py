@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..logic.formulas import And, Do, Formula, Not
 from .earley import Edge
-from .parts import LINKS, OPPOSITES, cores, is_a_complement, is_about_presence, is_anothers, keeps_restriction
+from .name_parts import LINKS, OPPOSITES, cores, is_a_complement, is_about_presence, is_anothers, keeps_restriction
 from .units import UNITS, unit_of
 from .words import COMMON, GLUE, NEGATIONS, NUMBER, Token, normalise, root, roots_in, roots_of, subwords
 
@@ -18,7 +18,6 @@ WORD, EXACT, INFLECTED, COMMON_WORD, PART = 20, 12, 17, 23, 27
 UNSUITED = 12  # what a name costs besides, where its form does not suit its place
 
 _LOOK_ALIKES = str.maketrans("lio", "110")
-_PLURAL_OF_INITIALS = re.compile(r"[A-Z]\w*[A-Z]s")
 _SEPARATORS = frozenset("-_.:/,")
 _RELUCTANCE = {"FLAG": 4, "VALUE": 1, "COLUMN": 1}
 _MOST_CANDIDATES = 6
@@ -149,12 +148,12 @@ class Names:
         return any(form.translate(_LOOK_ALIKES) in self._letters for form in (word, root(word)))
 
     def _pieces(self, token: Token, typed: str) -> list[str]:
-        """A token's words as names have them: "PnL" is one, "POs" is "PO", and "'s" is "is"."""
+        """A token's words as names have them: "PnL" is one, and "'s" is "is"."""
         if typed == _LETTER_A and token.start and _LETTER_A in self.having:
             return [_LETTER_A]
         if token.word[0] == "'" or token.word == "not":
             return ["is" if token.word[0] == "'" else "not"]
-        words = subwords(token.word[:-1] if _PLURAL_OF_INITIALS.fullmatch(typed) else token.word)
+        words = subwords(token.word)
         return words if all(root(word) in self.having for word in words) else subwords(typed)
 
     def _exactly(self, typed: str) -> Iterator[tuple[Name, int, str]]:

@@ -14,8 +14,9 @@ from ..logic.glossary import Glossary
 from ..logic.phrasing import Phrasing
 from . import meanings, review
 from .earley import Budget
+from .earlier import Earlier
 from .equivalence import are_equivalent, is_absurd, is_same
-from .follow_ups import Earlier, complete
+from .follow_ups import complete
 from .interpreter import Interpreter, Meaning
 from .lattice import Lattice
 from .meanings.builder import Builder
@@ -34,6 +35,7 @@ class Parsed(NamedTuple):
     query: q.Query
     remarks: tuple[str, ...] = ()
     wants_more: bool = False
+    among: Formula | None = None  # what a pronoun stood for
 
 
 class Attempt(NamedTuple):
@@ -59,7 +61,7 @@ class Parser:
         attempt = self.attempt(lattice, "question", budget)
         if _may_be_a_fragment(attempt, earlier) and (follow_up := self._follow_up(lattice, earlier, attempt, budget)):
             return follow_up
-        if earlier and (pointed := pointer(lattice, earlier.query)):
+        if earlier and (pointed := pointer(lattice, earlier)):
             return self._among(pointed, text, synonyms)
         meaning = self._only_meaning(text, attempt, "question", budget)
         return Parsed(meaning.value, meaning.remarks)
@@ -166,8 +168,8 @@ class Parser:
             raise offering(error.reason, *offers) from None
         query = pointed.narrowed(plain.query)
         if pointed.may_be_the_agent and query != plain.query:
-            raise offering("I cannot tell whom 'they' stands for.", query, plain.query)
-        return plain._replace(query=query)
+            raise offering("That may be about the last answer, or about all that I do.", query, plain.query)
+        return plain._replace(query=query, among=pointed.target)
 
     def _only_meaning(self, text: str, attempt: Attempt, start: str, budget: Budget) -> Meaning:
         if attempt.is_clear:
@@ -181,7 +183,7 @@ def _may_be_a_fragment(whole: Attempt, earlier: Earlier | None) -> bool:
     """A question that is merely unclear must not be taken for a change to the one before it."""
     first = whole.lattice.tokens[0].word
     if whole.meanings:
-        return earlier is not None and first in ("and", "but", "what")
+        return earlier is not None and first in ("and", "but", "what", "only", "just", "in", "how", "for")
     return _AUXILIARIES.isdisjoint(plain_forms(first))
 
 
@@ -191,5 +193,7 @@ def _has_verdict(query: q.Query) -> bool:
             return True
         case q.Matters(term):
             return term is not None
+        case q.Correlation():
+            return query.sign is not None
         case _:
             return getattr(query, "expects", None) is not None

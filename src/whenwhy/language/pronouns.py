@@ -5,6 +5,8 @@ from typing import NamedTuple
 from ..errors import QuestionError
 from ..logic import formulas as f
 from ..logic import queries as q
+from ..logic import terms as t
+from .earlier import Earlier
 from .lattice import Lattice
 from .meanings.builder import Builder
 from .meanings.shapes import is_deed, one_step, sometime, tidy, together
@@ -26,12 +28,16 @@ class Pointer(NamedTuple):
         return query if self.target in f.descendants(query) else tidy(q.narrowed(query, self.target))
 
 
-def pointer(lattice: Lattice, earlier: q.Query) -> Pointer | None:
+def pointer(lattice: Lattice, earlier: Earlier) -> Pointer | None:
+    episode = _only_episode(earlier)
+    if episode and (found := _at_one_episode(lattice, episode)):
+        return found
     index = next((at for at in range(len(lattice.tokens)) if _points_outside(lattice, at)), None)
     if index is None:
         return None
-    token, unit = lattice.tokens[index], q.unit_of(earlier)
-    target = _target(earlier, Builder(lattice.vocabulary))
+    token, unit = lattice.tokens[index], q.unit_of(earlier.query)
+    is_a_rate = isinstance(earlier.query, q.Count) and earlier.query.is_share
+    target = earlier.among if is_a_rate and earlier.among else _target(earlier.query, Builder(lattice.vocabulary))
     if target is None and token.word != "they":
         raise QuestionError(f"I cannot tell what {token.word!r} stands for. Ask it in full.", lattice.text, token.start)
     if target is None or target == f.TRUE or (token.word == "they" and is_deed(target)):
@@ -42,6 +48,30 @@ def pointer(lattice: Lattice, earlier: q.Query) -> Pointer | None:
         start = lattice.tokens[index - is_a_place].start
         text = f"{text[:start]}{'' if is_a_place else f'the {unit}'}{text[token.end :]}"
     return Pointer(text, target, token.word == "they")
+
+
+def _only_episode(earlier: Earlier) -> f.Is | None:
+    if earlier.episode is not None:
+        return f.Is(t.EPISODE, earlier.episode)
+    parts = f.conjuncts(q.scope_of(earlier.query))
+    return next((part for part in parts if isinstance(part, f.Is) and part.term == t.EPISODE), None)
+
+
+def _at_one_episode(lattice: Lattice, episode: f.Is) -> Pointer | None:
+    """ "Why did it fail?" tells of one episode. "When does it brake?" may be about the agent."""
+    if any(edge.symbol == "NAME" for edge in lattice.edges if lattice.vocabulary.is_identifier(edge.value)):
+        return None
+    words = [token.word for token in lattice.tokens]
+    for index, token in enumerate(lattice.tokens):
+        end = _after_its_noun(lattice, index)
+        if token.word in ("that", "this") and (end > index + 1 or words[end : end + 1] == ["one"]):
+            last = lattice.tokens[max(end - 1, index + 1)]
+            return Pointer(
+                f"{lattice.text[: token.start]}episode {episode.value}{lattice.text[last.end :]}", episode, False
+            )
+    if {"it", "its"}.isdisjoint(words) or any(edge.value == "episodes" for edge in lattice.edges):
+        return None
+    return Pointer(lattice.text, episode, may_be_the_agent={"did", "was", "had"}.isdisjoint(words))
 
 
 def _points_outside(lattice: Lattice, index: int) -> bool:

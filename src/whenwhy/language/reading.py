@@ -53,8 +53,19 @@ class _Writer(Wording):
                 return f"what is the {self.figure(query)}"
             case q.Rank():
                 return self._rank(query)
-            case q.Correlation(one, other):
+            case q.Correlation(one, other, sign=None):
                 return f"what is the correlation between {self.say.term(one)} and {self.say.term(other)}{when}"
+            case q.Correlation(one, other, sign=sign):
+                return f"is {self.say.term(one)} {sign}ly correlated with {self.say.term(other)}{when}"
+            case q.Portion(term, subject, scope):
+                front = f"{self.say.when(scope)}, " if when else ""
+                return f"{front}what share of the total {self.noun(term)} comes from steps where {self.fact(subject)}"
+            case q.Gap(measure, other):
+                return f"what is the {self.figure(measure)} minus the {self.figure(other)}"
+            case q.Having(measure, order, bound, is_counted):
+                groups = f"{'how many' if is_counted else 'which'} values of {self.noun(measure.by or t.ACTION)}"
+                test = f"{_ORDERS[order]} {self.limit(measure, bound)}"
+                return f"for {groups} is the {self.figure(measure, is_grouped=False)} {test}"
             case q.Comparison(measure, order, other):
                 return self._comparison(measure, order, other)
             case q.Trend(q.Count(f.And(()), f.And(())), "any", None):

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from ..log.columns import Flags
+from ..log.steps import Role
 from ..logic import formulas as f
 from ..logic import queries as q
 from ..logic import terms as t
 from .meanings.shapes import STEPS_SO_FAR, is_after, is_impossible
 from .vocabulary import Vocabulary
-from .words import subwords
+from .words import root, roots_in, subwords
 
 _FAR = 50  # times a column's largest value
 _SO_FAR = re.compile(r"\bcumulative\b|\bso far\b", re.IGNORECASE)
@@ -23,7 +24,7 @@ def doubts(log: Vocabulary, query: q.Query, text: str) -> Iterator[str]:
         match part:
             case q.Count() | q.Claim() | q.Statistic() | q.Choices() if is_impossible([part.scope]):
                 yield _NEVER
-            case q.Comparison(one, _, q.Count() | q.Statistic() as other) if one.unit != other.unit:
+            case q.Comparison(one, _, q.Count() | q.Statistic() as other) | q.Gap(one, other) if one.unit != other.unit:
                 yield "As I read it, that sets steps against episodes."
             case q.Statistic(term=term, by=by) if term == by:
                 yield "As I read it, that measures a column by itself."
@@ -46,6 +47,10 @@ def doubts(log: Vocabulary, query: q.Query, text: str) -> Iterator[str]:
             case q.Count(subject, scope, "episodes") if scope != f.TRUE and _has_two_events(subject):
                 if log.is_stepwise(scope):
                     yield "I cannot tell which of those the condition is about."
+            case q.Count(f.Flag(name), unit="episodes") | q.Claim(_, f.Flag(name), _, "episodes") if (
+                _is_a_steps_success(log, name)
+            ):
+                yield f"{name} is about single steps, so I can only say which episodes have one."
             case q.Trend(measure, _, along) if along and measure.unit == "episodes" and log.is_stepwise(along):
                 yield "That changes within an episode, so I can only take it at each one's first step."
             case t.Times(formula) if log.is_about_episodes(formula):
@@ -58,6 +63,11 @@ def doubts(log: Vocabulary, query: q.Query, text: str) -> Iterator[str]:
                 log.unmarked_keys.values(), default=""
             ):
                 yield f"That looks across all rows. To look within each {key}, name it with --episode."
+
+
+def _is_a_steps_success(log: Vocabulary, flag: str) -> bool:
+    is_named = root("success") in roots_in(flag) and log.steps.roles[flag] is Role.OUTCOME
+    return is_named and log.is_stepwise(f.Flag(flag)) and not log.is_an_ending(f.Flag(flag))
 
 
 def _has_two_events(subject: f.Formula) -> bool:

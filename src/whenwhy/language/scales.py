@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ..logic import terms as t
 from .earley import Edge
 from .grammar import grammar
+from .name_parts import core_of, is_anothers, particulars
 from .names import WORD
-from .parts import core_of, is_anothers, particulars
 from .suspicions import is_anothers_age
 from .vocabulary import Vocabulary
 from .words import COMMON, ENGLISH, Token, root, roots_of, subwords

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..logic import formulas as f
 from ..logic import terms as t
 from .mentions import Mention
-from .parts import PEOPLE, is_level, loses_a_quality, particulars
+from .name_parts import PEOPLE, is_level, loses_a_quality, particulars
 from .units import UNITS, unit_of
 from .vocabulary import Vocabulary
 from .words import ENGLISH, GLUE, is_inflected, is_plural, plain_forms, root, roots_in, subwords

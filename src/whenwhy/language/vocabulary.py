@@ -1,22 +1,23 @@
 """What one log gives the language: its names and its nouns."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import PurePath
 
 from ..log.columns import Flags, Labels, Numbers
+from ..log.dates import WEEKDAYS
 from ..log.steps import Role, Steps
 from ..logic import formulas as f
 from ..logic import terms as t
 from ..logic.glossary import Glossary, Phrase
-from ..readers.history import ALREADY_DID, LOGGED, PREVIOUS_ACTION
+from ..readers.history import ALREADY_DID, LAST_CALL_FAILED, LOGGED, PREVIOUS_ACTION, RESULT
 from ..readers.roles.signs import NUMBERINGS
 from .facts import KEYS, Facts
 from .grammar import grammar
+from .name_parts import MAKERS, PEOPLE, is_a_kind
 from .names import Name, Names, opposite
-from .parts import MAKERS, PEOPLE, is_a_kind
 from .words import COMMON, ENGLISH, is_inflected, is_plural, root, roots_in, roots_of, subwords
 
 MOST_VALUES = 1_000  # past this, a category's values are found only in a question that names their column
@@ -45,7 +46,7 @@ class Vocabulary(Facts):
 
     @cached_property
     def _entries(self) -> list[Name]:
-        return [*self._actions(), *self._columns(), *self._phrases()]
+        return [*self._actions(), *self._columns(), *self._calendar(), *self._phrases()]
 
     @cached_property
     def nouns(self) -> dict[str, str]:
@@ -59,6 +60,7 @@ class Vocabulary(Facts):
         nouns |= {one: "cases" for column in self.identifiers for one in _head(column)}
         nouns |= {root(noun): "steps" for noun in [*general["steps"].split(), "case"]}
         nouns |= {root(noun): "episodes" for noun in general["episodes"].split()}
+        nouns |= {root("case"): "episodes"} if self.is_process else {}
         nouns |= dict.fromkeys(self.step_nouns, "steps")
         nouns |= {one: "episodes" for column in steps.having_role(Role.EPISODE) for one in _head(column)}
         nouns |= dict.fromkeys(self.glossary_nouns("episode"), "episodes")
@@ -76,6 +78,7 @@ class Vocabulary(Facts):
     def things(self) -> set[str]:
         """Roots for what several episodes share, as `robot_id` names, or what one has several of, as `run_query`."""
         columns = self.steps.having_role(Role.STATE, Role.EPISODE_FIELD, Role.TASK)
+        columns += self.steps.having_role(Role.DETAIL) if self.is_process else []
         categories = [subwords(name) for name in columns if self.kind_of(t.Column(name)) is Labels]
         shared = {
             root(first) for first, *rest in filter(None, categories) if not rest or (len(rest) == 1 and rest[0] in KEYS)
@@ -118,6 +121,7 @@ class Vocabulary(Facts):
         return {
             *self.own_episode_nouns,
             *measured.intersection(roots_of(grammar().words_of("_action_noun"))),
+            *self.names.by_verb.keys() & roots_of(grammar().words_of("_expend")),
             *actions.intersection(root(word) for word in grammar().words_of("_occur") if word.endswith("ed")),
         }
 
@@ -138,6 +142,15 @@ class Vocabulary(Facts):
     def tallied(self) -> set[str]:
         """The words for what a column counts, such as the "requests" of `requests_waiting`."""
         return {word for name in self.numeric for word in subwords(name)[:1] if is_plural(word)}
+
+    @cached_property
+    def done_to(self) -> dict[str, list[str]]:
+        """For the root of each verb, the columns such as `nodes_expanded` that say how much it was done to."""
+        columns = defaultdict(list)
+        for name in self.numeric:
+            if len(words := subwords(name)) == 2 and is_inflected(words[1]) and words[1] != "left":
+                columns[root(words[1])].append(name)
+        return columns
 
     @cached_property
     def compound_nouns(self) -> set[tuple[str, ...]]:
@@ -215,12 +228,10 @@ class Vocabulary(Facts):
             yield from (Name(name, "VALUE", f.Is(t.LOG, name), surcharge=-6) for name in logs)
 
     def _columns(self) -> Iterator[Name]:
-        if self.has_dates:
-            taken = {name.lower() for name, role in self.steps.roles.items() if role is not Role.TIME}
-            yield from (Name(word, "COLUMN", t.DATE, _BUILT_IN) for word in ("date", "day") if word not in taken)
         for column, cells in self.steps.columns.items():
             role = self.steps.roles[column]
-            surcharge = 2 if role in _SIDELINED else 0
+            is_a_twin = column.startswith(RESULT) and column.removeprefix(RESULT) in self.steps.columns
+            surcharge = 3 if is_a_twin else 2 if role in _SIDELINED else 0  # a "gold" refund was not told its tier
             if column == PREVIOUS_ACTION or column.startswith(
                 (ALREADY_DID, LOGGED)
             ):  # the grammar says these by itself
@@ -240,15 +251,33 @@ class Vocabulary(Facts):
                 yield Name(column, "COLUMN", t.STEP, _BUILT_IN)
             elif isinstance(cells, Flags):
                 is_success = role is Role.SUCCESS and self.has_episodes and self._is_constant(column)
-                yield Name(column, "FLAG", f.Succeeded() if is_success else f.Flag(column), surcharge)
+                flag = f.Succeeded() if is_success else f.Flag(column)
+                yield Name(column, "FLAG", flag, surcharge + (column == LAST_CALL_FAILED))
             else:
                 yield Name(column, "COLUMN", t.Column(column), surcharge, has_parts=column not in self.identifiers)
                 if (short := re.split("[:.]", column)[-1]) != column and short not in self.steps.columns:
                     yield Name(short, "COLUMN", t.Column(column), surcharge + 1)
+                if len(words := subwords(column)) == 2 and words[1] in ("in", "out") and is_plural(words[0]):
+                    yield Name(f"{words[1]}put {words[0]}", "COLUMN", t.Column(column), surcharge + 1, has_parts=False)
                 if isinstance(cells, Labels) and role is not Role.TEXT and len(cells.names) <= MOST_VALUES:
                     values = [value for value in cells.names if not value.lstrip("-").replace(".", "").isdigit()]
                     yield from (Name(value, "VALUE", f.Is(t.Column(column), value), surcharge + 1) for value in values)
                     yield from _decoded(t.Column(column), values)
+
+    def _calendar(self) -> Iterator[Name]:
+        """What the timestamps tell, unless the log has a column for it."""
+        if not self.has_dates:
+            return
+        taken = {"".join(subwords(name)) for name, role in self.steps.roles.items() if role is not Role.TIME}
+        words = {term.name: term for term in t.PERIODS} | {"day": t.DATE, "day of the week": t.WEEKDAY}
+        yield from (
+            Name(word, "COLUMN", term, _BUILT_IN, has_parts=False) for word, term in words.items() if word not in taken
+        )
+        if taken.isdisjoint(["day", "weekday", "dayofweek", "dow", "weekend", "isweekend"]):
+            days = [f.Is(t.WEEKDAY, day) for day in WEEKDAYS]
+            yield from (Name(day.value, "VALUE", day, _BUILT_IN) for day in days)
+            yield Name("weekend", "FLAG", f.any_of(days[5:]), _BUILT_IN)
+            yield Name("weekday", "FLAG", f.any_of(days[:5]), _BUILT_IN + 2)
 
     def _yes_of(self, column: str) -> str | None:
         """Where the decision is a column such as `approved` of yes and no, its name is that of the action "yes"."""

@@ -17,6 +17,8 @@ ENGLISH = tomllib.loads((GRAMMAR / "words.toml").read_text(encoding="utf-8"))
 COMMON, GLUE, NEGATIONS = (frozenset(ENGLISH[key].split()) for key in ("common", "glue", "negations"))
 NUMBER = re.compile(r"(?:\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.)])\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 
+_PLURAL_OF_INITIALS = re.compile(r"[A-Z]\w*[A-Z]s")
+
 _PLAIN_CHARACTERS = str.maketrans("’‘ʼ´′“”„«»‐‑‒–−—", "'''''\"\"\"\"\"------")
 _AUXILIARIES = "do|does|did|is|are|was|were|has|have|had|would|could|should|must|ca|wo"
 _TOKEN = re.compile(
@@ -38,9 +40,13 @@ _STEMMER = Stemmer.Stemmer("english")
 
 
 class Token(NamedTuple):
-    word: str  # in lower case, with "n't" as "not"
+    word: str  # in lower case, with "n't" as "not" and "POs" as "po"
     start: int
     end: int
+
+    @property
+    def is_plural(self) -> bool:
+        return is_plural(self.word) or (self.end - self.start == len(self.word) + 1 and self.word not in COMMON)
 
 
 def normalise(text: str) -> str:
@@ -56,6 +62,8 @@ def tokenise(text: str) -> list[Token]:
             word = f"'{word}"
         elif word in _CONTRACTED and (word not in ("ca", "wo") or text[match.end() :][:1].lower() == "n"):
             word = _CONTRACTED[word]
+        elif _PLURAL_OF_INITIALS.fullmatch(match[0]):  # "POs" is no `pos`
+            word = word[:-1]
         tokens.append(Token(word, *match.span()))
     return tokens
 

@@ -130,6 +130,16 @@ class Labels:
         chosen[codes] = True
         return chosen.take(self.codes)
 
+    def paired(self, other: "Labels") -> "Labels":
+        """Named as in "ppo, 4". Missing where either is."""
+        size, is_known = len(other.names), (self.codes >= 0) & (other.codes >= 0)
+        pairs, known = bits.distinct_keys(self.codes[is_known].astype(np.int64) * size + other.codes[is_known])
+        codes = np.full(len(self.codes), -1, np.int32)
+        codes[is_known] = known
+        return Labels(
+            codes, LazyNames(len(pairs), lambda at: f"{self.names[pairs[at] // size]}, {other.names[pairs[at] % size]}")
+        )
+
     def take(self, rows: Array) -> "Labels":
         return Labels(self.codes[rows], self.names)
 

@@ -10,7 +10,7 @@ from ..bits import Array
 from ..errors import QuestionError
 from ..logic import formulas as f
 from ..logic import terms as t
-from . import groups, order
+from . import dates, groups, order
 from .columns import Cells, Flags, Labels, Numbers, natural_key, rounded_sums
 from .states import raw_states
 from .steps import Role, Steps
@@ -82,6 +82,9 @@ def truth(steps: Steps, formula: f.Formula) -> Truth:
             texts = _column(steps, name).as_labels()
             phrase = re.compile(rf"(?<!\w){' +'.join(map(re.escape, words.split()))}(?!\w)", re.IGNORECASE)
             return Truth(texts.among([text for text in texts.names if phrase.search(text)]))
+        case f.DatedBefore(term, day):
+            seconds = Numbers(_clock(steps, "days")) if term == t.DATE else values(steps, term).as_numbers()
+            return _known(seconds.values < dates.seconds_at(day), seconds)
         case f.Recurs(term):
             steps.require_order()
             labels = values(steps, term).as_labels()
@@ -107,9 +110,8 @@ def values(steps: Steps, term: t.Term) -> Cells:
         case t.Builtin("step"):
             steps.require_order()
             return Numbers(steps.number_of(np.arange(len(steps))).astype(float))
-        case t.Builtin("date"):
-            day = _SECONDS["days"]
-            return steps.remembered(term, lambda: Numbers(_clock(steps, "days") // day * day).as_dates())
+        case t.Builtin(period) if term in t.PERIODS:
+            return steps.remembered(term, lambda: dates.periods(_clock(steps, "days"), period))
         case t.Argument(pattern):
             return _argument(steps, pattern)
         case t.Linear(parts):
@@ -131,6 +133,8 @@ def values(steps: Steps, term: t.Term) -> Cells:
             return Numbers((order.run_lengths(steps, true) * true).astype(float))
         case t.Shifted(inner, offset):
             return _shifted(steps, inner, offset)
+        case t.Pair(one, other):
+            return values(steps, one).as_labels().paired(values(steps, other).as_labels())
         case t.Whether(f.Flag(name)):
             return _column(steps, name)
         case t.Whether(formula):
@@ -227,9 +231,9 @@ def is_about_episodes(steps: Steps, value: f.Formula | t.Term) -> bool:
             return bool(parts) and all(is_about_episodes(steps, part) for part in parts)
         case f.Not(part) | t.Whether(part):
             return is_about_episodes(steps, part)
-        case f.Is(term) | f.Compare(term):
+        case f.Is(term) | f.Compare(term) | f.DatedBefore(term):
             return is_about_episodes(steps, term)
-        case f.Relate(left, _, right):
+        case f.Relate(left, _, right) | t.Pair(left, right):
             return is_about_episodes(steps, left) and is_about_episodes(steps, right)
         case t.Column(name) | f.Flag(name) | f.Missing(name):
             return steps.roles.get(name) in _EPISODE_ROLES

@@ -70,6 +70,13 @@ class Contains(Node):
     words: str
 
 
+class DatedBefore(Node):
+    """The step's own date, or that in another column, is before a day such as "2025-03-01"."""
+
+    term: Term
+    day: str
+
+
 class Recurs(Node):
     """A term had this same value at an earlier step."""
 
@@ -105,7 +112,7 @@ class Or(Node):
     parts: tuple["Formula", ...]
 
 
-Fluent = Flag | Missing | Unknown | Is | Compare | Relate | Contains | Recurs | Timed | Edge | Succeeded
+Fluent = Flag | Missing | Unknown | Is | Compare | Relate | Contains | DatedBefore | Recurs | Timed | Edge | Succeeded
 Atom = Fluent | Do
 Formula = Atom | Not | And | Or
 

@@ -10,7 +10,7 @@ from . import terms as t
 from .glossary import Glossary, Phrase
 
 _OPPOSITE = {"<": ">=", "<=": ">", "=": "!="}
-_IN_WORDS = {"<": "is below", "<=": "is at most", "=": "is", ">=": "is at least", ">": "is above", "!=": "is not"}
+IN_WORDS = {"<": "is below", "<=": "is at most", "=": "is", ">=": "is at least", ">": "is above", "!=": "is not"}
 _STEPS = {
     "previous": "at the previous step",
     "next": "at the next step",
@@ -116,6 +116,8 @@ class Phrasing:
                 return f"the episode's {function} {self.term(inner).removeprefix('the ')}"
             case t.Shifted(inner, offset):
                 return f"the {'next' if offset > 0 else 'previous'} {self.term(inner).removeprefix('the ')}"
+            case t.Pair(one, other):
+                return f"{self.term(one)} and {self.term(other).removeprefix('the ')}"
             case t.Whether(formula):
                 return f"whether {self._event(formula)}"
 
@@ -142,7 +144,7 @@ class Phrasing:
     def _literal(self, atom: f.Formula, is_true: bool) -> str:
         def order(term: t.Term, relation: str) -> str:
             symbol = relation if is_true else _OPPOSITE[relation]
-            return symbol if isinstance(term, t.Column | t.Linear) else _IN_WORDS[symbol]
+            return symbol if isinstance(term, t.Column | t.Linear) else IN_WORDS[symbol]
 
         if self.glossary.fluents and (phrase := self.glossary.fluents.get(name_of(atom))):
             return self._glossed(phrase, is_true)
@@ -169,6 +171,8 @@ class Phrasing:
                 return f"{self.term(left)} {order(left, relation)} {self.term(right)}"
             case f.Contains(column, words):
                 return f'{self.column(column)} {"contains" if is_true else "does not contain"} "{self.mark(words)}"'
+            case f.DatedBefore(term, day):
+                return f"{self.term(term)} is {'before' if is_true else 'on or after'} {day}"
             case f.Recurs(term):
                 return f"{self.term(term)} {'recurs' if is_true else 'is new'}"
             case f.Timed():

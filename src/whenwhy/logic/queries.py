@@ -55,12 +55,21 @@ class Rank(Node):
 
 
 class Correlation(Node):
-    """How closely two numbers go together, by Pearson's r."""
+    """How closely two numbers go together, by Pearson's r. With a `sign`, whether r has it."""
 
     one: Term
     other: Term
     scope: Formula = TRUE
     unit: Unit = "steps"
+    sign: Literal["positive", "negative"] | None = None
+
+
+class Portion(Node):
+    """The share of a term's total that comes from the steps at which the subject holds."""
+
+    term: Term
+    subject: Formula
+    scope: Formula = TRUE
 
 
 class Comparison(Node):
@@ -69,6 +78,22 @@ class Comparison(Node):
     measure: Measure
     order: Order
     other: Measure | float
+
+
+class Gap(Node):
+    """One measure minus another."""
+
+    measure: Measure
+    other: Measure
+
+
+class Having(Node):
+    """The values of a measure's `by` for which it stands in this order to a number, or how many they are."""
+
+    measure: Measure
+    order: Order
+    bound: float
+    is_counted: bool = False
 
 
 class Trend(Node):
@@ -213,13 +238,12 @@ class Describe(Node):
     scope: Formula = TRUE
 
 
+OfAMeasure = Rank | Comparison | Gap | Having | Trend
 Query = (
-    Count
-    | Statistic
-    | Rank
+    Measure
+    | OfAMeasure
     | Correlation
-    | Comparison
-    | Trend
+    | Portion
     | Claim
     | Only
     | Values
@@ -241,14 +265,14 @@ Query = (
 
 
 def scope_of(query: Query) -> Formula:
-    return query.measure.scope if isinstance(query, Rank | Comparison | Trend) else query.scope
+    return query.measure.scope if isinstance(query, OfAMeasure) else query.scope
 
 
 def subject_of(query: Query) -> Formula:
     """What an answer's `matches` count. A claim or a "why" about not doing something counts the doing of it."""
     match query:
-        case Rank(measure) | Comparison(measure) | Trend(measure):
-            return subject_of(measure)
+        case _ if isinstance(query, OfAMeasure):
+            return subject_of(query.measure)
         case Claim(subject=Not(Do() as action)) | Why(subject=Not(Do() as action)):
             return action
         case Contrast(one):
@@ -258,7 +282,7 @@ def subject_of(query: Query) -> Formula:
 
 
 def unit_of(query: Query) -> Unit:
-    return getattr(query.measure if isinstance(query, Rank | Comparison | Trend) else query, "unit", "steps")
+    return getattr(query.measure if isinstance(query, OfAMeasure) else query, "unit", "steps")
 
 
 def narrowed(query: Query, assumption: Formula) -> Query:
@@ -268,9 +292,9 @@ def narrowed(query: Query, assumption: Formula) -> Query:
         return replace(measure, scope=conjoin(assumption, measure.scope))
 
     match query:
-        case Comparison(measure, order, Count() | Statistic() as other):
-            return Comparison(within(measure), order, within(other))
-        case Rank() | Comparison() | Trend():
+        case Comparison(measure, _, Count() | Statistic() as other) | Gap(measure, other):
+            return replace(query, measure=within(measure), other=within(other))
+        case _ if isinstance(query, OfAMeasure):
             return replace(query, measure=within(query.measure))
         case _:
             return replace(query, scope=conjoin(assumption, query.scope))

@@ -1,6 +1,6 @@
 """Terms: things that have a value at every step. A term about an episode has the same value at each of its steps."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
 from .node import Node
 
@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from .formulas import Formula
 
 Clock = Literal["steps", "seconds", "minutes", "hours", "days", "weeks"]
+PeriodName = Literal["weekday", "date", "month", "quarter", "year"]
 
 
 class Percentile(Node):
@@ -32,11 +33,11 @@ class Column(Node):
 class Builtin(Node):
     """What every log has, whatever its columns.
 
-    "step" is the log's own number for it, "date" that of its timestamp in UTC, and "state" all the state columns
-    together. "episode" (its name), "return", "ending" and "log" belong to the episode.
+    "step" is the log's own number for it, and "state" all the state columns together. "episode" (its name), "return",
+    "ending" and "log" belong to the episode. A period is that of its timestamp, in UTC.
     """
 
-    name: Literal["action", "state", "step", "date", "episode", "return", "ending", "log"]
+    name: Literal["action", "state", "step", "episode", "return", "ending", "log"] | PeriodName
 
 
 class Length(Node):
@@ -100,7 +101,15 @@ class Whether(Node):
     formula: "Formula"
 
 
-Term = Column | Builtin | Length | Argument | Linear | Times | Since | Streak | Over | Shifted | Whether
+class Pair(Node):
+    """Two terms as one, to group by both."""
+
+    one: "Term"
+    other: "Term"
+
+
+Term = Pair | Column | Builtin | Length | Argument | Linear | Times | Since | Streak | Over | Shifted | Whether
 
 ACTION, STATE, STEP, EPISODE = Builtin("action"), Builtin("state"), Builtin("step"), Builtin("episode")
-DATE, RETURN, ENDING, LOG = Builtin("date"), Builtin("return"), Builtin("ending"), Builtin("log")
+RETURN, ENDING, LOG = Builtin("return"), Builtin("ending"), Builtin("log")
+PERIODS = WEEKDAY, DATE, MONTH, QUARTER, YEAR = tuple(map(Builtin, get_args(PeriodName)))

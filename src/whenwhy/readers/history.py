@@ -19,6 +19,7 @@ USER_MESSAGE = "user message"
 LAST_CALL_FAILED = "last call failed"
 CALL_FAILED = "call failed"
 CALL_REPEATED = "call repeated"
+RESULT = "result "  # followed by a field of this call's own result
 
 # In event logs, followed by an attribute's name
 PRIOR = "prior "  # its value before the event

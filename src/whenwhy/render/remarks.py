@@ -29,6 +29,8 @@ def caveats(voice: Voice, extent: Extent) -> Iterator[str]:
     for value, adverb in ((True, "always"), (False, "never")):
         if fixed := [voice.formula(atom) for atom, holds in extent.constants.items() if holds == value]:
             yield f"{voice.listed(fixed, 3)} {adverb} {'holds' if len(fixed) == 1 else 'hold'} in this log."
+    if later := extent.later_matches:
+        yield f"That is about the very next step. It does come later on, in {counted(later, 'step')}."
     if undecided := extent.undecided_steps:
         steps = counted(undecided, "step")
         yield f"A missing value leaves it unknown in {steps}, counted as neither true nor false."

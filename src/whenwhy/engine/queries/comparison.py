@@ -1,6 +1,5 @@
 """Whether one measure is above or below another, or a number."""
 
-import math
 import operator
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from ...bits import Array
 from ...circuit.compiled import Compiled
 from ...log.evaluation import episode_values, episodes_where, holds, values
 from ...log.steps import Steps
-from ...logic.queries import Comparison, Count, Measure, Statistic
+from ...logic.queries import Comparison, Count, Measure, Order, Statistic
 from ..extent import Extent
 from ..statistics.chance import Chance, tasks_of
 from ..statistics.searches import compare_numbers
@@ -55,13 +54,18 @@ def evaluate(compiled: Compiled, query: Comparison, in_full: bool) -> Compared:
         bound = query.other
     if one.value is None or bound is None:
         return Compared(one.extent, None, one, other)
-    value = bound if math.isclose(one.value, bound, rel_tol=1e-12) else one.value  # a sum's rounding decides nothing
-    compared = Compared(one.extent, bool(_ORDERS[query.order](value, bound)), one, other)
+    compared = Compared(one.extent, bool(stands(one.value, query.order, bound)), one, other)
     steps = compiled.log.steps
     if (sides := _sides(steps, query)) is None:
         return compared
     may_be_chance = one.value != bound and _may_be_chance(steps, query.measure, sides)
     return compared._replace(holds_within_tasks=_within_tasks(steps, query.measure, sides), may_be_chance=may_be_chance)
+
+
+def stands(numbers: Array | float, order: Order, bound: float) -> Array:
+    """A sum's rounding decides nothing."""
+    rounded = np.where(np.isclose(numbers, bound, rtol=1e-12, atol=0), bound, numbers)
+    return np.asarray(_ORDERS[order](rounded, bound))
 
 
 def _within_tasks(steps: Steps, asked: Measure, sides: Sides) -> bool | None:

@@ -119,6 +119,8 @@ class _Sets:
 
     def difference(self, formula: Formula, tried: int) -> Difference | None:
         counts = times_in_episodes(self.steps, holds(self.steps, formula))
+        if ((counts == 0) | (counts == self.steps.episodes.lengths)).all():  # or its count would only be a length
+            counts = np.minimum(counts, 1)
         if (times := self._telling_count(counts[self.either])) is None:
             return None
         has = counts >= times

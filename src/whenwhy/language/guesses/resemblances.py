@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..name_parts import core_of
 from ..names import Name
-from ..parts import core_of
 from ..words import COMMON, GLUE, inflected_like, root, roots_of, subwords
 from .edits import ORDINARY, SLIP, STAND_IN, SYNONYM, Draft, Edit
 from .thesaurus import PARTICLES, SYNONYMS

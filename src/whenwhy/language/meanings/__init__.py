@@ -16,6 +16,7 @@ from .comparisons import Comparisons
 from .conditions import Conditions
 from .constants import CONSTANTS
 from .contrasts import Contrasts
+from .dates import Dates
 from .durations import Durations
 from .figures import Figures
 from .fragments import Fragments
@@ -30,14 +31,15 @@ from .sentences import Sentences
 from .statistics import Statistics
 from .terms import Terms
 from .tests import Tests
+from .thresholds import Thresholds
 from .trends import Trends
 from .verbs import Verbs
 from .which import WhichQuestions
 
 _BUILDERS = (
-    *(Numerals, Terms, Tests, Conditions),
+    *(Numerals, Terms, Tests, Dates, Conditions),
     *(Nouns, Verbs, OrderVerbs, Modifiers),
-    *(Measuring, Figures, Statistics, Durations, Comparisons, Trends, Rankings, WhichQuestions),
+    *(Measuring, Figures, Statistics, Durations, Comparisons, Trends, Thresholds, Rankings, WhichQuestions),
     *(Claims, Questions, ChoiceQuestions, ColumnQuestions, Contrasts, LogQuestions, Sentences, Fragments),
 )
 

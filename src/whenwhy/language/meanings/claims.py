@@ -279,7 +279,7 @@ class Claims(Builder):
         is_state = clause.main is not None and not is_deed(clause.main) and clause.history == TRUE
         is_conditional = together(clause.group, clause.given, clause.setting) != TRUE
         is_conditional |= isinstance(f.unsigned(tidy(clause.main or TRUE)), f.Relate)  # "Is x bigger than y?"
-        return is_state and is_conditional and not clause.has("can", "possession") and clause.is_only()
+        return is_state and is_conditional and not clause.has("can", "possession", "anyone") and clause.is_only()
 
     def _is_a_result(self, subject: Formula, scope: Formula) -> bool:
         """ "Do you always deliver?" is about episodes, if an episode has one delivery or none."""

@@ -14,7 +14,7 @@ from ...logic.formulas import TRUE, Formula
 from ..interpreter import Meaning, guessed, unlikely
 from .builder import Builder
 from .clause import Clause, marked, merge
-from .shapes import is_deed, partition, tidy, together
+from .shapes import is_deed, partition, sometime, tidy, together
 from .trends import Trends
 
 Outcome = Formula | t.Builtin | None  # a formula, or else the action
@@ -47,11 +47,25 @@ class ColumnQuestions(Builder):
             subject, among = partition(subject, is_deed)
             scope = together(among, scope)
         is_an_event = isinstance(subject, f.Flag | f.Relate) or (subject is not None and self.log.is_result(subject))
+        is_an_event |= subject is not None and f.unsigned(subject) == f.Succeeded()
+        subject = subject and self._as_a_result(subject)
         if subject is not None and not is_deed(subject) and not is_an_event and not self.log.is_outcome(subject):
             return unlikely(q.Matters(term, subject, scope, expects), 12)  # "matter for students" says where
-        return unlikely(
-            q.Matters(term, subject, scope, expects), 0 if subject is None or is_deed(subject) or is_an_event else 2
-        )
+        is_its_success = subject is not None and f.unsigned(subject) == f.Succeeded()  # "matter for success"
+        cost = -2 if is_its_success else 0 if subject is None or is_deed(subject) or is_an_event else 2
+        return unlikely(q.Matters(term, subject, scope, expects), cost)
+
+    def _as_a_result(self, subject: Formula) -> Formula:
+        """Step by step, whatever comes just before a win would seem to be all that matters for it."""
+        atom = f.unsigned(tidy(subject))
+        is_fixed = self.log.is_about_episodes(atom) and self.log.is_outcome(atom)
+        if evaluation.is_about_episodes(self.steps, atom) or not (is_fixed or self.log.is_an_ending(atom)):
+            return subject
+        return sometime(atom) if tidy(subject) == atom else f.Not(sometime(atom))
+
+    def placed_target(self, outcome: Outcome) -> list[Meaning]:
+        """ "In successful episodes" sooner says where."""
+        return unlikely(outcome, 0 if isinstance(outcome, t.Builtin) or is_deed(outcome) else 3)
 
     def is_ignored(self, term: t.Term | None, outcome: Outcome, modifiers: Clause | None) -> Any:
         return self.matters(term, outcome, modifiers, expects=False)

@@ -8,6 +8,7 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..interpreter import Meaning, either, guessed, unlikely
 from ..scales import Scale
+from ..vocabulary import Vocabulary
 from .bounds import Bound, Quantity, Test
 from .builder import Builder
 from .clause import EMPTY, Clause, marked, merge
@@ -21,17 +22,7 @@ _DEGREES = ("more", "less", "most", "least", "most_often", "least_often")
 
 class Comparisons(Builder):
     def figure_bound(self, asked: Figure, test: Test, modifiers: Clause | None) -> q.Query | None:
-        measure = self._measure(asked.extended(modifiers))
-        if measure is None or measure.by is not None or not isinstance(test, Bound):
-            return None
-        number, unit = test.operand
-        if isinstance(measure, q.Statistic):
-            limit = Tests(self.log).in_own_unit(measure.term, test.operand)
-        elif measure.is_share and unit and unit.dimension == "share":
-            limit = number / 100
-        else:
-            limit = number if unit is None and (number <= 1 or not measure.is_share) else None
-        return None if limit is None else q.Comparison(measure, test.order, limit)
+        return bounded(self.log, self._measure(asked.extended(modifiers)), test)
 
     def figure_is_not(self, asked: Figure, quantity: Quantity) -> q.Query | None:
         return self.figure_bound(asked, Bound("!=", quantity), None)
@@ -98,7 +89,10 @@ class Comparisons(Builder):
         return None
 
     def by_how_much(self, higher: Clause, asked: Figure, modifiers: Clause | None) -> list[Meaning]:
-        return guessed("I can give the two figures.", self.figure_higher(asked, higher, modifiers))
+        return _as_gaps(self.figure_higher(asked, higher, modifiers))
+
+    def minus_figure(self, one: Figure, other: Figure) -> list[Meaning]:
+        return _as_gaps(self.figures_compared(one, ">", other))
 
     def by_how_much_later(self, asked: Figure, higher: Clause, modifiers: Clause | None) -> list[Meaning]:
         return self.by_how_much(higher, asked, modifiers)
@@ -150,6 +144,30 @@ class Comparisons(Builder):
         """ "Do students wait longer?" """
         return self.figure_higher(figure(None, term, group, helpers), higher, modifiers)
 
+    def does_better(
+        self,
+        one: Clause,
+        helpers: Clause | None,
+        better: Clause,
+        rival: Clause,
+        criterion: Figure | None,
+        modifiers: Clause | None,
+    ) -> Any:
+        """By the figure that is named, or else by how well whole episodes go."""
+        is_of_agents = self.log.is_about_episodes(one.group) or not self.log.has_episodes
+        if one.group == TRUE or (criterion is None and not is_of_agents):
+            return None
+        asked = criterion or Measuring(self.log).merit(None)
+        return asked and self.figure_higher(asked.extended(one, helpers, rival), better, modifiers)
+
+    def beats(
+        self, one: Clause, helpers: Clause | None, other: Clause, criterion: Figure | None, modifiers: Any
+    ) -> Any:
+        """One that "beats" its opponent only wins."""
+        if not _is_like(one.group, other.group):
+            return None
+        return self.does_better(one, helpers, marked("more", "merit"), Clause(rival=other), criterion, modifiers)
+
     def more_of(self, higher: Clause, group: Clause, *clauses: Clause | None) -> list[Meaning]:
         """ "Were there more refunds?" compares numbers, and not rates."""
         return unlikely(self.figure_higher(figure("count", None, group.marked("counted"), *clauses), higher, None), -8)
@@ -188,7 +206,7 @@ class Comparisons(Builder):
         return unlikely(self.figure_by(t.EPISODE, asked), -10) if noun == "episodes" else []
 
     def how_many_more(self, higher: Clause, group: Clause, rival: Clause, modifiers: Clause | None) -> list[Meaning]:
-        return guessed("I can give the two figures.", self.more_of(higher, group, rival, modifiers))
+        return _as_gaps(self.more_of(higher, group, rival, modifiers))
 
     def higher_there(self, term: t.Term, place: Clause, higher: Clause, modifiers: Clause) -> list[Meaning]:
         """ "Is the speed on ice higher than on sand?" """
@@ -263,6 +281,31 @@ def _with_what_they_share(clause: Clause, rival: Clause) -> tuple[Clause, Clause
     if deeds != TRUE:
         clause = clause._replace(main=deeds, group=together(clause.group, clause.main or TRUE))
     return clause._replace(setting=together(clause.setting, others)), Clause(group=like)
+
+
+def bounded(log: Vocabulary, measure: object, test: Test) -> q.Comparison | None:
+    if not isinstance(measure, q.Measure) or measure.by is not None or not isinstance(test, Bound):
+        return None
+    number, unit = test.operand
+    if isinstance(measure, q.Statistic):
+        limit = Tests(log).in_own_unit(measure.term, test.operand)
+    elif measure.is_share and unit and unit.dimension == "share":
+        limit = number / 100
+    else:
+        limit = number if unit is None and (number <= 1 or not measure.is_share) else None
+    return None if limit is None else q.Comparison(measure, test.order, limit)
+
+
+def _as_gaps(comparisons: Any) -> list[Meaning]:
+    """How much "lower" one figure is than another is the other minus it."""
+    found = []
+    for meaning in either(comparisons):
+        match meaning.value:
+            case q.Comparison(one, ">", q.Count() | q.Statistic() as other):
+                found.append(meaning._replace(value=q.Gap(one, other)))
+            case q.Comparison(one, "<", q.Count() | q.Statistic() as other):
+                found.append(meaning._replace(value=q.Gap(other, one)))
+    return found
 
 
 def _shared_term(*values: Formula) -> t.Term | None:

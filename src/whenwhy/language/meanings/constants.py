@@ -9,8 +9,8 @@ from .rankings import Top
 from .shapes import STEPS_SO_FAR
 
 _FOLLOW_UPS = "why why_not how_often how_many when when_not ever always examples more"
-_MARKS = """again agent already always as_number as_rate at_once averaged avoided by_now can consumed copula denied
-eventually ever every first_time later least least_likely least_often less merely more most most_likely most_of
+_MARKS = """again agent already always as_number as_rate at_large at_once averaged avoided by_now can consumed copula
+denied eventually ever every first_time later least least_likely least_often less merely more most most_likely most_of
 most_often never next none obliged only only_these possession rarely summed throughout usually"""
 _WORDS = """but but_not comma comma_and comma_or conjunction deviation disjunction down highest lowest mean median
 improving range total up worsening"""
@@ -35,6 +35,8 @@ CONSTANTS: dict[str, object] = {
     "changes_action": Clause(f.And((f.Not(f.Relate(t.ACTION, "=", t.Shifted(t.ACTION, -1))),))),
     "than_otherwise": Clause(rival=EMPTY),
     "than_overall": Clause(rival=marked("overall")),
+    "positively": "positive",
+    "negatively": "negative",
     "as_share": "share",
     "as_count": "count",
     "true": True,

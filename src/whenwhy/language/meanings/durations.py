@@ -11,7 +11,7 @@ from ..units import unit_of
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
 from .measuring import Figure, figure
-from .shapes import elapsed, flat, is_after, is_deed, not_yet, tidy, together
+from .shapes import elapsed, flat, is_after, is_deed, not_yet, previous, tidy, together
 
 
 class Durations(Builder):
@@ -80,4 +80,6 @@ class Durations(Builder):
             if any(isinstance(part, f.Timed) for part in f.descendants(event)):
                 return None
             modifiers = modifiers._replace(given=whole)
+        if event and previous(first := flat(tidy(event))[0]) in flat(tidy(event)):  # a "run of back-to-back waits"
+            event = together(*(part for part in flat(tidy(event)) if part != previous(first)))
         return figure("highest", t.Streak(event), modifiers)

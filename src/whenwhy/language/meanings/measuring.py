@@ -191,7 +191,7 @@ class Measuring(Builder):
             and self.log.is_continuous(by)
         ):
             raise QuestionError(f"To ask about each {by.name} as a whole, load the log with --episode {by.name}.")
-        if clause.has("per") and by == t.DATE and function == "mean" and self.log.adds_up(term):
+        if clause.has("per") and by in t.PERIODS and function == "mean" and self.log.adds_up(term):
             return None  # that may be the mean of each day's total
         if (is_each or is_about_episodes(self.steps, term)) and not clause.has("literal"):
             scope = self.never_doing(self.at_no_step(scope) if clause.has("lacking") else scope)

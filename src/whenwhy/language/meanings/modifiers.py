@@ -204,6 +204,10 @@ class Modifiers(Builder):
     def by(self, term: t.Term) -> Clause:
         return Clause(by=term)
 
+    def by_both(self, one: t.Term, other: t.Term) -> list[Meaning]:
+        is_fine = any(isinstance(term, t.Column) and self.log.is_continuous(term) for term in (one, other))
+        return [] if is_fine or one == other else unlikely(self.by(t.Pair(one, other)), -2)
+
     def across_all(self, term: t.Term) -> Clause | None:
         """A figure "across all episodes" is one figure."""
         return None if term == t.EPISODE else self.by(term)
@@ -286,7 +290,9 @@ class Modifiers(Builder):
         return Clause(rival=rival)
 
     def after(self, event: Formula) -> Clause:
-        if tidy(event) == f.Flag(CALL_FAILED):  # which knows of calls that were made together
+        if set(flat(tidy(event))) - {self.log.calls} == {
+            f.Flag(CALL_FAILED)
+        }:  # which knows of calls that were made together
             return Clause(given=f.Flag(LAST_CALL_FAILED))
         is_perfect = isinstance(event, f.Timed) and event.when == "earlier"  # "after you have verified"
         return Clause(given=event if is_perfect else previous(event))

@@ -11,6 +11,7 @@ from ..words import ENGLISH, roots_in, subwords
 from .bounds import Bound, Quantity, Test
 from .builder import Builder
 from .clause import Clause, marked, merge
+from .resolving import CALL_SUCCEEDED, with_success
 from .shapes import STEPS_SO_FAR, columns_of, compare, first_time, flat, is_a_length, is_deed, is_tally, tidy, together
 
 _FEW_NAMESAKES = 3
@@ -27,10 +28,10 @@ class Nouns(Builder):
         return marked("typical")._replace(noun=noun)
 
     def qualified(self, qualities: Formula, noun: str) -> Clause:
-        return Clause(group=self._said_of(noun, qualities), noun=noun)
+        return Clause(group=self._said_of(noun, self._of_calls(qualities) if noun == "steps" else qualities), noun=noun)
 
     def headless(self, qualities: Formula) -> list[Meaning]:
-        return unlikely(Clause(group=qualities), 1)
+        return unlikely(Clause(group=self._of_calls(qualities) if is_deed(qualities) else qualities), 1)
 
     def of_kind(self, qualities: Formula | None, kind: Formula) -> Clause:
         """ "Interviews", where each episode has one `meeting_type`, are episodes."""
@@ -39,7 +40,7 @@ class Nouns(Builder):
     def tool_calls(self, qualities: Formula | None) -> list[Meaning]:
         """In a conversation, a reply is a step but no call."""
         calls = TRUE if is_deed(qualities) else self.log.calls
-        return unlikely(Clause(group=together(qualities or TRUE, calls), noun="steps"), 1)
+        return unlikely(Clause(group=together(self._of_calls(qualities or TRUE), calls), noun="steps"), 1)
 
     def any_one(self, noun: str) -> list[Meaning]:
         """ "How much does one run cost?" """
@@ -195,7 +196,7 @@ class Nouns(Builder):
         return guessed("Nothing is both at once, so I tried them together.", f.any_of((others, value)))
 
     def successful(self) -> Formula:
-        """Whether that is a call's or the episode's is settled with the clause."""
+        """Whether that is a call's or the episode's is settled with its noun, or its clause."""
         return f.Succeeded() if CALL_FAILED in self.steps.columns else self.success()
 
     def failure(self) -> Formula:
@@ -315,3 +316,7 @@ class Nouns(Builder):
         if noun == "cases":
             return together(*(self.lift(part) if is_deed(part) else part for part in f.conjuncts(formula)))
         return formula
+
+    def _of_calls(self, qualities: Formula) -> Formula:
+        """A "failed refund" is a call that failed, and not one in an episode that did."""
+        return with_success(qualities, CALL_SUCCEEDED) if CALL_FAILED in self.steps.columns else qualities

@@ -8,7 +8,7 @@ from ...log.evaluation import holds
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ...readers.history import CALL_REPEATED
+from ...readers.history import CALL_REPEATED, REPLY
 from ..interpreter import Meaning, either, guessed, unlikely
 from ..words import subwords
 from .bounds import Bound, Test
@@ -119,16 +119,20 @@ class OrderVerbs(Builder):
     def ends_it(self, group: Clause) -> Clause | None:
         return group._replace(given=f.LAST) if group.noun in ("episodes", "cases") else None
 
-    def edge_with(self, edge: Clause, event: Formula) -> Clause | None:
+    def edge_with(self, edge: Clause, event: Formula) -> Any:
         if not self.log.has_episodes and edge.given == f.LAST:
             is_a_run = not self.log.has_separate_rows and bool(self.log.calendar or self.log.has_dates)
             return None if is_a_run else edge._replace(main=event, given=TRUE)  # "How many end up approved?"
         if self.log.is_about_episodes(event):
             is_outcome = not is_tally(event) and not any(isinstance(atom, f.Timed) for atom in f.atoms(event))
             return edge._replace(main=event, given=TRUE, noun="episodes") if is_outcome else None
-        return edge.marked("ending")._replace(main=event)
+        at_the_edge = edge.marked("ending")._replace(main=event)
+        if edge.given == f.LAST and self.log.calls != TRUE and isinstance(event, f.Do) and REPLY not in event.names:
+            last_call = one_step(event, f.Not(f.Timed("later", self.log.calls)))  # a reply may still follow it
+            return either(Clause(last_call), at_the_edge)
+        return at_the_edge
 
-    def starts_out(self, trait: Formula) -> Clause | None:
+    def starts_out(self, trait: Formula) -> Any:
         return self.edge_with(Clause(given=f.FIRST), trait)
 
     def changes_its(self, term: t.Term) -> list[Meaning]:
@@ -152,7 +156,7 @@ class OrderVerbs(Builder):
     def starts_here(self) -> list[Meaning]:
         return unlikely(Clause(f.FIRST), 6) if self.log.has_episodes else []
 
-    def ends(self, trait: Formula) -> Clause | None:
+    def ends(self, trait: Formula) -> Any:
         if isinstance(trait, f.Is) and trait.term == t.EPISODE:
             return Clause(f.LAST, given=trait)  # "finish episode 3"
         return self.edge_with(Clause(given=f.LAST), trait)
@@ -222,6 +226,16 @@ class OrderVerbs(Builder):
         is_this_step = when == "next" and looks_back(group.group)
         followed = group._replace(group=TRUE, main=event if is_this_step else f.Timed(when, event), given=group.group)
         return merge(followed, helpers and helpers.without("eventually"))
+
+    def followed_at_all(self, group: Clause, helpers: Clause | None) -> list[Meaning]:
+        """By any action, and so it is not its episode's last."""
+        if not is_deed(group.group) or not self.log.has_episodes:
+            return []
+        return either(merge(group._replace(group=TRUE, main=f.And((f.Not(f.LAST),)), given=group.group), helpers))
+
+    def goes_on(self) -> Clause | None:
+        """To "make another call" after something is for there to be a step then."""
+        return marked("active")._replace(main=f.And((f.Not(f.FIRST),))) if self.log.has_episodes else None
 
     def followed_later(self, group: Clause, helpers: Clause | None, event: Formula) -> Clause | None:
         return self.followed_by(group, merge(helpers, marked("eventually")), event)

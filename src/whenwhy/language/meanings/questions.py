@@ -64,7 +64,7 @@ class Questions(Builder):
             facts = [part for part in f.conjuncts(clause.main) if not is_deed(part)]
             deeds = [part for part in f.conjuncts(clause.main) if is_deed(part)]
             clause = clause._replace(main=together(*deeds), given=together(*facts, clause.given))
-        is_done_to = clause.has("object") or (clause.has("passive") and not clause.has(*NEGATIVE, "never"))
+        is_done_to = clause.has("object") or (clause.has("passive", "copula") and not clause.has(*NEGATIVE, "never"))
         if is_done_to and clause.noun == "episodes" and is_deed(clause.main):
             clause = clause._replace(noun=None)  # "Why do you deny claims?" is about the denials
         is_whole = clause.noun == "episodes" or clause.has("failed_to", "fails")

@@ -147,6 +147,9 @@ class Rankings(Builder):
         return self.rank_by_merit(_sized(ranked, size), top, modifiers)
 
     def commonest(self, size: int | None, top: Top, ranked: Ranked, tail: Clause | None) -> Any:
+        if tail and tail.by and ranked == Ranked(t.ACTION) and top == Top(True) and size is None:
+            scope = self.scope(tail._replace(by=None))  # "the commonest action on each level"
+            return scope and q.Choices(scope, by=tail.by)
         scope = self.scope(tail and tail._replace(noun=None))
         if scope is None or ranked.term in (t.EPISODE, t.STEP):
             return None
@@ -250,7 +253,7 @@ class Rankings(Builder):
         extreme = "highest" if top.is_high else "lowest"
         if ranked.term == t.EPISODE and self.log.is_running_total(asked.term) and role is not Role.REWARD:
             functions = ["highest"]
-        elif ranked.term in (t.EPISODE, t.DATE) and (role is Role.REWARD or self.log.flows(asked.term)):
+        elif ranked.term in (t.EPISODE, *t.PERIODS) and (role is Role.REWARD or self.log.flows(asked.term)):
             functions = ["total"]
         elif ranked.term == t.EPISODE and getattr(asked.term, "name", "") in self.log.durations:
             functions = ["total", extreme]
@@ -260,6 +263,8 @@ class Rankings(Builder):
             functions = [extreme]
         elif ranked.term == t.STEP:
             functions = [extreme, "mean"]
+        elif top.is_amount and asked.clause.has("at_large") and self.log.adds_up(asked.term):
+            functions = ["total"]
         elif top.is_amount or (self.log.flows(asked.term) and role is not Role.REWARD):
             functions = ["total", "mean"] if self.log.adds_up(asked.term) else ["mean", "total"]
         return either(*(self._top(ranked, asked._replace(function=function), top) for function in functions))

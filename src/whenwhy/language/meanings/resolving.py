@@ -1,5 +1,7 @@
 """Applies the words that only change a clause's verb, such as "again" and "eventually"."""
 
+from typing import Any
+
 from ...errors import QuestionError
 from ...log.columns import Flags
 from ...logic import formulas as f
@@ -24,6 +26,7 @@ from .shapes import (
 )
 from .wholes import Wholes
 
+CALL_SUCCEEDED: Formula = f.Not(f.Flag(CALL_FAILED))
 _OF_TIME = ("again", "first_time", "twice", "delay", "already", "eventually", "later", "throughout")
 
 
@@ -66,17 +69,17 @@ class Resolving(Wholes):
         is_said_outright = clause.has("literal", "agent")
         has_verb = clause.has("fails", "succeeds")
         is_of_calls = is_a_call and CALL_FAILED in self.steps.columns and clause.noun != "episodes"
-        if is_of_calls and (has_verb or not clause.has("literal")):
-            success: Formula = f.Not(f.Flag(CALL_FAILED))
+        if is_of_calls and (has_verb or not clause.has("literal", "located")):
+            success = CALL_SUCCEEDED
         elif not has_verb:
             return clause
         elif is_a_call and self.log.has_episodes and clause.noun in (None, "steps") and not is_said_outright:
             raise QuestionError("This log says which episodes fail, but not which steps do.")
         else:
             success = self.success()
-        main, group = substituted((clause.main, clause.group), f.Not(f.Succeeded()), f.negate(success))
-        main, group = substituted((main, group), f.Succeeded(), success)
-        return clause.without("fails", "succeeds")._replace(main=main, group=group)
+        is_the_noun = clause.noun is None and f.unsigned(clause.group) == f.Succeeded()  # "the most failures"
+        group = with_success(clause.group, success) if is_the_noun else clause.group
+        return clause.without("fails", "succeeds")._replace(main=with_success(clause.main, success), group=group)
 
     def _with_conditions(self, clause: Clause) -> Clause:
         """Words whose meaning depends on the clause's conditions, or that change them."""
@@ -156,6 +159,11 @@ class Resolving(Wholes):
             phrase = glossary.actions.get(name) or glossary.fluents.get(name)
             said += [name, phrase.positive, phrase.negative] if phrase else [name]
         return clause.topics.issubset(roots_in(" ".join(said)))
+
+
+def with_success(value: Any, success: Formula) -> Any:
+    """With something else in place of the episode's success."""
+    return substituted(substituted(value, f.Not(f.Succeeded()), f.negate(success)), f.Succeeded(), success)
 
 
 def with_verb(clause: Clause) -> Clause:

@@ -9,12 +9,13 @@ from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..interpreter import Meaning, guessed, unlikely
+from ..units import Unit, unit_of
 from .claims import Claims, as_setting
 from .clause import EMPTY, Clause, merge
 from .measuring import Figure, Measuring
 from .questions import Questions
 from .resolving import with_verb
-from .shapes import STEPS_SO_FAR, flat, is_after, is_deed, previous, tidy, together
+from .shapes import STEPS_SO_FAR, columns_of, flat, is_after, is_deed, previous, tidy, together
 
 _CLAIMING = ("ever", "never", "always", "only", "usually", "more", "less", "none", "agent")
 
@@ -77,6 +78,12 @@ class Sentences(Questions):
 
     def afterthought(self, query: q.Query, premise: Clause) -> Any:
         return self.premised(premise, query)
+
+    def in_unit(self, query: q.Query, unit: Unit) -> list[Meaning]:
+        """Only the unit that the figure has anyway."""
+        terms = [part.term for part in f.descendants(query) if isinstance(part, q.Statistic | q.Values)]
+        names = [name for term in terms if not isinstance(term, t.Times | t.Streak) for name in columns_of([term])]
+        return unlikely(query, 2) if names and all(unit_of(name) == unit for name in names) else []
 
     def only_those(self, query: q.Query, qualities: Formula) -> list[Meaning]:
         """ "Mean age, students only"."""

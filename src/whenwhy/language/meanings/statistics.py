@@ -1,5 +1,6 @@
 """Figures that are statistics of a column."""
 
+from dataclasses import replace
 from typing import Any
 
 from ...log.columns import Labels, Numbers
@@ -38,6 +39,27 @@ class Statistics(Measuring):
         are_numbers = all(self.log.kind_of(term) is Numbers for term in (one, other))
         return unlikely(self.correlation(one, other, modifiers), 12) if are_numbers else []
 
+    def correlates_so(self, one: t.Term, sign: Any, other: t.Term, modifiers: Clause | None) -> list[Meaning]:
+        found = self.correlation(one, other, modifiers)
+        return [meaning._replace(value=replace(meaning.value, sign=sign)) for meaning in found]
+
+    def are_correlated_so(self, one: t.Term, other: t.Term, sign: Any, modifiers: Clause | None) -> list[Meaning]:
+        return self.correlates_so(one, sign, other, modifiers)
+
+    def portion_from(self, term: t.Term, source: Clause) -> list[Meaning]:
+        """Where a value is the episode's, each of its steps would add it again."""
+        subject = self.scope(source._replace(noun=None))
+        if subject is None or subject == TRUE or not self.log.adds_up(term) or self.log.is_about_episodes(term):
+            return []
+        return unlikely(q.Portion(self._counted_once("total", term, subject), subject), -12)
+
+    def source_of(self, source: Clause, term: t.Term) -> list[Meaning]:
+        return self.portion_from(term, source)
+
+    def amount_or_portion(self, term: t.Term, source: Clause) -> list[Meaning]:
+        portions = self.portion_from(term, source)
+        return either(portions, [one._replace(value=q.Statistic("total", term, one.value.subject)) for one in portions])
+
     def of_theirs(self, function: t.Function, term: t.Term, flag: Formula, modifiers: Clause | None) -> list[Meaning]:
         """The age "of the guarantors" is not that of those who have one."""
         if not isinstance(flag, Flag) or subwords(flag.column)[0] != "has":
@@ -54,6 +76,19 @@ class Statistics(Measuring):
         return unlikely(
             either(*(figure(function, t.Column(name), tail) for name in columns if function != "total")), -2
         )
+
+    def statistic_of_cases(self, function: t.Function, group: Formula, noun: str, tail: Clause | None) -> list[Meaning]:
+        """ "The median taxi claim", where each row is a claim and has an amount."""
+        is_an_amount = not self.log.has_episodes and noun == "cases" and function != "total"
+        columns = self.log.about("amount", self.log.numeric) if is_an_amount else []
+        figures = (figure(function, t.Column(name), Clause(group=group), tail) for name in columns)
+        return guessed("I take that to be about its amount.", *figures)
+
+    def amount_in_all(
+        self, helpers: Clause, subject: Clause, more: Any, verb: Clause, term: t.Term, modifiers: Any
+    ) -> Any:
+        """ "How much did you pay in fees?" """
+        return self.amount(term, merge(helpers, subject, more, verb, modifiers))
 
     def statistic_of_signed(self, function: t.Function, sign: Bound, term: t.Term, tail: Clause | None) -> Any:
         """ "The sum of the positive rewards"."""
@@ -124,8 +159,10 @@ class Statistics(Measuring):
 
     def how_extreme(self, asked: Scale, scale: Scale, kind: Clause, tail: Clause | None) -> list[Meaning]:
         """ "How old is the youngest customer?" """
-        extreme = figure("highest" if scale.is_high else "lowest", scale.term, kind._replace(noun=None), tail)
-        return unlikely(extreme, -2) if asked.term == scale.term else []
+        term = self.measured_by(scale, kind)
+        if term is None or self.measured_by(asked, kind) != term:
+            return []
+        return unlikely(figure("highest" if scale.is_high else "lowest", term, kind._replace(noun=None), tail), -2)
 
     def longest_in(self, clock: t.Clock, helpers: Clause, scale: Scale, kind: Clause) -> list[Meaning]:
         longest = scale._replace(term=t.Length(clock))

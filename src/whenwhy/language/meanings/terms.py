@@ -46,6 +46,10 @@ class Terms(Builder):
     def column_in(self, column: t.Term, unit: Unit) -> t.Term | None:
         return column if isinstance(column, t.Column) and unit_of(column.name) == unit else None
 
+    def action_column(self, column: t.Term) -> t.Term | None:
+        """ "Dispatch actions", where the action's column is `dispatch`."""
+        return column if column == t.ACTION else None
+
     def column_of(self, noun: str, column: t.Term) -> t.Term | None:
         is_summed = self.is_reward(column) or (self.log.flows(column) and not self.log.is_about_episodes(column))
         return self.episode_total(column) if is_summed and noun == "episodes" and self.log.has_episodes else column

@@ -13,8 +13,9 @@ from ...logic import terms as t
 from ...logic.formulas import Formula
 from ...logic.phrasing import number_text
 from ...logic.queries import Order
+from ...readers.roles.content import EARLIEST_DATE
 from ..interpreter import Meaning, doubted, either, guessed, unlikely
-from ..parts import core_of, is_measure
+from ..name_parts import core_of, is_measure
 from ..scales import Scale
 from ..units import UNITS, Unit, unit_of
 from ..words import roots_in, roots_of, subwords
@@ -125,6 +126,9 @@ class Tests(Numerals):
             term, better.has("more"), lambda is_up: self.apply(term, Bound(">=" if is_up else "<=", quantity))
         )
 
+    def or_later(self, term: t.Term, quantity: Quantity) -> Formula | None:
+        return self.apply(term, Bound(">=", quantity)) if self.tells_time(term) else None
+
     def or_further(self, term: t.Term, quantity: Quantity, scale: Scale) -> Formula | None:
         """ "Depth 5 or deeper"."""
         return self.apply(term, Bound(">=" if scale.is_high else "<=", quantity)) if scale.term == term else None
@@ -219,8 +223,9 @@ class Tests(Numerals):
 
     def against_kin(self, order: Order, limit: t.Term) -> list[Meaning]:
         """What is "over the speed limit" is the speed."""
-        tests = (self.apply(t.Column(name), Bound(order, limit)) for name in self._kin(limit))
-        return unlikely(either(*tests), _UNNAMED)
+        kin = self._kin(limit)
+        tests = either(*(self.apply(t.Column(name), Bound(order, limit)) for name in kin or self._alike(limit)))
+        return unlikely(tests, _UNNAMED) if kin else guessed("I cannot tell which column is held to that.", tests)
 
     def over_by(self, test: Test, limit: t.Term) -> list[Meaning]:
         """ "More than 3 km/h over the limit"."""
@@ -231,10 +236,14 @@ class Tests(Numerals):
 
     def near_to(self, margin: Quantity, target: t.Term) -> list[Meaning]:
         """ "Within 2 degrees of the setpoint" does not say what is."""
-        unit = unit_of(target.name) if isinstance(target, t.Column) else None
-        names = self._kin(target) or [name for name in self.log.numeric if unit_of(name) == unit][:3]
+        names = self._kin(target) or self._alike(target) or self.log.numeric[:3]
         tests = (self.apply(t.Column(name), self.near(margin, target)) for name in names if t.Column(name) != target)
         return doubted("I cannot tell which column is to be so near.", *tests)
+
+    def _alike(self, term: t.Term) -> list[str]:
+        """A few other columns in its unit."""
+        unit = unit_of(term.name) if isinstance(term, t.Column) else None
+        return [name for name in self.log.numeric if unit and unit_of(name) == unit and t.Column(name) != term][:3]
 
     def _kin(self, limit: t.Term) -> list[str]:
         """The columns that a limit's first words name, as `monthly_income` for `income_limit`."""
@@ -353,6 +362,9 @@ class Tests(Numerals):
     def _against_number(self, term: t.Term, order: Order, quantity: Quantity) -> Formula | None:
         number = self.in_own_unit(term, quantity)
         if number is None or self.log.kind_of(term) is Flags:
+            return None
+        is_a_date = term in t.PERIODS or (number < EARLIEST_DATE and getattr(term, "name", "") in self.log.date_columns)
+        if is_a_date:
             return None
         if term == t.STEP and order == "=":
             self.log.require_step(f.Compare(t.STEP, "=", number))

@@ -9,12 +9,12 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...logic.queries import Order
 from ..interpreter import Meaning, either, guessed, unlikely
+from ..name_parts import says_none, tells_presence
 from ..names import PART
-from ..parts import says_none, tells_presence
 from ..words import ENGLISH, roots_in, subwords
 from .bounds import Bound, Bounds, Reaching, Test
 from .builder import Builder
-from .clause import Clause, each_marked, marked, merge
+from .clause import EMPTY, Clause, each_marked, marked, merge
 from .modifiers import Modifiers
 from .nouns import Nouns
 from .shapes import (
@@ -43,6 +43,8 @@ class Verbs(Builder):
         clause = merge(subject.marked("ever") if is_some else subject, verbal)
         if verbal.main == f.FIRST and subject.group != TRUE and self.log.is_stepwise(subject.group):
             return []  # "when the alarm starts" is not at the episode's first step
+        if f.unsigned(subject.group) == f.Succeeded() and subject.noun is None and verbal.has("active"):
+            return unlikely(clause, 10)  # in "a failed refund", no failure refunds
         if verbal.main == f.LAST and is_deed(subject.group):
             return []  # "pit stops" does not say that an episode ends
         if verbal.has("nominal") and subject.noun in ("cases", "episodes"):
@@ -119,6 +121,28 @@ class Verbs(Builder):
 
     def fact_is(self, fact: Formula, helpers: Clause | None, is_true: bool) -> Clause | None:
         return merge(Clause(fact if is_true else f.And((f.Not(fact),))), helpers)
+
+    def flag_around(self, flag: Formula, helpers: Clause, root: str) -> Clause | None:
+        """ "Is the door always open?", where "door" is enough for `door_open`."""
+        is_its_last = isinstance(flag, f.Flag) and roots_in(flag.column)[1:] == (root,)
+        return merge(Clause(flag), helpers) if is_its_last else None
+
+    def any_of_them(self, column: t.Term) -> list[Meaning]:
+        """ "Does any agent ever wait?", where a column tells the agents apart."""
+        is_an_agent = isinstance(column, t.Column) and roots_in(column.name)[0] in self.log.agents
+        return unlikely(marked("agent", "ever"), 4) if is_an_agent and self.log.has_few_values(column) else []
+
+    def so_many_of(self, result: Formula, share: Bound, whole: Clause) -> Clause | None:
+        """ "Win more than half of the hard matches"."""
+        if whole.noun != "episodes" or not whole.is_only() or not self.log.counts_episodes(result):
+            return None
+        return merge(Clause(result, given=whole.group, noun="episodes"), Modifiers(self.log).often(share))
+
+    def wins_so_many(self, share: Bound, whole: Clause) -> Clause | None:
+        return self.so_many_of(self.success(), share, whole)
+
+    def acts_even_once(self, verb: Formula, rest: Formula) -> Clause | None:
+        return self.acts_around(verb, EMPTY, rest)
 
     def it_is_true(self, helpers: Clause | None, fact: Formula) -> Clause | None:
         return merge(Clause(f.And((fact,))), helpers)
@@ -316,6 +340,9 @@ class Verbs(Builder):
 
     def receives(self, deed: Formula) -> list[Meaning]:
         return unlikely(Clause(deed), -1)
+
+    def is_handed(self, deed: Formula) -> list[Meaning]:
+        return each_marked(self.receives(deed), "object")
 
     def receives_no(self, deed: Formula) -> list[Meaning]:
         return unlikely(marked("denied")._replace(main=deed), -1)

@@ -3,14 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
-from ...log.columns import Numbers
+from ...log.columns import Labels, Numbers
 from ...log.evaluation import is_about_episodes
 from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..interpreter import Meaning, either, guessed, unlikely
-from ..words import ENGLISH
+from ..words import ENGLISH, roots_in
 from .choices import ChoiceQuestions
 from .clause import EMPTY, Clause, marked, merge
 from .measuring import Figure, Measuring, figure
@@ -125,14 +125,25 @@ class WhichQuestions(Rankings):
         return self.where(merge(helpers, marked("most"), modifiers) or EMPTY)
 
     def who(self, clause: Clause) -> Any:
-        if not clause.has(*_SUPERLATIVES):
-            return (
-                Questions(self.log).explain(clause)
-                if is_deed(clause.main) and not clause.has("active", "nominal")
-                else None
-            )
-        people = self.log.about(ENGLISH["columns"]["person"], list(self.steps.columns))
-        return either(*(self.which_values(t.Column(name), clause) for name in people))
+        if clause.has(*_SUPERLATIVES, "named"):
+            return either(*(self.which_values(person, clause) for person in self._people(clause.main)))
+        is_done_to = is_deed(clause.main) and not clause.has("active", "nominal")
+        return Questions(self.log).explain(clause) if is_done_to else None
+
+    def who_most(self, helpers: Clause | None, deed: Formula, top: Top, noun: str, modifiers: Clause | None) -> Any:
+        return either(*(self.rank_by_deeds(one, helpers, deed, top, noun, modifiers) for one in self._people(deed)))
+
+    def rank_by_deeds(self, term: t.Term, helpers: Any, deed: Formula, top: Top, noun: str, modifiers: Any) -> Any:
+        """ "Which user rejected the most orders?" """
+        counted = figure("count", None, Clause(deed, noun=noun).marked("counted"), helpers, modifiers)
+        return unlikely(self._rank(Ranked(term), counted, top), 2) if top.is_counting else None
+
+    def _people(self, deed: Formula | None) -> list[t.Term]:
+        """The column that is named for the deed, as `approver` is, or else each that names someone."""
+        labels = [name for name in self.steps.columns if self.log.kind_of(t.Column(name)) is Labels]
+        people = [name for word in ENGLISH["columns"]["person"].split() for name in self.log.about(word, labels)]
+        own = [name for name in people if isinstance(deed, f.Do) and roots_in(deed.label)[0] in roots_in(name)]
+        return [t.Column(name) for name in dict.fromkeys(own or people)]
 
     def mean_where(self, term: t.Term, clause: Clause) -> list[Meaning]:
         return unlikely(Measuring(self.log).measure(Figure("mean", clause, term)), -4)
@@ -158,6 +169,8 @@ class WhichQuestions(Rankings):
         return Measuring(self.log).measure(figure("values", term, tail)) if is_known else None
 
     def distribution(self, term: t.Term, tail: Clause | None) -> Any:
+        if tail and tail.has("as_rate"):
+            return self.shares(term, tail.without("as_rate"))
         if term == t.ACTION and tail and tail.by:
             choices = ChoiceQuestions(self.log).choices(tail)
             is_whole_log = isinstance(choices, q.Choices) and choices.by is None

@@ -7,7 +7,7 @@ from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..interpreter import Meaning, either
-from ..parts import is_level
+from ..name_parts import is_level
 from .clause import Clause
 from .episodic import Episodic
 from .shapes import (
@@ -77,7 +77,8 @@ class Wholes(Episodic):
         return scope if denials == TRUE else together(*map(self.lift, flat(denials)), others)
 
     def _is_never(self, part: Formula) -> bool:
-        return isinstance(part, f.Not) and (isinstance(part.part, f.Do | f.Flag) or self.log.is_an_ending(part.part))
+        events = f.disjuncts(part.part) if isinstance(part, f.Not) else ()
+        return bool(events) and all(isinstance(one, f.Do | f.Flag) or self.log.is_an_ending(one) for one in events)
 
     def _counting_where(self, clause: Clause) -> Clause:
         """In "more than 3 brakes in the city", the condition says which brakes count."""

@@ -72,6 +72,8 @@ class Casting:
                 self._leave_out([name], Role.OUTCOME, "filled in only at an episode's end")
             elif is_later and content.follows_the_action(column, steps.action):
                 self._leave_out([name], Role.OUTCOME, "filled in only after some actions")
+            elif is_later and content.is_paid_by_an_action(name, column, steps.action):
+                self._leave_out([name], Role.OUTCOME, "zero but after some actions")
         guessed = self._undecided()
         self.roles |= dict.fromkeys(guessed, Role.STATE)
         for name, column in guessed.items():

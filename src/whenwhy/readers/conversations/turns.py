@@ -9,7 +9,7 @@ import numpy as np
 
 from ...log.columns import Cells, Flags, Labels, Numbers
 from ...log.steps import Role
-from ..history import CALL_FAILED, CALL_REPEATED, LAST_CALL_FAILED, REPLY, USER_MESSAGE, carried
+from ..history import CALL_FAILED, CALL_REPEATED, LAST_CALL_FAILED, REPLY, RESULT, USER_MESSAGE, carried
 from ..table import Table
 from ..tables import joining
 from .dialogue import Dialogue, Turn, mapping
@@ -68,7 +68,7 @@ def _joined(tables: Sequence[Table]) -> Table:
         add(name, Role.DETAIL, cells, "argument")
     for name, cells in simple_columns(_records_among_results(turns)).items():
         add(name, Role.DETAIL, carried(cells, first_rows, batch_starts), "known")
-        add(f"result {name}", Role.OUTCOME, cells)
+        add(RESULT + name, Role.OUTCOME, cells)
 
     reward = next((cells for name, _, cells in fields if name in _REWARDS and isinstance(cells, Numbers)), None)
     has_parallel_calls = (batch_starts != np.arange(len(turns))).any()

@@ -1,5 +1,6 @@
 """Tests of whether a column's content bears out what its name suggests."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from ... import bits
 from ...bits import Array
 from ...log.columns import Cells, Flags, Labels, Numbers
+from ..naming import plain
 
 _SAMPLE = 100_000  # the first rows, which show a counter as well as all of them would
 EARLIEST_DATE = 1e8  # in seconds since 1970. A smaller time may be that since the episode began.
@@ -192,6 +194,13 @@ def follows_the_action(column: Cells, action: Labels) -> bool:
     )
     is_common = taken > _FEW_ROWS
     return bool((is_common & (blank == taken)).any() and (is_common & (2 * blank < taken)).any())
+
+
+def is_paid_by_an_action(name: str, column: Cells, action: Labels) -> bool:
+    """As `Amount Paid` is: by its name it is what was done, and it is zero but for some actions."""
+    if not isinstance(column, Numbers) or not re.search(r"(^|_)(\w+[^e]ed|paid|payout)(_|$)", plain(name)):
+        return False
+    return follows_the_action(Numbers(np.where(column.values == 0, np.nan, column.values)), action)
 
 
 def is_identifier(column: Cells, actions: Array, is_named: bool = False) -> bool:

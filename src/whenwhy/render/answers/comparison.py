@@ -20,16 +20,17 @@ _TASKS = {
 
 def prose(query: Comparison, result: Compared, voice: Voice) -> Iterator[Block]:
     opening = "I cannot tell. " if result.verdict is None else yes_or_no(result.verdict)
-    first = f"The {measures.title(voice, query.measure, result.extent)} is {_side(voice, query.measure, result.one)}"
-    other = query.other
+    yield lead(opening + both_sides(voice, query.measure, query.other, result))
+
+
+def both_sides(voice: Voice, one: Measure, other: Measure | float, result: Compared) -> str:
+    first = f"The {measures.title(voice, one, result.extent)} is {_side(voice, one, result.one)}"
     if not isinstance(other, Count | Statistic) or result.other is None:
-        yield lead(f"{opening}{first}.")
-    elif replace(other, scope=query.measure.scope) == query.measure:
+        return f"{first}."
+    if replace(other, scope=one.scope) == one:
         caveat = " Chance alone could give such a gap." if result.may_be_chance else _TASKS[result.holds_within_tasks]
-        yield lead(f"{opening}{first}, and {_side(voice, other, result.other)}.{caveat}")
-    else:
-        second = f"The {measures.title(voice, other, result.other.extent)} is {_side(voice, other, result.other)}"
-        yield lead(f"{opening}{first}. {second}.")
+        return f"{first}, and {_side(voice, other, result.other)}.{caveat}"
+    return f"{first}. The {measures.title(voice, other, result.other.extent)} is {_side(voice, other, result.other)}."
 
 
 def data(query: Comparison, result: Compared, voice: Voice) -> Data:

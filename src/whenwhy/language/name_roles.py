@@ -7,7 +7,7 @@ from ..logic import terms as t
 from .column_words import column_terminals
 from .earley import Edge
 from .mentions import Mention
-from .names import EXACT, PART, UNSUITED
+from .names import EXACT, PART, UNSUITED, opposite
 from .suspicions import STATES_AND_VERBS, suspicion
 from .vocabulary import Vocabulary
 from .words import COMMON, GLUE, is_inflected, is_plural, plain_forms, root, subwords
@@ -29,6 +29,10 @@ def _terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
         return
     if edge.symbol in ("FLAG", "COLUMN") and _is_a_participle(mention):
         return
+    if edge.value == f.Succeeded() and vocabulary.nouns.get(mention.head) == "episodes" and edge.cost > EXACT:
+        return  # a "successful task" is an episode, though the flag be `task_success`
+    if edge.value == opposite(f.Succeeded()) and mention.head == "fail" and vocabulary.calls != f.TRUE:
+        return  # the grammar tells a call's failure from an episode's
     match edge.symbol:
         case "VALUE":
             yield from _value_terminals(vocabulary, mention)
@@ -45,7 +49,7 @@ def _terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
 def _has_a_counted_noun(vocabulary: Vocabulary, mention: Mention) -> bool:
     """In "customers never replied", the customers are sooner cases than a part of `customer_replied`."""
     first, *others = mention.words
-    is_a_noun = is_plural(first) and vocabulary.nouns.get(root(first), "steps") != "steps"
+    is_a_noun = mention.plurals[0] and vocabulary.nouns.get(root(first), "steps") != "steps"
     is_a_noun = (is_a_noun and first not in vocabulary.tallied) or (mention.before(), first) == ("tool", "calls")
     return vocabulary.has_episodes and is_a_noun and bool(others) and mention.edge.cost > EXACT
 

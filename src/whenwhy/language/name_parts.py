@@ -10,9 +10,9 @@ from .words import COMMON, ENGLISH, GLUE, is_inflected, is_plural, root, roots_i
 LINKS, _COUNTS, _PRESENCE, _QUALITIES, _VERBS = (
     frozenset(ENGLISH["parts"][key].split()) for key in ("links", "counts", "presence", "qualities", "verbs")
 )
-PEOPLE, _SURROUNDINGS, _LEVELS, _SIZES, _FLOWS = (
+PEOPLE, _SURROUNDINGS, _LEVELS, _SIZES, _FLOWS, _STOCKS = (
     frozenset(map(root, ENGLISH["parts"][key].split()))
-    for key in ("people", "surroundings", "levels", "sizes", "flows")
+    for key in ("people", "surroundings", "levels", "sizes", "flows", "stocks")
 )
 _MEASURES = _LEVELS | _SIZES
 _COMPLEMENTS, _KINDS, MAKERS = (frozenset(ENGLISH["parts"][key].split()) for key in ("complements", "kinds", "makers"))
@@ -114,7 +114,14 @@ def is_a_tally(column: str) -> bool:
 def is_flow(column: str) -> bool:
     """Whether its name says that it is used up or gained at each step."""
     roots = roots_in(column)
-    return not _FLOWS.isdisjoint(roots) and _LEVELS.isdisjoint(roots[-1:])  # `pay_score` is a score
+    is_held = not _STOCKS.isdisjoint(roots) or not _LEVELS.isdisjoint(roots[-1:])  # `tokens_left`, `pay_score`
+    return not _FLOWS.isdisjoint(roots) and not is_held
+
+
+def is_billed(column: str) -> bool:
+    """Each call's prompt is longer than the last, and yet its tokens are no sum so far."""
+    words = set(subwords(column))
+    return words > {"tokens"} and words <= {"tokens", "in", "out", *ENGLISH["columns"]["billed"].split()}
 
 
 def is_level(column: str) -> bool:
