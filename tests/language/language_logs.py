@@ -112,7 +112,7 @@ class Queries:
             f.Relate(t.Column("attempts"), "<", t.Column("limit")),
             f.Timed(when, self.deed()),
             f.Timed(when, self.state()),
-            f.Recurs(t.STATE),
+            self.pick(f.Recurs(t.STATE), f.Shared(t.Column("mood"), self.deed())),
             self.pick(f.FIRST, f.LAST, f.Succeeded()),
             f.any_of(f.Is(t.Column("topic"), topic) for topic in TOPICS[:2]),
         )

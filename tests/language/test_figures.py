@@ -23,15 +23,20 @@ def calls():
 
 
 @cache
-def orders():
+def events():
     rng, rows = random.Random(6), []
     for order in range(80):
-        case = {"po_id": f"PO-{order}", "amount": rng.randint(100, 9000)}
+        case = {"PO No": f"PO-{order}", "amount": rng.randint(100, 9000)}
         deeds = ["Create PO", *["Approve PO"] * rng.randint(0, 2), rng.choice(["Pay Invoice", "Cancel PO"])]
         for hour, deed in enumerate(deeds):
             event = {"timestamp": f"2025-03-{order % 28 + 1:02}T{hour:02}:00", "activity": deed}
-            rows.append({**case, **event, "user": rng.choice(["alice", "bob", "carol"])})
-    return whenwhy.load(rows)
+            rows.append({**case, **event, "clerk": rng.choice(["alice", "bob", "carol"])})
+    return rows
+
+
+@cache
+def orders():
+    return whenwhy.load(events())
 
 
 @pytest.mark.parametrize(
@@ -77,15 +82,31 @@ def orders():
         ),
         (calls, "What is the longest run of back-to-back edits?", "What is the longest streak of edits?"),
         (calls, "Do you ever edit on two turns in a row?", "Do you ever edit twice in a row?"),
+        (calls, "How many searches failed?", "How many times is success false when you search?"),
+        (calls, "How many sessions had a failed call?", "In how many episodes is it true that not success?"),
+        (calls, "Count of each tool in episode 7", "How many steps are there in episode 7, by action?"),
+        (calls, "How often do you edit after episode 30?", "How often do you edit when the episode is above 30?"),
+        (calls, "How many times does the sequence edit, search occur?", "How many times do you search after an edit?"),
+        (
+            calls,
+            "What is the mean tokensIn at the last step of each session?",
+            "What is the mean tokensIn at the last step?",
+        ),
+        (orders, "How many times does bob cancel?", "How many times do you do Cancel PO when clerk = bob?"),
+        (
+            orders,
+            "Is any PO approved twice?",
+            "Is it ever true that the number of times you do Approve PO is at least 2?",
+        ),
         (orders, "How many POs were approved?", "In how many episodes do you do Approve PO?"),
         (orders, "How many cases are cancelled?", "In how many episodes do you do Cancel PO?"),
         (orders, "What is the total amount paid?", "What is the total amount when you do Pay Invoice?"),
         (
             orders,
             "Who cancelled the most POs?",
-            "Which user has the highest number of episodes in which you do Cancel PO?",
+            "Which clerk has the highest number of episodes in which you do Cancel PO?",
         ),
-        (orders, "Who created PO-12?", "What are the values of user when you do Create PO in episode PO-12?"),
+        (orders, "Who created PO-12?", "What are the values of clerk when you do Create PO in episode PO-12?"),
     ],
 )
 def test_it_means_the_same_as(log, text, plainly):
@@ -97,9 +118,42 @@ def test_it_means_the_same_as(log, text, plainly):
     [
         (calls, "How many sessions succeeded?"),
         (calls, "Mean latency of edits, in seconds?"),
-        (orders, "How many POs were created and approved by the same user?"),
+        (calls, "How many times does the sequence edit, search occur back to back?"),
     ],
 )
 def test_it_would_be_another_question(log, text):
     with pytest.raises(whenwhy.QuestionError):
         log().ask(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "How many POs were created and approved by the same clerk?",
+        "On how many POs did the same clerk create and approve?",
+    ],
+)
+def test_two_duties_of_one_person(text):
+    made, approved = (
+        {(row["PO No"], row["clerk"]) for row in events() if row["activity"] == deed}
+        for deed in ("Create PO", "Approve PO")
+    )
+    answer = orders().ask(text)
+    assert answer.value == orders().ask(answer.reading).value == len(made & approved) > 0
+
+
+@pytest.mark.parametrize(("statuses", "failures"), [("ok error timeout ok", 2), ("ok error skipped ok", None)])
+def test_a_status_tells_failure_only_if_every_other_value_is_one(statuses, failures):
+    policy = whenwhy.load(
+        [{"session_id": n // 2, "n": n, "tool": "edit", "status": one} for n, one in enumerate(statuses.split())]
+    )
+    if failures is None:
+        with pytest.raises(whenwhy.QuestionError):
+            policy.ask("How many calls failed?")
+    else:
+        assert policy.ask("How many calls failed?").value == failures
+
+
+def test_the_mean_size_of_a_signed_column():
+    policy = whenwhy.load([{"td_error": error, "speed": 1, "action": "go"} for error in (-3, 1)])
+    assert policy.ask("mean absolute td_error").value == 2

@@ -47,6 +47,13 @@ VALUES = {
     "Which tools never fail?": lambda: [name for name in tools(calls()) if (name, True) not in calls()],
     "Which tool has the most failures?": lambda: commonest([tool for tool, has_failed in calls() if has_failed]),
     "How many tool failures were there?": lambda: sum(has_failed for _, has_failed in calls()),
+    "How many conversations have a failed get_order?": lambda: sum(
+        ("get_order", True) in made for made in conversations()
+    ),
+    "How many conversations have a failed refund?": lambda: sum(("refund", True) in made for made in conversations()),
+    "How many conversations have a successful get_order?": lambda: sum(
+        ("get_order", False) in made for made in conversations()
+    ),
     "What is the first tool call?": lambda: commonest([made[0][0] for made in conversations()]),
     "What is the last tool call?": lambda: commonest([made[-1][0] for made in conversations()]),
 }

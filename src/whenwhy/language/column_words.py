@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ..log.columns import Labels
+from ..log.steps import Role
 from ..logic import terms as t
 from .earley import Edge
 from .facts import KEYS
@@ -93,7 +94,15 @@ def _is_something_else(log: Vocabulary, mention: Mention) -> bool:
         return True
     if not name or (mention.words == ["row"] and (mention.before(2), before) == ("in", "a")):
         return bool(name)
-    if mention.is_counted:
+    if mention.is_part and mention.head == "percent" and before in ("what", "which"):
+        return True
+    if (
+        mention.is_part
+        and mention.words == ["tool"]
+        and "tool" in subwords(" ".join(log.steps.having_role(Role.ACTION)))
+    ):
+        return True
+    if mention.is_counted or (before in ("most", "fewest") and mention.pluralises(name) and log.is_a_time(term)):
         return not _is_what_is_counted(log, mention, name)
     if mention.words in (["length"], ["duration"]) and log.nouns.get(root(before)) == "episodes":
         return mention.edge.cost > INFLECTED and not log.is_about_episodes(term)

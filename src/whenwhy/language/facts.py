@@ -16,6 +16,7 @@ from ..logic import terms as t
 from ..readers.history import CALL_FAILED, LOGGED, PREVIOUS_ACTION, REPLY
 from ..readers.roles.content import EARLIEST_DATE
 from ..readers.roles.signs import NUMBERINGS
+from .failures import failure_of_a_call
 from .name_parts import core_of, is_billed, is_flow, is_level
 from .units import UNITS, unit_of
 from .words import ENGLISH, is_plural, root, roots_in, subwords
@@ -25,6 +26,7 @@ KEYS = (*NUMBERINGS, "seq", "ref", "reference", "code", "key", "uuid")  # the la
 _CUMULATIVE = frozenset(["accumulated", "cum", "cumulative", "running"])
 _SAMPLE = 10_000
 _LATEST_DATE = 1e10
+_YEARS = 1990, 2100
 _ONCE_OR_SO = 1.5  # times in each episode that has it, for an action that is an episode's result
 _STEADY = 0.3  # the variance of a stock's changes, at most, as a share of its own
 
@@ -264,6 +266,19 @@ class Facts:
         if CALL_FAILED not in self.steps.columns:
             return f.TRUE
         return f.Do("tool call", tuple(name for name in self.steps.action.names if name != REPLY))
+
+    @cached_property
+    def call_failure(self) -> f.Formula | None:
+        return failure_of_a_call(self.steps)
+
+    @cached_property
+    def years(self) -> dict[str, f.Is]:
+        """Where a column such as `cycle` holds years, and no other column does, each may be said alone."""
+        ranges = {name: self.range_of(t.Column(name)) for name in self.numeric}
+        columns = [name for name, (lowest, highest) in ranges.items() if lowest >= _YEARS[0] and highest <= _YEARS[1]]
+        if len(columns) != 1 or self.has_dates or self.has_many_values(columns[0]):
+            return {}
+        return {year: f.Is(t.Column(columns[0]), year) for year in self.steps.columns[columns[0]].as_labels().names}
 
     def is_running_total(self, term: t.Term) -> bool:
         """Whether a column only ever grows within an episode, so that its sum means nothing."""

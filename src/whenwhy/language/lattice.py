@@ -97,6 +97,8 @@ class Lattice:
         before = self.tokens[index - 1].word if index else ""
         if NUMBER.fullmatch(word):
             yield "NUMBER", float(word.replace(",", "")), WORD
+            if len(word) == 4 and before in ("in", "for", "during") and word in vocabulary.years:
+                yield "VALUE", vocabulary.years[word], WORD
             return
         if word in _NUMBERS:
             yield "NUMBER", _NUMBERS[word], WORD + 1

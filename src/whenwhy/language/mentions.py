@@ -1,5 +1,6 @@
 """Some words that match a name, with what stands around them."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -51,9 +52,11 @@ class Mention:
         """The roots of the whole question."""
         return {root(token.word) for token in self._tokens}
 
-    def is_also(self, symbol: str) -> bool:
-        """Whether the same words match a name of another kind."""
-        return any(other.span == self.edge.span._replace(symbol=symbol) for other in self._names)
+    def is_also(self, symbol: str, up_to: float = math.inf) -> bool:
+        """Whether the same words match a name of another kind, at no more than some cost."""
+        return any(
+            other.span == self.edge.span._replace(symbol=symbol) and other.cost <= up_to for other in self._names
+        )
 
     @property
     def is_in_a_question(self) -> bool:

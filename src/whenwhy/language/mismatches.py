@@ -168,5 +168,8 @@ def _ranked_stand_in(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
         return
     for edge in meaning.edges[1:2]:
         noun = lattice.tokens[edge.end - 1].word
-        if edge.symbol == "NOUN" and edge.value == "cases" and root(noun) not in log.named_nouns:
+        is_named = root(noun) in log.named_nouns or any(
+            len(own) > 2 and noun.startswith(own) for own in log.named_nouns
+        )
+        if edge.symbol == "NOUN" and edge.value == "cases" and not is_named:
             yield f"No column says which {noun} it is."

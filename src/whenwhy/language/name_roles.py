@@ -10,7 +10,7 @@ from .mentions import Mention
 from .names import EXACT, PART, UNSUITED, opposite
 from .suspicions import STATES_AND_VERBS, suspicion
 from .vocabulary import Vocabulary
-from .words import COMMON, GLUE, is_inflected, is_plural, plain_forms, root, subwords
+from .words import COMMON, GLUE, is_inflected, is_plural, plain_forms, root, roots_in, subwords
 
 _STATISTICS = ("average", "avg", "mean", "median", "typical", "longest", "shortest", "maximum", "minimum")
 _BEFORE_A_NOUN = ("", "all", "among", "did", "do", "does", "for", "many", "of", "than", "the")
@@ -31,7 +31,7 @@ def _terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
         return
     if edge.value == f.Succeeded() and vocabulary.nouns.get(mention.head) == "episodes" and edge.cost > EXACT:
         return  # a "successful task" is an episode, though the flag be `task_success`
-    if edge.value == opposite(f.Succeeded()) and mention.head == "fail" and vocabulary.calls != f.TRUE:
+    if edge.value == opposite(f.Succeeded()) and mention.head == "fail" and vocabulary.call_failure:
         return  # the grammar tells a call's failure from an episode's
     match edge.symbol:
         case "VALUE":
@@ -49,7 +49,9 @@ def _terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
 def _has_a_counted_noun(vocabulary: Vocabulary, mention: Mention) -> bool:
     """In "customers never replied", the customers are sooner cases than a part of `customer_replied`."""
     first, *others = mention.words
-    is_a_noun = mention.plurals[0] and vocabulary.nouns.get(root(first), "steps") != "steps"
+    is_a_noun = (mention.plurals[0] or mention.before() in ("any", "each", "every")) and vocabulary.nouns.get(
+        root(first), "steps"
+    ) != "steps"
     is_a_noun = (is_a_noun and first not in vocabulary.tallied) or (mention.before(), first) == ("tool", "calls")
     return vocabulary.has_episodes and is_a_noun and bool(others) and mention.edge.cost > EXACT
 
@@ -95,6 +97,16 @@ def _value_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]
     is_a_deed = mention.before() in ("you", "'ve", "we") and ("".join(mention.roots),) in vocabulary.names.by_roots
     if not _stands_alone(mention) or (is_a_deed and len(mention.words) > 1):  # "you rolled back" is `rollback`
         return
+    if (
+        mention.head in ("fail", "succeed")
+        and mention.before() in ("call", "calls")
+        and vocabulary.is_about_episodes(mention.edge.value)
+    ):
+        return  # a call that "failed" need not be in an episode whose grade is `fail`
+    is_the_result = mention.edge.cost <= EXACT + 1 and vocabulary.is_result(mention.edge.value)
+    if is_the_result and mention.is_also("ACTION") and not mention.is_also("ACTION", up_to=PART - 1):
+        yield mention.edge._replace(cost=PART - 1)  # "booked" is as likely the outcome as a part of `book_room`
+        return
     if mention.is_also("ACTION") and root(mention.after()) not in vocabulary.nouns:
         yield mention.edge._replace(cost=PART + 4)  # "refunds" are sooner `issue_refund` than an `intent`
         return
@@ -126,6 +138,9 @@ def _action_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge
         return  # "3 rules" is not the rules for action 3
     if mention.words == ["right"] and noun in ("before", "after") and root(mention.before()) in ("do", "happen"):
         return
+    is_a_verb = mention.is_part and is_inflected(mention.words[0]) and vocabulary.names.is_a_verb(mention.roots[0])
+    if is_a_verb and roots_in(mention.edge.value.label)[0] != mention.roots[0]:
+        return  # what is "paid" has had `pay_invoice`, and not `schedule_payment`
     if mention.is_also("COLUMN") and mention.before() in _STATISTICS and not mention.is_plural:
         return  # "the average wait"
     is_plain = mention.words[-1] == root(mention.words[-1]) and mention.before(2) != "action"

@@ -1,7 +1,7 @@
 """What a noun that is no name refers to: a step, an episode, a case or the agent."""
 
+import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from .earley import Edge
 from .names import UNSUITED, WORD
@@ -14,6 +14,7 @@ _BEFORE_A_TIME = (*_ARTICLES, "any", "each", "every", "one", "single")
 _SEVERAL = ("all", "any", "both", "many", "no", "some", "which")
 _COUNTING = frozenset(["count", "every", "fraction", "many", "number", "percent", "percentage", "share", "which"])
 _ONE_OF = ("a", "any", "each", "every", "per", "which")
+_DEALING_WITH = re.compile(r"\b((made|taken) on|handle|treat|play)\b")
 _WITHIN = ("across", "during", "in", "of", "on", "over", "there", "throughout", "within")
 
 
@@ -68,8 +69,6 @@ def _roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Itera
         unit = vocabulary.nouns[stem]
         is_a_thing = stem in vocabulary.own_episode_nouns and _is_spoken_of(tokens, index)
         yield "NOUN", "cases" if is_a_thing else unit, WORD
-        if stem in vocabulary.own_episode_nouns and _may_be_spoken_of(tokens, index):
-            yield "NOUN", "cases", WORD
         if not tokens[index].is_plural:
             yield "SINGULAR", "cases" if is_a_thing else unit, WORD
         if unit != "steps":
@@ -122,16 +121,11 @@ def _is_a_noun(vocabulary: Vocabulary, word: str) -> bool:
     return is_plain and (root(word) not in _GENERAL or not vocabulary.noun_words.isdisjoint(plain_forms(word)))
 
 
-def _may_be_spoken_of(tokens: Sequence[Token], index: int) -> bool:
-    """A decision "made on claims that are open" may be at such a step, or at any step of such a claim."""
-    earlier = [token.word for token in tokens[max(0, index - 7) : index]]
-    return tokens[index].is_plural and any(pair in pairwise(earlier) for pair in (("made", "on"), ("taken", "on")))
-
-
 def _is_spoken_of(tokens: Sequence[Token], index: int) -> bool:
     """ "A claim that is open" and "with claims that are open" are so at this step, while "in a claim" is at any."""
     small = [token.word for token in tokens[max(0, index - 4) : index] if token.word in COMMON]
     opening = next((word for word in reversed(small) if word not in _ARTICLES), "")
     if tokens[index].is_plural:
-        return opening in ("for", "to", "with", "you")
+        earlier = " ".join(token.word for token in tokens[max(0, index - 6) : index])
+        return opening in ("for", "to", "with", "you") or bool(_DEALING_WITH.search(earlier))
     return bool(small) and small[-1] in _ARTICLES and opening not in _WITHIN

@@ -41,6 +41,11 @@ def scales(vocabulary: Vocabulary, tokens: Sequence[Token]) -> Iterator[Edge]:
             is_named = any(len(subwords(name)) > 1 and subwords(name)[0] in words for name in columns)  # `snake_length`
             if about.startswith("length") and vocabulary.has_order and not is_named:
                 yield Edge(degree, index, index + 1, Scale(t.Length(vocabulary.clock), is_high), WORD)
+            if about.startswith(("duration", "length")) and not columns and not vocabulary.has_episodes:
+                times = [name for name in vocabulary.numeric if vocabulary.is_a_time(t.Column(name))]
+                for name in times[:2]:
+                    doubt = f"{word!r} may not be about {name}."
+                    yield Edge(degree, index, index + 1, Scale(t.Column(name), is_high), WORD + 1, doubt=doubt)
             for name in columns:
                 if not is_anothers(roots_of(words), name):
                     scale = Scale(t.Column(name), is_high)
@@ -70,7 +75,9 @@ def _derived(vocabulary: Vocabulary, words: list[str], index: int) -> Iterator[E
         return
     stems = {root(word), root(match[1]), root(match[1] + "e"), root(match[1] + "y")}
     for name in vocabulary.numeric:
-        core = set(core_of([part for part in subwords(name) if part not in ("level", "score", "index")] or [name]))
+        core = set(
+            core_of([part for part in subwords(name) if part not in ("level", "score", "index", "speed")] or [name])
+        )
         if len(core) == 1 and core <= stems and word not in subwords(name):
             is_high = before not in ("less", "least")
             if match[2] and before in ("more", "less", "most", "least"):

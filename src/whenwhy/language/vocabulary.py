@@ -12,7 +12,7 @@ from ..log.steps import Role, Steps
 from ..logic import formulas as f
 from ..logic import terms as t
 from ..logic.glossary import Glossary, Phrase
-from ..readers.history import ALREADY_DID, LAST_CALL_FAILED, LOGGED, PREVIOUS_ACTION, RESULT
+from ..readers.history import ALREADY_DID, LAST_CALL_FAILED, LOGGED, PREVIOUS_ACTION, PRIOR, RESULT
 from ..readers.roles.signs import NUMBERINGS
 from .facts import KEYS, Facts
 from .grammar import grammar
@@ -230,8 +230,9 @@ class Vocabulary(Facts):
     def _columns(self) -> Iterator[Name]:
         for column, cells in self.steps.columns.items():
             role = self.steps.roles[column]
-            is_a_twin = column.startswith(RESULT) and column.removeprefix(RESULT) in self.steps.columns
-            surcharge = 3 if is_a_twin else 2 if role in _SIDELINED else 0  # a "gold" refund was not told its tier
+            # "Helen" is sooner the `clerk` than the `prior clerk`, and "gold" the `tier` than the `result tier`.
+            is_a_twin = column.startswith((PRIOR, RESULT)) and column.partition(" ")[2] in self.steps.columns
+            surcharge = 4 if is_a_twin else 2 if role in _SIDELINED else 0
             if column == PREVIOUS_ACTION or column.startswith(
                 (ALREADY_DID, LOGGED)
             ):  # the grammar says these by itself

@@ -85,6 +85,9 @@ def truth(steps: Steps, formula: f.Formula) -> Truth:
         case f.DatedBefore(term, day):
             seconds = Numbers(_clock(steps, "days")) if term == t.DATE else values(steps, term).as_numbers()
             return _known(seconds.values < dates.seconds_at(day), seconds)
+        case f.Shared(term, action):
+            pairs = values(steps, t.Pair(t.EPISODE, term)).as_labels()
+            return _known(np.isin(pairs.codes, pairs.codes[holds(steps, action)]), pairs)
         case f.Recurs(term):
             steps.require_order()
             labels = values(steps, term).as_labels()
@@ -133,6 +136,8 @@ def values(steps: Steps, term: t.Term) -> Cells:
             return Numbers((order.run_lengths(steps, true) * true).astype(float))
         case t.Shifted(inner, offset):
             return _shifted(steps, inner, offset)
+        case t.Absolute(inner):
+            return Numbers(np.abs(values(steps, inner).as_numbers().values))
         case t.Pair(one, other):
             return values(steps, one).as_labels().paired(values(steps, other).as_labels())
         case t.Whether(f.Flag(name)):
@@ -229,7 +234,7 @@ def is_about_episodes(steps: Steps, value: f.Formula | t.Term) -> bool:
     match value:
         case f.And(parts) | f.Or(parts):
             return bool(parts) and all(is_about_episodes(steps, part) for part in parts)
-        case f.Not(part) | t.Whether(part):
+        case f.Not(part) | t.Whether(part) | t.Absolute(part):
             return is_about_episodes(steps, part)
         case f.Is(term) | f.Compare(term) | f.DatedBefore(term):
             return is_about_episodes(steps, term)

@@ -77,6 +77,13 @@ class DatedBefore(Node):
     day: str
 
 
+class Shared(Node):
+    """A term has this same value at some step of the episode that has an action: its user also did that."""
+
+    term: Term
+    action: Do
+
+
 class Recurs(Node):
     """A term had this same value at an earlier step."""
 
@@ -112,7 +119,21 @@ class Or(Node):
     parts: tuple["Formula", ...]
 
 
-Fluent = Flag | Missing | Unknown | Is | Compare | Relate | Contains | DatedBefore | Recurs | Timed | Edge | Succeeded
+Fluent = (
+    Flag
+    | Missing
+    | Unknown
+    | Is
+    | Compare
+    | Relate
+    | Contains
+    | DatedBefore
+    | Shared
+    | Recurs
+    | Timed
+    | Edge
+    | Succeeded
+)
 Atom = Fluent | Do
 Formula = Atom | Not | And | Or
 

@@ -116,6 +116,8 @@ class Phrasing:
                 return f"the episode's {function} {self.term(inner).removeprefix('the ')}"
             case t.Shifted(inner, offset):
                 return f"the {'next' if offset > 0 else 'previous'} {self.term(inner).removeprefix('the ')}"
+            case t.Absolute(inner):
+                return f"the absolute {self.term(inner).removeprefix('the ')}"
             case t.Pair(one, other):
                 return f"{self.term(one)} and {self.term(other).removeprefix('the ')}"
             case t.Whether(formula):
@@ -173,6 +175,8 @@ class Phrasing:
                 return f'{self.column(column)} {"contains" if is_true else "does not contain"} "{self.mark(words)}"'
             case f.DatedBefore(term, day):
                 return f"{self.term(term)} is {'before' if is_true else 'on or after'} {day}"
+            case f.Shared(term, f.Do(label)):
+                return f"{self.term(term)} is that of {'some' if is_true else 'no'} {self.action(label)}"
             case f.Recurs(term):
                 return f"{self.term(term)} {'recurs' if is_true else 'is new'}"
             case f.Timed():

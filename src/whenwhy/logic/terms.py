@@ -101,6 +101,10 @@ class Whether(Node):
     formula: "Formula"
 
 
+class Absolute(Node):
+    term: "Term"
+
+
 class Pair(Node):
     """Two terms as one, to group by both."""
 
@@ -108,7 +112,9 @@ class Pair(Node):
     other: "Term"
 
 
-Term = Pair | Column | Builtin | Length | Argument | Linear | Times | Since | Streak | Over | Shifted | Whether
+Term = (
+    Absolute | Pair | Column | Builtin | Length | Argument | Linear | Times | Since | Streak | Over | Shifted | Whether
+)
 
 ACTION, STATE, STEP, EPISODE = Builtin("action"), Builtin("state"), Builtin("step"), Builtin("episode")
 RETURN, ENDING, LOG = Builtin("return"), Builtin("ending"), Builtin("log")

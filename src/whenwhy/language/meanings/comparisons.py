@@ -22,6 +22,8 @@ _DEGREES = ("more", "less", "most", "least", "most_often", "least_often")
 
 class Comparisons(Builder):
     def figure_bound(self, asked: Figure, test: Test, modifiers: Clause | None) -> q.Query | None:
+        if modifiers and modifiers.noun == "episodes" and modifiers.has("ever", "every"):
+            return None  # "at least 2 in some episode" is no figure of the whole log
         return bounded(self.log, self._measure(asked.extended(modifiers)), test)
 
     def figure_is_not(self, asked: Figure, quantity: Quantity) -> q.Query | None:

@@ -110,7 +110,8 @@ class Conditions(Builder):
         """In "episodes where you go east when loaded", both hold at one step."""
         merged = merge(clause, modifiers)
         formula = merged and self.formula(merged)
-        return unlikely(formula, -1) if formula != TRUE else []
+        is_the_next_verbs = modifiers.has("never", "always", "usually")  # "runs that stall never recover"
+        return unlikely(formula, 6 if is_the_next_verbs else -1) if formula != TRUE else []
 
     def trait_of(self, clause: Clause) -> list[Meaning]:
         """A trait has lost its noun, so "billing chats" are sooner a group, which can be counted as chats."""

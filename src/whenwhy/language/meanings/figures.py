@@ -12,6 +12,8 @@ from .resolving import with_verb
 from .shapes import flat, is_deed, not_yet, tidy, together
 from .tests import Tests
 
+_FEW = 12  # episodes, so that a figure for each is as likely to be wanted as their mean
+
 
 class Figures(Measuring):
     def share(self, clause: Clause) -> Any:
@@ -43,6 +45,9 @@ class Figures(Measuring):
         asked = Figure("count", clause.marked("counted"))
         if clause.noun is None and self.log.latches(clause.main or clause.group):  # "How many photos were received?"
             return unlikely(either(asked.extended(Clause(noun="episodes")), asked), cost)
+        if clause.has("per_episode") and not clause.has("averaged", "single") and len(self.steps.episodes) <= _FEW:
+            each = Figure("count", asked.clause.without("per_episode")._replace(by=t.EPISODE))  # "stops per turbine"
+            return unlikely(either(each, asked), cost)
         is_unsaid = clause.noun is None and not clause.has("summed", "per_episode", "averaged")
         if is_unsaid and clause.marks >= {"until", "agent"}:  # "How many clicks does it make before X?"
             return unlikely(either(asked.extended(marked("per_episode")), asked), cost)
@@ -66,6 +71,10 @@ class Figures(Measuring):
     def count_of(self, qualities: Formula, modifiers: Clause | None) -> Figure | None:
         return figure("count", None, Clause(qualities), modifiers)
 
+    def count_of_kind(self, noun: str, modifiers: Clause | None) -> Figure | None:
+        """ "Action counts" are of each action."""
+        return None if noun == "steps" else figure("count", None, marked("counted")._replace(noun=noun), modifiers)
+
     def object_first(self, group: Clause, helpers: Clause, clause: Clause) -> list[Meaning] | None:
         """ "How many angry customers did you escalate?" """
         if clause.has("every") and not clause.has("placed"):  # "How many cards had all their payments approved?"
@@ -76,6 +85,8 @@ class Figures(Measuring):
         is_its_own_subject = is_deed(clause.group) and clause.main is not None and helpers.has("copula", "denied")
         if (clause.main is None and not clause.has("happens")) or is_its_own_subject:
             return None
+        if group.noun == "steps" and clause.noun == "episodes":  # "What share of the time are the pumps idle?"
+            clause = clause._replace(noun=None)
         return self.in_all_or_at_once(merge(group, helpers, clause))
 
     def of_those_with(self, column: t.Term, helpers: Clause | None, value: Is) -> list[Meaning]:

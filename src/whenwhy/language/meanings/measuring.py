@@ -12,10 +12,11 @@ from ...logic import terms as t
 from ...logic.formulas import LAST, TRUE, Flag, Formula
 from ...readers.history import LOGGED
 from ..interpreter import either, guessed
+from ..units import UNITS, unit_of
 from ..words import roots_in
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
-from .shapes import at_this_step, columns_of, flat, is_after, is_deed, one_step, together
+from .shapes import at_this_step, columns_of, flat, is_a_place, is_after, is_deed, not_yet, one_step, together
 
 _AT_THE_END = "I cannot tell whether that is at the end, or at every step."
 
@@ -136,6 +137,8 @@ class Measuring(Builder):
         subject, scope, unit, rest = settled
         if is_share and unit == "steps" and not clause.has("literal"):
             scope = together(scope, self.known(subject))
+        if unit == "episodes" and is_a_place(subject) and isinstance(subject, f.Is):
+            return None  # "in episode 7" says where to count
         if subject == TRUE and is_share and rest.by is None:
             return q.Count(scope, TRUE, unit) if scope != TRUE else None
         return q.Count(subject, scope, unit, is_share, self._for_unit(rest.by, unit, clause))
@@ -152,7 +155,7 @@ class Measuring(Builder):
 
     def _statistic(self, function: Any, term: t.Term, clause: Clause) -> q.Statistic | q.Values | None:
         if isinstance(term, t.Length) and clause.clock:
-            term, clause = t.Length(clause.clock), clause._replace(clock=None)
+            term, clause = self._length_in(clause.clock), clause._replace(clock=None)
         is_seen_first = clause.before and is_deed(clause.before.formula) and self.log.is_state(term)
         if clause.before and clause.before.when == "later" and (is_seen_first or self.log.is_running_total(term)):
             # A step's state comes before its own action.
@@ -209,6 +212,8 @@ class Measuring(Builder):
             term = self.episode_total(term)
         if is_each and self.log.is_a_sum_so_far(term) and self.takes_whole_episodes(scope):
             return q.Statistic(function, term, together(scope, LAST), "episodes", by)
+        is_once_each = any(isinstance(part, f.Edge) or not_yet(part) in flat(scope) for part in flat(scope))
+        is_each &= not (is_once_each and function in ("mean", "median") and self.log.is_state(term))
         if is_each and not self.log.is_about_episodes(term):
             if by is None and (function == "total" or (function in ("mean", "median") and not self._has_totals(term))):
                 by, is_each = t.EPISODE, False
@@ -219,6 +224,12 @@ class Measuring(Builder):
         if function == "values":
             return q.Values(term, scope, unit) if by is None else q.Statistic("mean", term, scope, unit, by)
         return q.Statistic(function, term, scope, unit, by)
+
+    def _length_in(self, clock: t.Clock) -> t.Term:
+        """By the timestamps, or else by how long each step took."""
+        own = [name for name in self.log.durations if unit_of(name) == UNITS.get(clock)]
+        is_summed = len(own) == 1 and not self.steps.having_role(Role.TIME)
+        return self.episode_total(t.Column(own[0])) if is_summed and self.log.has_episodes else t.Length(clock)
 
     def _for_unit(self, by: t.Term | None, unit: q.Unit, clause: Clause) -> t.Term | None:
         """An episode that ends in success is not also a failure for its earlier steps."""

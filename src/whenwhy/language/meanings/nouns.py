@@ -5,14 +5,26 @@ from ...log import evaluation
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
-from ...readers.history import CALL_FAILED
 from ..interpreter import Meaning, either, guessed, unlikely
 from ..words import ENGLISH, roots_in, subwords
 from .bounds import Bound, Quantity, Test
 from .builder import Builder
 from .clause import Clause, marked, merge
-from .resolving import CALL_SUCCEEDED, with_success
-from .shapes import STEPS_SO_FAR, columns_of, compare, first_time, flat, is_a_length, is_deed, is_tally, tidy, together
+from .resolving import with_success
+from .shapes import (
+    STEPS_SO_FAR,
+    columns_of,
+    compare,
+    first_time,
+    flat,
+    is_a_length,
+    is_deed,
+    is_tally,
+    one_step,
+    previous,
+    tidy,
+    together,
+)
 
 _FEW_NAMESAKES = 3
 
@@ -23,6 +35,19 @@ class Nouns(Builder):
 
     def kind(self, noun: str) -> Clause:
         return Clause(noun=noun)
+
+    def owned(self, owner: Formula, kind: Clause) -> list[Meaning]:
+        """ "Elena's reviews"."""
+        return unlikely(merge(kind, Clause(group=self._said_of(kind.noun, owner))), 2) if kind.noun else []
+
+    def of_the_named(self, name: str, noun: str) -> list[Meaning]:
+        """ "Run 7's steps"."""
+        found = self.named_alone(name) if noun == "steps" else []
+        return [one._replace(value=Clause(group=one.value.group, noun=noun)) for one in found]
+
+    def in_order(self, first: Formula, second: Formula) -> Formula | None:
+        """A sequence is counted at its last step."""
+        return one_step(second, previous(first)) if self.log.has_order and not self.log.has_separate_rows else None
 
     def typical(self, noun: str) -> Clause:
         return marked("typical")._replace(noun=noun)
@@ -40,7 +65,7 @@ class Nouns(Builder):
     def tool_calls(self, qualities: Formula | None) -> list[Meaning]:
         """In a conversation, a reply is a step but no call."""
         calls = TRUE if is_deed(qualities) else self.log.calls
-        return unlikely(Clause(group=together(self._of_calls(qualities or TRUE), calls), noun="steps"), 1)
+        return unlikely(Clause(group=one_step(self._of_calls(qualities or TRUE), calls), noun="steps"), 1)
 
     def any_one(self, noun: str) -> list[Meaning]:
         """ "How much does one run cost?" """
@@ -197,13 +222,15 @@ class Nouns(Builder):
 
     def successful(self) -> Formula:
         """Whether that is a call's or the episode's is settled with its noun, or its clause."""
-        return f.Succeeded() if CALL_FAILED in self.steps.columns else self.success()
+        return f.Succeeded() if self.log.call_failure else self.success()
 
     def failure(self) -> Formula:
         return f.Not(self.successful())
 
     def error(self) -> list[Meaning]:
-        return unlikely(f.Flag(CALL_FAILED), -4) if CALL_FAILED in self.steps.columns else []
+        """Beside a status that has `error` among its failures, that word is sooner the value."""
+        failure = self.log.call_failure
+        return unlikely(failure, -4) if isinstance(failure, f.Flag) else unlikely(failure and f.And((failure,)), 4)
 
     def truncated(self) -> Formula:
         return self._ending("truncated")
@@ -319,4 +346,7 @@ class Nouns(Builder):
 
     def _of_calls(self, qualities: Formula) -> Formula:
         """A "failed refund" is a call that failed, and not one in an episode that did."""
-        return with_success(qualities, CALL_SUCCEEDED) if CALL_FAILED in self.steps.columns else qualities
+        failure = self.log.call_failure
+        if failure is None or f.Succeeded() not in f.descendants(qualities):
+            return qualities
+        return f.And((with_success(qualities, f.negate(failure)),))  # at one step

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...errors import QuestionError
-from ...log.columns import Numbers
+from ...log.columns import Labels, Numbers
 from ...log.evaluation import holds
 from ...logic import formulas as f
 from ...logic import terms as t
@@ -20,6 +20,7 @@ from .shapes import columns_of, compare, is_deed, is_tally, one_step, previous, 
 from .tests import Tests
 
 _MOST_AHEAD = 10
+_REPEATS = f.Relate(t.ACTION, "=", t.Shifted(t.ACTION, -1))
 
 
 class OrderVerbs(Builder):
@@ -98,7 +99,31 @@ class OrderVerbs(Builder):
         return None if is_deed(trait) else self.starts(Clause(trait, history=f.Timed("earlier", trait)))
 
     def is_repeated(self, helpers: Clause) -> list[Meaning]:
-        return unlikely(merge(Clause(f.Relate(t.ACTION, "=", t.Shifted(t.ACTION, -1))), helpers), -4)
+        return unlikely(merge(Clause(_REPEATS), helpers), -4)
+
+    def next_is_same(self, helpers: Clause) -> list[Meaning]:
+        return unlikely(merge(marked("ahead")._replace(main=f.Timed("next", _REPEATS)), helpers), -6)
+
+    def same_again(self, helpers: Clause | None) -> Clause | None:
+        return merge(Clause(_REPEATS), helpers)
+
+    def is_shared(self, term: t.Term, deed: f.Do) -> list[Meaning]:
+        is_fit = self.log.kind_of(term) is Labels and self.log.is_stepwise(term) and term != t.ACTION
+        return unlikely(f.Shared(term, deed), -6) if is_fit else []
+
+    def is_not_shared(self, term: t.Term, deed: f.Do) -> list[Meaning]:
+        return [one._replace(value=f.And((f.Not(one.value),))) for one in self.is_shared(term, deed)]
+
+    def done_by_one(self, first: f.Do, second: f.Do, person: t.Term) -> list[Meaning]:
+        """ "Created and approved by the same user", in either order."""
+        shared = self.is_shared(person, first) if set(first.names).isdisjoint(second.names) else []
+        return [one._replace(value=Clause(one_step(second, one.value))) for one in shared]
+
+    def one_does_both(self, person: t.Term, helpers: Clause | None, first: f.Do, second: f.Do, target: Any) -> Any:
+        return either(*(merge(one.value, helpers, target) for one in self.done_by_one(first, second, person)))
+
+    def both_by_one(self, first: f.Do, second: f.Do, helpers: Clause | None, person: t.Term) -> Any:
+        return self.one_does_both(person, helpers, first, second, None)
 
     def revisits(self, term: t.Term) -> Clause | None:
         return None if isinstance(term, t.Shifted) else Clause(f.Recurs(term))

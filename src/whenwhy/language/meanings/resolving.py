@@ -8,7 +8,6 @@ from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...logic.phrasing import name_of
-from ...readers.history import CALL_FAILED
 from ..words import roots_in
 from .clause import EMPTY, Clause
 from .shapes import (
@@ -26,7 +25,6 @@ from .shapes import (
 )
 from .wholes import Wholes
 
-CALL_SUCCEEDED: Formula = f.Not(f.Flag(CALL_FAILED))
 _OF_TIME = ("again", "first_time", "twice", "delay", "already", "eventually", "later", "throughout")
 
 
@@ -68,10 +66,12 @@ class Resolving(Wholes):
         is_a_call |= self.log.calls != TRUE and self.log.calls in flat(clause.given)
         is_said_outright = clause.has("literal", "agent")
         has_verb = clause.has("fails", "succeeds")
-        is_of_calls = is_a_call and CALL_FAILED in self.steps.columns and clause.noun != "episodes"
-        if is_of_calls and (has_verb or not clause.has("literal", "located")):
-            success = CALL_SUCCEEDED
+        failure = self.log.call_failure if is_a_call and clause.noun != "episodes" else None
+        if failure and (has_verb or not clause.has("literal", "located")):
+            success = f.negate(failure)
         elif not has_verb:
+            if self.log.call_failure and f.Succeeded() in f.descendants(clause):
+                self.steps.require_success()
             return clause
         elif is_a_call and self.log.has_episodes and clause.noun in (None, "steps") and not is_said_outright:
             raise QuestionError("This log says which episodes fail, but not which steps do.")
@@ -193,6 +193,8 @@ def _is_ungrammatical(clause: Clause) -> bool:
         return True  # in "Is clearance always under pressure?", the clearance is the subject
     if clause.marks >= {"finite", "copula"}:
         return True  # a verb matches in any form, but what "is followed" does not follow
+    if clause.has("twice") and is_deed(clause.group) and any(map(is_after, flat(clause.group))):
+        return True  # a sequence is "back to back" anyway, so that may not say that it repeats
     if clause.has("tally") and not clause.has("possession"):
         return True  # nor does "episode 3 crashes" count any
     if clause.marks >= {"already", "bare"}:

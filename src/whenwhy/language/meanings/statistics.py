@@ -237,6 +237,11 @@ class Statistics(Measuring):
         figures = (figure(function, t.Column(name), clause) for name in columns for function in ("mean", "total"))
         return guessed("I cannot tell whether to add them up.", *figures)
 
+    def statistic_in_units(self, function: t.Function, unit: Unit, tail: Clause) -> list[Meaning]:
+        """ "Total seconds spent waiting"."""
+        columns = [name for name in self.log.numeric if unit_of(name) == unit]
+        return unlikely(either(*(figure(function, t.Column(name), tail) for name in columns)), 10)
+
     def how_many_units(self, unit: Unit, clause: Clause) -> list[Meaning]:
         columns = [name for name in self.log.numeric if unit_of(name) == unit]
         return unlikely(either(*(self.amount(t.Column(name), clause) for name in columns)), 4)

@@ -46,6 +46,9 @@ class Terms(Builder):
     def column_in(self, column: t.Term, unit: Unit) -> t.Term | None:
         return column if isinstance(column, t.Column) and unit_of(column.name) == unit else None
 
+    def absolute(self, term: t.Term) -> t.Term | None:
+        return t.Absolute(term) if self.log.kind_of(term) is Numbers else None
+
     def action_column(self, column: t.Term) -> t.Term | None:
         """ "Dispatch actions", where the action's column is `dispatch`."""
         return column if column == t.ACTION else None

@@ -294,8 +294,13 @@ class Tests(Numerals):
     def has_some(self, term: t.Term) -> list[Meaning]:
         if (none := self.absence(term)) and self.log.kind_of(term) is Labels:
             return unlikely(f.And((f.Not(none),)), 6)
-        is_measured = isinstance(term, t.Column) and is_measure(term.name)
-        return unlikely(compare(term, ">", 0.0), 6) if self.log.is_count(term) and not is_measured else []
+        name = term.name if isinstance(term, t.Column) else ""
+        is_a_sum = name in self.log.money and self.log.range_of(term)[0] == 0  # "a scholarship"
+        return (
+            unlikely(compare(term, ">", 0.0), 6)
+            if is_a_sum or (self.log.is_count(term) and not is_measure(name))
+            else []
+        )
 
     def has_none(self, term: t.Term) -> list[Meaning]:
         """An episode with "no clicks" has none at any step. One with "no fuel" may only have run out."""

@@ -404,6 +404,12 @@ class Verbs(Builder):
             return unlikely(merge(core, Clause(also=condition), modifiers), 5)
         return unlikely(merge(core._replace(main=together(core.main, condition)), modifiers), 5)
 
+    def also_once(self, core: Clause, condition: Formula, modifiers: Clause | None) -> list[Meaning]:
+        """Each of the two is at some step of the episode."""
+        if core.noun != "episodes" or core.main is None or not core.is_only():
+            return []
+        return either(merge(core._replace(main=together(self.lift(core.main), self.lift(condition))), modifiers))
+
     def or_else(self, core: Clause, condition: Formula, modifiers: Clause | None) -> list[Meaning]:
         if core.noun == "episodes" and core.has("fails", "succeeds"):
             condition = self.lift(condition)

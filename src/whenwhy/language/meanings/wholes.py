@@ -39,7 +39,7 @@ class Wholes(Episodic):
         clause = self._counting_where(clause)
         if clause.main is not None and self.log.counts_episodes(clause.main) and not is_a_place(clause.main):
             return self._of_a_result(clause, clause.main)
-        if clause.noun in ("episodes", "cases") or clause.has("named"):
+        if clause.noun in ("episodes", "cases") or (clause.has("named") and clause.noun != "steps"):
             return self._with_totals(self._at_all_steps(clause))
         return clause
 

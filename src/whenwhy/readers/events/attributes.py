@@ -20,7 +20,7 @@ CASE_PREFIX = "case:"
 _ACTOR = re.compile(r"org_.*|(.*_)?resource|role|performer|originator|(user|agent|resource|subject|device)(_id)?")
 _OF_ONE_EVENT = re.compile(
     r"(lifecycle|cost|identity|concept)(_.*)?|(.*_)?(timestamp|time|date|duration|index|costs?)"
-    r"|transition|duration_.*|event_?(id|nr|number|type)|id|unnamed.*|"
+    r"|transition|duration_.*|(event|row|record|line|entry|seq|serial|sr?)_?(id|no|nr|num|number|type)|id|unnamed.*|"
 )
 # Exports repeat a case's final values on all its rows, and do not say that they were not known at the start.
 _KNOWN_LATER = {"outcome", "result", "status", "label", "variant", "decision", "resolution", "end", "final", "last"}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..naming import matching, plain
+from ..roles.keys import is_named
 from . import attributes
 
 XES_CASE, XES_ACTIVITY = "case:concept:name", "concept:name"
@@ -59,10 +60,13 @@ def layout_of(names: Sequence[str], action: Sequence[str] = (), episode: Sequenc
 
 
 def _lone_identifier(names: Sequence[str]) -> str | None:
-    """Such as `order_id`."""
+    """Such as `order_id` or `Invoice No`. Of several, only one that is the first column."""
     if _named(names, ("ep(isode)?s?(_.*)?",)):
         return None
-    found = [name for name in names if plain(name).endswith("_id") and not attributes.is_of_one_event(name)]
+    keys = [name for name in names if is_named(name) and not attributes.is_of_one_event(name)]
+    found = [name for name in keys if plain(name).endswith("_id")]
+    if names[0] in keys:
+        return names[0]
     return found[0] if len(found) == 1 else None
 
 
