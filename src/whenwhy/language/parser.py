@@ -97,15 +97,11 @@ class Parser:
         interpreter = Interpreter(self._methods, budget)
         found = interpreter.meanings(lattice.edges, len(lattice.tokens), start)
         best: list[Meaning] = []
-        for meaning in (meaning for meaning in found if meaning.cost == found[0].cost):
-            value = meaning.value if start == "follow_up" else tidy(meaning.value)
-            if is_absurd(value):
-                continue
-            twin = next((other for other in best if are_equivalent(self.steps, value, other.value)), None)
-            if twin is None:
-                best.append(self._reviewed(meaning._replace(value=value), lattice))
-            elif value != twin.value and self._is_its_reading(value, lattice):
-                best[best.index(twin)] = meaning._replace(value=value)
+        for meaning in found:
+            if meaning.cost == found[0].cost:
+                value = meaning.value if start == "follow_up" else tidy(meaning.value)
+                if not is_absurd(value) and not any(are_equivalent(self.steps, value, other.value) for other in best):
+                    best.append(self._reviewed(meaning._replace(value=value), lattice))
         if len(best) == 1 and start != "follow_up":
             best += islice(self._rivals(lattice, best[0], found[1:]), 1)
         attempt = Attempt(lattice, best, interpreter.refusals)
@@ -124,14 +120,12 @@ class Parser:
 
     def _spelled_out(self, attempt: Attempt) -> Attempt:
         """A reading is never in doubt, so that whatever is offered can be asked."""
+        phrasing, text = Phrasing(self.glossary), attempt.lattice.text.strip()
         for meaning in attempt.meanings:
-            if self._is_its_reading(meaning.value, attempt.lattice):
+            writers = (reading, statement) if isinstance(meaning.value, q.Query) else ()
+            if any(write(meaning.value, phrasing, self.steps) == text for write in writers):
                 return attempt._replace(meanings=[meaning._replace(doubts=())])
         return attempt
-
-    def _is_its_reading(self, value: Any, lattice: Lattice) -> bool:
-        writers = (reading, statement) if isinstance(value, q.Query) else ()
-        return any(write(value, Phrasing(self.glossary), self.steps) == lattice.text.strip() for write in writers)
 
     @cached_property
     def _methods(self) -> dict[str, Any]:

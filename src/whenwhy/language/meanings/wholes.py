@@ -73,7 +73,7 @@ class Wholes(Episodic):
 
     def never_doing(self, scope: Formula) -> Formula:
         """An episode in which "it does not scout" has no step at which it does."""
-        denials, others = partition(scope, self._is_never)
+        denials, others = partition(scope, lambda part: self._is_never(part) and self.log.is_stepwise(part))
         return scope if denials == TRUE else together(*map(self.lift, flat(denials)), others)
 
     def _is_never(self, part: Formula) -> bool:
