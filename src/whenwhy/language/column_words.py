@@ -8,16 +8,15 @@ from ..logic import terms as t
 from .earley import Edge
 from .facts import KEYS
 from .mentions import Mention
-from .name_parts import can_be_counted, is_a_tally, is_flow, is_measure, says_none
+from .name_parts import DOERS, can_be_counted, is_a_tally, is_flow, is_measure, says_none
 from .names import INFLECTED, UNSUITED, WORD
 from .units import UNITS
 from .vocabulary import Vocabulary
 from .words import ENGLISH, root, roots_of, subwords
 
 _GENERAL_NOUNS = frozenset(root(noun) for kind in ("agent", "cases") for noun in ENGLISH["nouns"][kind].split())
-_OF_VALUES = ("all", "any", "both", "no", "some", "what", "which")
+_OF_VALUES = ("across", "all", "any", "between", "both", "no", "some", "what", "which")
 _TESTING = frozenset(roots_of(["when", "if", "where", "with", "whose", "ever", "always", "never", "matter", "does"]))
-_DOERS = ("er", "or", "ist", "bot", "agent")
 
 
 def column_terminals(log: Vocabulary, mention: Mention) -> Iterator[Edge]:
@@ -59,7 +58,8 @@ def _as_things(log: Vocabulary, mention: Mention, column: t.Column) -> Iterator[
         if is_its_head and not log.has_episodes and _kinds_of_rows(log, column):  # all of `content_type` is "content"
             yield rows._replace(cost=rows.cost + UNSUITED)
         return
-    is_of_its_values = mention.is_part or mention.before() in _OF_VALUES  # "Do all sites reject?"
+    before = mention.before(2 if mention.before() == "the" else 1)
+    is_of_its_values = mention.is_part or before in _OF_VALUES  # "Do all sites reject?"
     kinds = () if is_of_its_values else _kinds_of_rows(log, column)
     if kinds and all(map(str.islower, kinds)) and mention.head in _GENERAL_NOUNS:
         yield rows._replace(cost=rows.cost - 4)  # cars and vans are "vehicles"
@@ -87,7 +87,7 @@ def _is_something_else(log: Vocabulary, mention: Mention) -> bool:
     if term == t.STEP or name in log.step_counters:  # "turns" are steps, unless their numbers follow
         return mention.is_plural and not mention.after()[:1].isdigit()
     if term == t.ACTION:  # "Which handler?" is not about `handler_action`
-        is_a_doer = mention.words[-1].removesuffix("s").endswith(_DOERS)
+        is_a_doer = mention.words[-1].removesuffix("s").endswith(DOERS)
         is_asked_for = is_a_doer and before in ("which", "many", "each", "by", "per")
         return mention.is_part and (is_asked_for or mention.is_also("ACTION"))
     if mention.words[-1] == "return" and mention.typed != name and _is_the_return_so_far(log, name):

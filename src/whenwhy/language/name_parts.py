@@ -17,6 +17,7 @@ PEOPLE, _SURROUNDINGS, _LEVELS, _SIZES, _FLOWS, _STOCKS = (
 _MEASURES = _LEVELS | _SIZES
 _COMPLEMENTS, _KINDS, MAKERS = (frozenset(ENGLISH["parts"][key].split()) for key in ("complements", "kinds", "makers"))
 _SORTS = _COUNTS | _PRESENCE | _KINDS | _COMPLEMENTS | {*" ".join(ENGLISH["measures"].values()).split()}
+DOERS = ("er", "or", "ist", "bot", "agent")  # how the word for one who acts ends
 _LEVEL_UNITS = ("speed", "share", "degrees", "pulse", "rotation", "pressure", "voltage")
 OPPOSITES: dict[str, list[str]] = defaultdict(list)
 for _word, _others in ENGLISH["opposites"].items():

@@ -143,7 +143,8 @@ def _action_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge
         return  # what is "paid" has had `pay_invoice`, and not `schedule_payment`
     if mention.is_also("COLUMN") and mention.before() in _STATISTICS and not mention.is_plural:
         return  # "the average wait"
-    is_plain = mention.words[-1] == root(mention.words[-1]) and mention.before(2) != "action"
+    is_of_steps = vocabulary.nouns.get(root(mention.before(2))) == "steps"  # "Which moves are straight?"
+    is_plain = mention.words[-1] == root(mention.words[-1]) and not is_of_steps
     if mention.is_also("FLAG") and is_plain and len(mention.words) == 1 and _follows_be(mention):
         return  # "it is open"
     if is_inflected(mention.words[-1]) and mention.before() in _BEFORE_A_NOUN and root(noun) in vocabulary.nouns:

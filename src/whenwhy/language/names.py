@@ -204,7 +204,7 @@ class Names:
         if is_denied:
             yield _denied(self._by_gist(positive, words), denials[0]), INFLECTED
         if "_" not in typed:
-            yield self._by_part(roots), PART
+            yield self._by_part(roots, is_a_participle=len(words) == 1 and words[0].endswith("ed")), PART
         if "_" not in typed and is_denied:
             yield _denied(self._by_part(positive), denials[0]), PART
 
@@ -220,14 +220,17 @@ class Names:
         are_deeds = words[-1].endswith(("ing", "ings", "ions"))  # "door openings" are `open_door` before `door_open`
         if (not names or are_deeds) and len(roots) > 1 and not _has_arguments(roots):
             names = [name for key in self.containing(roots) if len(key) == len(roots) for name in self.by_roots[key]]
-        if len(words) > 1 and words[0].endswith(("ing", "ed", "s")):  # "picking up" for `pickup`
-            joined = self._spelled.get(_spelling([roots[0], *words[1:]]).translate(_LOOK_ALIKES), [])
-            names = names + [name for name in joined if name not in names]
+        if len(words) > 1:  # "picking up" for `pickup`, and "page the on-call" for `page_oncall`
+            verb = roots[0] if words[0].endswith(("ing", "ed", "s")) else words[0]
+            for rest in (words[1:], [word for word in words[1:] if word not in ("a", "an", "the")]):
+                joined = self._spelled.get(_spelling([verb, *rest]).translate(_LOOK_ALIKES), [])
+                names = names + [name for name in joined if name not in names]
         # A verb's forms name the action sooner than the flag that it sets.
         return [name._replace(surcharge=name.surcharge + _RELUCTANCE.get(name.symbol, 0)) for name in names]
 
-    def _by_part(self, roots: tuple[str, ...]) -> list[Name]:
+    def _by_part(self, roots: tuple[str, ...], is_a_participle: bool = False) -> list[Name]:
         """Where a part fits several names, each is a meaning, and so none is answered. Actions may be a family."""
+        nouns = () if is_a_participle and self.is_a_verb(roots[0]) else self._nouns  # "issued" is not "an issue"
         is_telling = any(len(one) > 1 and one.isalpha() and one not in _COMMON_ROOTS for one in roots)
         is_telling |= roots[0] in LINKS and _has_arguments(roots) and len(roots) > 2  # "at l-2-2"
         if not is_telling and (len(roots) <= 2 or not self._has_phrases):
@@ -241,7 +244,7 @@ class Names:
         by_symbol: dict[str, list[Name]] = defaultdict(list)
         for key in keys:
             for name in self.by_roots[key]:
-                if (is_telling or (name.is_phrase and len(roots) > 2)) and self._may_stand_for(roots, key, name):
+                if (is_telling or (name.is_phrase and len(roots) > 2)) and _may_stand_for(roots, key, name, nouns):
                     by_symbol[name.symbol].append(name)
         flags = sum(name.symbol == "FLAG" and not name.is_phrase for key in keys for name in self.by_roots[key])
         # "Pain" may as well be `pain_level` as `has_chest_pain`, and "points" `point_won` as `break_point`.
@@ -263,18 +266,19 @@ class Names:
                 names.clear()  # `pick-up` needs its arguments
         return [name for names in by_symbol.values() for name in names[:_MOST_CANDIDATES]]
 
-    def _may_stand_for(self, part: tuple[str, ...], key: tuple[str, ...], name: Name) -> bool:
-        if name.symbol == "COLUMN" and (is_anothers(part, name.text) or is_a_complement(part, name.text)):
-            return False
-        if name.symbol == "COLUMN" or name.is_phrase or not name.has_parts or _has_arguments(key):
-            return name.has_parts
-        return keeps_restriction(part, name.text, name.symbol == "FLAG", self._nouns)
-
     def containing(self, roots: tuple[str, ...]) -> list[tuple[str, ...]]:
         is_repeated = len(set(roots)) < len(roots) and not _has_arguments(roots)
         if is_repeated or not all(one in self.having for one in roots):
             return []
         return sorted(set.intersection(*(self.having[one] for one in roots)))
+
+
+def _may_stand_for(part: tuple[str, ...], key: tuple[str, ...], name: Name, nouns: Collection[str]) -> bool:
+    if name.symbol == "COLUMN" and (is_anothers(part, name.text) or is_a_complement(part, name.text)):
+        return False
+    if name.symbol == "COLUMN" or name.is_phrase or not name.has_parts or _has_arguments(key):
+        return name.has_parts
+    return keeps_restriction(part, name.text, name.symbol == "FLAG", nouns)
 
 
 def _with_letters(words: list[str]) -> list[str]:

@@ -118,11 +118,13 @@ class Vocabulary(Facts):
         """
         measured = {one for name in self.numeric for one in roots_in(name)[:1]}
         actions = {root(name.lower()) for name in self.steps.action.names[:MOST_VALUES]}
+        participles = [word for word in grammar().words_of("_occur") if is_inflected(word)]
+        regular = [word for word in participles if word.endswith("ed")]  # "run" and "made" go with too many nouns
         return {
             *self.own_episode_nouns,
             *measured.intersection(roots_of(grammar().words_of("_action_noun"))),
-            *self.names.by_verb.keys() & roots_of(grammar().words_of("_expend")),
-            *actions.intersection(root(word) for word in grammar().words_of("_occur") if word.endswith("ed")),
+            *self.names.by_verb.keys() & roots_of([*grammar().words_of("_expend"), *regular]),
+            *actions.intersection(roots_of(participles)),
         }
 
     def may_be_no_episode(self, noun: str) -> bool:

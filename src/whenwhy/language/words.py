@@ -17,7 +17,7 @@ ENGLISH = tomllib.loads((GRAMMAR / "words.toml").read_text(encoding="utf-8"))
 COMMON, GLUE, NEGATIONS = (frozenset(ENGLISH[key].split()) for key in ("common", "glue", "negations"))
 NUMBER = re.compile(r"(?:\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.)])\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 
-_PLURAL_OF_INITIALS = re.compile(r"[A-Z]\w*[A-Z]s")
+_PLURAL_OF_INITIALS = re.compile(r"[A-Z]\w*[A-Z\d]s")
 
 _PLAIN_CHARACTERS = str.maketrans("’‘ʼ´′“”„«»‐‑‒–−—", "'''''\"\"\"\"\"------")
 _AUXILIARIES = "do|does|did|is|are|was|were|has|have|had|would|could|should|must|ca|wo"

@@ -80,6 +80,10 @@ class Numerals(Builder):
     def bound(self, order: Order, operand: object) -> Bound:
         return Bound(order, operand)
 
+    def against_previous(self, order: Order) -> list[Meaning]:
+        """ "The step before" is not the step's number."""
+        return unlikely(Bound(order, "previous"), -8)
+
     def multiple_bound(self, order: Order, factor: float, term: t.Term) -> Bound:
         return Bound(order, Multiple(factor, term))
 

@@ -97,6 +97,10 @@ class Claims(Builder):
     def only_way(self, condition: Formula, event: Formula) -> q.Query:
         return q.Only(event, condition)
 
+    def only_value(self, value: Formula, term: t.Term, event: Formula) -> q.Query | None:
+        """ "Is the mage the only class that casts spells?" """
+        return self.only_way(value, event) if isinstance(value, f.Is) and value.term == term else None
+
     def term_required(self, term: t.Term, test: Test, event: Formula, modifiers: Clause | None) -> Any:
         condition = Tests(self.log).apply(term, test)
         return condition and self.required(condition, event, modifiers)

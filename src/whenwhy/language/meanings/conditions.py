@@ -100,6 +100,11 @@ class Conditions(Builder):
         merged = merge(clause.without(*time.marks), time)
         return [one._replace(cost=one.cost - 2) for one in self.fact_of(merged)] if merged else []
 
+    def not_so_yet(self, clause: Clause) -> list[Meaning]:
+        """ "It is not verified yet" is about now. An action that is not done yet is about earlier steps."""
+        is_a_state = isinstance(clause.main, f.Flag) and clause.has("denied") and clause.has("copula")
+        return unlikely(self.fact_of(clause), -2) if is_a_state else []
+
     def relative_fact(self, clause: Clause) -> list[Meaning]:
         formula = self.formula(clause)
         return (

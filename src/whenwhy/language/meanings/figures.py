@@ -218,6 +218,7 @@ class Figures(Measuring):
     def kinds_of(self, term: t.Term, tail: Clause | None) -> list[Meaning]:
         """ "How many regions are there?" """
         is_about_steps = tail and (tail.noun == "steps" or tail.main is not None)
+        is_about_steps = is_about_steps or (tail and term == t.ACTION and tail.has("happens"))  # "were performed"
         if self.log.kind_of(term) is not Labels or term == t.EPISODE or is_about_steps:
             return []
         return unlikely(self.distinct(term, tail), 1 if term == t.ACTION else 0)

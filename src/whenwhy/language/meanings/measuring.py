@@ -74,6 +74,9 @@ class Measuring(Builder):
         if _function_of(asked) == "values" and clause.has("unsure") and clause.by is None:
             statistics = (self._statistic(function, asked.term, clause) for function in ("total", "values"))
             return guessed("I cannot tell whether to add them up.", *statistics)
+        is_unsaid = asked.function in (None, "values") and clause.by is not None and clause.is_only("by")
+        if is_unsaid and not clause.has("consumed") and self.log.flows(asked.term) and not self.is_reward(asked.term):
+            return either(*(self._statistic(one, asked.term, clause) for one in ("total", "mean")))  # "cost by region"
         return self._statistic(_function_of(asked), asked.term, clause)
 
     def merit(self, modifiers: Clause | None) -> Figure | None:

@@ -185,8 +185,8 @@ class Modifiers(Builder):
         """After a noun, "where" is sooner the noun's."""
         return unlikely(self.given(condition), 2)
 
-    def with_no_earlier(self, deed: Formula) -> Clause:
-        return Clause(given=not_yet(deed))
+    def with_no_earlier(self, deed: Formula) -> list[Meaning]:
+        return unlikely(Clause(given=not_yet(deed)), -4)
 
     def to_group(self, group: Clause) -> list[Meaning]:
         """ "To the kitchen" may be where a move ends, if the column changes within episodes."""
@@ -203,6 +203,9 @@ class Modifiers(Builder):
 
     def by(self, term: t.Term) -> Clause:
         return Clause(by=term)
+
+    def by_taken(self, term: t.Term) -> Clause | None:
+        return self.by(term) if term == t.ACTION else None
 
     def by_both(self, one: t.Term, other: t.Term) -> list[Meaning]:
         is_fine = any(isinstance(term, t.Column) and self.log.is_continuous(term) for term in (one, other))
@@ -224,6 +227,10 @@ class Modifiers(Builder):
 
     def per_deed(self, deed: Formula) -> Clause:
         return marked("per_step")._replace(given=deed)
+
+    def per_flag(self, flag: Formula) -> list[Meaning]:
+        """ "The revenue per conversion" may be that of one conversion, or a breakdown."""
+        return unlikely(self.per_deed(flag), 2)
 
     def of_an_episode(self) -> list[Meaning]:
         """ "The first steps of an episode" are still counted in steps."""

@@ -26,6 +26,7 @@ from .shapes import apart, compare, elapsed, first_time, is_deed, is_impossible,
 
 _REVERSED: dict[Order, Order] = {"<": ">", "<=": ">=", "=": "=", "!=": "!=", ">=": "<=", ">": "<"}
 _OLDEST = 120  # a bare number up to this may be an age that the log lacks
+_UNLIKE_UNITS = 3_600  # as an hour is to a second
 _UNNAMED = 8  # the cost of a number whose column is not said
 
 
@@ -276,6 +277,8 @@ class Tests(Numerals):
             is_sure = first.order != "=" and bool(ages or (number > _OLDEST and self.log.about("amount", fitting)))
         else:
             columns = [name for name in numeric if (own := unit_of(name)) and own.dimension == unit.dimension]
+            if unit.dimension == "time":  # "2 seconds" is not about `days_open`
+                columns = [name for name in columns if _is_of_like_size(unit, unit_of(name))] or columns
             if unit.dimension == "money":
                 columns = self.log.money
                 amounts = [name for name in columns if core_of(subwords(name)) == roots_of(["amount"])]
@@ -411,6 +414,10 @@ class Tests(Numerals):
 
 def _without_its(preposition: str, flag: Formula) -> Formula | None:
     return f.And((f.Not(flag),)) if isinstance(flag, f.Flag) and subwords(flag.column)[0] == preposition else None
+
+
+def _is_of_like_size(one: Unit, other: Unit | None) -> bool:
+    return other is not None and max(one.size / other.size, other.size / one.size) <= _UNLIKE_UNITS
 
 
 def _within(number: float, limits: tuple[float, float]) -> bool:

@@ -1,15 +1,19 @@
 """Which values a term takes, and how they are distributed."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from ...log.columns import Labels, Numbers
 from ...log.evaluation import is_about_episodes
+from ...log.steps import Steps
 from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
+from ...readers.history import PRIOR
 from ..interpreter import Meaning, either, guessed, unlikely
+from ..name_parts import DOERS
 from ..words import ENGLISH, roots_in
 from .choices import ChoiceQuestions
 from .clause import EMPTY, Clause, marked, merge
@@ -126,24 +130,27 @@ class WhichQuestions(Rankings):
 
     def who(self, clause: Clause) -> Any:
         if clause.has(*_SUPERLATIVES, "named"):
-            return either(*(self.which_values(person, clause) for person in self._people(clause.main)))
+            return self._of_people(clause.main, lambda person: self.which_values(person, clause))
         is_done_to = is_deed(clause.main) and not clause.has("active", "nominal")
         return Questions(self.log).explain(clause) if is_done_to else None
 
     def who_most(self, helpers: Clause | None, deed: Formula, top: Top, noun: str, modifiers: Clause | None) -> Any:
-        return either(*(self.rank_by_deeds(one, helpers, deed, top, noun, modifiers) for one in self._people(deed)))
+        return self._of_people(deed, lambda person: self.rank_by_deeds(person, helpers, deed, top, noun, modifiers))
 
     def rank_by_deeds(self, term: t.Term, helpers: Any, deed: Formula, top: Top, noun: str, modifiers: Any) -> Any:
         """ "Which user rejected the most orders?" """
         counted = figure("count", None, Clause(deed, noun=noun).marked("counted"), helpers, modifiers)
         return unlikely(self._rank(Ranked(term), counted, top), 2) if top.is_counting else None
 
-    def _people(self, deed: Formula | None) -> list[t.Term]:
-        """The column that is named for the deed, as `approver` is, or else each that names someone."""
+    def _of_people(self, deed: Formula | None, ask: Callable[[t.Term], Any]) -> list[Meaning]:
+        """By the column that is named for the deed, as `approver` is, or else by each that names someone."""
         labels = [name for name in self.steps.columns if self.log.kind_of(t.Column(name)) is Labels]
         people = [name for word in ENGLISH["columns"]["person"].split() for name in self.log.about(word, labels)]
         own = [name for name in people if isinstance(deed, f.Do) and roots_in(deed.label)[0] in roots_in(name)]
-        return [t.Column(name) for name in dict.fromkeys(own or people)]
+        if people:
+            return either(*(ask(t.Column(name)) for name in dict.fromkeys(own or people)))
+        doers = [name for name in labels if name.lower().endswith(DOERS) and _holds_names(self.steps, name)]
+        return guessed("I cannot tell which column says who.", *(ask(t.Column(name)) for name in doers))
 
     def mean_where(self, term: t.Term, clause: Clause) -> list[Meaning]:
         return unlikely(Measuring(self.log).measure(Figure("mean", clause, term)), -4)
@@ -204,3 +211,7 @@ class WhichQuestions(Rankings):
 def _as_an_action(term: t.Term) -> t.Term:
     """The "step" that comes before another is told by what is done in it."""
     return t.ACTION if term == t.STEP else term
+
+
+def _holds_names(steps: Steps, column: str) -> bool:
+    return not column.startswith(PRIOR) and steps.columns[column].as_labels().names[0].istitle()

@@ -55,7 +55,8 @@ class Wholes(Episodic):
         if not self.log.has_episodes or not isinstance(test.term, t.Column) or self.log.is_about_episodes(test):
             return False
         is_earned = self.log.flows(test.term) and not self.is_reward(test.term)
-        return is_earned or (test.value != 0 and self.log.accrues(test.term))
+        is_past_any_step = test.value > self.log.range_of(test.term)[1] and self.log.adds_up(test.term)
+        return is_earned or is_past_any_step or (test.value != 0 and self.log.accrues(test.term))
 
     def in_total(self, test: Formula) -> Formula:
         """A comparison or its negation, of the episode's total."""

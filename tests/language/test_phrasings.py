@@ -1,0 +1,90 @@
+"""Ways of putting a question that have a plainer twin, and some that have two."""
+
+import random
+from functools import cache
+
+import pytest
+from language_logs import read
+
+import whenwhy
+
+
+@cache
+def permits():
+    """A process, with an action whose verb is also a noun for a case."""
+    rng, rows = random.Random(1), []
+    for case in range(40):
+        for day in range(1, rng.randint(3, 8)):
+            activity = rng.choice(["Review", "Public Hearing", "Issue Permit", "Reject"])
+            event = {"Timestamp": f"2025-03-{day:02} 09:00", "Officer": rng.choice(["Ito", "Diaz"])}
+            rows.append({"Case ID": f"BP-{case}", **event, "Activity": activity})
+    return whenwhy.load(rows, glossary={"nouns": {"episode": "permit"}})
+
+
+@cache
+def rover():
+    rng, rows = random.Random(2), []
+    for episode in range(40):
+        facts = {"model": rng.choice(["small", "large"]), "severity": rng.choice(["SEV1", "SEV2"])}
+        for step in range(8):
+            flags = {name: rng.random() < 0.4 for name in ("danger_straight", "is_verified", "conversion")}
+            numbers = {name: rng.randint(0, 50) for name in ("dist_m", "cost", "on_order", "days_since_service")}
+            numbers |= {"latency_ms": rng.randint(100, 4000), "num_opponents": rng.randint(0, 4)}
+            action = rng.choice(["straight", "page_oncall", "handoff_to_human", "ask_confirmation"])
+            rows.append({"episode": episode, "step": step, **facts, **flags, **numbers, "action": action})
+    return whenwhy.load(rows)
+
+
+@pytest.mark.parametrize(
+    ("log", "text", "plainly"),
+    [
+        (rover, "What percent of moves are straight?", "How often do you do straight?"),
+        (rover, "Why do you hand off to a human?", "Why do you do handoff_to_human?"),
+        (rover, "When do you page the on-call?", "When do you do page_oncall?"),
+        (rover, "What do you do on SEV1s?", "What do you do when severity = SEV1?"),
+        (rover, "What do you do when it isn't verified yet?", "What do you do when not is_verified?"),
+        (rover, "What do you do when there's nothing on order?", "What do you do when on_order = 0?"),
+        (rover, "What do you do against 3 or more opponents?", "What do you do when num_opponents >= 3?"),
+        (rover, "How many calls took longer than 2 seconds?", "How many times is latency_ms > 2000?"),
+        (rover, "Compare the mean cost across the models.", "What is the mean cost by model?"),
+        (rover, "What is the mean cost for each action you take?", "What is the mean cost by action?"),
+        (
+            rover,
+            "How often do you page_oncall when cost is higher than the step before?",
+            "How often do you page_oncall when cost > the previous cost?",
+        ),
+        (
+            rover,
+            "How many times did you page_oncall with no ask_confirmation earlier?",
+            "How many times did you page_oncall with no earlier ask_confirmation?",
+        ),
+        (rover, "Is SEV1 the only severity where you page_oncall?", "Do you page_oncall only when severity = SEV1?"),
+        (permits, "How many activities were logged on a weekend?", "How many steps are there on a weekend?"),
+        (permits, "How many permits were issued?", "In how many episodes do you do Issue Permit?"),
+        (permits, "When is a public hearing held?", "When do you do Public Hearing?"),
+        (permits, "How long does a case take from start to finish?", "How long does a case take?"),
+        (permits, "How many cases skipped the review entirely?", "In how many episodes do you never review?"),
+        (permits, "Median days between Review and Reject?", "Median number of days between Review and Reject?"),
+    ],
+)
+def test_a_phrasing_is_read_as_its_plain_twin(log, text, plainly):
+    assert read(log(), text) == read(log(), plainly)
+
+
+@pytest.mark.parametrize(
+    ("log", "text", "meant"),
+    [
+        (rover, "Cost by severity", "What is the total cost by severity?"),
+        (rover, "Average cost per conversion?", "What is the mean cost when conversion?"),
+        (
+            rover,
+            "In how many episodes did you cover more than 250 m?",
+            "In how many episodes is it true that the episode's total dist_m is above 250?",
+        ),
+        (permits, "Who rejected BP-3?", "Which Officer rejected BP-3?"),
+    ],
+)
+def test_a_phrasing_with_two_meanings_is_offered(log, text, meant):
+    with pytest.raises(whenwhy.QuestionError) as refusal:
+        read(log(), text)
+    assert read(log(), meant) in [read(log(), offer) for offer in refusal.value.suggestions]
