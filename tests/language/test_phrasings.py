@@ -30,6 +30,7 @@ def rover():
             flags = {name: rng.random() < 0.4 for name in ("danger_straight", "is_verified", "conversion")}
             numbers = {name: rng.randint(0, 50) for name in ("dist_m", "cost", "on_order", "days_since_service")}
             numbers |= {"latency_ms": rng.randint(100, 4000), "num_opponents": rng.randint(0, 4)}
+            numbers |= {"wave": 1 + step // 2, "hops_to_goal": rng.randint(1, 9)}
             action = rng.choice(["straight", "page_oncall", "handoff_to_human", "ask_confirmation"])
             rows.append({"episode": episode, "step": step, **facts, **flags, **numbers, "action": action})
     return whenwhy.load(rows)
@@ -59,6 +60,23 @@ def rover():
             "How many times did you page_oncall with no earlier ask_confirmation?",
         ),
         (rover, "Is SEV1 the only severity where you page_oncall?", "Do you page_oncall only when severity = SEV1?"),
+        (rover, "What do you do in the first three waves?", "What do you do when wave <= 3?"),
+        (rover, "Do you ever page_oncall below a 20 cost?", "Do you ever page_oncall when cost < 20?"),
+        (
+            rover,
+            "What's the most common second step?",
+            "What is the most common action when the number of steps so far is 2?",
+        ),
+        (
+            rover,
+            "In how many episodes did you cover more than 250 m?",
+            "In how many episodes is it true that the episode's total dist_m is above 250?",
+        ),
+        (
+            rover,
+            "Of all handoffs, what share were SEV1 episodes?",
+            "How often is it true that severity = SEV1 when you do handoff_to_human, counting episodes?",
+        ),
         (permits, "How many activities were logged on a weekend?", "How many steps are there on a weekend?"),
         (permits, "How many permits were issued?", "In how many episodes do you do Issue Permit?"),
         (permits, "When is a public hearing held?", "When do you do Public Hearing?"),
@@ -78,7 +96,7 @@ def test_a_phrasing_is_read_as_its_plain_twin(log, text, plainly):
         (rover, "Average cost per conversion?", "What is the mean cost when conversion?"),
         (
             rover,
-            "In how many episodes did you cover more than 250 m?",
+            "How many episodes had more than 250 m?",
             "In how many episodes is it true that the episode's total dist_m is above 250?",
         ),
         (permits, "Who rejected BP-3?", "Which Officer rejected BP-3?"),
@@ -88,3 +106,19 @@ def test_a_phrasing_with_two_meanings_is_offered(log, text, meant):
     with pytest.raises(whenwhy.QuestionError) as refusal:
         read(log(), text)
     assert read(log(), meant) in [read(log(), offer) for offer in refusal.value.suggestions]
+
+
+@pytest.mark.parametrize("text", ["Goals by severity", "How many episodes did you do with more than 250 m?"])
+def test_a_column_that_cannot_be_meant_so_is_not_taken(text):
+    with pytest.raises(whenwhy.QuestionError):
+        read(rover(), text)
+
+
+def test_what_an_agent_handles_may_be_its_steps_or_its_episodes(tmp_path):
+    path = tmp_path / "email_agent.csv"
+    rows = (f"s{n // 3},{n % 2},{'forward' if n % 3 else 'archive'}\n" for n in range(12))
+    path.write_text("session,urgent,action\n" + "".join(rows))
+    policy = whenwhy.load(path)
+    with pytest.raises(whenwhy.QuestionError) as refusal:
+        policy.ask("How many emails did you forward?")
+    assert {policy.ask(offer).value for offer in refusal.value.suggestions[:2]} == {4, 8}

@@ -402,6 +402,15 @@ def test_serial_numbers_in_runs_name_the_episodes_wherever_they_stand():
     assert read_steps(rows).having_role(Role.EPISODE) == ["incident"]
 
 
+@pytest.mark.parametrize(("key", "clock"), [("SimRun", "load"), ("batch", "SimTime")])
+def test_runs_are_episodes_by_the_last_word_of_their_name_or_of_a_clocks(key, clock):
+    rows = [
+        {key: n // 10, clock: n % 10 * 5 if "Time" in clock else n % 7, "wind": n * 0.37 % 9, "action": "a"}
+        for n in range(150)
+    ]
+    assert read_steps(rows).having_role(Role.EPISODE) == [key]
+
+
 def test_runs_of_one_length_are_episodes_beside_measurements():
     rows = [{"shift_id": f"S{n // 10}", "wind": n * 0.37 % 9, "action": "a"} for n in range(150)]
     assert read_steps(rows).having_role(Role.EPISODE) == ["shift_id"]

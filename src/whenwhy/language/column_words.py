@@ -8,7 +8,7 @@ from ..logic import terms as t
 from .earley import Edge
 from .facts import KEYS
 from .mentions import Mention
-from .name_parts import DOERS, can_be_counted, is_a_tally, is_flow, is_measure, says_none
+from .name_parts import DOERS, can_be_counted, is_a_complement, is_a_tally, is_flow, is_measure, says_none
 from .names import INFLECTED, UNSUITED, WORD
 from .units import UNITS
 from .vocabulary import Vocabulary
@@ -108,6 +108,8 @@ def _is_something_else(log: Vocabulary, mention: Mention) -> bool:
         return mention.edge.cost > INFLECTED and not log.is_about_episodes(term)
     if not mention.is_part or name not in log.numeric:
         return False
+    if mention.pluralises(name) and is_a_complement(mention.roots, name, ("to", "from")):
+        return True  # "goals" are not `dist_to_goal`
     if before == "which":  # "Which file?" is not about `files_read`, nor "Which dog?" about `dog_distance`
         word = mention.words[-1]
         return word.removesuffix("s") + "s" in subwords(name) or (is_measure(name) and not is_measure(word))

@@ -314,6 +314,10 @@ class Facts:
         is_number = isinstance(term, t.Column) and self.kind_of(term) is Numbers
         return isinstance(term, t.Column) and is_number and not is_level(term.name) and not self.is_stock(term)
 
+    def needs_a_total(self, test: f.Compare) -> bool:
+        """Whether its bound is past every single step, in a column that an episode could add up."""
+        return self.is_stepwise(test) and self.adds_up(test.term) and test.value > self.range_of(test.term)[1]
+
     def flows(self, term: t.Term) -> bool:
         """Whether a column's name says that it is spent or gained at each step, as a cost is."""
         return isinstance(term, t.Column) and self.kind_of(term) is Numbers and is_flow(term.name)

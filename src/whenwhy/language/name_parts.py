@@ -69,9 +69,9 @@ def particulars(column: str, part: Collection[str]) -> list[str]:
     return [root(word) for word in words if word not in _SORTS and word not in COMMON and root(word) not in _MEASURES]
 
 
-def is_a_complement(part: Collection[str], column: str) -> bool:
+def is_a_complement(part: Collection[str], column: str, links: Collection[str] = ("per", "since", "until")) -> bool:
     """A "meeting" is not `hours_until_meeting`."""
-    head = takewhile(lambda word: word not in ("per", "since", "until"), subwords(column))
+    head = takewhile(lambda word: word not in links, subwords(column))
     return set(part).isdisjoint(map(root, head))
 
 

@@ -30,7 +30,8 @@ def noun_roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> I
             and word[:-1] in map(str.lower, vocabulary.steps.action.names[:MOST_VALUES])
         ):
             cost, doubt = cost + UNSUITED, f"{word!r} may be all the steps, or only that action."
-        if value == "cases" and root(word) in vocabulary.unmarked_keys and _is_counted(tokens, index):
+        is_numbered = any(later.word.isdigit() for later in tokens[index + 1 : index + 2])
+        if value == "cases" and root(word) in vocabulary.unmarked_keys and (is_numbered or _is_counted(tokens, index)):
             key = vocabulary.unmarked_keys[root(word)]
             cost, doubt = cost + UNSUITED, f"That counts rows. To take each {key} as a whole, name it with --episode."
         yield Edge(symbol, index, index + 1, value, cost, doubt=doubt or _doubt(vocabulary, word, value))
@@ -69,6 +70,8 @@ def _roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Itera
         unit = vocabulary.nouns[stem]
         is_a_thing = stem in vocabulary.own_episode_nouns and _is_spoken_of(tokens, index)
         yield "NOUN", "cases" if is_a_thing else unit, WORD
+        if is_plural(word) and word[:-1] in vocabulary.handled:
+            yield "NOUN", "steps", WORD
         if not tokens[index].is_plural:
             yield "SINGULAR", "cases" if is_a_thing else unit, WORD
         if unit != "steps":

@@ -21,6 +21,9 @@ def doubts(log: Vocabulary, query: q.Query, text: str) -> Iterator[str]:
     for part in f.descendants(query):
         if isinstance(part, q.Count | q.Claim):
             yield from _doubts_of_counting(log, part.subject, part.scope)
+            tests = (one for one in f.descendants(part) if isinstance(one, f.Compare) and part.unit == "episodes")
+            if any(map(log.needs_a_total, tests)):
+                yield "No one step has so much, so that may be about an episode's total."
         match part:
             case q.Count() | q.Claim() | q.Statistic() | q.Choices() if is_impossible([part.scope]):
                 yield _NEVER

@@ -104,9 +104,9 @@ class Vocabulary(Facts):
         keys = {}
         for name in [] if self.has_episodes else self.steps.state:
             *head, last = subwords(name) or [""]
-            is_named = last in NUMBERINGS and head not in ([], ["state"]) if head else last in nouns
+            is_named = last in nouns or (last in NUMBERINGS and head not in ([], ["state"]))
             if is_named and self.kind_of(t.Column(name)) is not Flags and self.has_many_values(name):
-                keys[root(head[0] if head else last)] = name
+                keys[root(last if last in nouns else head[0])] = name
         return keys
 
     @cached_property
@@ -218,6 +218,13 @@ class Vocabulary(Facts):
         words = [word for word in words if root(word) != "call" or not self.has_episodes]  # which may be a tool's
         words = [word for word in words if word.isalpha() and len(word) > 2]
         return [word for word in words if (root(word),) not in named and root(word) not in spelled]
+
+    @cached_property
+    def handled(self) -> set[str]:
+        """In `email_agent.csv`, an "email" may be what a whole session is about, or what each step is."""
+        known = {*self.named_nouns, *roots_of(ENGLISH["nouns"]["cases"].split())}
+        is_unclear = self.has_episodes and not self.own_episode_nouns
+        return {word for word in self.file_nouns if is_unclear and root(word) not in known}
 
     @cached_property
     def _roots_of_names(self) -> set[tuple[str, ...]]:

@@ -17,7 +17,7 @@ from .builder import Builder
 from .clause import EMPTY, Clause, merge
 from .measuring import Figure, Measuring, figure
 from .merit import by_merit
-from .shapes import at_this_step, flat, is_after, tidy, together
+from .shapes import STEPS_SO_FAR, at_this_step, compare, flat, is_after, tidy, together
 from .tests import Tests
 
 
@@ -172,6 +172,13 @@ class Rankings(Builder):
 
     def commonest_at_edge(self, size: int | None, top: Top, edge: Clause, ranked: Ranked, tail: Clause | None) -> Any:
         return unlikely(self.commonest(size, top, ranked, merge(edge, tail)), -2)
+
+    def commonest_nth(self, top: Top, place: int, tail: Clause | None) -> Any:
+        """ "The second action after X" is not the episode's second."""
+        if not self.log.has_episodes or (tail and (tail.before or not self.takes_whole_episodes(tail.given))):
+            return None
+        nth = Clause(given=compare(STEPS_SO_FAR, "=", float(place)))
+        return self.commonest(None, top, Ranked(t.ACTION), merge(nth, tail))
 
     def commonest_where(self, top: Top, ranked: Ranked, clause: Clause) -> Any:
         return self.commonest(None, top, ranked, clause)

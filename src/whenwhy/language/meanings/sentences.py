@@ -55,6 +55,9 @@ class Sentences(Questions):
         if asked.clause.has("verbless") and asked.clause.noun is None and (premise.noun or premise.among):
             asked = asked._replace(clause=with_verb(asked.clause))
         clause = asked.clause
+        if clause.marks >= {"verbless", "copula", "part_of"} and clause.main is None and clause.group != TRUE:
+            clause = clause._replace(main=clause.group, group=TRUE)  # "Of the rejections, what share were students?"
+            asked = asked._replace(clause=clause)
         if premise.noun is None and clause.has("part_of"):
             premise = premise.without("every", "placed")  # "of all your picks"
         if clause.has("counted") and clause.noun is None and clause.group == TRUE and clause.main is not None:

@@ -98,6 +98,17 @@ class Tests(Numerals):
     def bound_around(self, order: Order, term: t.Term, quantity: Quantity) -> Formula | None:
         return self.apply(term, Bound(order, quantity))
 
+    def bound_before(self, order: Order, quantity: Quantity, term: t.Term) -> Formula | None:
+        """ "Below a 2.5 GPA"."""
+        return self.bound_around(order, term, quantity)
+
+    def first_few(self, number: float, term: t.Term) -> Formula | None:
+        """ "The first three waves", of a column that numbers them in each episode."""
+        is_one_word = isinstance(term, t.Column) and len(core_of(subwords(term.name))) == 1
+        if not is_one_word or self.log.is_an_amount(term) or not self.log.is_running_total(term):
+            return None
+        return compare(term, "<=", number) if self.log.range_of(term)[0] == 1 else None
+
     def from_on(self, term: t.Term, quantity: Quantity) -> list[Meaning]:
         """ "From age 60" is 60 or more, and "from state 3" is that state."""
         if self.log.kind_of(term) is Labels or self.log.has_episodes:

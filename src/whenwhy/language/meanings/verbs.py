@@ -99,6 +99,10 @@ class Verbs(Builder):
     def acts_more(self, higher: Clause, one: Formula, other: Formula) -> Clause:
         return higher._replace(main=one, rival=Clause(other))
 
+    def acts_more_around(self, verb: Formula, higher: Clause, rest: Formula, other: Formula) -> Clause | None:
+        """ "Build more archers than cannons"."""
+        return self.acts_more(higher, verb, other) if verb == rest else None
+
     def is_given(self) -> list[Meaning]:
         """Not every case "gets an offer", where one of the offers is `no_offer`."""
         has_none = any(map(says_none, self.steps.action.names))

@@ -55,8 +55,7 @@ class Wholes(Episodic):
         if not self.log.has_episodes or not isinstance(test.term, t.Column) or self.log.is_about_episodes(test):
             return False
         is_earned = self.log.flows(test.term) and not self.is_reward(test.term)
-        is_past_any_step = test.value > self.log.range_of(test.term)[1] and self.log.adds_up(test.term)
-        return is_earned or is_past_any_step or (test.value != 0 and self.log.accrues(test.term))
+        return is_earned or self.log.needs_a_total(test) or (test.value != 0 and self.log.accrues(test.term))
 
     def in_total(self, test: Formula) -> Formula:
         """A comparison or its negation, of the episode's total."""

@@ -47,6 +47,7 @@ def find(columns: Mapping[str, Cells], marks: Mapping[str, Role], notes: list[st
             continue
         are_many = len(starts) > _MANY
         is_plainly_a_key = (name == first and is_named(name)) or (name in free and _are_serials(columns[name]))
+        is_plainly_a_key |= bool(re.fullmatch(f".+_{signs.EPISODE_WORD}", plain(name)))  # `sim_run`
         if is_plainly_a_key and are_many and (np.ptp(np.diff(starts)) or _has_measurements(columns)):
             return name
         if name in free and _is_numbering(columns[name], name == first):
@@ -156,7 +157,7 @@ def _has_a_clock(columns: Mapping[str, Cells], marks: Mapping[str, Role], starts
     for name, column in columns.items():
         if not isinstance(column, Numbers):
             continue
-        is_a_clock = marks.get(name) is Role.TIME or is_counter(name)
+        is_a_clock = marks.get(name) is Role.TIME or is_counter(name) or plain(name).endswith("_time")
         if not is_a_clock and not (is_irregular and name not in marks and content.restarts(column, content.Layout())):
             continue
         rises, joins = np.diff(column.values), starts[1:-1] - 1

@@ -35,7 +35,7 @@ PARTS_OF_A_CALL = {
     Role.OUTCOME: f"(tool_|call_)?({_HOW_IT_WENT}|(latency|duration)(_ms|_s|_secs?|_seconds)?)",
 }
 
-_EPISODE_WORD = "(episode|ep|eps|trace|trajectory|traj|rollout|run|case|game|session|trial|conversation)"
+EPISODE_WORD = "(episode|ep|eps|trace|trajectory|traj|rollout|run|case|game|session|trial|conversation)"
 _TIMESTAMP = "(.+_)?time_?stamps?(_.+)?|date_?time|wall_?time|created_at"
 _OF = "(infos?_|episode_|ep_|final_|next_)?(is_|has_|was_)?"
 _SUCCESS = "success(es|ful)?|succeeded|won|win"
@@ -58,7 +58,7 @@ class Sign(NamedTuple):
 # In each list the first sign that fits decides. Marks say where a row belongs.
 _MARKS = [
     Sign(Role.EPISODE, BARE_EPISODE, content.names_stretches),
-    Sign(Role.EPISODE, f"(?!({BARE_EPISODE})$)(case_)?{_EPISODE_WORD}s?{ID}?", content.anything),
+    Sign(Role.EPISODE, f"(?!({BARE_EPISODE})$)(case_)?{EPISODE_WORD}s?{ID}?", content.anything),
     Sign(Role.EPISODE, f"(plan|match){ID}|case_concept_name", content.anything),
     Sign(Role.STEP, f"(time_?|episode_|ep_)?step{ID}?|frame{ID}", content.is_whole),
     Sign(Role.STEP, "t|frame|tick", content.numbers_steps),
