@@ -30,10 +30,22 @@ def rover():
             flags = {name: rng.random() < 0.4 for name in ("danger_straight", "is_verified", "conversion")}
             numbers = {name: rng.randint(0, 50) for name in ("dist_m", "cost", "on_order", "days_since_service")}
             numbers |= {"latency_ms": rng.randint(100, 4000), "num_opponents": rng.randint(0, 4)}
-            numbers |= {"wave": 1 + step // 2, "hops_to_goal": rng.randint(1, 9)}
+            numbers |= {"wave": 1 + step // 2, "hops_to_goal": rng.randint(1, 9), "n_drivers_avail": step % 3}
             action = rng.choice(["straight", "page_oncall", "handoff_to_human", "ask_confirmation"])
             rows.append({"episode": episode, "step": step, **facts, **flags, **numbers, "action": action})
     return whenwhy.load(rows)
+
+
+@cache
+def orders():
+    """With names as a system exports them."""
+    rng, rows = random.Random(3), []
+    for number in range(30):
+        for _ in range(rng.randint(2, 6)):
+            state = {"P_out kW": rng.randint(1, 90), "obs/mode": rng.choice(["pay", "idle"])}
+            action = rng.choice(["Create PO", "Reject PO", "Pay", "E_STOP"])
+            rows.append({"case:PO_Number": 4500 + number, **state, "action": action})
+    return whenwhy.load(rows, episode="case:PO_Number")
 
 
 @pytest.mark.parametrize(
@@ -77,6 +89,29 @@ def rover():
             "Of all handoffs, what share were SEV1 episodes?",
             "How often is it true that severity = SEV1 when you do handoff_to_human, counting episodes?",
         ),
+        (rover, "Share of straights that are verified", "How often is is_verified true when you do straight?"),
+        (
+            rover,
+            "% of SEV1 episodes with a handoff",
+            "In what share of episodes do you do handoff_to_human when severity = SEV1?",
+        ),
+        (
+            rover,
+            "Mean cost for page_oncall or straight steps",
+            "What is the mean cost when you page_oncall or you do straight?",
+        ),
+        (rover, "Top action on the final step of an episode", "What is the most common action at the last step?"),
+        (rover, "Handoffs on SEV1, count", "How many times do you do handoff_to_human when severity = SEV1?"),
+        (rover, "Handoffs per episode, mean", "What is the mean number of handoffs per episode?"),
+        (rover, "Longest episode, how many steps?", "What is the highest episode length?"),
+        (rover, "# convos with a handoff", "In how many episodes do you do handoff_to_human?"),
+        (rover, "Episodes that finish paged, count", "In how many episodes do you end with page_oncall?"),
+        (rover, "Do you ever do anything after a handoff?", "Do you ever take another step after a handoff?"),
+        (rover, "3 handoffs in a row in any episode?", "Are there ever 3 handoffs in a row in any episode?"),
+        (orders, "What % of POs get rejected?", "In what share of episodes do you do Reject PO?"),
+        (orders, "How many estops are there?", "How many times do you do E_STOP?"),
+        (orders, "Avg kW at a payment", "What is the mean P_out kW when you do Pay?"),
+        (orders, "Ever pay without the pay mode?", "Do you ever do Pay when mode != pay?"),
         (permits, "How many activities were logged on a weekend?", "How many steps are there on a weekend?"),
         (permits, "How many permits were issued?", "In how many episodes do you do Issue Permit?"),
         (permits, "When is a public hearing held?", "When do you do Public Hearing?"),
@@ -99,6 +134,11 @@ def test_a_phrasing_is_read_as_its_plain_twin(log, text, plainly):
             "How many episodes had more than 250 m?",
             "In how many episodes is it true that the episode's total dist_m is above 250?",
         ),
+        (
+            rover,
+            "Number of handoffs in episodes that had already paged",
+            "How many times do you do handoff_to_human when you have already done page_oncall?",
+        ),
         (permits, "Who rejected BP-3?", "Which Officer rejected BP-3?"),
     ],
 )
@@ -108,7 +148,15 @@ def test_a_phrasing_with_two_meanings_is_offered(log, text, meant):
     assert read(log(), meant) in [read(log(), offer) for offer in refusal.value.suggestions]
 
 
-@pytest.mark.parametrize("text", ["Goals by severity", "How many episodes did you do with more than 250 m?"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Goals by severity",
+        "How many episodes did you do with more than 250 m?",
+        "How fast was it going at the handoffs?",
+        "How many episodes got a driver?",
+    ],
+)
 def test_a_column_that_cannot_be_meant_so_is_not_taken(text):
     with pytest.raises(whenwhy.QuestionError):
         read(rover(), text)

@@ -108,6 +108,8 @@ def _is_something_else(log: Vocabulary, mention: Mention) -> bool:
         return mention.edge.cost > INFLECTED and not log.is_about_episodes(term)
     if not mention.is_part or name not in log.numeric:
         return False
+    if mention.words[-1].endswith("ed") and mention.words[-1] not in subwords(name) and mention.is_also("ACTION"):
+        return True  # what is "offered" has had `offer_discount`, and is not `offers_so_far`
     if mention.pluralises(name) and is_a_complement(mention.roots, name, ("to", "from")):
         return True  # "goals" are not `dist_to_goal`
     if before == "which":  # "Which file?" is not about `files_read`, nor "Which dog?" about `dog_distance`

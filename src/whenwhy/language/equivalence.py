@@ -35,8 +35,9 @@ def is_absurd(value: Any) -> bool:
         return False
     parts = (*f.conjuncts(q.subject_of(value)), *f.conjuncts(q.scope_of(value)))
     actions = [part for part in parts if isinstance(part, f.Do)]
-    inner = (part.formula for part in f.descendants(value) if isinstance(part, f.Timed))
-    return is_impossible(actions) or any(is_impossible([formula]) for formula in inner)
+    timed = [part for part in f.descendants(value) if isinstance(part, f.Timed)]
+    is_idle = any(part.when == "sometime" and isinstance(part.formula, f.Edge) for part in timed)  # all episodes end
+    return is_idle or is_impossible(actions) or any(is_impossible([part.formula]) for part in timed)
 
 
 def _outcome(steps: Steps, value: Any) -> Any:

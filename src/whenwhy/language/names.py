@@ -11,7 +11,7 @@ from ..logic.formulas import And, Do, Formula, Not
 from .earley import Edge
 from .name_parts import LINKS, OPPOSITES, cores, is_a_complement, is_about_presence, is_anothers, keeps_restriction
 from .units import UNITS, unit_of
-from .words import COMMON, GLUE, NEGATIONS, NUMBER, Token, normalise, root, roots_in, roots_of, subwords
+from .words import COMMON, GLUE, NEGATIONS, NUMBER, Token, is_plural, normalise, root, roots_in, roots_of, subwords
 
 # Beside the cost of a word of the grammar, these decide what words are when they could be several things.
 WORD, EXACT, INFLECTED, COMMON_WORD, PART = 20, 12, 17, 23, 27
@@ -185,6 +185,9 @@ class Names:
             yield [name for name in alike if _spelling(subwords(name.text)) == spelling], EXACT
             if any(map(str.isdigit, spelling)) and len(spelling) > 2:
                 yield alike, EXACT
+        if len(words) == 1 and is_plural(words[0]):  # "estops" for `E_STOP`
+            joined = self._spelled.get(words[0][:-1].translate(_LOOK_ALIKES), [])
+            yield [name for name in joined if len(subwords(name.text)) > 1], INFLECTED
         if words[0] in GLUE or words[-1] in GLUE or re.search(r"\w\(", typed):
             return
         roots = roots_of(self._compounded(words))

@@ -66,11 +66,12 @@ def _roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Itera
         return  # in `home_battery.csv`, "people were home" names neither a case nor the agent
     is_a_duration = word == "time" and before not in _BEFORE_A_TIME  # "call time"
     is_a_duration |= [token.word for token in tokens[max(index - 1, 0) : index + 2]] == ["longest", "run", "of"]
-    if stem in vocabulary.nouns and _is_a_noun(vocabulary, word) and not is_a_duration:
+    is_an_idiom = [token.word for token in tokens[max(index - 2, 0) : index + 1]] == ["in", "a", "row"]
+    if stem in vocabulary.nouns and _is_a_noun(vocabulary, word) and not is_a_duration and not is_an_idiom:
         unit = vocabulary.nouns[stem]
         is_a_thing = stem in vocabulary.own_episode_nouns and _is_spoken_of(tokens, index)
         yield "NOUN", "cases" if is_a_thing else unit, WORD
-        if is_plural(word) and word[:-1] in vocabulary.handled:
+        if stem in vocabulary.handled and (is_plural(word) or before in ("per", "each")):
             yield "NOUN", "steps", WORD
         if not tokens[index].is_plural:
             yield "SINGULAR", "cases" if is_a_thing else unit, WORD

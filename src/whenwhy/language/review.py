@@ -29,6 +29,8 @@ def doubts(log: Vocabulary, query: q.Query, text: str) -> Iterator[str]:
                 yield _NEVER
             case q.Comparison(one, _, q.Count() | q.Statistic() as other) | q.Gap(one, other) if one.unit != other.unit:
                 yield "As I read it, that sets steps against episodes."
+            case q.Count(f.TRUE, f.Is(t.EPISODE), "episodes"):
+                yield "As I read it, that counts the episodes within one."
             case q.Statistic(term=term, by=by) if term == by:
                 yield "As I read it, that measures a column by itself."
             case q.Count(f.Flag(name), by=t.Column(by)) if name == by:

@@ -24,6 +24,7 @@ for _words, _columns in ENGLISH["scales"].items():
 
 
 _MEASURED = frozenset(roots_of(["temperature", "speed", "age", "distance", "weight", "price"]))
+_MOVING = frozenset(roots_of(["go", "move", "drive", "travel", "fly", "walk"]))
 
 
 class Scale(NamedTuple):
@@ -63,6 +64,7 @@ def _doubt(vocabulary: Vocabulary, words: list[str], index: int, about: str, col
     is_elsewhere = about == "distance" and is_to_something and not said.issuperset(particulars(column, ()))
     owners = set(particulars(column, ())) - vocabulary.nouns.keys()
     is_elsewhere |= about == "size amount" and bool(owners) and said.isdisjoint(owners)
+    is_elsewhere |= about.startswith("duration") and not said.isdisjoint(_MOVING)  # "How fast was it going?"
     head = core_of(subwords(column))[-1]  # `battery_temp` is not how full it is
     is_elsewhere |= head not in roots_of(about.split()) and head in _MEASURED
     return f"{words[index]!r} may not be about {column}." if is_elsewhere or is_anothers_age(column, said) else ""

@@ -29,6 +29,8 @@ def _suspicions(log: Vocabulary, mention: Mention) -> Iterator[str]:
         case t.Column(name):
             if name in log.numeric and _is_part(mention, name) and _is_of_something_else(log, mention, name):
                 yield f"{mention.typed!r} may not be {name}."
+            if mention.is_part and mention.before() in ("a", "an") and "get" in plain_forms(mention.before(2)):
+                yield f"To get one may not be for {name} to have some."
             if _is_used_up(mention, name) and _is_what_there_is(log, t.Column(name)):
                 yield f"{name} says how much there is at each step, not how much was used."
         case f.Flag(name) if _is_part(mention, name) and _may_be_another(log, mention, name):

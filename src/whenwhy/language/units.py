@@ -27,6 +27,8 @@ def unit_of(column: str) -> Unit | None:
     *first, last = subwords(column) or [""]
     if rate := UNITS.get("/".join([*[word for word in first if word != "per"][-1:], last])):  # `speed_km_h`
         return rate
+    if first and len(first[-1]) == 1 and (joined := first[-1] + last) in UNITS and column.lower().endswith(joined):
+        return UNITS[joined]  # `power_kW`, whose capital parts it
     if last == "ms" and not {"speed", "velocity", "wind"}.isdisjoint(first):
         return UNITS["m/s"]
     if last in UNITS and (first or len(last) > 2):

@@ -223,8 +223,9 @@ class Vocabulary(Facts):
     def handled(self) -> set[str]:
         """In `email_agent.csv`, an "email" may be what a whole session is about, or what each step is."""
         known = {*self.named_nouns, *roots_of(ENGLISH["nouns"]["cases"].split())}
-        is_unclear = self.has_episodes and not self.own_episode_nouns
-        return {word for word in self.file_nouns if is_unclear and root(word) not in known}
+        names_the_agent = not set(ENGLISH["nouns"]["agent"].split()).isdisjoint(self.file_nouns)
+        unclear = [word for word in self.file_nouns if names_the_agent or not is_plural(word)]  # not `meetings.csv`
+        return set(map(root, unclear)) - known if self.has_episodes and not self.own_episode_nouns else set()
 
     @cached_property
     def _roots_of_names(self) -> set[tuple[str, ...]]:
@@ -356,10 +357,13 @@ def _head(column: str) -> list[str]:
 
 def _nouns_in(column: str) -> list[str]:
     """The noun in a name such as `conversation_id` or `case:concept:name`. A `sales_call_id` names a call too."""
-    words = subwords(column)
-    is_a_path = ":" in column or "." in column
-    words = words[:-1] if len(words) > 1 and words[-1] in KEYS else words
-    nouns = words[:1] if is_a_path or len(words) == 1 else [words[0], words[-1]]
+    *path, last = re.split("[:.]", column.rstrip("."))
+    words = subwords(last)
+    is_a_key = len(words) > 1 and words[-1] in KEYS
+    words = words[:-1] if is_a_key else words
+    nouns = [words[0], words[-1]] if len(words) > 1 else words
+    if path:
+        nouns = [*subwords(path[0])[:1], *(nouns[:1] if is_a_key else ())]
     return [word for word in nouns if word not in ("id", "t")]
 
 

@@ -35,6 +35,14 @@ class Figures(Measuring):
         asked = Figure("share", clause.marked("counted", "part_of", *(["of_results"] if is_of_a_kind else [])))
         return unlikely(self._in_either_order(asked), self.awkwardness(clause))
 
+    def share_singled_out(self, whole: Clause, part: Formula, modifiers: Clause | None) -> list[Meaning]:
+        """In "the share of night missions that charge", the night missions are the whole."""
+        if whole.group == TRUE or not whole.is_only("every"):
+            return []
+        is_of_episodes = whole.noun == "episodes"
+        asked = merge(whole, Clause(self.lift(part) if is_of_episodes else part), modifiers)
+        return unlikely(self.share_of(asked), -12) if asked else []
+
     def makes_up(self, part: Clause, whole: Clause) -> list[Meaning]:
         """ "Trucks make up what share of fines?" """
         return self.share_of(whole._replace(main=part.group)) if part.is_only() and part.group != TRUE else []
@@ -154,6 +162,11 @@ class Figures(Measuring):
         if counted.term is not None:
             return []
         return unlikely(counted if function == "total" else counted._replace(of_count=function), 1)
+
+    def count_then_statistic(self, counted: Figure, function: t.Function) -> Any:
+        """ "Refunds per session, mean"."""
+        is_for_each = counted.term is None and counted.clause.has("per_episode") and function != "total"
+        return unlikely(self.measure(counted._replace(of_count=function)), 2) if is_for_each else []
 
     def statistic_of_each(self, function: t.Function, counted: Figure) -> list[Meaning]:
         """ "Average refunds per conversation", "total refunds"."""

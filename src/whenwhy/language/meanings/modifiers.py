@@ -170,7 +170,7 @@ class Modifiers(Builder):
         return [] if is_deed(traits) else unlikely(marked("without")._replace(given=Nouns(self.log).without(traits)), 1)
 
     def without_doing(self, predicate: Clause) -> list[Meaning]:
-        if predicate.main is None or not predicate.is_only("topics"):
+        if predicate.main is None or not predicate.is_only("topics") or not self._has_its_topics(predicate):
             return []
         return unlikely(marked("lacking")._replace(given=together(self._lacking(predicate.main), predicate.group)), -1)
 

@@ -94,6 +94,8 @@ class Nouns(Builder):
         meanings, test = [self._said_of(phrase.noun, restriction)], tidy(restriction)
         if phrase.noun == "episodes" and isinstance(atom := f.unsigned(test), f.Compare) and self.may_be_a_total(atom):
             meanings.insert(0, self.in_total(test))
+        if phrase.noun == "episodes" and isinstance(test, f.Timed) and test.when == "earlier":
+            meanings.insert(0, test)  # what is done in episodes that "had already" refunded comes after that
         clauses = either(*(phrase._replace(group=together(phrase.group, meaning)) for meaning in meanings))
         return unlikely(clauses, {"episodes": -5, None: 1}.get(phrase.noun, 0))
 

@@ -173,6 +173,11 @@ class Rankings(Builder):
     def commonest_at_edge(self, size: int | None, top: Top, edge: Clause, ranked: Ranked, tail: Clause | None) -> Any:
         return unlikely(self.commonest(size, top, ranked, merge(edge, tail)), -2)
 
+    def top_one(self, ranked: Ranked, tail: Clause | None) -> list[Meaning]:
+        """The "top action" is the commonest, while the "top speed" is the highest."""
+        is_an_action = ranked.term == t.ACTION
+        return unlikely(self.commonest(None, Top(True), ranked, tail), -8) if is_an_action else []
+
     def commonest_nth(self, top: Top, place: int, tail: Clause | None) -> Any:
         """ "The second action after X" is not the episode's second."""
         if not self.log.has_episodes or (tail and (tail.before or not self.takes_whole_episodes(tail.given))):

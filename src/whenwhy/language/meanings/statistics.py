@@ -168,6 +168,9 @@ class Statistics(Measuring):
         longest = scale._replace(term=t.Length(clock))
         return self.how_extreme(longest, longest, kind, None) if isinstance(scale.term, t.Length) else []
 
+    def longest_how_many(self, scale: Scale, kind: Clause, clock: t.Clock) -> list[Meaning]:
+        return self.longest_in(clock, EMPTY, scale, kind)
+
     def of_extreme(self, term: t.Term, scale: Scale, kind: Clause, tail: Clause | None = None) -> list[Meaning]:
         return self.how_extreme(Scale(term, True), scale, kind, tail)
 
