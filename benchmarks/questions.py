@@ -12,6 +12,7 @@ from measure import best, duration, table
 import whenwhy
 
 FOLDER = Path(__file__).with_name("blind")
+STYLES = ("ordinary", "demanding")
 
 
 def is_near(found, expected):
@@ -59,12 +60,13 @@ def scored(folder):
 
 
 def run(_):
-    tallies = {"answerable": Counter(), "not in the log": Counter()}
+    tallies = {kind: Counter() for kind in (*STYLES, "not in the log")}
     answered = []
-    for row, policy, result in scored(FOLDER):
-        tallies["not in the log" if "refuse" in row["expect"] else "answerable"][result] += 1
-        if result == "right" and "refuse" not in row["expect"]:
-            answered.append(partial(policy.parser.parse, row["question"]))
+    for style in STYLES:
+        for row, policy, result in scored(FOLDER / style):
+            tallies["not in the log" if "refuse" in row["expect"] else style][result] += 1
+            if result == "right" and "refuse" not in row["expect"]:
+                answered.append(partial(policy.parser.parse, row["question"]))
     # A whole round comes between two tries of a question, so that its parse has been forgotten.
     seconds = list(map(min, *([best(parse, 1)[0] for parse in answered] for _ in range(3))))
     results = ["right", "offered", "refused", "wrong"]
