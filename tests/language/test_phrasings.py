@@ -43,7 +43,8 @@ def orders():
     for number in range(30):
         for _ in range(rng.randint(2, 6)):
             state = {"P_out kW": rng.randint(1, 90), "obs/mode": rng.choice(["pay", "idle"])}
-            action = rng.choice(["Create PO", "Reject PO", "Pay", "E_STOP"])
+            state["P1_RUNNING"] = rng.random() < 0.5
+            action = rng.choice(["Create PO", "Reject PO", "Pay", "E_STOP", "Phone Call"])
             rows.append({"case:PO_Number": 4500 + number, **state, "action": action})
     return whenwhy.load(rows, episode="case:PO_Number")
 
@@ -112,6 +113,8 @@ def orders():
         (orders, "How many estops are there?", "How many times do you do E_STOP?"),
         (orders, "Avg kW at a payment", "What is the mean P_out kW when you do Pay?"),
         (orders, "Ever pay without the pay mode?", "Do you ever do Pay when mode != pay?"),
+        (orders, "Which mode makes the most calls?", "For which mode do you do Phone Call the most times?"),
+        (orders, "What pct of runs are pay-free?", "In what share of episodes do you never do Pay?"),
         (permits, "How many activities were logged on a weekend?", "How many steps are there on a weekend?"),
         (permits, "How many permits were issued?", "In how many episodes do you do Issue Permit?"),
         (permits, "When is a public hearing held?", "When do you do Public Hearing?"),
@@ -153,6 +156,10 @@ def test_a_phrasing_with_two_meanings_is_offered(log, text, meant):
     [
         "Goals by severity",
         "How many episodes did you do with more than 250 m?",
+        "How many episodes start below 20 cost and hand off at some point?",
+        "Among the episodes in which a page is made more than once, what share ended with a handoff?",
+        "What is the share of episodes in which a page is given without any confirmation beforehand?",
+        "First cost where episode 7 pages",
         "How fast was it going at the handoffs?",
         "How many episodes got a driver?",
     ],

@@ -23,6 +23,7 @@ def mismatches(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
     yield from _action_passed_over(lattice, meaning)
     yield from _unlike_numbers(lattice, meaning)
     yield from _unit_lost(lattice, meaning)
+    yield from _order_lost(meaning)
     yield from _unknown_clock(meaning)
     yield from _length_of_an_action(meaning)
     yield from _unsaid_date(lattice, meaning)
@@ -85,6 +86,12 @@ def _unit_lost(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
         is_counted = words[1].symbol == '"many"' or (words[0].symbol, words[1].symbol) == ('"share"', '"of"')
         if is_counted and noun.symbol == "NOUN" and noun.value == "episodes":
             yield "As I read it, that counts steps."
+
+
+def _order_lost(meaning: Meaning) -> Iterator[str]:
+    times = {part.when for part in f.descendants(meaning.value) if isinstance(part, f.Timed)}
+    if times == {"sometime"} and any(edge.symbol in ('"beforehand"', '"earlier"') for edge in meaning.edges):
+        yield "As I read it, the order plays no part."
 
 
 def _unknown_clock(meaning: Meaning) -> Iterator[str]:

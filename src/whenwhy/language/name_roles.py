@@ -53,7 +53,17 @@ def _has_a_counted_noun(vocabulary: Vocabulary, mention: Mention) -> bool:
         root(first), "steps"
     ) != "steps"
     is_a_noun = (is_a_noun and first not in vocabulary.tallied) or (mention.before(), first) == ("tool", "calls")
-    return vocabulary.has_episodes and is_a_noun and bool(others) and mention.edge.cost > EXACT
+    return (
+        vocabulary.has_episodes
+        and is_a_noun
+        and (bool(others) or _is_a_flags_part(mention))
+        and mention.edge.cost > EXACT
+    )
+
+
+def _is_a_flags_part(mention: Mention) -> bool:
+    """As "runs" would be of `pump_running`."""
+    return mention.is_part and mention.is_plural and mention.is_also("FLAG")
 
 
 def _is_a_participle(mention: Mention) -> bool:

@@ -31,6 +31,10 @@ def doubts(log: Vocabulary, query: q.Query, text: str) -> Iterator[str]:
                 yield "As I read it, that sets steps against episodes."
             case q.Count(f.TRUE, f.Is(t.EPISODE), "episodes"):
                 yield "As I read it, that counts the episodes within one."
+            case q.Count(by=t.STATE) | q.Statistic(by=t.STATE) if _is_no_place(log):
+                yield "No column is called state, so that goes by all of them."
+            case q.Count(subject, unit="episodes") if _is_all_at_an_edge(log, subject):
+                yield "I cannot tell whether all of that is at the one step."
             case q.Statistic(term=term, by=by) if term == by:
                 yield "As I read it, that measures a column by itself."
             case q.Count(f.Flag(name), by=t.Column(by)) if name == by:
@@ -60,6 +64,8 @@ def doubts(log: Vocabulary, query: q.Query, text: str) -> Iterator[str]:
                 yield "That changes within an episode, so I can only take it at each one's first step."
             case t.Times(formula) if log.is_about_episodes(formula):
                 yield "That holds of a whole episode, so it cannot happen several times in one."
+            case t.Times(formula) if any(isinstance(one, f.Edge) for one in f.conjuncts(formula)):
+                yield "An episode begins and ends only once."
             case f.Missing(name) if "missing" in subwords(name):
                 yield f"That may be about {name}, or about its empty cells."
             case t.Shifted() | t.Since() | t.Streak() | f.Timed() | f.Recurs() if log.has_separate_rows:
@@ -68,6 +74,18 @@ def doubts(log: Vocabulary, query: q.Query, text: str) -> Iterator[str]:
                 log.unmarked_keys.values(), default=""
             ):
                 yield f"That looks across all rows. To look within each {key}, name it with --episode."
+
+
+def _is_no_place(log: Vocabulary) -> bool:
+    """Among separate cases, a "state" is sooner Texas than all that the agent saw."""
+    return log.has_separate_rows and "state" not in log.steps.columns
+
+
+def _is_all_at_an_edge(log: Vocabulary, subject: f.Formula) -> bool:
+    """Runs that "end in park without a collision" may lack one all along."""
+    parts = [f.unsigned(part) for part in f.conjuncts(subject) if log.is_stepwise(part)]
+    has_a_state = any(isinstance(part, f.Flag | f.Is | f.Compare) for part in parts)
+    return has_a_state and {f.Edge, f.Do} <= set(map(type, parts))
 
 
 def _is_a_steps_success(log: Vocabulary, flag: str) -> bool:

@@ -113,7 +113,7 @@ class Vocabulary(Facts):
     def taken_words(self) -> set[str]:
         """The roots of the grammar's words that mean something else here.
 
-        Where episodes are phone calls, a "call" is no tool's. Beside `response_time`, a "response" is no action. And
+        Where episodes or actions are phone calls, a "call" is no tool's. Beside `response_time`, a "response" is no action. And
         beside the action `assign`, "is assigned" says more than that it happens.
         """
         measured = {one for name in self.numeric for one in roots_in(name)[:1]}
@@ -122,6 +122,7 @@ class Vocabulary(Facts):
         regular = [word for word in participles if word.endswith("ed")]  # "run" and "made" go with too many nouns
         return {
             *self.own_episode_nouns,
+            *{"call"}.intersection(one for name in actions for one in roots_in(name)[1:][-1:] if self.calls == f.TRUE),
             *measured.intersection(roots_of(grammar().words_of("_action_noun"))),
             *self.names.by_verb.keys() & roots_of([*grammar().words_of("_expend"), *regular]),
             *actions.intersection(roots_of(participles)),

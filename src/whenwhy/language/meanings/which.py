@@ -166,7 +166,9 @@ class WhichQuestions(Rankings):
         return unlikely(Measuring(self.log).measure(figure("values", term, tail)), 5)
 
     def term_at_edge(self, edge: Clause, term: t.Term, tail: Clause | None) -> Any:
-        return self.term_asked(term, merge(edge, tail)) if isinstance(term, t.Column) else None
+        """ "The first slot where you charge" need not be an episode's first."""
+        is_at_a_deed = tail is not None and is_deed(together(tail.given, tail.group, tail.main or TRUE))
+        return self.term_asked(term, merge(edge, tail)) if isinstance(term, t.Column) and not is_at_a_deed else None
 
     def values(self, term: t.Term, tail: Clause | None) -> Any:
         if self.log.kind_of(term) is not Numbers and (worth := self.log.about("value", self.log.numeric)):
