@@ -411,6 +411,14 @@ def test_runs_are_episodes_by_the_last_word_of_their_name_or_of_a_clocks(key, cl
     assert read_steps(rows).having_role(Role.EPISODE) == [key]
 
 
+def test_sorted_states_are_no_episodes_for_their_names_alone():
+    table = [{"queue": n // 10, "wait_time": n % 10, "action": "ab"[n % 2]} for n in range(150)]
+    sorted_rows = [
+        {"wind": n * 0.37 % 9, "use_case": "abcdefghijklmno"[n // 10] * 3, "action": "a"} for n in range(150)
+    ]
+    assert [read_steps(rows).having_role(Role.EPISODE) for rows in (table, sorted_rows)] == [[], []]
+
+
 def test_runs_of_one_length_are_episodes_beside_measurements():
     rows = [{"shift_id": f"S{n // 10}", "wind": n * 0.37 % 9, "action": "a"} for n in range(150)]
     assert read_steps(rows).having_role(Role.EPISODE) == ["shift_id"]

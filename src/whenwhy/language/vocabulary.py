@@ -113,16 +113,17 @@ class Vocabulary(Facts):
     def taken_words(self) -> set[str]:
         """The roots of the grammar's words that mean something else here.
 
-        Where episodes or actions are phone calls, a "call" is no tool's. Beside `response_time`, a "response" is no action. And
-        beside the action `assign`, "is assigned" says more than that it happens.
+        Where episodes or actions are phone calls, a "call" is no tool's. Beside `response_time`, a "response" is no
+        action. And beside the action `assign`, "is assigned" says more than that it happens.
         """
         measured = {one for name in self.numeric for one in roots_in(name)[:1]}
         actions = {root(name.lower()) for name in self.steps.action.names[:MOST_VALUES]}
+        makes_calls = any(roots_in(name)[1:][-1:] == ("call",) for name in self.steps.action.names[:MOST_VALUES])
         participles = [word for word in grammar().words_of("_occur") if is_inflected(word)]
         regular = [word for word in participles if word.endswith("ed")]  # "run" and "made" go with too many nouns
         return {
             *self.own_episode_nouns,
-            *{"call"}.intersection(one for name in actions for one in roots_in(name)[1:][-1:] if self.calls == f.TRUE),
+            *(["call"] if makes_calls and self.calls == f.TRUE else []),
             *measured.intersection(roots_of(grammar().words_of("_action_noun"))),
             *self.names.by_verb.keys() & roots_of([*grammar().words_of("_expend"), *regular]),
             *actions.intersection(roots_of(participles)),

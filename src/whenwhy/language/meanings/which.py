@@ -216,4 +216,4 @@ def _as_an_action(term: t.Term) -> t.Term:
 
 
 def _holds_names(steps: Steps, column: str) -> bool:
-    return not column.startswith(PRIOR) and steps.columns[column].as_labels().names[0].istitle()
+    return not column.startswith(PRIOR) and any(map(str.istitle, steps.columns[column].as_labels().names[:1]))

@@ -47,7 +47,8 @@ def find(columns: Mapping[str, Cells], marks: Mapping[str, Role], notes: list[st
             continue
         are_many = len(starts) > _MANY
         is_plainly_a_key = (name == first and is_named(name)) or (name in free and _are_serials(columns[name]))
-        is_plainly_a_key |= bool(re.fullmatch(f".+_{signs.EPISODE_WORD}", plain(name)))  # `sim_run`
+        if re.fullmatch(f".+_{signs.EPISODE_WORD}", plain(name)):  # `sim_run`, but not `use_case`
+            is_plainly_a_key |= _is_numbering(columns[name], is_first=False)
         if is_plainly_a_key and are_many and (np.ptp(np.diff(starts)) or _has_measurements(columns)):
             return name
         if name in free and _is_numbering(columns[name], name == first):
@@ -157,7 +158,8 @@ def _has_a_clock(columns: Mapping[str, Cells], marks: Mapping[str, Role], starts
     for name, column in columns.items():
         if not isinstance(column, Numbers):
             continue
-        is_a_clock = marks.get(name) is Role.TIME or is_counter(name) or plain(name).endswith("_time")
+        is_a_clock = marks.get(name) is Role.TIME or is_counter(name)
+        is_a_clock |= plain(name).endswith("_time") and bool(is_irregular or _has_measurements(columns))
         if not is_a_clock and not (is_irregular and name not in marks and content.restarts(column, content.Layout())):
             continue
         rises, joins = np.diff(column.values), starts[1:-1] - 1
