@@ -69,6 +69,10 @@ class Mention:
         alike = (other for other in self._names if (other.start, other.end) == (self.edge.start, self.edge.end))
         return self.edge.cost >= INFLECTED and any(other.cost <= EXACT + 1 for other in alike)
 
+    @property
+    def values_before(self) -> list[Edge]:
+        return [other for other in self._names if other.symbol == "VALUE" and other.end == self.edge.start]
+
     def before(self, distance: int = 1) -> str:
         at = self.edge.start - distance
         return self._tokens[at].word if at >= 0 else ""

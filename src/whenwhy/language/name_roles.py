@@ -7,7 +7,7 @@ from ..logic import terms as t
 from .column_words import column_terminals
 from .earley import Edge
 from .mentions import Mention
-from .names import EXACT, PART, UNSUITED, opposite
+from .names import EXACT, INFLECTED, PART, UNSUITED, opposite
 from .suspicions import STATES_AND_VERBS, suspicion
 from .vocabulary import Vocabulary
 from .words import COMMON, GLUE, is_inflected, is_plural, plain_forms, root, roots_in, subwords
@@ -27,7 +27,7 @@ def _terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
     edge = mention.edge
     if edge.symbol != "VALUE" and _has_a_counted_noun(vocabulary, mention):
         return
-    if edge.symbol in ("FLAG", "COLUMN") and _is_a_participle(mention):
+    if edge.symbol in ("FLAG", "COLUMN") and (_is_a_participle(mention) or _is_a_values_noun(mention)):
         return
     if edge.value == f.Succeeded() and vocabulary.nouns.get(mention.head) == "episodes" and edge.cost > EXACT:
         return  # a "successful task" is an episode, though the flag be `task_success`
@@ -44,6 +44,14 @@ def _terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
             yield from column_terminals(vocabulary, mention)
         case _:
             yield edge
+
+
+def _is_a_values_noun(mention: Mention) -> bool:
+    """In "flaky failure", the noun is from `failure_kind`, and so is no part of `n_failing`."""
+    own = set(f.columns_in(mention.edge.value))
+    others = {column for value in mention.values_before for column in f.columns_in(value.value)}
+    is_theirs = any(set(mention.roots) <= set(roots_in(column)) for column in others)
+    return is_theirs and own.isdisjoint(others) and mention.edge.cost >= INFLECTED
 
 
 def _has_a_counted_noun(vocabulary: Vocabulary, mention: Mention) -> bool:

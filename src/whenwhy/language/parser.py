@@ -13,6 +13,7 @@ from ..logic.formulas import Formula
 from ..logic.glossary import Glossary
 from ..logic.phrasing import Phrasing
 from . import meanings, review
+from .attachments import reattached
 from .earley import Budget
 from .earlier import Earlier
 from .equivalence import are_equivalent, is_absurd, is_same
@@ -104,6 +105,8 @@ class Parser:
                     best.append(self._reviewed(meaning._replace(value=value), lattice))
         if len(best) == 1 and start != "follow_up":
             best += islice(self._rivals(lattice, best[0], found[1:]), 1)
+            if other := reattached(self.vocabulary, best[0]):
+                best.insert(0, other)
         attempt = Attempt(lattice, best, interpreter.refusals)
         return attempt if attempt.is_clear else self._spelled_out(attempt)
 
