@@ -18,8 +18,8 @@ _CLAUSE_BREAKS = frozenset(f'"{word}"' for word in ("when", "whenever", "where",
 def reattached(log: Vocabulary, meaning: Meaning) -> Meaning | None:
     """The meaning with such conditions at the action's step, if it has any elsewhere."""
     for deed, columns in _described_deeds(meaning.edges):
-        moment, states = _other_step(meaning, deed), list(_states(log, meaning.value, columns))
-        if moment and states:
+        moment = _other_step(meaning, deed)
+        if moment and (states := list(_states(log, meaning.value, columns))):
             value = meaning.value
             for state in states:
                 value = substituted(value, state, f.TRUE)

@@ -48,10 +48,11 @@ def _terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
 
 def _is_a_values_noun(mention: Mention) -> bool:
     """In "flaky failure", the noun is from `failure_kind`, and so is no part of `n_failing`."""
-    own = set(f.columns_in(mention.edge.value))
+    if mention.edge.cost < INFLECTED:
+        return False
     others = {column for value in mention.values_before for column in f.columns_in(value.value)}
     is_theirs = any(set(mention.roots) <= set(roots_in(column)) for column in others)
-    return is_theirs and own.isdisjoint(others) and mention.edge.cost >= INFLECTED
+    return is_theirs and others.isdisjoint(f.columns_in(mention.edge.value))
 
 
 def _has_a_counted_noun(vocabulary: Vocabulary, mention: Mention) -> bool:
