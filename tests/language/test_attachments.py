@@ -39,6 +39,7 @@ def offers(text):
     [
         ("in the cold zone", lambda row: row["zone"] == "cold"),
         ("with battery under 20", lambda row: row["battery"] < 20),
+        ("through the cold zone", lambda row: row["zone"] == "cold"),
     ],
 )
 def test_both_steps_are_offered_with_the_actions_own_first(phrase, holds):

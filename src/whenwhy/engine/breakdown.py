@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import bits
 from ..bits import Array
-from ..log import groups
+from ..log import dates, groups
 from ..log.columns import Cells, Labels, Numbers
 from ..log.evaluation import episode_values, is_about_episodes, values
 from ..log.steps import Steps
@@ -41,6 +41,8 @@ class Breakdown(NamedTuple):
 
 def labels_of(steps: Steps, term: Term, in_ranges: bool) -> Labels:
     cells = values(steps, term)
+    if dates.holds_dates(steps, term):
+        return dates.as_moments(cells.as_labels())
     if in_ranges and isinstance(cells, Numbers):
         sample = cells.values[bits.spread(len(steps), _SAMPLED_VALUES)]
         if len(np.unique(sample)) > _MOST_VALUES:

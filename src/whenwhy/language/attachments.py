@@ -6,13 +6,15 @@ from itertools import pairwise, takewhile
 from ..logic import formulas as f
 from ..logic import terms as t
 from .earley import Edge
+from .grammar import grammar
 from .interpreter import Meaning
 from .meanings.shapes import is_deed, substituted, tidy
 from .vocabulary import Vocabulary
 
 # "When" opens a clause of its own, which is about the step that is asked about.
-_PREPOSITIONS = frozenset(f'"{word}"' for word in ("in", "inside", "on", "at", "with", "during", "from", "for"))
-_CLAUSE_BREAKS = frozenset(f'"{word}"' for word in ("when", "whenever", "where", "while", "if", "unless", ","))
+_PREPOSITIONS = {f'"{word}"' for word in grammar().words_of("_preposition", "_located")}
+_OPENERS = (*grammar().words_of("_if", "_whenever", "_in_which"), "unless", ",")
+_CLAUSE_BREAKS = {f'"{word}"' for word in _OPENERS} - _PREPOSITIONS
 
 
 def reattached(log: Vocabulary, meaning: Meaning) -> Meaning | None:

@@ -106,6 +106,8 @@ def _is_something_else(log: Vocabulary, mention: Mention) -> bool:
         return not _is_what_is_counted(log, mention, name)
     if mention.words in (["length"], ["duration"]) and log.nouns.get(root(before)) == "episodes":
         return mention.edge.cost > INFLECTED and not log.is_about_episodes(term)
+    if mention.is_part and name in log.date_columns and mention.head in log.nouns:
+        return True  # an "invoice" is not `invoice_date`
     if not mention.is_part or name not in log.numeric:
         return False
     if mention.words[-1].endswith("ed") and mention.words[-1] not in subwords(name) and mention.is_also("ACTION"):

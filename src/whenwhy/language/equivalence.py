@@ -57,6 +57,8 @@ def _outcome(steps: Steps, value: Any) -> Any:
         case q.Comparison(q.Count() as count, ">" | ">=" as order, float(limit)):
             number = _outcome(steps, count)[1]
             return number > limit or (order == ">=" and number == limit)
+        case q.Values(t.ACTION, scope, "steps"):
+            return _outcome(steps, q.Choices(scope))
         case q.Examples(subject, scope, unit, size):
             return unit, size, _outcome(steps, f.conjoin(subject, scope))
         case q.Rank(measure, is_lowest, None, 1) if measure.by is not None and measure.unit == "steps":

@@ -9,12 +9,11 @@ from ..bits import Array
 from ..errors import QuestionError
 from ..log import evaluation
 from ..log.columns import Flags, Labels, Numbers, natural_key
-from ..log.dates import day_of
+from ..log.dates import EARLIEST_DATE, LATEST_DATE, day_of
 from ..log.steps import Role, Steps
 from ..logic import formulas as f
 from ..logic import terms as t
 from ..readers.history import CALL_FAILED, LOGGED, PREVIOUS_ACTION, REPLY
-from ..readers.roles.content import EARLIEST_DATE
 from ..readers.roles.signs import NUMBERINGS
 from .failures import failure_of_a_call
 from .name_parts import core_of, is_billed, is_flow, is_level
@@ -25,7 +24,6 @@ _FEW_VALUES = 12
 KEYS = (*NUMBERINGS, "seq", "ref", "reference", "code", "key", "uuid")  # the last words of names that only tell apart
 _CUMULATIVE = frozenset(["accumulated", "cum", "cumulative", "running"])
 _SAMPLE = 10_000
-_LATEST_DATE = 1e10
 _YEARS = 1990, 2100
 _ONCE_OR_SO = 1.5  # times in each episode that has it, for an action that is an episode's result
 _STEADY = 0.3  # the variance of a stock's changes, at most, as a share of its own
@@ -136,9 +134,8 @@ class Facts:
         return [own, *(name for name in numbers if not name.startswith(LOGGED) and self._holds_dates(name))]
 
     def _holds_dates(self, column: str) -> bool:
-        """A smaller timestamp is the time since the episode began, and a larger one is not in seconds."""
         lowest, highest = self.range_of(t.Column(column))
-        return lowest > EARLIEST_DATE and highest < _LATEST_DATE
+        return lowest > EARLIEST_DATE and highest < LATEST_DATE
 
     @cached_property
     def days(self) -> tuple[date, date]:
@@ -362,6 +359,14 @@ class Facts:
             return False
         is_named_so = subwords(column.name)[-1] in ENGLISH["columns"]["result"].split()
         return is_named_so or self.steps.roles[column.name] is Role.OUTCOME
+
+    @cached_property
+    def results(self) -> list[t.Column]:
+        """The categories such as `outcome` that say how each episode turned out."""
+        names = (name for name, cells in self.steps.columns.items() if isinstance(cells, Labels) and self.has_episodes)
+        words = ENGLISH["columns"]["ending"].split()
+        columns = [t.Column(name) for name in names if "".join(subwords(name)[-1:]) in words]
+        return [one for one in columns if self.is_about_episodes(one) or self._is_only_last(f.Not(f.Missing(one.name)))]
 
     def is_state(self, term: t.Term) -> bool:
         return isinstance(term, t.Column) and self.steps.roles[term.name] is Role.STATE

@@ -62,9 +62,10 @@ class Grammar:
                         pending.append(origin)
         return symbols, [self.productions[index] for index in sorted(found)]
 
-    def words_of(self, origin: str) -> list[str]:
-        """Those of a rule that only lists words."""
-        return [production.parts[0].symbol[1:-1] for production in self.productions if production.origin == origin]
+    def words_of(self, *origins: str) -> list[str]:
+        """The words with which these rules' own productions begin."""
+        firsts = (production.parts[0].symbol for production in self.productions if production.origin in origins)
+        return [symbol[1:-1] for symbol in firsts if symbol[0] == '"']
 
     def _alternatives(self) -> Iterator[tuple[tuple[Part, ...], str]]:
         """From a rule's name or an opening bracket, up to the next name or the closing bracket."""

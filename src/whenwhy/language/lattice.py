@@ -24,7 +24,7 @@ _NUMBERS = {word: float(value) for value, word in enumerate(ENGLISH["numbers"].s
 _ORDINALS = {word: value for value, word in enumerate(ENGLISH["ordinals"].split()) if value > 1}
 # The hyphen of "3-night stays" is no minus.
 _HYPHENATED_NUMBER = re.compile(rf"\b(\d{{1,9}}|{'|'.join(list(_NUMBERS)[1:])})-(?=[a-z]{{3}})", re.IGNORECASE)
-_PARTIAL = ("TOPIC", "VERB", "REST")
+_PARTIAL = ("TOPIC", "VERB", "REST", "OBJECT", "PARTICIPLE")
 _AMOUNTS_OF_TIME = ("average", "call", "least", "mean", "median", "most", "tool", "total")
 _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|'[^']+'|`[^`]+`)(?!\w)""")
 _PATTERN = re.compile(r"[\w.*-]+(?:\([^()]*\))?")

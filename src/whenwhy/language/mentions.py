@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from .earley import Edge
 from .names import EXACT, INFLECTED, PART
-from .words import Token, root, roots_of
+from .words import Token, root, roots_of, subwords
 
 _COUNTING = re.compile(r"(?:^| )(?:how many|(?:number|count) of|count(?: the)?)(?: different| distinct| unique)?$")
 _ASKING = (
@@ -80,6 +80,9 @@ class Mention:
     def after(self, distance: int = 1) -> str:
         at = self.edge.end + distance - 1
         return self._tokens[at].word if at < len(self._tokens) else ""
+
+    def is_spelled_as(self, name: str) -> bool:
+        return set(self.words).issubset(subwords(name))
 
     def pluralises(self, name: str) -> bool:
         return self.is_plural and self.words[-1].removesuffix("s") + "s" not in name.lower()

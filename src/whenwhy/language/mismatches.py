@@ -8,12 +8,13 @@ from ..logic import formulas as f
 from ..logic import queries as q
 from ..logic import terms as t
 from ..readers.history import CALL_FAILED, LAST_CALL_FAILED, LOGGED, RESULT
+from .grammar import grammar
 from .interpreter import Meaning
 from .lattice import Lattice
 from .meanings.shapes import is_deed
 from .names import PART
 from .units import unit_of
-from .words import COMMON, is_plural, root, roots_in, subwords
+from .words import COMMON, is_plural, root, roots_in, roots_of, subwords
 
 _SETTING_ASIDE = frozenset(['"apart"', '"aside"', '"besides"', '"ignoring"'])
 
@@ -21,6 +22,7 @@ _SETTING_ASIDE = frozenset(['"apart"', '"aside"', '"besides"', '"ignoring"'])
 def mismatches(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
     yield from _name_dropped(lattice, meaning)
     yield from _action_passed_over(lattice, meaning)
+    yield from _column_passed_over(lattice, meaning)
     yield from _unlike_numbers(lattice, meaning)
     yield from _unit_lost(lattice, meaning)
     yield from _order_lost(meaning)
@@ -65,6 +67,19 @@ def _action_passed_over(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
     for key in sorted(key for verb in said for key in names.by_verb.get(verb, ())):
         if said.issuperset(key) and not set(key).issubset(explained):
             yield f"That may be about {names.by_roots[key][0].text}."
+
+
+def _column_passed_over(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
+    """To "gain mastery" has all the words of `mastery_gain`, which says more than `mastery` does."""
+    used = set(f.columns_in(meaning.value))
+    spelled = {at for edge in meaning.edges if edge.symbol[0] != '"' for at in range(edge.start, edge.end)}
+    spare = {root(token.word) for at, token in enumerate(lattice.tokens) if at not in spelled} - COMMON
+    for column in sorted(used):
+        own = roots_in(column)
+        for key in lattice.vocabulary.names.containing(own):
+            rest, name = set(key) - set(own), lattice.vocabulary.names.by_roots[key][0]
+            if name.symbol == "COLUMN" and rest and rest <= spare and name.text not in used:
+                yield f"That may be about {name.text}."
 
 
 def _unlike_numbers(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
@@ -159,10 +174,13 @@ def _carried_result(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
 def _kinds_for_things(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
     """ "How many tool calls" asks for no number of tools."""
     if isinstance(meaning.value, q.Statistic) and meaning.value.function == "distinct":
-        words = [token.word for token in lattice.tokens]
+        words, general = [token.word for token in lattice.tokens], roots_of(grammar().words_of("_action_noun"))
         for many, noun in pairwise(meaning.edges):
             following = words[noun.end - 1 : noun.end + 1]
             is_counted = many.symbol == '"many"' and noun.symbol in ("COLUMN", '"tool"', '"action"')
+            is_its_own = noun.symbol == '"action"' and root(following[0]) not in general
+            if is_counted and is_its_own:  # "How many offers were there?"
+                yield f"As I read it, that counts each kind of {following[0]} once."
             if is_counted and not is_plural(following[0]) and is_plural(following[-1]) and following[-1] not in COMMON:
                 yield f"As I read it, that counts each {following[0]} once."
 

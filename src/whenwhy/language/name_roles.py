@@ -116,6 +116,8 @@ def _value_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]
     is_a_deed = mention.before() in ("you", "'ve", "we") and ("".join(mention.roots),) in vocabulary.names.by_roots
     if not _stands_alone(mention) or (is_a_deed and len(mention.words) > 1):  # "you rolled back" is `rollback`
         return
+    if mention.is_plural and mention.head in vocabulary.step_nouns:
+        return  # where `pass_no` counts the steps, "passes" are steps
     if (
         mention.head in ("fail", "succeed")
         and mention.before() in ("call", "calls")

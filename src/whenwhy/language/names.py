@@ -11,7 +11,20 @@ from ..logic.formulas import And, Do, Formula, Not
 from .earley import Edge
 from .name_parts import LINKS, OPPOSITES, cores, is_a_complement, is_about_presence, is_anothers, keeps_restriction
 from .units import UNITS, unit_of
-from .words import COMMON, GLUE, NEGATIONS, NUMBER, Token, is_plural, normalise, root, roots_in, roots_of, subwords
+from .words import (
+    COMMON,
+    GLUE,
+    NEGATIONS,
+    NUMBER,
+    Token,
+    is_inflected,
+    is_plural,
+    normalise,
+    root,
+    roots_in,
+    roots_of,
+    subwords,
+)
 
 # Beside the cost of a word of the grammar, these decide what words are when they could be several things.
 WORD, EXACT, INFLECTED, COMMON_WORD, PART = 20, 12, 17, 23, 27
@@ -27,7 +40,8 @@ _MOST_TOKENS = 40
 _REMEMBERED = 1_000
 _OPPOSITE = "un"  # stands for the denial in a word such as "inactive" or "closed"
 _LETTER_A = "A"
-_BETWEEN = GLUE | NEGATIONS | LINKS | {_OPPOSITE}
+_LINKING = LINKS | {"already", "got", "still"}  # as in "conflicts still open", for `open_conflicts`
+_BETWEEN = GLUE | NEGATIONS | _LINKING | {_OPPOSITE}
 _COMMON_ROOTS = frozenset(map(root, COMMON))
 
 
@@ -99,16 +113,13 @@ class Names:
         return one in self.by_verb
 
     def halves(self, tokens: Sequence[Token]) -> Iterator[Edge]:
-        """An action whose object stands within it, as in "send them home" and "add a book to the cart"."""
+        """An action whose words stand apart, as in "add a book to the cart" and "was the cart ever emptied"."""
         for start, token in enumerate(tokens):
             for key in self.by_verb.get(root(token.word), ()):
                 for action in (name.value for name in self.by_roots[key] if name.symbol == "ACTION"):
-                    for first in range(start + 2, min(len(tokens), start + _LONGEST_OBJECT + 2)):
-                        for end in range(first + 1, min(len(tokens), first + len(key) + 2) + 1):
-                            words = [later.word for later in tokens[first:end]]
-                            if words[-1] not in GLUE and roots_of(words) == key[1:]:
-                                yield Edge("VERB", start, start + 1, action, WORD)
-                                yield Edge("REST", first, end, action, INFLECTED)
+                    yield from _around_an_object(tokens, start, key[1:], action)
+                    if is_inflected(token.word) and not all(one in self._nouns for one in key[1:]):
+                        yield from _after_its_object(tokens, start, key[1:], action)
 
     def _edges(self, text: str, tokens: Sequence[Token], pieces: list[list[str]]) -> Iterator[Edge]:
         for start in range(len(tokens)):
@@ -199,7 +210,7 @@ class Names:
         has_a_noun = bare != roots and not is_a_clause
         yield self._by_gist(roots, words) or (self._by_gist(bare, words) if has_a_noun else []), INFLECTED
         if "_" not in typed and len(set(roots)) == len(roots) and (len(words) == 1 or not COMMON.issuperset(words)):
-            linked = [word for word in words[1:-1] if word not in LINKS]  # "time on site" for `site_time_s`
+            linked = [word for word in words[1:-1] if word not in _LINKING]  # "time on site" for `site_time_s`
             core = roots_of([words[0], *linked, words[-1]]) if len(words) > 2 else roots
             yield self._by_core.get(frozenset(core), []), INFLECTED + 2
             if len(words) > 2 and self.is_a_verb(core[0]):  # "charge from the grid"
@@ -274,6 +285,22 @@ class Names:
         if is_repeated or not all(one in self.having for one in roots):
             return []
         return sorted(set.intersection(*(self.having[one] for one in roots)))
+
+
+def _around_an_object(tokens: Sequence[Token], verb: int, rest: tuple[str, ...], action: Do) -> Iterator[Edge]:
+    for first in range(verb + 2, min(len(tokens), verb + _LONGEST_OBJECT + 2)):
+        for end in range(first + 1, min(len(tokens), first + len(rest) + 3) + 1):
+            words = [later.word for later in tokens[first:end]]
+            if words[-1] not in GLUE and roots_of(words) == rest:
+                yield Edge("VERB", verb, verb + 1, action, WORD)
+                yield Edge("REST", first, end, action, INFLECTED)
+
+
+def _after_its_object(tokens: Sequence[Token], verb: int, rest: tuple[str, ...], action: Do) -> Iterator[Edge]:
+    for end in range(max(verb - _LONGEST_OBJECT, len(rest)), verb):
+        if roots_of([earlier.word for earlier in tokens[end - len(rest) : end]]) == rest:
+            yield Edge("OBJECT", end - len(rest), end, action, INFLECTED)
+            yield Edge("PARTICIPLE", verb, verb + 1, action, WORD)
 
 
 def _may_stand_for(part: tuple[str, ...], key: tuple[str, ...], name: Name, nouns: Collection[str]) -> bool:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from ..log import dates
 from ..logic import formulas as f
 from ..logic import terms as t
+from .words import ENGLISH
 
-_MONTHS = "january february march april may june july august september october november december"
+_MONTHS = ENGLISH["months"].lower()
 _NUMBER_OF = {month[:3]: number for number, month in enumerate(_MONTHS.split(), 1)}
 _MONTH = f"(?P<month>{'|'.join([*_MONTHS.split(), *_NUMBER_OF, 'sept'])})"
 _DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>(?:19|2\d)\d\d)"

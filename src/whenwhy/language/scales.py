@@ -11,7 +11,7 @@ from .name_parts import core_of, is_anothers, particulars
 from .names import WORD
 from .suspicions import is_anothers_age
 from .vocabulary import Vocabulary
-from .words import COMMON, ENGLISH, Token, root, roots_of, subwords
+from .words import COMMON, ENGLISH, Token, root, roots_in, roots_of, subwords
 
 _DEGREES = ("SCALE", "MORE", "MOST")
 _ENDING = re.compile(r"(\w{3,}?)(?:(y|ent|ic|id|ed|able)|(ier)|(iest))")
@@ -45,7 +45,8 @@ def scales(vocabulary: Vocabulary, tokens: Sequence[Token]) -> Iterator[Edge]:
             if about.startswith(("duration", "length")) and not columns and not vocabulary.has_episodes:
                 times = [name for name in vocabulary.numeric if vocabulary.is_a_time(t.Column(name))]
                 for name in times[:2]:
-                    doubt = f"{word!r} may not be about {name}."
+                    is_said = roots_in(name)[0] in map(root, words)  # "longer than 28 days to process"
+                    doubt = "" if is_said else f"{word!r} may not be about {name}."
                     yield Edge(degree, index, index + 1, Scale(t.Column(name), is_high), WORD + 1, doubt=doubt)
             for name in columns:
                 if not is_anothers(roots_of(words), name):

@@ -13,7 +13,7 @@ from .words import ENGLISH, GLUE, is_inflected, is_plural, plain_forms, root, ro
 
 STATES_AND_VERBS = ("clean", "clear", "empty", "open")
 _USING = frozenset(ENGLISH["parts"]["using"].split())
-_AMOUNTS = ("the", "most", "least", "more", "less", "much", "many", "fewest", "up", "of", "its", "your", "their")
+_AMOUNTS = ENGLISH["amounts"].split()
 
 
 def suspicion(log: Vocabulary, mention: Mention) -> str:
@@ -28,6 +28,8 @@ def _suspicions(log: Vocabulary, mention: Mention) -> Iterator[str]:
             yield f"{mention.typed!r} may not be {name}."
         case t.Column(name):
             if name in log.numeric and _is_part(mention, name) and _is_of_something_else(log, mention, name):
+                yield f"{mention.typed!r} may not be {name}."
+            if mention.before() == "which" and mention.words[-1].endswith("ed") and not mention.is_spelled_as(name):
                 yield f"{mention.typed!r} may not be {name}."
             if mention.is_part and mention.before() in ("a", "an") and "get" in plain_forms(mention.before(2)):
                 yield f"To get one may not be for {name} to have some."
@@ -66,7 +68,7 @@ def _is_part(mention: Mention, name: str) -> bool:
 
 def _is_another_form(mention: Mention, name: str) -> bool:
     """As "volatility" is of `volatile`. "Bet" with its capital is the action, and no part of `Facing Bet`."""
-    return not set(mention.words).issubset(subwords(name)) or (mention.is_part and not mention.typed.islower())
+    return not mention.is_spelled_as(name) or (mention.is_part and not mention.typed.islower())
 
 
 def _is_of_something_else(log: Vocabulary, mention: Mention, column: str) -> bool:

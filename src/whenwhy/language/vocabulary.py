@@ -18,6 +18,7 @@ from .facts import KEYS, Facts
 from .grammar import grammar
 from .name_parts import MAKERS, PEOPLE, is_a_kind
 from .names import Name, Names, opposite
+from .units import UNITS
 from .words import COMMON, ENGLISH, is_inflected, is_plural, root, roots_in, roots_of, subwords
 
 MOST_VALUES = 1_000  # past this, a category's values are found only in a question that names their column
@@ -66,6 +67,7 @@ class Vocabulary(Facts):
         nouns |= dict.fromkeys(self.glossary_nouns("episode"), "episodes")
         nouns |= {"day": "episodes"} if nouns.get("date") == "episodes" else {}
         if self.has_episodes:
+            nouns = dict.fromkeys(self._other_episode_nouns, "episodes") | nouns
             return {one: unit for one, unit in nouns.items() if unit != "cases" or one not in self.things}
         named = {one for roots in self._roots_of_names for one in roots}
         nouns = {one: unit for one, unit in nouns.items() if one not in named & _SPECIAL}  # `applicant_race`
@@ -73,6 +75,15 @@ class Vocabulary(Facts):
         owners = ((things | PEOPLE) & self.owners) | self._subjects
         nouns |= dict.fromkeys((things - named) | (owners - nouns.keys()), "cases")
         return {one: "cases" if unit == "episodes" and one != root("episode") else unit for one, unit in nouns.items()}
+
+    @cached_property
+    def _other_episode_nouns(self) -> set[str]:
+        """The "plan" of `plan_step`, and "chat" for a conversation, unless a name has the word for something else."""
+        nouns = {root("plan")} if ["plan", "step"] in map(subwords, self.steps.columns) else set()
+        talks = set(roots_of(ENGLISH["nouns"]["talks"].split()))
+        is_talk = any(talks.intersection(_head(column)) for column in self.steps.having_role(Role.EPISODE))
+        named = {one for entry in self.entries if entry.symbol != "COLUMN" for one in roots_in(entry.text)}
+        return (nouns | (talks if is_talk else set())) - named
 
     @cached_property
     def things(self) -> set[str]:
@@ -152,7 +163,8 @@ class Vocabulary(Facts):
         """For the root of each verb, the columns such as `nodes_expanded` that say how much it was done to."""
         columns = defaultdict(list)
         for name in self.numeric:
-            if len(words := subwords(name)) == 2 and is_inflected(words[1]) and words[1] != "left":
+            words = [word for word in subwords(name) if word not in UNITS and not word.isdigit()]
+            if len(words) == 2 and is_inflected(words[1]) and words[1] != "left":
                 columns[root(words[1])].append(name)
         return columns
 
@@ -268,6 +280,8 @@ class Vocabulary(Facts):
                 yield Name(column, "FLAG", flag, surcharge + (column == LAST_CALL_FAILED))
             else:
                 yield Name(column, "COLUMN", t.Column(column), surcharge, has_parts=column not in self.identifiers)
+                if column.lower() == "weekday":
+                    yield Name("day of the week", "COLUMN", t.Column(column), surcharge + 1, has_parts=False)
                 if (short := re.split("[:.]", column)[-1]) != column and short not in self.steps.columns:
                     yield Name(short, "COLUMN", t.Column(column), surcharge + 1)
                 if len(words := subwords(column)) == 2 and words[1] in ("in", "out") and is_plural(words[0]):
@@ -348,6 +362,12 @@ def _decoded(column: t.Column, values: list[str]) -> Iterator[Name]:
     for words in ENGLISH["codes"].values():
         if len(values) > 1 and all(value.lower() in words for value in values):
             yield from (Name(words[value.lower()], "VALUE", f.Is(column, value), 1) for value in values)
+    if all(re.fullmatch(r"\d{4}-(0[1-9]|1[0-2])", value) for value in values):
+        is_one_year = len({value[:4] for value in values}) == 1
+        for value in values:
+            month = ENGLISH["months"].split()[int(value[5:]) - 1]
+            names = [f"{month} {value[:4]}", *([month] if is_one_year else [])]
+            yield from (Name(name, "VALUE", f.Is(column, value), 1, has_parts=False) for name in names)
     weekend = [f.Is(column, value) for value in values if value.lower() in ("sat", "saturday", "sun", "sunday")]
     if len(weekend) == 2:
         yield Name("weekend", "FLAG", f.any_of(weekend), _BUILT_IN)

@@ -1,14 +1,20 @@
 """Where timestamps fall in the calendar, in UTC."""
 
-from datetime import date, timedelta
+import re
+from datetime import date, datetime, timedelta
 
 import numpy as np
 
 from ..bits import Array
-from .columns import Labels, Numbers
+from ..logic.terms import Column
+from .columns import Labels, LazyNames, Numbers
+from .steps import Role, Steps
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _EPOCH, _SECONDS_A_DAY = date(1970, 1, 1), 86_400
+EARLIEST_DATE = 1e8  # in seconds since 1970. A smaller time may be that since the episode began.
+LATEST_DATE = 1e10  # a larger time is not in seconds
+_NAMED_AS_A_DATE = re.compile(r"date|time|[_ ](at|on)$", re.IGNORECASE)
 
 
 def name_of(day: date, period: str) -> str:
@@ -24,6 +30,24 @@ def name_of(day: date, period: str) -> str:
 
 def day_of(seconds: float) -> date:
     return _EPOCH + timedelta(days=seconds // _SECONDS_A_DAY)
+
+
+def holds_dates(steps: Steps, term: object) -> bool:
+    """Whether it is a column of timestamps, which are kept as seconds but are no numbers to a reader."""
+    if not isinstance(term, Column):
+        return False
+    cells, role = steps.columns[term.name], steps.roles[term.name]
+    is_a_time = role is Role.TIME or (role is Role.BOOKKEEPING and _NAMED_AS_A_DATE.search(term.name) is not None)
+    return is_a_time and isinstance(cells, Numbers) and EARLIEST_DATE < np.fmin.reduce(cells.values) < LATEST_DATE
+
+
+def moment(seconds: float) -> str:
+    """As in "2025-03-01 14:05:00", or without the time at midnight."""
+    return str(datetime(1970, 1, 1) + timedelta(seconds=min(float(seconds), LATEST_DATE))).removesuffix(" 00:00:00")
+
+
+def as_moments(seconds: Labels) -> Labels:
+    return Labels(seconds.codes, LazyNames(len(seconds.names), lambda at: moment(float(seconds.names[at]))))
 
 
 def seconds_at(day: str) -> int:

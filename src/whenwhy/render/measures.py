@@ -6,6 +6,7 @@ from ..engine.breakdown import Breakdown
 from ..engine.extent import Extent
 from ..engine.queries.count import Counted
 from ..engine.queries.statistic import Measured
+from ..log import dates
 from ..log.columns import as_written
 from ..logic import terms
 from ..logic.formulas import LAST, TRUE, And, Do, Formula, Not, Succeeded, Timed, conjuncts
@@ -69,17 +70,24 @@ def title(voice: Voice, query: Measure, extent: Extent) -> str:
     return measure if query.subject == TRUE else f"{measure} in which {happening(voice, query.subject, extent)}"
 
 
-def amount(query: Measure, value: float) -> str:
+def is_a_date(voice: Voice, query: Measure) -> bool:
+    is_a_value = isinstance(query, Statistic) and query.function not in ("total", "range", "deviation", "distinct")
+    return isinstance(query, Statistic) and is_a_value and dates.holds_dates(voice.steps, query.term)
+
+
+def amount(voice: Voice, query: Measure, value: float) -> str:
+    if is_a_date(voice, query):
+        return dates.moment(value)
     return percent(value, 1) if isinstance(query, Count) and query.is_share else figure(value)
 
 
-def with_basis(query: Measure, result: Counted | Measured) -> str:
+def with_basis(voice: Voice, query: Measure, result: Counted | Measured) -> str:
     """The value, and what it rests on."""
     if result.value is None:
         return "unknown"
     matches, scope = result.extent.size
     if isinstance(result, Measured):
-        return f"{figure(result.value)} (over {counted(result.size, noun(query))})"
+        return f"{amount(voice, query, result.value)} (over {counted(result.size, noun(query))})"
     if isinstance(query, Count) and query.is_share:
         return f"{percent(matches, scope)} ({matches:,} of {counted(scope, noun(query))})"
     return figure(result.value)
@@ -100,7 +108,7 @@ def table(voice: Voice, query: Measure, groups: Breakdown, order: list[int], lim
     for row, at in zip(rows, shown, strict=True):
         whole = int(groups.sizes[at])
         if groups.counts is None:
-            row += [figure(as_written(groups.values[at])), whole]
+            row += [amount(voice, query, as_written(groups.values[at])), whole]
         else:
             row.append(Share(int(groups.counts[at]), whole, has_bar=True))
             if isinstance(query, Count) and query.subject != TRUE:
@@ -119,12 +127,12 @@ def breakdown(voice: Voice, query: Measure, extent: Extent, groups: Breakdown) -
     low, high = int(groups.values.argmin()), int(groups.values.argmax())
 
     def end(at: int) -> str:
-        return f"{amount(query, groups.values[at])} for {group_name(voice, query.by, groups.name(at))}"
+        return f"{amount(voice, query, groups.values[at])} for {group_name(voice, query.by, groups.name(at))}"
 
     if len(groups.values) == 1:
         run = f"is {end(low)}"
     elif groups.values[low] == groups.values[high]:
-        run = f"is {amount(query, groups.values[low])} for each"
+        run = f"is {amount(voice, query, groups.values[low])} for each"
     else:
         run = f"runs from {end(high)} down to {end(low)}"
     order = list(range(len(groups.values)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...circuit.compiled import Compiled
-from ...log import groups
+from ...log import dates, groups
 from ...log.columns import Labels, Numbers, as_written
 from ...logic.formulas import TRUE
 from ...logic.queries import Values
@@ -39,6 +39,7 @@ def evaluate(compiled: Compiled, query: Values, in_full: bool) -> Taken:
     if isinstance(cells, Numbers):
         known = cells.values[rows]
         labels = Numbers(known).as_labels()
+        labels = dates.as_moments(labels) if dates.holds_dates(inquiry.steps, query.term) else labels
         if len(known):
             spread = Spread(*map(as_written, (known.min(), groups.overall("median", known, weights), known.max())))
     else:

@@ -172,6 +172,8 @@ class Builder(Resolving):
         is_counted = clause.has("counted") and clause.noun is None and not clause.has("examples")
         if is_counted and subject != TRUE and self.takes_whole_episodes(subject, clause.group, clause.given):
             return True  # "How many interviews were cancelled?", where neither changes within an episode
+        if is_counted and asks == "count" and is_deed(clause.group):
+            return False  # "How many refunds were in failed episodes?"
         if clause.noun != "steps" and clause.has("of_results") and self._is_of_results(clause, subject, asks):
             return True
         return clause.noun != "steps" and self.log.counts_episodes(subject)

@@ -10,7 +10,7 @@ from ...readers.history import LAST_CALL_FAILED
 from ..interpreter import Meaning, doubted, guessed, unlikely
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
-from .shapes import STEPS_SO_FAR, flat, is_a_place, is_after, previous, tidy, together
+from .shapes import STEPS_SO_FAR, flat, is_a_place, is_after, partition, previous, tidy, together
 
 _NEXT = "I cannot tell whether that is about this step or the one after it."
 
@@ -47,6 +47,22 @@ class ChoiceQuestions(Builder):
             return q.Count(TRUE, scope, is_share=False, by=t.ACTION)
         is_of_each = clause.by == t.EPISODE and any(map(_is_a_place_in_an_episode, flat(scope)))
         return q.Choices(scope, is_never, None if is_of_each else clause.by)
+
+    def how_it_goes(self, *clauses: Clause | None) -> Any:
+        """How an episode ends is its result, where a column has that. Otherwise it is its last action."""
+        clause = merge(*clauses)
+        if clause is None or f.LAST not in flat(clause.given) or len(self.log.results) != 1:
+            return self.choices(*clauses)
+        (result,) = self.log.results
+        scope = self.scope(clause.without("usually", "most_of", "most_often")._replace(noun=None))
+        if scope is None:
+            return self.choices(*clauses)
+        if self.log.is_about_episodes(result):
+            scope = partition(scope, lambda part: part == f.LAST)[1]
+        if clause.has("named"):
+            return q.Values(result, scope)
+        counts = q.Count(TRUE, scope, "episodes", is_share=False, by=result)
+        return q.Rank(counts) if clause.has("usually", "most_of", "most_often") else counts
 
     def edge_choices(self, edge: Clause, *clauses: Clause | None) -> Any:
         """ "The first action after X" and "the last before X" are those next to it."""

@@ -55,6 +55,11 @@ class Claims(Builder):
         """ "Even one" is not just one."""
         return unlikely(self.there_is(clause), -12)
 
+    def has_duplicates(self, term: t.Term) -> q.Query | None:
+        if not isinstance(term, t.Column) or self.steps.columns[term.name].missing is not None:
+            return None
+        return q.Comparison(q.Statistic("distinct", term), "<", q.Count(is_share=False))
+
     def can_get(self, deed: Formula, modifiers: Clause | None) -> list[Meaning]:
         """Which does not ask to be shown one."""
         return unlikely(self.is_possible(Clause(deed), modifiers), -8)
@@ -139,10 +144,13 @@ class Claims(Builder):
             if isinstance(atom := test and f.unsigned(test), f.Compare) and self.log.flows(atom.term):
                 return self._of_the_total(clause, test, default)
         if clause.has("more", "less"):
+            if clause.has("ever") and not clause.has("per_episode") and clause.noun is None:
+                return None  # what "ever" is more is no rate over the whole log
             functions = ("count", "share") if clause.has("numbered") else ("share",)  # "Did Ann grant more permits?"
             functions = ("count",) if clause.has("per_episode") else functions
             figures = [Figure(function, clause.without("usually")) for function in functions]
-            if clause.noun == "episodes" and is_deed(clause.main):  # more of them at all, or each of them more often
+            if clause.noun == "episodes" and is_deed(clause.main) and not clause.has("literal"):
+                # More of them at all, or each of them more often.
                 figures.append(Figure("share", clause.without("usually")._replace(noun="steps")))
             return either(*(Comparisons(self.log).figure_higher(asked, clause, None) for asked in figures))
         if clause.has("effect"):
@@ -320,8 +328,9 @@ class Claims(Builder):
         settled = self.settle(plain if is_deed(clause.main) else plain.marked("of_results"), "share")
         if settled is None or settled.subject == TRUE or not settled.rest.is_only():
             return None
-        known = self.known(settled.subject) if settled.unit == "steps" and not clause.has("literal") else TRUE
-        count = q.Count(settled.subject, together(settled.scope, known), settled.unit)
+        subject, scope, unit, _ = settled
+        is_a_rate = unit == "steps" and not clause.has("literal")
+        count = q.Count(subject, self.where_known(subject, scope) if is_a_rate else scope, unit)
         if order == "=" and share in (0, 1):
             return q.Claim("always" if share else "never", count.subject, count.scope, count.unit)
         query = q.Comparison(count, order, share)

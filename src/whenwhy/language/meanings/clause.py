@@ -16,7 +16,7 @@ from .shapes import together
 # Marks of how a thing was said, which ask for nothing.
 _SAID = """active afterwards agent ahead all another anyone arrives article at_large bare beforehand begins can caused
 consumed copula deadline described each_step ending ends examples finite from_start gained happens headless infinitive
-keeps lacking lasting lastly located named nominal numbered object obliged of_an_episode of_results once outcome
+just keeps lacking lasting lastly located named nominal numbered object obliged of_an_episode of_results once outcome
 passive per placed possession single sized soon spent stays subjectless tallied tally typical unsure until verbless
 when_result whenever with without"""
 _GRAMMATICAL = frozenset(_SAID.split())

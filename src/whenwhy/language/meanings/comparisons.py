@@ -10,9 +10,8 @@ from ..interpreter import Meaning, either, guessed, unlikely
 from ..scales import Scale
 from ..vocabulary import Vocabulary
 from .bounds import Bound, Quantity, Test
-from .builder import Builder
 from .clause import EMPTY, Clause, marked, merge
-from .measuring import Figure, Measuring, figure
+from .measuring import AT_THE_END, Figure, Measuring, all_through, figure
 from .merit import by_merit
 from .shapes import columns_of, flat, has_alternatives, is_deed, partition, tidy, together
 from .tests import Tests
@@ -20,7 +19,7 @@ from .tests import Tests
 _DEGREES = ("more", "less", "most", "least", "most_often", "least_often")
 
 
-class Comparisons(Builder):
+class Comparisons(Measuring):
     def figure_bound(self, asked: Figure, test: Test, modifiers: Clause | None) -> q.Query | None:
         if modifiers and modifiers.noun == "episodes" and modifiers.has("ever", "every"):
             return None  # "at least 2 in some episode" is no figure of the whole log
@@ -30,6 +29,8 @@ class Comparisons(Builder):
         return self.figure_bound(asked, Bound("!=", quantity), None)
 
     def figures_compared(self, one: Figure, order: q.Order, other: Figure) -> list[Meaning]:
+        if self.may_be_at_the_end(one) or self.may_be_at_the_end(other):
+            return guessed(AT_THE_END, self.figures_compared(all_through(one), order, all_through(other)))
         measures = self._measure(one), self._measure(other)
         if measures[0] is None or measures[1] is None or measures[0].by or measures[1].by:
             return []
@@ -159,7 +160,7 @@ class Comparisons(Builder):
         is_of_agents = self.log.is_about_episodes(one.group) or not self.log.has_episodes
         if one.group == TRUE or (criterion is None and not is_of_agents):
             return None
-        asked = criterion or Measuring(self.log).merit(None)
+        asked = criterion or self.merit(None)
         return asked and self.figure_higher(asked.extended(one, helpers, rival), better, modifiers)
 
     def beats(
@@ -239,7 +240,7 @@ class Comparisons(Builder):
         return either(self.figure_higher(Figure("share", Clause(one, rival=Clause(other))), marked("more"), modifiers))
 
     def _measure(self, asked: Figure | None) -> q.Measure | None:
-        measure = Measuring(self.log).measure(asked)
+        measure = self.measure(asked)
         return measure if isinstance(measure, q.Count | q.Statistic) else None
 
     def _rival(self, clause: Clause, rival: Clause) -> Clause | None:

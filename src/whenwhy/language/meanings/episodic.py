@@ -5,7 +5,7 @@ from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..vocabulary import Vocabulary
-from .shapes import columns_of, flat, is_deed, partition, renamed, sometime, tidy, together
+from .shapes import columns_of, flat, is_after, is_deed, partition, renamed, sometime, tidy, together
 
 _OUTCOMES = (Role.REWARD, Role.OUTCOME, Role.DONE, Role.TERMINATED, Role.TRUNCATED, Role.SUCCESS, Role.FAILURE)
 
@@ -63,12 +63,15 @@ class Episodic:
         has_twins = bool(columns) and columns <= self.steps.next_columns.keys()
         return renamed(formula, self.steps.next_columns) if has_twins else None
 
-    def known(self, subject: Formula) -> Formula:
-        """An outcome's rate is among the steps that have one: a denied loan cannot default, nor a reply fail."""
+    def where_known(self, subject: Formula, scope: Formula) -> Formula:
+        """A rate is among the steps where it can be: a denied loan cannot default, nor a first step be a change."""
         flag = f.unsigned(tidy(subject))
+        if isinstance(flag, f.Relate) and flag.right == t.Shifted(flag.left, -1):
+            return scope if any(map(is_after, flat(scope))) else together(scope, f.Not(f.FIRST))
         if not isinstance(flag, f.Flag) or self.steps.roles[flag.column] is not Role.OUTCOME:
-            return TRUE
-        return TRUE if self.steps.columns[flag.column].missing is None else f.Not(f.Missing(flag.column))
+            return scope
+        has_gaps = self.steps.columns[flag.column].missing is not None
+        return together(scope, f.Not(f.Missing(flag.column))) if has_gaps else scope
 
     def is_reward(self, term: t.Term | None) -> bool:
         return isinstance(term, t.Column) and self.steps.roles[term.name] is Role.REWARD

@@ -8,7 +8,7 @@ from ...logic.formulas import TRUE, Compare, Formula, Is, Not
 from ..interpreter import Meaning, either, guessed, unlikely
 from .clause import EMPTY, Clause, marked, merge
 from .measuring import Figure, Measuring, figure
-from .resolving import with_verb
+from .resolving import is_in_order, with_verb
 from .shapes import flat, is_deed, not_yet, tidy, together
 from .tests import Tests
 
@@ -70,6 +70,13 @@ class Figures(Measuring):
         return either(asked, first and asked._replace(clause=first))
 
     def count_times(self, clause: Clause) -> list[Meaning]:
+        """ "How many times in a run?" may be in each or in all. A switch is within one anyway."""
+        if clause.noun == clause.among == "episodes" and not clause.has("placed", "per_episode") and not clause.times:
+            in_all = Figure("count", clause._replace(noun=None, among=None))
+            each = in_all.extended(marked("per_episode"))
+            if clause.has("averaged", "usually"):
+                return unlikely(each, -2)
+            return unlikely(in_all if is_in_order(self.resolve(clause) or clause) else either(each, in_all), -2)
         is_plain = clause.noun == "cases" or clause.has("named")
         return unlikely(Figure("count", clause._replace(noun="steps") if is_plain else clause), -2)
 
@@ -231,7 +238,7 @@ class Figures(Measuring):
     def kinds_of(self, term: t.Term, tail: Clause | None) -> list[Meaning]:
         """ "How many regions are there?" """
         is_about_steps = tail and (tail.noun == "steps" or tail.main is not None)
-        is_about_steps = is_about_steps or (tail and term == t.ACTION and tail.has("happens"))  # "were performed"
+        is_about_steps = is_about_steps or (tail and term == t.ACTION and (tail.has("happens") or tail.given != TRUE))
         if self.log.kind_of(term) is not Labels or term == t.EPISODE or is_about_steps:
             return []
         return unlikely(self.distinct(term, tail), 1 if term == t.ACTION else 0)

@@ -18,7 +18,7 @@ from .builder import Builder
 from .clause import EMPTY, Clause, merge
 from .shapes import at_this_step, columns_of, flat, is_a_place, is_after, is_deed, not_yet, one_step, together
 
-_AT_THE_END = "I cannot tell whether that is at the end, or at every step."
+AT_THE_END = "I cannot tell whether that is at the end, or at every step."
 
 
 class Figure(NamedTuple):
@@ -42,6 +42,10 @@ def figure(function: Any, term: t.Term | None, *clauses: Clause | None) -> Figur
     return Figure(function, EMPTY, term).extended(*clauses)
 
 
+def all_through(asked: Figure) -> Figure:
+    return asked._replace(clause=asked.clause.without("when_result"))
+
+
 class Measuring(Builder):
     def measure(self, asked: Figure | None) -> Any:
         if asked is None:
@@ -51,9 +55,9 @@ class Measuring(Builder):
             return None
         if asked.term is None:
             return self._count(asked)
-        if clause.has("when_result") and self.log.is_stepwise(asked.term) and not _is_for_each_episode(clause):
-            plain = asked._replace(clause=clause.without("when_result"))
-            return guessed(_AT_THE_END, self.measure(plain.extended(Clause(given=LAST))), self.measure(plain))
+        if self.may_be_at_the_end(asked):
+            plain = all_through(asked)
+            return guessed(AT_THE_END, self.measure(plain.extended(Clause(given=LAST))), self.measure(plain))
         if own := self._at_its_own_row(asked):
             plain = asked._replace(clause=clause.without("afterwards"))
             return either(self.measure(plain) if self.is_reward(asked.term) else None, self.measure(own))
@@ -78,6 +82,11 @@ class Measuring(Builder):
         if is_unsaid and not clause.has("consumed") and self.log.flows(asked.term) and not self.is_reward(asked.term):
             return either(*(self._statistic(one, asked.term, clause) for one in ("total", "mean")))  # "cost by region"
         return self._statistic(_function_of(asked), asked.term, clause)
+
+    def may_be_at_the_end(self, asked: Figure) -> bool:
+        """As "the speed when it crashes" may be, where a crash is the whole episode's result."""
+        is_stepwise = asked.term is not None and self.log.is_stepwise(asked.term)
+        return asked.clause.has("when_result") and is_stepwise and not _is_for_each_episode(asked.clause)
 
     def merit(self, modifiers: Clause | None) -> Figure | None:
         """How well the agent does: by its rewards, or else by its successes."""
@@ -122,9 +131,10 @@ class Measuring(Builder):
             if is_share and clause.has("part_of") and clause.main and clause.group == TRUE:
                 clause = clause._replace(main=one_step(clause.main, clause.given), given=TRUE)  # "of ALL cases"
             clause = clause.without("every")
+        is_just = clause.has("just") and not clause.is_perfect  # "just wait when wet" is not "only when wet"
         if clause.has("only") and clause.noun == "episodes" and clause.given == TRUE and clause.main is not None:
             clause = clause.without("only").marked("always")  # "episodes that only wait"
-        elif together(clause.group, clause.given) == TRUE and is_deed(clause.main):
+        elif is_deed(clause.main) and (is_just or together(clause.group, clause.given) == TRUE):
             clause = clause.without("only")  # a step has just one action
         if asked.of_count or (not is_share and (_is_for_each_episode(clause) or clause.has("averaged", "typical"))):
             is_of_episodes = _is_for_each_episode(clause) or "episodes" in (clause.noun, clause.among)
@@ -139,9 +149,12 @@ class Measuring(Builder):
             return None
         subject, scope, unit, rest = settled
         if is_share and unit == "steps" and not clause.has("literal"):
-            scope = together(scope, self.known(subject))
+            scope = self.where_known(subject, scope)
         if unit == "episodes" and is_a_place(subject) and isinstance(subject, f.Is):
             return None  # "in episode 7" says where to count
+        is_a_result = self.log.is_result(subject) and self.log.is_about_episodes(subject) and not clause.has("literal")
+        if is_a_result and not is_share and rest.by and self.log.is_stepwise(rest.by):
+            scope = together(scope, LAST)  # a death is on the last floor, and not on each that was visited
         if subject == TRUE and is_share and rest.by is None:
             return q.Count(scope, TRUE, unit) if scope != TRUE else None
         return q.Count(subject, scope, unit, is_share, self._for_unit(rest.by, unit, clause))
@@ -167,6 +180,8 @@ class Measuring(Builder):
         rest = rest._replace(topics=rest.topics.difference(roots_in(" ".join(columns_of([term])))))
         scope = self.formula(rest.without("possession")._replace(by=None, noun=None))
         if scope is None or (function not in ("distinct", "values") and self.log.kind_of(term) is Labels):
+            return None
+        if function == "total" and getattr(term, "name", "") in self.log.date_columns:
             return None
         term = term if clause.has("literal") else at_this_step(term, scope)
         if clause.has("until") and self.is_reward(term):  # a step's own reward comes after its action

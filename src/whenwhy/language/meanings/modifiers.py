@@ -1,13 +1,14 @@
 """What can follow a verb: conditions, places in time, and how often."""
 
 from ...log.columns import Numbers
+from ...log.steps import Role
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...logic.queries import Order
 from ...readers.history import CALL_FAILED, LAST_CALL_FAILED
 from ..interpreter import Meaning, doubted, either, guessed, unlikely
-from ..words import subwords
+from ..words import roots_in, subwords
 from .bounds import Bound, Quantity, Test
 from .builder import Builder
 from .clause import Clause, each_marked, marked, merge
@@ -204,6 +205,11 @@ class Modifiers(Builder):
     def by(self, term: t.Term) -> Clause:
         return Clause(by=term)
 
+    def for_each(self, term: t.Term) -> list[Meaning]:
+        """ "What did we spend each month?" """
+        is_a_period = term in t.PERIODS or getattr(term, "name", "") in [period.name for period in t.PERIODS]
+        return unlikely(self.by(term), 4) if is_a_period else []
+
     def by_taken(self, term: t.Term) -> Clause | None:
         return self.by(term) if term == t.ACTION else None
 
@@ -224,6 +230,12 @@ class Modifiers(Builder):
         if self.log.kind_of(term) is Numbers and not self.tells_time(term) and self.log.is_an_amount(term):
             return []  # "the cost per kilometre" is a ratio
         return unlikely(marked("per")._replace(by=term), -12 if term in (t.ACTION, t.STATE) else 0)
+
+    def per_decision(self) -> list[Meaning]:
+        """Unless the action's column is so called, that is a step."""
+        names = roots_in(" ".join(self.steps.having_role(Role.ACTION)))
+        is_its_name = not set(names).isdisjoint(roots_in("decision move choice"))
+        return [] if is_its_name else unlikely(self.per("steps"), -12)
 
     def per_deed(self, deed: Formula) -> Clause:
         return marked("per_step")._replace(given=deed)

@@ -2,10 +2,12 @@
 
 from ...errors import QuestionError
 from ...log import evaluation
+from ...log.steps import Role
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..interpreter import Meaning, either, guessed, unlikely
+from ..name_parts import says_none
 from ..words import ENGLISH, roots_in, subwords
 from .bounds import Bound, Quantity, Test
 from .builder import Builder
@@ -196,8 +198,12 @@ class Nouns(Builder):
         return unlikely(fact and Clause(group=f.And((f.Not(fact),)) if denial else fact), -8)
 
     def actions(self) -> list[Meaning]:
-        """By the name of their column, which is sooner the column."""
-        return unlikely(Clause(noun="steps"), 8)
+        """By the name of their column, which is sooner the column. A `no_offer` is not one of the "offers"."""
+        own = roots_in(" ".join(self.steps.having_role(Role.ACTION)))
+        nones = [
+            f.Do.one(name) for name in self.steps.action.names if says_none(name) and roots_in(name)[1:] in (own, ())
+        ]
+        return unlikely(Clause(group=together(*(f.And((f.Not(none),)) for none in nones)), noun="steps"), 8)
 
     def on_such_days(self, qualities: Formula, column: t.Term) -> Clause | None:
         return Clause(group=qualities) if column == t.DATE or self.tells_time(column) else None

@@ -101,8 +101,9 @@ class OrderVerbs(Builder):
     def is_repeated(self, helpers: Clause) -> list[Meaning]:
         return unlikely(merge(Clause(_REPEATS), helpers), -4)
 
-    def next_is_same(self, helpers: Clause) -> list[Meaning]:
-        return unlikely(merge(marked("ahead")._replace(main=f.Timed("next", _REPEATS)), helpers), -6)
+    def next_is_same(self, helpers: Clause | None) -> list[Meaning]:
+        same = marked("ahead")._replace(main=f.Timed("next", _REPEATS))
+        return unlikely(merge(same, helpers and helpers.without("only")), -6)
 
     def same_again(self, helpers: Clause | None) -> Clause | None:
         return merge(Clause(_REPEATS), helpers)
@@ -190,6 +191,9 @@ class OrderVerbs(Builder):
         """Errors may be lacking throughout, and failing tests only at the end."""
         at_the_end = None if is_deed(event) else Clause(f.And((f.Not(event),)), given=f.LAST)
         return unlikely(either(Clause(f.Not(self.lift(event))), at_the_end), -4)
+
+    def goes_without(self, event: Formula) -> list[Meaning]:
+        return unlikely(Clause(f.Not(self.lift(event))), -4)
 
     def is_outermost(self, group: Clause, helpers: Clause | None, edge: Clause) -> list[Meaning]:
         """ "Is X always the last action?" is about last actions. It may also be about each X."""

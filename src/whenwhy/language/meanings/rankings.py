@@ -114,6 +114,10 @@ class Rankings(Builder):
         is_a_group = self.log.kind_of(ranked.term) is Labels
         return unlikely(self.ranked_with(size, ranked, top, asked), 2) if is_a_group and not top.is_amount else []
 
+    def utmost_judged_by(self, scale: Scale, ranked: Ranked, asked: Figure) -> list[Meaning]:
+        """ "The slowest tool by median latency"."""
+        return self.top_judged_by(None, Top(scale.is_high), ranked, asked) if scale.term == asked.term else []
+
     def top_by(self, size: int, ranked: Ranked, asked: Figure) -> Any:
         return self._rank(_sized(ranked, size), asked, Top(True, is_counting=True))
 
@@ -128,6 +132,11 @@ class Rankings(Builder):
         return either(
             *(self._rank(ranked, figure(None, term, helpers, modifiers), Top(scale.is_high)) for term in terms)
         )
+
+    def rank_by_time_to(self, ranked: Ranked, helpers: Clause | None, scale: Scale, term: t.Term, tail: Any) -> Any:
+        """ "Which claim took longest to process?", where the column is `processing_days`."""
+        is_a_time = self.log.is_a_time(term) and (scale.term == term or isinstance(scale.term, t.Length))
+        return self.rank_by_verb(ranked, helpers, term, Top(scale.is_high), tail) if is_a_time else None
 
     def rank_by_length(self, ranked: Ranked, helpers: Clause | None, top: Top, modifiers: Clause | None) -> Any:
         """ "Which model takes the most steps?" is not about which one the log has most of."""
@@ -270,7 +279,7 @@ class Rankings(Builder):
         elif ranked.term == t.EPISODE and getattr(asked.term, "name", "") in self.log.durations:
             functions = ["total", extreme]
         elif ranked.term == t.EPISODE:
-            functions = ["total", extreme] if top.is_amount and self.log.adds_up(asked.term) else [extreme]
+            functions = ["total", extreme] if top.is_counting and self.log.adds_up(asked.term) else [extreme]
         elif self._names_rows(ranked.term):
             functions = [extreme]
         elif ranked.term == t.STEP:

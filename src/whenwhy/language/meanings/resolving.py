@@ -92,10 +92,10 @@ class Resolving(Wholes):
         if before and before.when == "later" and self.log.latches(before.formula):
             given = together(given, f.Not(before.formula))  # "before the customer is verified"
             clause = clause._replace(before=None)
-        is_in_order = clause.before is not None or clause.history != TRUE
+        has_order = clause.before is not None or clause.history != TRUE
         if (
             clause.has("at_once")
-            and not is_in_order
+            and not has_order
             and self.log.has_episodes
             and self.takes_whole_episodes(given, clause.group)
         ):
@@ -177,9 +177,10 @@ def with_verb(clause: Clause) -> Clause:
     return clause._replace(main=others, group=TRUE) if deeds == TRUE else clause._replace(main=deeds, group=others)
 
 
-def _is_in_order(clause: Clause) -> bool:
+def is_in_order(clause: Clause) -> bool:
+    """Whether it looks at other steps than this one."""
     said = f.descendants((clause.main, clause.given, clause.history))
-    return any(isinstance(part, f.Timed) and part.when != "sometime" for part in said)
+    return any(isinstance(part, t.Shifted) or (isinstance(part, f.Timed) and part.when != "sometime") for part in said)
 
 
 def _is_ungrammatical(clause: Clause) -> bool:
@@ -203,7 +204,7 @@ def _is_ungrammatical(clause: Clause) -> bool:
         return True  # "always twice before X" counts up to each X, which no term does
     if clause.has("until") and is_a_length(clause.main):
         return True  # "ten steps before the first drop" are not the episode's length
-    if clause.has("from_start") and (clause.times or _is_in_order(clause)):
+    if clause.has("from_start") and (clause.times or is_in_order(clause)):
         return True  # "twice within 3 steps" and "followed by X within 2" do not count from the episode's start
     if isinstance(clause.main, f.Edge) and clause.main in flat(clause.given):
         return True

@@ -15,7 +15,18 @@ from .clause import EMPTY, Clause, merge
 from .measuring import Figure, Measuring
 from .questions import Questions
 from .resolving import with_verb
-from .shapes import STEPS_SO_FAR, columns_of, flat, is_after, is_deed, previous, tidy, together
+from .shapes import (
+    STEPS_SO_FAR,
+    at_this_step,
+    columns_of,
+    flat,
+    is_after,
+    is_deed,
+    previous,
+    substituted,
+    tidy,
+    together,
+)
 
 _CLAIMING = ("ever", "never", "always", "only", "usually", "more", "less", "none", "agent")
 
@@ -41,7 +52,10 @@ class Sentences(Questions):
             return self.premised(premise._replace(by=None), replace(query, by=premise.by))
         if premise.noun == "episodes" and q.unit_of(query) != "episodes":
             return None  # "In each episode, ..." says what is counted
-        scope = self.formula(premise.without("effect", "summed", "every" if premise.noun != "episodes" else ""))
+        for term in [part for part in f.descendants(query) if isinstance(part, t.Shifted)]:
+            query = substituted(query, term, at_this_step(term, premise.given))
+        premise = premise.without("effect", "summed", "merely", "every" if premise.noun != "episodes" else "")
+        scope = self.formula(premise)
         counts_episodes = isinstance(query, q.Count) and query.unit == "episodes"
         if scope is None or (counts_episodes and is_deed(scope) and premise.has("placed")):
             return None  # "Of all your picks, what share ...?" counts picks

@@ -7,7 +7,7 @@ from ...log.columns import Labels, Numbers
 from ...log.evaluation import is_about_episodes
 from ...logic import queries as q
 from ...logic import terms as t
-from ...logic.formulas import FIRST, TRUE, Flag, Formula, descendants
+from ...logic.formulas import FIRST, TRUE, Flag, Formula, Not, descendants
 from ..interpreter import Meaning, doubted, either, guessed, unlikely
 from ..scales import Scale
 from ..units import Unit, unit_of
@@ -16,6 +16,7 @@ from .bounds import Bound
 from .clause import EMPTY, Clause, marked, merge
 from .measuring import Figure, Measuring, figure
 from .merit import by_merit
+from .nouns import Nouns
 from .shapes import columns_of, is_deed, together
 from .tests import Tests
 
@@ -56,6 +57,16 @@ class Statistics(Measuring):
     def source_of(self, source: Clause, term: t.Term) -> list[Meaning]:
         return self.portion_from(term, source)
 
+    def is_most_of(self, source: Clause, term: t.Term) -> list[Meaning]:
+        """More than half of a total is more than all the rest."""
+        found = []
+        for one in self.portion_from(term, source):
+            own, rest = (
+                q.Statistic("total", one.value.term, side) for side in (one.value.subject, Not(one.value.subject))
+            )
+            found.append(one._replace(value=q.Comparison(own, ">", rest)))
+        return found if found and self.log.range_of(term)[0] >= 0 else []
+
     def amount_or_portion(self, term: t.Term, source: Clause) -> list[Meaning]:
         portions = self.portion_from(term, source)
         return either(portions, [one._replace(value=q.Statistic("total", term, one.value.subject)) for one in portions])
@@ -89,6 +100,10 @@ class Statistics(Measuring):
     ) -> Any:
         """ "How much did you pay in fees?" """
         return self.amount(term, merge(helpers, subject, more, verb, modifiers))
+
+    def statistic_gained(self, function: t.Function, term: t.Term, *clauses: Clause | None) -> Figure | None:
+        """ "What total reward did it earn?" """
+        return figure(function, term, *clauses)
 
     def statistic_of_signed(self, function: t.Function, sign: Bound, term: t.Term, tail: Clause | None) -> Any:
         """ "The sum of the positive rewards"."""
@@ -138,6 +153,8 @@ class Statistics(Measuring):
 
     def soonest_term(self, function: t.Function, term: t.Term, tail: Clause | None) -> Figure | None:
         """The "latest hour" is the highest, but the "latest price" need not be."""
+        if term == t.DATE or getattr(term, "name", "") in self.log.date_columns:
+            return figure(function, t.Column(self.log.date_columns[0]) if term == t.DATE else term, tail)
         is_a_time = self.tells_time(term) or any(
             word in ("hour", "day") for word in subwords(getattr(term, "name", ""))
         )
@@ -157,12 +174,20 @@ class Statistics(Measuring):
         """ "Lisbon's mean price"."""
         return unlikely(asked.extended(Clause(group=owner)), 1)
 
+    def figure_of_one(self, name: str, asked: Figure) -> list[Meaning]:
+        """ "Run 7's top speed"."""
+        return either(*(self.figure_of(one.value.group, asked) for one in Nouns(self.log).named("cases", name)))
+
     def how_extreme(self, asked: Scale, scale: Scale, kind: Clause, tail: Clause | None) -> list[Meaning]:
         """ "How old is the youngest customer?" """
         term = self.measured_by(scale, kind)
         if term is None or self.measured_by(asked, kind) != term:
             return []
         return unlikely(figure("highest" if scale.is_high else "lowest", term, kind._replace(noun=None), tail), -2)
+
+    def steps_of_any(self, function: t.Function, kind: Clause, *clauses: Clause | None) -> list[Meaning]:
+        """ "The fewest turns that any resolved run needed"."""
+        return unlikely(figure(function, t.Length(), kind, *clauses), -6) if kind.noun == "episodes" else []
 
     def longest_in(self, clock: t.Clock, helpers: Clause, scale: Scale, kind: Clause) -> list[Meaning]:
         longest = scale._replace(term=t.Length(clock))
@@ -258,6 +283,9 @@ class Statistics(Measuring):
             return None  # how close something "has to be" is a threshold
         extreme = "highest" if scale.is_high else "lowest"  # "How deep did you ever get?"
         usual = "total" if clause.has("summed") and not clause.has("averaged") else "mean"
+        is_of_each_step = getattr(term, "name", "") in self.log.durations and self.log.is_stepwise(term)
+        if is_of_each_step and clause.noun in ("episodes", "cases") and usual == "mean":
+            clause = clause.marked("per_episode")  # a run takes the time of all its steps
         return Figure(extreme if clause.has("ever") else usual, clause._replace(topics=EMPTY.topics), term)
 
     def at_its_furthest(self, scale: Scale, *clauses: Clause | None) -> list[Meaning]:

@@ -46,6 +46,10 @@ class Terms(Builder):
     def column_in(self, column: t.Term, unit: Unit) -> t.Term | None:
         return column if isinstance(column, t.Column) and unit_of(column.name) == unit else None
 
+    def in_units(self, unit: Unit, column: t.Term) -> t.Term | None:
+        """ "The dollar amount"."""
+        return self.column_in(column, unit)
+
     def absolute(self, term: t.Term) -> t.Term | None:
         return t.Absolute(term) if self.log.kind_of(term) is Numbers else None
 

@@ -7,13 +7,13 @@ import numpy as np
 from ...errors import QuestionError
 from ...log import evaluation
 from ...log.columns import Flags, Labels, Numbers
+from ...log.dates import EARLIEST_DATE
 from ...log.steps import Role
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import Formula
 from ...logic.phrasing import number_text
 from ...logic.queries import Order
-from ...readers.roles.content import EARLIEST_DATE
 from ..interpreter import Meaning, doubted, either, guessed, unlikely
 from ..name_parts import core_of, is_measure
 from ..scales import Scale
@@ -139,7 +139,8 @@ class Tests(Numerals):
         )
 
     def or_later(self, term: t.Term, quantity: Quantity) -> Formula | None:
-        return self.apply(term, Bound(">=", quantity)) if self.tells_time(term) else None
+        only_rises = self.tells_time(term) or self.log.is_running_total(term)
+        return self.apply(term, Bound(">=", quantity)) if only_rises else None
 
     def or_further(self, term: t.Term, quantity: Quantity, scale: Scale) -> Formula | None:
         """ "Depth 5 or deeper"."""
@@ -288,6 +289,8 @@ class Tests(Numerals):
             is_sure = first.order != "=" and bool(ages or (number > _OLDEST and self.log.about("amount", fitting)))
         else:
             columns = [name for name in numeric if (own := unit_of(name)) and own.dimension == unit.dimension]
+            if unit.dimension == "length":  # `dist_to_goal` does not say that it is in metres
+                columns += self.log.about("distance", numeric) if columns else []
             if unit.dimension == "time":  # "2 seconds" is not about `days_open`
                 columns = [name for name in columns if _is_of_like_size(unit, unit_of(name))] or columns
             if unit.dimension == "money":

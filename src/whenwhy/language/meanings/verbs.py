@@ -2,6 +2,7 @@
 
 from functools import reduce
 from itertools import chain
+from typing import Any
 
 from ...log.columns import Numbers
 from ...logic import formulas as f
@@ -90,6 +91,15 @@ class Verbs(Builder):
     def acts_on_more(self, deed: Formula, higher: Clause, kind: Clause) -> Clause | None:
         return merge(higher.marked("numbered")._replace(main=deed), kind)
 
+    def in_more_of(self, event: Formula, higher: Clause, kind: Clause) -> Clause | None:
+        """ "Resolve a bigger share of its tickets"."""
+        is_said = is_deed(event) or self.log.is_outcome(event) or self.log.is_result(event)
+        counted = kind.marked("counted", "literal") if kind.noun != "cases" else kind.marked("counted")
+        return merge(higher.without("sized")._replace(main=event), counted) if is_said else None
+
+    def wins_more_of(self, higher: Clause, kind: Clause) -> Clause | None:
+        return self.in_more_of(self.success(), higher, kind)
+
     def is_the_only(self, group: Clause, *clauses: Clause | None) -> Clause | None:
         return merge(Clause(group.group, noun="steps"), marked("always"), *clauses) if is_deed(group.group) else None
 
@@ -117,6 +127,21 @@ class Verbs(Builder):
         said = marked("ahead") if term == t.Shifted(t.ACTION, 1) else None
         clauses = (meaning._replace(value=merge(Clause(meaning.value), helpers, said)) for meaning in meanings)
         return [meaning for meaning in clauses if meaning.value is not None]
+
+    def some_term_is(self, term: t.Term, helpers: Clause | None, test: Test) -> list[Meaning]:
+        """ "Does any award exceed the rent?" """
+        is_a_number = isinstance(term, t.Column) and self.log.kind_of(term) is Numbers
+        return self.term_is(term, merge(helpers, marked("ever")), test) if is_a_number else []
+
+    def is_done_to(self, patient: Formula, helpers: Clause | None, participle: Formula) -> list[Meaning]:
+        """ "Was a dispute ever opened?", where the action is `open_dispute`."""
+        return unlikely(merge(self.is_done(patient), helpers), 2) if patient == participle else []
+
+    def exceeds_as_verbs(self, subject: Clause, helpers: Any, one: t.Term, higher: Clause, other: t.Term) -> Any:
+        """ "Did we pay more than was billed?" is about two amounts."""
+        are_alike = {getattr(term, "name", "") for term in (one, other)} <= set(self.log.money)
+        test = Tests(self.log).exceeds(higher, one, other) if are_alike and subject.has("agent") else None
+        return test and merge(subject, helpers, marked("possession")._replace(main=test))
 
     def term_of_is(self, term: t.Term, group: Clause, helpers: Clause | None, test: Test) -> list[Meaning]:
         """ "The score of every approved claim is above 5"."""
@@ -200,6 +225,10 @@ class Verbs(Builder):
         ahead = self.as_next_state(trait)
         return self.gets_trait(trait) if ahead is None else either(marked("possession")._replace(main=ahead))
 
+    def rises_to(self, trait: Formula) -> list[Meaning]:
+        """To "get up to 4" is not to have at most 4."""
+        return unlikely(self.attains(trait), -10)
+
     def visits(self, trait: Formula) -> list[Meaning]:
         """The state in which an episode ends is only in the columns for the next one."""
         ahead = self.as_next_state(trait)
@@ -209,6 +238,10 @@ class Verbs(Builder):
     def wants(self, trait: Formula) -> list[Meaning]:
         """To "ask for a receipt" is not to have one."""
         return [] if any(isinstance(atom, f.Flag) for atom in f.atoms(trait)) else self.gets_trait(trait)
+
+    def errors_out(self, fault: Formula) -> list[Meaning]:
+        name = fault.value if isinstance(fault, f.Is) else getattr(fault, "column", "")
+        return self.gets_trait(fault) if "error" in roots_in(name) else []
 
     def has_a_step(self, restriction: Formula) -> Clause:
         return marked("possession")._replace(main=f.And((restriction,)))

@@ -44,7 +44,8 @@ class WhichQuestions(Rankings):
                     functions = ["share", "count"]
             top = Top(not clause.has("least", "least_likely", "least_often"))
             ranks = (self._rank(Ranked(term), Figure(one, clause.without(*_SUPERLATIVES)), top) for one in functions)
-            return unlikely(either(*ranks), self.awkwardness(clause) if clause.has("possession") else 0)
+            is_bare = clause.main is None and clause.has("happens")  # in "has the most runs", nothing is run
+            return unlikely(either(*ranks), self.awkwardness(clause) + is_bare if clause.has("possession") else 0)
         if term == t.ACTION:
             return ChoiceQuestions(self.log).choices(clause) if clause.main is None else self._values(term, clause)
         return self._values(term, clause) if term != t.STATE else None
@@ -180,6 +181,7 @@ class WhichQuestions(Rankings):
     def distribution(self, term: t.Term, tail: Clause | None) -> Any:
         if tail and tail.has("as_rate"):
             return self.shares(term, tail.without("as_rate"))
+        tail = tail and tail.without("as_number")
         if term == t.ACTION and tail and tail.by:
             choices = ChoiceQuestions(self.log).choices(tail)
             is_whole_log = isinstance(choices, q.Choices) and choices.by is None
@@ -203,6 +205,11 @@ class WhichQuestions(Rankings):
 
     def action_counts(self, modifiers: Clause | None) -> Any:
         return self.distribution(t.ACTION, modifiers)
+
+    def call_counts(self, modifiers: Clause | None) -> list[Meaning]:
+        """Of each tool."""
+        tail = modifiers._replace(by=None) if modifiers and modifiers.by == t.ACTION else modifiers
+        return unlikely(self.action_counts(merge(tail, Clause(setting=self.log.calls))), -6)
 
     def _values(self, term: t.Term, clause: Clause) -> Any:
         if clause.has("never", "always", "only", "every"):

@@ -8,6 +8,7 @@ import numpy as np
 from ... import limits
 from ...bits import Array
 from ...log.columns import Cells, Flags, Labels, Numbers
+from ...log.dates import EARLIEST_DATE
 from ...log.steps import Role, Steps
 from .. import predicates
 from ..cells.context import Context
@@ -159,7 +160,7 @@ class Casting:
 def _in_seconds(name: str, times: Numbers, notes: list[str]) -> Numbers:
     """The size of a count since 1970 shows its unit."""
     for unit, per_second in (("nanoseconds", 1e9), ("microseconds", 1e6), ("milliseconds", 1e3)):
-        if np.nanmin(times.values) > content.EARLIEST_DATE * per_second:
+        if np.nanmin(times.values) > EARLIEST_DATE * per_second:
             notes.append(f"read {name} as {unit}, and give it in seconds")
             return Numbers(times.values / per_second)
     return times

@@ -10,6 +10,7 @@ import numpy as np
 from ... import bits
 from ...bits import Array
 from ...log.columns import Labels
+from ...log.dates import EARLIEST_DATE
 from ..ordering import (
     changes,
     in_order,
@@ -21,7 +22,6 @@ from ..ordering import (
     times_filled_in,
     within,
 )
-from ..roles.content import EARLIEST_DATE
 
 _LONG_STRETCH = 3  # rows of one episode in turn, which are more like runs end to end than like interleaving
 

@@ -12,7 +12,6 @@ from ...log.columns import Cells, Flags, Labels, Numbers
 from ..naming import plain
 
 _SAMPLE = 100_000  # the first rows, which show a counter as well as all of them would
-EARLIEST_DATE = 1e8  # in seconds since 1970. A smaller time may be that since the episode began.
 _MOSTLY = 0.6
 _FEW_ROWS = 10
 _IDENTIFIER_ROWS = 100

@@ -38,5 +38,5 @@ def data(query: Comparison, result: Compared, voice: Voice) -> Data:
 
 
 def _side(voice: Voice, query: Measure, result: Counted | Measured) -> str:
-    value = measures.with_basis(query, result)
+    value = measures.with_basis(voice, query, result)
     return value if query.scope == TRUE else f"{value} where {voice.condition(query.scope)}"

@@ -14,7 +14,7 @@ def prose(query: Having, result: Sifted, voice: Voice) -> Iterator[Block]:
     if passing is None:
         yield lead(f"I cannot say: {kind} has no known value{voice.there}.")
         return
-    size, bound = len(passing.values), f"{IN_WORDS[query.order]} {measures.amount(measure, query.bound)}"
+    size, bound = len(passing.values), f"{IN_WORDS[query.order]} {measures.amount(voice, measure, query.bound)}"
     test = f"the {measures.title(voice, measure, result.extent)}{voice.when} {bound}"
     tally = f"{size or 'none':{',' if size else ''}} of the {counted(result.among, 'value')} of {kind}"
     names = [measures.group_name(voice, measure.by, passing.name(at)) for at in range(size)]

@@ -8,7 +8,7 @@ from ...logic.terms import EPISODE, Length, ordinal
 from .. import measures
 from ..blocks import Block, percent
 from ..data import Data, one_or_many
-from ..voice import Voice, counted, figure, lead, series
+from ..voice import Voice, counted, lead, series
 
 _RUNNERS_UP = 4
 
@@ -26,17 +26,19 @@ def prose(query: Rank, result: Ranked, voice: Voice) -> Iterator[Block]:
     shown = voice.most(5, result.winners) or result.winners
     names = [measures.group_name(voice, measure.by, groups.name(at)) for at in range(shown)]
     winners = voice.listed([*names, f"{result.winners - shown:,} more"] if shown < result.winners else names, 6)
-    which, amount = _superlative(query, result, voice), _amount(measure, groups)
+    which, amount = _superlative(query, result, voice), _amount(voice, measure, groups)
     if result.winners == 1:
         yield lead(f"{which} is {winners}: {amount}.")
     elif query.size:
         tied = [name for name, value in zip(names, groups.values, strict=False) if value == best]
         first = (
-            f"{names[0]}: {amount}" if len(tied) == 1 else f"a tie between {series(tied)}: {_shared(measure, groups)}"
+            f"{names[0]}: {amount}"
+            if len(tied) == 1
+            else f"a tie between {series(tied)}: {_shared(voice, measure, groups)}"
         )
         yield lead(f"{which} is {first}. These are the first {result.winners:,}.")
     else:
-        yield lead(f"{which} is a tie between {winners}: {_shared(measure, groups)}.")
+        yield lead(f"{which} is a tie between {winners}: {_shared(voice, measure, groups)}.")
     if len(groups.values) > 1 and (query.size or result.winners <= _RUNNERS_UP or voice.in_full):
         order = list(range(result.winners if query.size else len(groups.values)))
         yield from measures.table(voice, measure, groups, order, query.size or result.winners + _RUNNERS_UP)
@@ -68,18 +70,18 @@ def _superlative(query: Rank, result: Ranked, voice: Voice) -> str:
     return f"The {kind} with the {highest} {title}{voice.when}"
 
 
-def _shared(measure: Measure, groups: Breakdown) -> str:
+def _shared(voice: Voice, measure: Measure, groups: Breakdown) -> str:
     """Groups that tie on a count need not have the same share, nor the reverse."""
     if isinstance(measure, Count) and groups.counts is not None:
         count, whole = int(groups.counts[0]), int(groups.sizes[0])
         return f"{percent(count, whole) if measure.is_share else counted(count, measures.noun(measure))} each"
-    return f"{_amount(measure, groups)} each"
+    return f"{_amount(voice, measure, groups)} each"
 
 
-def _amount(measure: Measure, groups: Breakdown) -> str:
+def _amount(voice: Voice, measure: Measure, groups: Breakdown) -> str:
     """The best group's."""
     if isinstance(measure, Count) and groups.counts is not None:
         count, whole = int(groups.counts[0]), int(groups.sizes[0])
         return f"{count:,} of {counted(whole, measures.noun(measure))} ({percent(count, whole)})"
     clock = measure.term.clock if not isinstance(measure, Count) and isinstance(measure.term, Length) else ""
-    return f"{figure(groups.values[0])} {clock}".strip()
+    return f"{measures.amount(voice, measure, groups.values[0])} {clock}".strip()

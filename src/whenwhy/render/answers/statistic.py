@@ -5,7 +5,7 @@ from ...logic.queries import Statistic
 from .. import evidence, measures
 from ..blocks import Block, Paragraph, printable
 from ..data import Data, number
-from ..voice import Voice, counted, figure, lead
+from ..voice import Voice, counted, lead
 
 
 def prose(query: Statistic, result: Measured, voice: Voice) -> Iterator[Block]:
@@ -17,8 +17,8 @@ def prose(query: Statistic, result: Measured, voice: Voice) -> Iterator[Block]:
         yield lead(f"I cannot say: the known values{voice.there} give no {measures.quantity(voice, query)}.")
         return
     basis = counted(result.size, measures.noun(query))
-    low, high = map(figure, result.bounds)
-    statement = f"The {measures.quantity(voice, query)}{voice.when} is {figure(result.value)}, over {basis}."
+    value, low, high = (measures.amount(voice, query, one) for one in (result.value, *result.bounds))
+    statement = f"The {measures.quantity(voice, query)}{voice.when} is {value}, over {basis}."
     if query.function in ("mean", "median", "range", "deviation") and low != high:
         statement += f" It runs from {low} to {high}."
     yield lead(statement)
@@ -29,4 +29,6 @@ def prose(query: Statistic, result: Measured, voice: Voice) -> Iterator[Block]:
 
 
 def data(query: Statistic, result: Measured, voice: Voice) -> Data:
+    if result.value is not None and measures.is_a_date(voice, query):
+        return {"value": measures.amount(voice, query, result.value), "groups": None}
     return {"value": number(result.value), "groups": measures.as_data(result.groups)}

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from ...engine.queries.values import Taken
+from ...log import dates
 from ...logic.queries import Count, Values
 from ...logic.terms import EPISODE
 from .. import measures
@@ -25,7 +26,7 @@ def prose(query: Values, result: Taken, voice: Voice) -> Iterator[Block]:
         )
         return
     if result.spread and size > _LISTED:
-        low, median, high = map(figure, result.spread)
+        low, median, high = map(dates.moment if dates.holds_dates(voice.steps, query.term) else figure, result.spread)
         yield lead(f"{term} runs from {low} to {high}{voice.when}, with a median of {median}, over {basis}.")
         if 2 * size > total and not voice.in_full:  # values that hardly repeat make no table
             return
@@ -40,6 +41,6 @@ def prose(query: Values, result: Taken, voice: Voice) -> Iterator[Block]:
 def data(query: Values, result: Taken, voice: Voice) -> Data:
     groups = measures.as_data(result.groups) or {}
     value = one_or_many(groups)
-    if result.spread:
+    if result.spread and not dates.holds_dates(voice.steps, query.term):
         value = None if len(groups) > _LISTED else one_or_many(number(float(name)) for name in groups)
     return {"value": value, "groups": groups, "episodes": list(groups) if query.term == EPISODE else []}
