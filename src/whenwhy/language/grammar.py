@@ -6,7 +6,7 @@ kept as they are, to be written out for only the words that a question has.
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
@@ -28,17 +28,22 @@ class Production(NamedTuple):
     method: str
 
 
+Alternative = tuple[tuple[Part, ...], str]  # its parts and its method
+
+
 class Grammar:
     def __init__(self, source: str) -> None:
         self.productions: list[Production] = []
-        self._groups: dict[str, Part] = {}
         self._pieces = [*_PIECE.findall(_NOT_A_RULE.sub("", source)), "end:"]
-        self._at = 0
-        while self._at < len(self._pieces) - 1:
-            origin = self._pieces[self._at].removesuffix(":")
-            self.productions += [Production(origin, parts, method) for parts, method in list(self._alternatives())]
+        symbols = {piece for piece in self._pieces if piece[-1] not in "|()[]?:>"}
+        self._parts = {symbol: Part(symbol, False, symbol[0] not in '"_') for symbol in symbols}
+        at = 0
+        while at < len(self._pieces) - 1:
+            origin = self._pieces[at].removesuffix(":")
+            alternatives, at = self._alternatives(at)
+            self.productions += [Production(origin, parts, method) for parts, method in alternatives]
 
-        self.terminals = {piece for piece in self._pieces if piece[0] == '"' or piece.isupper()}
+        self.terminals = {symbol for symbol in symbols if symbol[0] == '"' or symbol.isupper()}
         self.words = {terminal[1:-1] for terminal in self.terminals if terminal[0] == '"'}
         self.needed: list[int] = []  # for each production, how many different symbols it cannot do without
         self.users: dict[str, list[int]] = defaultdict(list)
@@ -67,40 +72,41 @@ class Grammar:
         firsts = (production.parts[0].symbol for production in self.productions if production.origin in origins)
         return [symbol[1:-1] for symbol in firsts if symbol[0] == '"']
 
-    def _alternatives(self) -> Iterator[tuple[tuple[Part, ...], str]]:
-        """From a rule's name or an opening bracket, up to the next name or the closing bracket."""
+    def _alternatives(self, at: int) -> tuple[list[Alternative], int]:
+        """From a rule's name or an opening bracket, up to the next name or the closing bracket, and where that is."""
+        alternatives: list[Alternative] = []
         parts: list[Part] = []
-        method = ""
+        pieces, known, method = self._pieces, self._parts, ""
         while True:
-            self._at += 1
-            piece = self._pieces[self._at]
-            if piece[-1] in "|)]:":
-                yield tuple(parts), method
-                if piece != "|":
-                    return
-                parts, method = [], ""
-            elif piece == "->":
-                self._at += 1
-                method = self._pieces[self._at]
+            at += 1
+            piece = pieces[at]
+            if piece in known:
+                parts.append(known[piece])
             elif piece == "?":
                 parts[-1] = Part(parts[-1].symbol, True, parts[-1].has_value)
+            elif piece == "->":
+                at += 1
+                method = pieces[at]
             elif piece in "([":
-                group = self._group()
-                parts.append(Part(group.symbol, piece == "[", group.has_value))
+                group, at = self._group(at)
+                parts.append(Part(group.symbol, True, group.has_value) if piece == "[" else group)
             else:
-                parts.append(Part(piece, False, piece[0] not in '"_'))
+                alternatives.append((tuple(parts), method))
+                if piece != "|":
+                    return alternatives, at
+                parts, method = [], ""
 
-    def _group(self) -> Part:
-        """A rule of its own, named by its text."""
-        start = self._at + 1
-        alternatives = [parts for parts, _ in self._alternatives()]
-        if len(alternatives) == 1 and len(alternatives[0]) == 1:
-            return alternatives[0][0]
-        name = f"({' '.join(self._pieces[start : self._at])})"
-        if name not in self._groups:
-            self._groups[name] = Part(name, False, any(part.has_value for part in alternatives[0]))
-            self.productions += [Production(name, parts, "") for parts in alternatives]
-        return self._groups[name]
+    def _group(self, start: int) -> tuple[Part, int]:
+        """A rule of its own, named by its text, and the place of its closing bracket."""
+        alternatives, end = self._alternatives(start)
+        first = alternatives[0][0]
+        if len(alternatives) == 1 and len(first) == 1:
+            return first[0], end
+        name = f"({' '.join(self._pieces[start + 1 : end])})"
+        if name not in self._parts:
+            self._parts[name] = Part(name, False, any(part.has_value for part in first))
+            self.productions += [Production(name, parts, "") for parts, _ in alternatives]
+        return self._parts[name], end
 
 
 def source() -> str:

@@ -143,5 +143,6 @@ def roots_of(words: Sequence[str]) -> tuple[str, ...]:
     return tuple(root(word) for word in [word for word in words if word not in GLUE] or words)
 
 
+@lru_cache(maxsize=20_000)
 def roots_in(name: str) -> tuple[str, ...]:
     return roots_of(subwords(name))
