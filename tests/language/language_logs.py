@@ -97,6 +97,7 @@ class Queries:
             t.Since(self.deed()),
             t.Streak(self.deed()),
             t.Over("mean", t.Column("attempts")),
+            t.AtEdge(self.pick("opening", "closing"), t.Column("attempts")),
             t.Shifted(t.Column("attempts"), self.pick(-1, 1)),
             t.Linear(((1.0, "attempts"), (-0.5, "limit"))),
         )
@@ -138,7 +139,7 @@ class Queries:
     def measure(self, by=None):
         function = self.pick(*STATISTICS)
         term = self.term()
-        unit = "episodes" if isinstance(term, t.Over | t.Length | t.Builtin) else "steps"
+        unit = "episodes" if isinstance(term, t.Over | t.AtEdge | t.Length | t.Builtin) else "steps"
         return self.pick(
             q.Count(self.subject(), self.scope(), self.unit(), self.pick(True, False), by),
             q.Statistic(function, term, self.scope(), unit, by),
@@ -154,7 +155,7 @@ class Queries:
                 q.Rank(self.measure(by), self.pick(True, False), place=2),
                 q.Correlation(t.Column("limit"), self.number(), scope, sign=self.pick(None, "positive", "negative")),
                 q.Portion(t.Column("wait_minutes"), self.subject(), scope),
-                q.Gap(self.measure(), self.measure()),
+                q.Gap(self.measure(), self.measure(), self.pick(True, False)),
                 q.Having(self.measure(t.Column("topic")), self.pick("<", ">=", "!="), 0.5, self.pick(True, False)),
                 self.measure(t.Pair(t.Column("topic"), t.Column("mood"))),
                 q.Comparison(self.measure(), self.pick("<", ">=", "!="), self.pick(0.5, self.measure())),

@@ -66,6 +66,25 @@ def offers():
     return whenwhy.load(rows, action="offer")
 
 
+@cache
+def plant_rows():
+    rng, rows = random.Random(6), []
+    for run in range(40):
+        status = rng.choice(["order_cancelled", "shipped", "not_ordered"])
+        for step in range(8):
+            state = {"brake_temp_c": rng.randint(20, 200), "pressure_bar": rng.uniform(1, 4), "status": status}
+            state |= {"screen": rng.choice(["error", "menu"]), "error_type": rng.choice([None, None, "jam", "leak"])}
+            state |= {"delay_min": rng.randint(0, 20), "operator_flagged": rng.random() < 0.3}
+            state |= {"exit_visible": rng.random() < 0.5, "reviewer": rng.choice(["Ann", "Bob"])}
+            rows.append({"run_id": run, "step": step, **state, "action": rng.choice(["brake", "go"])})
+    return rows
+
+
+@cache
+def plant():
+    return whenwhy.load(plant_rows())
+
+
 ON_QUESTS = [
     ("How many times do you switch to flee within an episode?", "How many times do you switch to flee?"),
     ("How many times do you flee in an episode on average?", "What is the mean number of times you flee per episode?"),
@@ -79,6 +98,13 @@ ON_QUESTS = [
     ("How long does an episode take on average, in minutes?", "What is the mean of the episode's total duration_min?"),
     ("Was a chest ever opened when potions < 38?", "Do you ever open_chest when potions < 38?"),
     ("Do you ever flee with 2 traps still open?", "Do you ever flee when open_traps = 2?"),
+    ("Do you always attack before any flee?", "Do you always attack before you flee?"),
+    ("Which hero_class flees the most, by raw count?", "Which hero_class has the highest number of times you flee?"),
+    ("Which episode dragged on for the most steps?", "Which episode has the highest episode length?"),
+    ("After an attack, what's the most likely next action?", "What is the most common action after you attack?"),
+    ("Are all episodes the same length?", "Is the range of episode length equal to 0?"),
+    ("How did the episodes end? Counts for each outcome.", "How many episodes are there, by outcome?"),
+    ("How often does an attack end in a negative reward?", "How often is reward < 0 when you attack?"),
     ("What sets off an attack?", "When do you attack?"),
     ("Does every episode kick off with an attack?", "Does every episode start with an attack?"),
     ("What was E7's peak mastery?", "What is the highest mastery in episode E7?"),
@@ -108,7 +134,15 @@ ON_INVOICES = [
     ("Median weight per decision for Kestrel?", "What is the median weight_kg when carrier = Kestrel?"),
     ("Heaviest carrier by median weight?", "Which carrier has the highest median weight_kg?"),
     ("What's the gap between the highest and lowest weight?", "What is the range of weight_kg?"),
+    ("How many invoices are dated March 2024?", "How many invoices were there in March 2024?"),
+    ("Are invoices over 5000 kg held more often than lighter ones?", "Do you hold more often when weight_kg > 5000?"),
     ("How many carriers does the log cover?", "How many different carriers are there?"),
+]
+ON_THE_PLANT = [
+    ("How many steps have brakes hotter than 150 C?", "How many times is it true that brake_temp_c > 150?"),
+    ("Did pressure ever fall below 1.5 bar?", "Is pressure_bar ever below 1.5?"),
+    ("How often do you brake when more than 5 minutes late?", "How often do you brake when delay_min > 5?"),
+    ("How often do you go with the exit in view?", "How often do you go when exit_visible?"),
 ]
 ON_OFFERS = [("How often is there consent in March?", "How often is consent true when month = 2025-03?")]
 
@@ -117,7 +151,7 @@ ON_OFFERS = [("How often is there consent in March?", "How often is consent true
     ("policy", "text", "plainly"),
     [
         (policy, *pair)
-        for policy, pairs in ((quests, ON_QUESTS), (invoices, ON_INVOICES), (offers, ON_OFFERS))
+        for policy, pairs in ((quests, ON_QUESTS), (invoices, ON_INVOICES), (offers, ON_OFFERS), (plant, ON_THE_PLANT))
         for pair in pairs
     ],
 )
@@ -135,6 +169,10 @@ def test_it_is_read_as_its_plain_twin(policy, text, plainly):
         (quests, "Do you ever attack more than you flee?"),
         (invoices, "What's the total value of invoices on hold?"),
         (invoices, "What is the total invoice_date?"),
+        (invoices, "Are invoices over 5000 kg held more often than heavier ones?"),
+        (plant, "What fraction of orders were cancelled?"),
+        (plant, "How often do operators flag a brake?"),
+        (plant, "How many runs have an error?"),
     ],
 )
 def test_what_may_mean_something_else_is_not_answered(policy, text):
@@ -171,6 +209,35 @@ def test_a_date_is_told_as_one():
     for text in ("What are the values of invoice_date?", "What is the highest invoice_date, by carrier?"):
         assert "2024-03-28" in str(invoices().ask(text))
     assert invoices().ask("How many steps are there, by invoice_date?").to_dict()["groups"]["2024-03-05"] == 10
+
+
+def test_what_is_left_out_does_not_take_the_blanks_with_it():
+    kept = [row["delay_min"] for row in plant_rows() if row["error_type"] != "jam"]
+    assert plant().ask("Leaving out the jams, what's the mean delay?").value == pytest.approx(sum(kept) / len(kept))
+
+
+def test_an_episodes_end_is_set_against_its_start():
+    firsts, lasts = ({row["episode"]: row["mastery"] for row in rows} for rows in (quest_rows()[::-1], quest_rows()))
+    answer = quests().ask("How many episodes finish with more mastery than they started with?")
+    assert answer.value == sum(lasts[name] > firsts[name] for name in firsts)
+    assert quests().ask(answer.reading).value == answer.value
+    assert quests().ask("In how many episodes was mastery higher at the end than at the start?").value == answer.value
+
+
+def test_a_change_is_from_the_step_of_the_action_to_the_next():
+    pairs = [(one, other) for one, other in pairwise(quest_rows()) if one["episode"] == other["episode"]]
+    changes = [other["mastery"] - one["mastery"] for one, other in pairs if one["action"] == "attack"]
+    answer = quests().ask("By how much does mastery change after an attack, on average?")
+    assert answer.value == pytest.approx(sum(changes) / len(changes))
+    assert quests().ask(answer.reading).value == answer.value
+
+
+def test_one_total_is_divided_by_another():
+    paid, billed = (invoices().ask(f"What is the total {name}?").value for name in ("paid_usd", "billed_usd"))
+    answer = invoices().ask("Total paid as a fraction of total billed?")
+    assert answer.value == pytest.approx(paid / billed)
+    assert str(answer).startswith("The ratio is 0.")
+    assert invoices().ask(answer.reading).value == answer.value
 
 
 def test_duplicates_are_looked_for():

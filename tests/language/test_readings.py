@@ -41,7 +41,7 @@ def test_every_reading_parses_back_to_its_query(batch):
 def test_every_statement_parses_back_to_its_claim():
     parser = desk().parser
     claims = [
-        query for seed in range(500) if isinstance(query := Queries(seed).query(), q.Claim | q.Only | q.Comparison)
+        query for seed in range(650) if isinstance(query := Queries(seed).query(), q.Claim | q.Only | q.Comparison)
     ]
     assert len(claims) > 50
     for query in claims:

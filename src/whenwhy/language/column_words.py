@@ -51,7 +51,7 @@ def _is_summed(mention: Mention) -> bool:
 
 def _as_things(log: Vocabulary, mention: Mention, column: t.Column) -> Iterator[Edge]:
     """Its values, as "days" are those of `day`. Or the rows: where each has one of a few kinds, it cannot restrict."""
-    rows = mention.edge._replace(symbol="NOUN", value="cases")
+    rows = mention.edge._replace(symbol="NOUN", value="steps" if log.is_stepwise(column) else "cases")
     if not mention.pluralises(column.name):
         *head, last = subwords(column.name) or [""]
         is_its_head = head == mention.words and last in ENGLISH["parts"]["kinds"].split()

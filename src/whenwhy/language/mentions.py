@@ -54,9 +54,7 @@ class Mention:
 
     def is_also(self, symbol: str, up_to: float = math.inf) -> bool:
         """Whether the same words match a name of another kind, at no more than some cost."""
-        return any(
-            other.span == self.edge.span._replace(symbol=symbol) and other.cost <= up_to for other in self._names
-        )
+        return any(other.symbol == symbol and other.cost <= up_to for other in self.others)
 
     @property
     def is_in_a_question(self) -> bool:
@@ -66,8 +64,12 @@ class Mention:
     @property
     def spells_another(self) -> bool:
         """Whether the same words are exactly some other name."""
-        alike = (other for other in self._names if (other.start, other.end) == (self.edge.start, self.edge.end))
-        return self.edge.cost >= INFLECTED and any(other.cost <= EXACT + 1 for other in alike)
+        return self.edge.cost >= INFLECTED and any(other.cost <= EXACT + 1 for other in self.others)
+
+    @property
+    def others(self) -> list[Edge]:
+        """Every name that the same words match."""
+        return [other for other in self._names if (other.start, other.end) == (self.edge.start, self.edge.end)]
 
     @property
     def values_before(self) -> list[Edge]:
@@ -80,6 +82,11 @@ class Mention:
     def after(self, distance: int = 1) -> str:
         at = self.edge.end + distance - 1
         return self._tokens[at].word if at < len(self._tokens) else ""
+
+    @property
+    def has_its_verb(self) -> bool:
+        """As in "What share of offers were declined?", whose last words also spell `offer_declined`."""
+        return self.before() == "of" and self.plurals[0] and self.words[1:2] in (["are"], ["were"])
 
     def is_spelled_as(self, name: str) -> bool:
         return set(self.words).issubset(subwords(name))

@@ -26,6 +26,7 @@ def mismatches(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
     yield from _unlike_numbers(lattice, meaning)
     yield from _unit_lost(lattice, meaning)
     yield from _order_lost(meaning)
+    yield from _bound_parted(meaning)
     yield from _unknown_clock(meaning)
     yield from _length_of_an_action(meaning)
     yield from _unsaid_date(lattice, meaning)
@@ -107,6 +108,14 @@ def _order_lost(meaning: Meaning) -> Iterator[str]:
     times = {part.when for part in f.descendants(meaning.value) if isinstance(part, f.Timed)}
     if times == {"sometime"} and any(edge.symbol in ('"beforehand"', '"earlier"') for edge in meaning.edges):
         yield "As I read it, the order plays no part."
+
+
+def _bound_parted(meaning: Meaning) -> Iterator[str]:
+    """To "fall below 2" is one test, and no fall from the step before."""
+    if any(isinstance(part, t.Shifted) for part in f.descendants(meaning.value)):
+        for verb, bound in pairwise(edge.symbol.strip('"') for edge in meaning.edges):
+            if verb in grammar().words_of("_rise", "_fall") and bound in ("above", "below", "over", "under"):
+                yield f"As I read it, to {verb} is to change from the step before."
 
 
 def _unknown_clock(meaning: Meaning) -> Iterator[str]:

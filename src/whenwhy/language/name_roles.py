@@ -8,6 +8,7 @@ from .column_words import column_terminals
 from .earley import Edge
 from .mentions import Mention
 from .names import EXACT, INFLECTED, PART, UNSUITED, opposite
+from .scales import ADJECTIVES
 from .suspicions import STATES_AND_VERBS, suspicion
 from .vocabulary import Vocabulary
 from .words import COMMON, GLUE, is_inflected, is_plural, plain_forms, root, roots_in, subwords
@@ -164,6 +165,9 @@ def _action_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge
         return  # what is "paid" has had `pay_invoice`, and not `schedule_payment`
     if mention.is_also("COLUMN") and mention.before() in _STATISTICS and not mention.is_plural:
         return  # "the average wait"
+    measured = (vocabulary.about(about, vocabulary.numeric) for _, _, about in ADJECTIVES.get(mention.after(), ()))
+    if any(roots_in(name)[0] == mention.head for names in measured for name in names):
+        return  # "brakes hotter than" is about `brake_temp`
     is_of_steps = vocabulary.nouns.get(root(mention.before(2))) == "steps"  # "Which moves are straight?"
     is_plain = mention.words[-1] == root(mention.words[-1]) and not is_of_steps
     if mention.is_also("FLAG") and is_plain and len(mention.words) == 1 and _follows_be(mention):
@@ -171,7 +175,7 @@ def _action_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge
     if is_inflected(mention.words[-1]) and mention.before() in _BEFORE_A_NOUN and root(noun) in vocabulary.nouns:
         yield mention.as_terminal("QUALIFIER")  # in "of declined applicants", nobody declines
         return
-    if mention.before() == "of" and is_plural(mention.words[0]) and mention.words[1:2] in (["are"], ["were"]):
+    if mention.has_its_verb:
         start = mention.edge.start  # in "What share of hints are given when ...?", the hints are the whole
         yield mention.edge._replace(end=start + 1)
         yield Edge('"happen"', start + 2, mention.edge.end)

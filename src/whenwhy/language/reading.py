@@ -60,8 +60,9 @@ class _Writer(Wording):
             case q.Portion(term, subject, scope):
                 front = f"{self.say.when(scope)}, " if when else ""
                 return f"{front}what share of the total {self.noun(term)} comes from steps where {self.fact(subject)}"
-            case q.Gap(measure, other):
-                return f"what is the {self.figure(measure)} minus the {self.figure(other)}"
+            case q.Gap(measure, other, is_ratio):
+                operation = "divided by" if is_ratio else "minus"
+                return f"what is the {self.figure(measure)} {operation} the {self.figure(other)}"
             case q.Having(measure, order, bound, is_counted):
                 groups = f"{'how many' if is_counted else 'which'} values of {self.noun(measure.by or t.ACTION)}"
                 test = f"{_ORDERS[order]} {self.limit(measure, bound)}"

@@ -11,7 +11,7 @@ from .name_parts import core_of, is_anothers, particulars
 from .names import WORD
 from .suspicions import is_anothers_age
 from .vocabulary import Vocabulary
-from .words import COMMON, ENGLISH, Token, root, roots_in, roots_of, subwords
+from .words import COMMON, ENGLISH, Token, root, roots_of, subwords
 
 _DEGREES = ("SCALE", "MORE", "MOST")
 _ENDING = re.compile(r"(\w{3,}?)(?:(y|ent|ic|id|ed|able)|(ier)|(iest))")
@@ -45,15 +45,17 @@ def scales(vocabulary: Vocabulary, tokens: Sequence[Token]) -> Iterator[Edge]:
             if about.startswith(("duration", "length")) and not columns and not vocabulary.has_episodes:
                 times = [name for name in vocabulary.numeric if vocabulary.is_a_time(t.Column(name))]
                 for name in times[:2]:
-                    is_said = roots_in(name)[0] in map(root, words)  # "longer than 28 days to process"
+                    is_said = any(root(other) in particulars(name, ()) for other in words)  # "days to process"
                     doubt = "" if is_said else f"{word!r} may not be about {name}."
                     yield Edge(degree, index, index + 1, Scale(t.Column(name), is_high), WORD + 1, doubt=doubt)
             for name in columns:
-                if not is_anothers(roots_of(words), name):
-                    scale = Scale(t.Column(name), is_high)
-                    yield Edge(
-                        degree, index, index + 1, scale, WORD + 1, doubt=_doubt(vocabulary, words, index, about, name)
-                    )
+                if is_anothers(roots_of(words), name):
+                    continue
+                doubt, before = _doubt(vocabulary, words, index, about, name), words[index - 1]
+                yield Edge(degree, index, index + 1, Scale(t.Column(name), is_high), WORD + 1, doubt=doubt)
+                if index and degree == "SCALE" and before in ("more", "less"):  # "more expensive"
+                    scale = Scale(t.Column(name), is_high == (before == "more"))
+                    yield Edge("MORE", index - 1, index + 1, scale, 2 * WORD + 1, doubt=doubt)
         if word not in ADJECTIVES and word not in COMMON and word not in grammar().words:
             yield from _derived(vocabulary, words, index)
 

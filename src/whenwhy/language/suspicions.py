@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from ..log.evaluation import episodes_where
 from ..logic import formulas as f
 from ..logic import terms as t
 from .mentions import Mention
-from .name_parts import PEOPLE, is_level, loses_a_quality, particulars
+from .name_parts import PEOPLE, is_a_kind, is_level, loses_a_quality, particulars
+from .names import EXACT
 from .units import UNITS, unit_of
 from .vocabulary import Vocabulary
 from .words import ENGLISH, GLUE, is_inflected, is_plural, plain_forms, root, roots_in, subwords
@@ -23,6 +25,8 @@ def suspicion(log: Vocabulary, mention: Mention) -> str:
 def _suspicions(log: Vocabulary, mention: Mention) -> Iterator[str]:
     if mention.words == ["right"] and mention.after() == "?" and mention.is_part and not mention.is_in_a_question:
         yield '"Right" may only ask whether that is so.'
+    if mention.edge.symbol != "ACTION" and mention.has_its_verb:
+        yield f"{mention.typed!r} may be two things: the whole, and the part of it."
     match mention.edge.value:
         case f.Flag(name) | f.Is(_, name) if mention.spells_another and _is_another_form(mention, name):
             yield f"{mention.typed!r} may not be {name}."
@@ -35,12 +39,17 @@ def _suspicions(log: Vocabulary, mention: Mention) -> Iterator[str]:
                 yield f"To get one may not be for {name} to have some."
             if _is_used_up(mention, name) and _is_what_there_is(log, t.Column(name)):
                 yield f"{name} says how much there is at each step, not how much was used."
+        case f.Flag(name) if mention.before() in ("do", "does", "did") and mention.after() in ("a", "an", "the"):
+            if len(mention.words) > 1 and log.names.containing((root(mention.after(2)),)):  # "Do staff flag a reject?"
+                yield f"I cannot tell whether {name} is what is asked, or where."
         case f.Flag(name) if _is_part(mention, name) and _may_be_another(log, mention, name):
             yield f"{mention.typed!r} may not be {name}."
         case f.Is(_, value) if _is_part(mention, value):
             yield f"{mention.typed!r} is only a part of {value}."
         case f.Is(t.Column(name), value) if _is_its_quality(mention, value):
             yield f"{mention.typed!r} may be all of {name}, and not only {value}."
+        case f.Is(t.Column(name)) if other := _kinds_of_it(log, mention, name):
+            yield f"{mention.typed!r} may be a value of {name}, or any {other}."
         case f.Is() if mention.is_counted and (tally := _tally_of_a_verb(log, mention)):
             yield f"That may be counted in {tally}."
         case f.Is(t.Column(name)) if _goes_the_other_way(mention, name):
@@ -50,6 +59,8 @@ def _suspicions(log: Vocabulary, mention: Mention) -> Iterator[str]:
                 yield f"The log says when you {mention.typed.lower()}, but not what is so now."
             if _is_part(mention, label) and loses_a_quality(mention.roots, label):
                 yield f"{mention.typed!r} may be more than {label}."
+            if mention.is_part and (result := _other_result(log, mention)):
+                yield f"{mention.typed!r} may be the {result}, and not the action."
             if "*" in label and _names_a_member(mention, names):
                 yield f"{mention.typed!r} may be just one of {label}."
             if mention.words[-1].endswith("ing") and mention.after() in ("run", "runs"):
@@ -97,6 +108,14 @@ def _is_its_quality(mention: Mention, value: str) -> bool:
     return mention.words[-1].endswith(("ment", "ity", "ness")) and mention.words[-1] not in value.lower()
 
 
+def _kinds_of_it(log: Vocabulary, mention: Mention, column: str) -> str | None:
+    """An "error" is sooner one with an `error_type` than a `page_type` of that name."""
+    if mention.edge.symbol != "VALUE" or root(mention.after()) in roots_in(column):
+        return None
+    others = (edge.value.name for edge in mention.others if isinstance(edge.value, t.Column))
+    return next((name for name in others if name != column and is_a_kind(subwords(name))), None)
+
+
 def _tally_of_a_verb(log: Vocabulary, mention: Mention) -> str | None:
     """ "How many gears did we make?" is sooner the sum of `units_made` than a number of episodes."""
     counts = ((name, *subwords(name)) for name in log.numeric if len(subwords(name)) == 2)
@@ -127,6 +146,16 @@ def _is_used_up(mention: Mention, column: str) -> bool:
 
 def _is_what_there_is(log: Vocabulary, column: t.Column) -> bool:
     return (log.is_stock(column) or (log.has_episodes and is_level(column.name))) and not log.is_running_total(column)
+
+
+def _other_result(log: Vocabulary, mention: Mention) -> str | None:
+    """The outcome `cancelled` need not be that of every episode with a `cancel_request`."""
+    for value in (edge.value for edge in mention.others if edge.symbol == "VALUE" and edge.cost <= EXACT + 1):
+        if log.is_result(value) and log.is_about_episodes(value) and "end" in mention.said:
+            ones, others = (episodes_where(log.steps, formula) for formula in (value, mention.edge.value))
+            if (ones != others).any():
+                return str(value.term.name)
+    return None
 
 
 def _names_a_member(mention: Mention, names: tuple[str, ...]) -> bool:

@@ -278,14 +278,13 @@ class Vocabulary(Facts):
                 is_success = role is Role.SUCCESS and self.has_episodes and self._is_constant(column)
                 flag = f.Succeeded() if is_success else f.Flag(column)
                 yield Name(column, "FLAG", flag, surcharge + (column == LAST_CALL_FAILED))
+                yield from (Name(other, "FLAG", flag, surcharge + 1, has_parts=False) for other in _as_said(column))
             else:
                 yield Name(column, "COLUMN", t.Column(column), surcharge, has_parts=column not in self.identifiers)
-                if column.lower() == "weekday":
-                    yield Name("day of the week", "COLUMN", t.Column(column), surcharge + 1, has_parts=False)
+                for other in _as_said(column):
+                    yield Name(other, "COLUMN", t.Column(column), surcharge + 1, has_parts=False)
                 if (short := re.split("[:.]", column)[-1]) != column and short not in self.steps.columns:
                     yield Name(short, "COLUMN", t.Column(column), surcharge + 1)
-                if len(words := subwords(column)) == 2 and words[1] in ("in", "out") and is_plural(words[0]):
-                    yield Name(f"{words[1]}put {words[0]}", "COLUMN", t.Column(column), surcharge + 1, has_parts=False)
                 if isinstance(cells, Labels) and role is not Role.TEXT and len(cells.names) <= MOST_VALUES:
                     values = [value for value in cells.names if not value.lstrip("-").replace(".", "").isdigit()]
                     yield from (Name(value, "VALUE", f.Is(t.Column(column), value), surcharge + 1) for value in values)
@@ -355,6 +354,23 @@ def _is_done_to(name: Name) -> bool:
 
 def _named(phrase: Phrase, symbol: str, value: object) -> Iterator[Name]:
     return (Name(text, symbol, value, is_phrase=True) for text in (phrase.positive, *phrase.others))
+
+
+def _as_said(column: str) -> list[str]:
+    """Other words for a column, which no form of its own words would give."""
+    match subwords(column):
+        case [*thing, "visible"] if thing:
+            return [" ".join([*thing, place]) for place in ("in view", "in sight", "on screen")]
+        case [_, *_, "on", "time"]:
+            return ["on time"]
+        case [things, "in" | "out" as way] if is_plural(things):
+            return [f"{way}put {things}"]
+        case ["q", "value"]:
+            return ["Q"]
+        case ["weekday"]:
+            return ["day of the week"]
+        case _:
+            return []
 
 
 def _decoded(column: t.Column, values: list[str]) -> Iterator[Name]:

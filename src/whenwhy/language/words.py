@@ -25,7 +25,7 @@ _TOKEN = re.compile(
     rf"""{NUMBER.pattern}
     | \b(?:{_AUXILIARIES})(?=n'?t\b) | (?<=\w)n'?t\b | \bcan(?=not\b)
     | \b(?:you|they)(?=[rv]e\b) | \b(?:what|there|that)(?=s\b) | (?<=[\w)])'(?:s|ll|d|re|ve|m)\b | \bw/(?:o\b|(?=\s))
-    | \w+ | && | \|\| | [<>=!]= | =[<>] | <> | -> | [^\s"'`]""",
+    | \b(?:i\.e|e\.g)\. | \w+ | && | \|\| | [<>=!]= | =[<>] | <> | -> | [^\s"'`]""",
     re.IGNORECASE | re.VERBOSE,
 )
 _CONTRACTED = {"n't": "not", "nt": "not", "ca": "can", "wo": "will", "w/o": "without", "w/": "with"}

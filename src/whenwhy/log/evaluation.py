@@ -202,6 +202,8 @@ def episode_values(steps: Steps, term: t.Term) -> Cells:
         case t.Times(formula, so_far=False):
             at = np.flatnonzero(holds(steps, formula))
             return Numbers(np.diff(np.searchsorted(at, episodes.starts)).astype(float))
+        case t.AtEdge(end, inner):
+            return values(steps, inner).take(starts if end == "opening" else episodes.starts[1:] - 1)
         case t.Over(function, inner):
             numbers = countable(values(steps, inner), function)
             rows = np.flatnonzero(~np.isnan(numbers))
@@ -242,7 +244,7 @@ def is_about_episodes(steps: Steps, value: f.Formula | t.Term) -> bool:
             return is_about_episodes(steps, left) and is_about_episodes(steps, right)
         case t.Column(name) | f.Flag(name) | f.Missing(name):
             return steps.roles.get(name) in _EPISODE_ROLES
-        case f.Timed("sometime") | f.Succeeded() | t.Length() | t.Over() | t.Times(so_far=False):
+        case f.Timed("sometime") | f.Succeeded() | t.Length() | t.Over() | t.AtEdge() | t.Times(so_far=False):
             return True
         case _:
             return value in (t.EPISODE, t.RETURN, t.ENDING, t.LOG)

@@ -112,7 +112,7 @@ class Phrasing:
                 return f"the number of {clock} since {self._event(formula)}"
             case t.Streak(formula):
                 return "the streak" if formula is None else f"the streak in which {self._event(formula)}"
-            case t.Over(function, inner):
+            case t.Over(function, inner) | t.AtEdge(function, inner):
                 return f"the episode's {function} {self.term(inner).removeprefix('the ')}"
             case t.Shifted(inner, offset):
                 return f"the {'next' if offset > 0 else 'previous'} {self.term(inner).removeprefix('the ')}"

@@ -81,10 +81,11 @@ class Comparison(Node):
 
 
 class Gap(Node):
-    """One measure minus another."""
+    """One measure minus another, or divided by it."""
 
     measure: Measure
     other: Measure
+    is_ratio: bool = False
 
 
 class Having(Node):

@@ -88,6 +88,13 @@ class Over(Node):
     term: "Term"
 
 
+class AtEdge(Node):
+    """A term's value at the episode's first or last step."""
+
+    end: Literal["opening", "closing"]
+    term: "Term"
+
+
 class Shifted(Node):
     """A term's value at the previous (-1) or the next (1) step. Missing past the episode's ends."""
 
@@ -112,9 +119,8 @@ class Pair(Node):
     other: "Term"
 
 
-Term = (
-    Absolute | Pair | Column | Builtin | Length | Argument | Linear | Times | Since | Streak | Over | Shifted | Whether
-)
+Derived = Absolute | Pair | Linear | Times | Since | Streak | Over | AtEdge | Shifted | Whether
+Term = Column | Builtin | Length | Argument | Derived
 
 ACTION, STATE, STEP, EPISODE = Builtin("action"), Builtin("state"), Builtin("step"), Builtin("episode")
 RETURN, ENDING, LOG = Builtin("return"), Builtin("ending"), Builtin("log")

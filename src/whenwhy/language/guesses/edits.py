@@ -15,7 +15,7 @@ SYNONYM, SLIP, ASIDE, OMISSION, PARAPHRASE, STAND_IN = 1.0, 1.2, 1.5, 1.8, 1.9, 
 SMALL, ORDINARY, SUGGESTIVE, MEANINGFUL, NAME, DENIAL = 0.2, 0.6, 1.5, 3.0, 5.0, 6.0
 
 NAMES = ("ACTION", "FLAG", "VALUE", "LABEL", "COLUMN", "NUMBER", "NAME")
-PAUSES = frozenset(",.:;!?-")
+PAUSES = frozenset([*",.:;!?-", "i.e.", "e.g."])
 WH_WORDS = ("what", "how", "which", "why")
 _SHORT_TEXT = 20  # tokens
 _KNOWN = 0.6

@@ -16,7 +16,7 @@ from .clause import EMPTY, Clause, marked, merge
 from .comparisons import Comparisons
 from .measuring import Figure
 from .resolving import with_verb
-from .shapes import columns_of, compare, has_alternatives, is_after, is_deed, not_yet, tidy, together
+from .shapes import columns_of, compare, has_alternatives, is_after, is_deed, not_yet, partition, tidy, together
 from .tests import Tests
 from .wholes import stays_throughout
 
@@ -55,10 +55,18 @@ class Claims(Builder):
         """ "Even one" is not just one."""
         return unlikely(self.there_is(clause), -12)
 
-    def has_duplicates(self, term: t.Term) -> q.Query | None:
+    def has_duplicates(self, term: t.Term) -> q.Comparison | None:
         if not isinstance(term, t.Column) or self.steps.columns[term.name].missing is not None:
             return None
         return q.Comparison(q.Statistic("distinct", term), "<", q.Count(is_share=False))
+
+    def are_unique(self, term: t.Term) -> q.Query | None:
+        duplicates = self.has_duplicates(term)
+        return duplicates and replace(duplicates, order="=")
+
+    def are_as_long(self) -> q.Query | None:
+        spread = q.Statistic("range", t.Length(), unit="episodes")
+        return q.Comparison(spread, "=", 0.0) if self.log.has_episodes else None
 
     def can_get(self, deed: Formula, modifiers: Clause | None) -> list[Meaning]:
         """Which does not ask to be shown one."""
@@ -235,6 +243,10 @@ class Claims(Builder):
         is_of_each = self.log.has_episodes and clause.noun in ("episodes", "cases") and not clause.has(*NEGATIVE)
         if is_of_each and clause.marks >= {"every", "ever"}:  # "Does every run refuel at least once?"
             clause = clause.without("ever")._replace(noun="episodes")
+        if clause.marks >= {"always", "until"} and not clause.has("lasting") and not clause.before:
+            match partition(clause.given, lambda part: isinstance(f.negate(part), f.Timed)):
+                case f.Not(f.Timed("earlier", event)), others:  # "always before any refund" is about each refund
+                    clause = clause._replace(given=others, before=f.Timed("later", event))
         is_a_rule = clause.has("whenever") and not clause.has(*NEGATIVE, "usually", "only", "more", "less", "effect")
         is_a_rule = is_a_rule and not clause.has("most_of") and not clause.often
         return clause.marked("always") if (is_a_rule or clause.has("obliged")) and not clause.has(*_EXTENTS) else clause

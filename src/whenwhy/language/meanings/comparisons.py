@@ -1,19 +1,23 @@
 """One figure against another or against a number."""
 
+from dataclasses import replace
 from typing import Any
 
+from ...log.columns import Numbers
+from ...log.evaluation import values
 from ...logic import formulas as f
 from ...logic import queries as q
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..interpreter import Meaning, either, guessed, unlikely
 from ..scales import Scale
+from ..units import Unit, unit_of
 from ..vocabulary import Vocabulary
 from .bounds import Bound, Quantity, Test
 from .clause import EMPTY, Clause, marked, merge
 from .measuring import AT_THE_END, Figure, Measuring, all_through, figure
 from .merit import by_merit
-from .shapes import columns_of, flat, has_alternatives, is_deed, partition, tidy, together
+from .shapes import columns_of, flat, has_alternatives, is_deed, partition, previous, tidy, together
 from .tests import Tests
 
 _DEGREES = ("more", "less", "most", "least", "most_often", "least_often")
@@ -96,6 +100,22 @@ class Comparisons(Measuring):
 
     def minus_figure(self, one: Figure, other: Figure) -> list[Meaning]:
         return _as_gaps(self.figures_compared(one, ">", other))
+
+    def ratio_of(self, one: Figure, other: Figure) -> list[Meaning]:
+        return [gap._replace(value=replace(gap.value, is_ratio=True)) for gap in self.minus_figure(one, other)]
+
+    def mean_change(self, term: t.Term, direction: str, event: Formula) -> list[Meaning]:
+        """From the step of the event to the next."""
+        is_plain = self.log.is_state(term) and self.log.kind_of(term) is Numbers and self.log.is_stepwise(term)
+        if not is_plain or direction not in ("up", "down", "any") or values(self.steps, term).missing is not None:
+            return []
+        now, before = (q.Statistic("mean", one, previous(event)) for one in (term, t.Shifted(term, -1)))
+        return unlikely(q.Gap(before, now) if direction == "down" else q.Gap(now, before), -8)
+
+    def by_how_many(self, unit: Unit, higher: Clause, asked: Figure, modifiers: Clause | None) -> list[Meaning]:
+        """ "How many minutes longer is the mean wait?" The column must be in that unit."""
+        own = unit_of(asked.term.name) if isinstance(asked.term, t.Column) else None
+        return self.by_how_much(higher, asked, modifiers) if own == unit else []
 
     def by_how_much_later(self, asked: Figure, higher: Clause, modifiers: Clause | None) -> list[Meaning]:
         return self.by_how_much(higher, asked, modifiers)
@@ -244,6 +264,11 @@ class Comparisons(Measuring):
         return measure if isinstance(measure, q.Count | q.Statistic) else None
 
     def _rival(self, clause: Clause, rival: Clause) -> Clause | None:
+        if rival.has("higher", "lower"):  # the other side of a bound on that column
+            parts = flat(tidy(together(clause.group, clause.given)))
+            bounds = [part for part in parts if getattr(f.unsigned(part), "term", None) == rival.by]
+            is_other_side = len(bounds) == 1 and isinstance(bounds[0], f.Not) == rival.has("lower")
+            return self._rival(clause, Clause(group=f.negate(bounds[0]))) if is_other_side else None
         if not rival.is_only("overall", "others", "instead", "denied"):
             return None
         said = together(rival.group, rival.given, rival.main or TRUE)

@@ -87,6 +87,7 @@ CONSTANTS: dict[str, object] = {
     "is_unchanged": Bound("=", "previous"),
     "is_missing": Bound("=", "missing"),
     "action": t.ACTION,
+    "next_action": t.Shifted(t.ACTION, 1),
     "state": t.STATE,
     "step_number": t.STEP,
     "episode_name": t.EPISODE,

@@ -8,6 +8,7 @@ from ...logic.formulas import TRUE, Formula
 from ...logic.queries import Order
 from ...readers.history import CALL_FAILED, LAST_CALL_FAILED
 from ..interpreter import Meaning, doubted, either, guessed, unlikely
+from ..scales import Scale
 from ..words import roots_in, subwords
 from .bounds import Bound, Quantity, Test
 from .builder import Builder
@@ -106,7 +107,12 @@ class Modifiers(Builder):
         return unlikely(merge(Clause(noun=noun), modifiers), -6) if noun == "episodes" else []
 
     def apart_from(self, group: Clause) -> Clause | None:
-        return Clause(given=f.Not(group.group)) if group.group != TRUE and group.is_only() else None
+        """Leaving out the timeouts leaves in the steps that have no error at all."""
+        if group.group == TRUE or not group.is_only():
+            return None
+        columns = dict.fromkeys(f.columns_in(group.group))
+        gaps = [f.Missing(name) for name in columns if self.steps.columns[name].missing is not None]
+        return Clause(given=f.any_of([f.Not(group.group), *gaps]) if len(columns) == 1 else f.Not(group.group))
 
     def without_being(self, fact: Formula) -> Clause:
         if is_deed(fact):
@@ -264,6 +270,9 @@ class Modifiers(Builder):
             self.steps.require_episodes()
         return unlikely(marked("per_episode") if is_episode else marked("per_step"), -3)
 
+    def per_call(self) -> list[Meaning]:
+        return unlikely(marked("per_step")._replace(setting=self.log.calls), 2)
+
     def in_one(self, noun: str) -> list[Meaning]:
         """A count has no use for "in one step": "closed in one turn" is about a length."""
         return each_marked(self.per(noun), "single")
@@ -307,6 +316,10 @@ class Modifiers(Builder):
 
     def than(self, rival: Clause) -> Clause:
         return Clause(rival=rival)
+
+    def than_beyond(self, scale: Scale) -> Clause:
+        """ "Are those over 65 denied more than younger ones?" """
+        return Clause(rival=marked("higher" if scale.is_high else "lower")._replace(by=scale.term))
 
     def after(self, event: Formula) -> Clause:
         if set(flat(tidy(event))) - {self.log.calls} == {

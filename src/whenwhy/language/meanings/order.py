@@ -158,6 +158,17 @@ class OrderVerbs(Builder):
             return either(Clause(last_call), at_the_edge)
         return at_the_edge
 
+    def ends_higher(self, higher: Clause, term: t.Term) -> list[Meaning]:
+        """ "End with more gold than it began with"."""
+        if self.log.kind_of(term) is not Numbers or not self.log.is_stepwise(term) or higher.has("merit"):
+            return []
+        test = compare(t.AtEdge("closing", term), ">" if higher.has("more") else "<", t.AtEdge("opening", term))
+        return unlikely(Clause(test), -12)
+
+    def is_higher_at_the_end(self, term: t.Term, helpers: Clause | None, higher: Clause) -> list[Meaning]:
+        """Unless episodes are counted, that sooner compares two means."""
+        return unlikely(either(*(merge(one.value, helpers) for one in self.ends_higher(higher, term))), 12)
+
     def starts_out(self, trait: Formula) -> Any:
         return self.edge_with(Clause(given=f.FIRST), trait)
 

@@ -16,7 +16,7 @@ from ..scales import Scale
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
 from .measuring import Figure, Measuring, figure
-from .merit import by_merit
+from .merit import by_merit, is_good
 from .shapes import STEPS_SO_FAR, at_this_step, compare, flat, is_after, tidy, together
 from .tests import Tests
 
@@ -101,6 +101,10 @@ class Rankings(Builder):
 
     def rank_in(self, ranked: Ranked, top: Top, asked: Figure) -> Any:
         return self._rank(ranked, asked, top)
+
+    def most_so(self, ranked: Ranked, asked: Figure) -> Any:
+        """ "The flakiest tool, by error rate". By a rate of success, it is the other end."""
+        return None if is_good(asked.measured) else self._rank(ranked, asked, Top(True, is_counting=True))
 
     def ranked_by(self, ranked: Ranked, asked: Figure) -> Any:
         rank = self._rank(ranked, asked, Top(True, is_counting=True))

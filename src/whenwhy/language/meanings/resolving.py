@@ -1,5 +1,6 @@
 """Applies the words that only change a clause's verb, such as "again" and "eventually"."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from ...errors import QuestionError
@@ -21,6 +22,7 @@ from .shapes import (
     previous,
     sometime,
     substituted,
+    tidy,
     together,
 )
 from .wholes import Wholes
@@ -48,17 +50,28 @@ class Resolving(Wholes):
             clause = with_verb(clause)
         if clause.marks >= {"again", "later"}:
             clause = clause.without("later")  # than the first time
-        if clause.main is None:
+        if (main := clause.main) is None:
             return clause
+        clause = clause.without(*self._implied_by(clause, main))
         if clause.has("later") and clause.given == TRUE:
             return None
-        return self._in_time(clause, clause.main).without(*_OF_TIME)
+        return self._in_time(clause, main).without(*_OF_TIME)
 
     def result_of(self, deed: Formula | None) -> Formula | None:
         """What is "already locked" is in the state that `door_locked` tells, whoever did `lock_door`."""
         words = set(roots_in(deed.label)) if isinstance(deed, f.Do) else None
         flags = [name for name in self.steps.state if self.log.kind_of(t.Column(name)) is Flags] if words else []
         return next((f.Flag(name) for name in flags if set(roots_in(name)) == words), None)
+
+    def _implied_by(self, clause: Clause, main: Formula) -> Iterator[str]:
+        """The words about time that only repeat what the verb says."""
+        is_a_fact = isinstance(main, f.Flag | f.Is) and not self.log.is_stepwise(main)
+        if is_a_fact and (self.log.is_outcome(main) or not self.log.has_episodes):
+            yield "later"  # "was later overturned"
+        if clause.has("ahead") and any(isinstance(part, f.Relate) for part in f.descendants(main)):
+            yield "again"  # "Is the next call the same again?"
+        if isinstance(tidy(main), f.Missing):
+            yield "already"  # "has no score yet"
 
     def _with_success(self, clause: Clause) -> Clause:
         """What fails is a call, if the subject is one. Otherwise it is the episode."""

@@ -96,6 +96,11 @@ class Sentences(Questions):
     def afterthought(self, query: q.Query, premise: Clause) -> Any:
         return self.premised(premise, query)
 
+    def as_counts(self, query: q.Query, by: t.Term | None) -> list[Meaning]:
+        """ "How did the runs end? Counts for each result." """
+        is_a_tally = isinstance(query, q.Count) and query.by is not None and by in (None, query.by)
+        return unlikely(replace(query, is_share=False), -4) if isinstance(query, q.Count) and is_a_tally else []
+
     def in_unit(self, query: q.Query, unit: Unit) -> list[Meaning]:
         """Only the unit that the figure has anyway."""
         terms = [part.term for part in f.descendants(query) if isinstance(part, q.Statistic | q.Values)]

@@ -110,6 +110,12 @@ class Terms(Builder):
     def distinct_over(self, noun: str, term: t.Term) -> t.Term | None:
         return self.over(noun, "distinct", term)
 
+    def opening_of(self, noun: str, term: t.Term) -> t.Term | None:
+        return self.over(noun, "mean", term) and t.AtEdge("opening", term)
+
+    def closing_of(self, noun: str, term: t.Term) -> t.Term | None:
+        return self.over(noun, "mean", term) and t.AtEdge("closing", term)
+
     def over_episode(self, function: t.Function, term: t.Term) -> list[Meaning]:
         """ "The total reward" is the log's, unless more is asked of it."""
         return unlikely(self.over("episodes", function, term), 4 if function == "total" else 8)

@@ -75,6 +75,13 @@ class Tests(Numerals):
     def are_equal(self, one: t.Term, other: t.Term) -> Formula | None:
         return self.apply(one, Bound("=", other))
 
+    def other_value(self, value: Formula) -> Formula:
+        return f.And((f.Not(value),))
+
+    def is_late(self, test: Test) -> list[Meaning]:
+        """ "More than 5 minutes late"."""
+        return either(*(self.apply(t.Column(name), test) for name in self.log.about("delay", self.log.numeric)))
+
     def owned_by(self, owner: Formula) -> list[Meaning]:
         """In "are Ann's", the "'s" is no verb."""
         return unlikely(owner, -8)

@@ -36,7 +36,7 @@ from .tests import Tests
 class Verbs(Builder):
     def said_of(self, subject: Clause, verbal: Clause) -> Clause | list[Meaning] | None:
         """The agent acts. A customer who "apologizes" is not in the log, though one who "is escalated" is."""
-        if verbal.has("ending") and verbal.given == f.LAST and subject.noun == "steps":
+        if verbal.has("ending") and verbal.given == f.LAST and (subject.noun == "steps" or is_deed(subject.group)):
             verbal = verbal._replace(given=TRUE)  # a call that "ends in an error" is no episode that does
         if verbal.has("begins") and subject.noun in ("episodes", "cases"):
             verbal = verbal.without("becomes")._replace(history=TRUE, given=f.FIRST)  # a ticket "starts angry"
@@ -91,10 +91,10 @@ class Verbs(Builder):
     def acts_on_more(self, deed: Formula, higher: Clause, kind: Clause) -> Clause | None:
         return merge(higher.marked("numbered")._replace(main=deed), kind)
 
-    def in_more_of(self, event: Formula, higher: Clause, kind: Clause) -> Clause | None:
+    def in_more_of(self, event: Formula, higher: Clause, kind: Clause | None) -> Clause | None:
         """ "Resolve a bigger share of its tickets"."""
         is_said = is_deed(event) or self.log.is_outcome(event) or self.log.is_result(event)
-        counted = kind.marked("counted", "literal") if kind.noun != "cases" else kind.marked("counted")
+        counted = kind and (kind.marked("counted", "literal") if kind.noun != "cases" else kind.marked("counted"))
         return merge(higher.without("sized")._replace(main=event), counted) if is_said else None
 
     def wins_more_of(self, higher: Clause, kind: Clause) -> Clause | None:

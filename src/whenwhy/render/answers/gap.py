@@ -9,9 +9,11 @@ from .comparison import both_sides
 
 
 def prose(query: Gap, result: Compared, voice: Voice) -> Iterator[Block]:
-    gap = _gap(result)
+    gap = _gap(query, result)
     if gap is None:
         opening = "I cannot tell."
+    elif query.is_ratio:
+        opening = f"The ratio is {figure(gap)}."
     elif isinstance(query.measure, Count) and query.measure.is_share:
         opening = f"The difference is {figure(round(100 * gap, 1))} percentage points."
     else:
@@ -20,9 +22,11 @@ def prose(query: Gap, result: Compared, voice: Voice) -> Iterator[Block]:
 
 
 def data(query: Gap, result: Compared, voice: Voice) -> Data:
-    return {"value": number(_gap(result))}
+    return {"value": number(_gap(query, result))}
 
 
-def _gap(result: Compared) -> float | None:
+def _gap(query: Gap, result: Compared) -> float | None:
     one, other = result.one.value, result.other.value if result.other else None
-    return None if one is None or other is None else float(f"{one - other:.12g}")
+    if one is None or other is None or (query.is_ratio and not other):
+        return None
+    return float(f"{one / other if query.is_ratio else one - other:.12g}")
