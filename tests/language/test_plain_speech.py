@@ -136,6 +136,7 @@ ON_INVOICES = [
     ("What's the gap between the highest and lowest weight?", "What is the range of weight_kg?"),
     ("How many invoices are dated March 2024?", "How many invoices were there in March 2024?"),
     ("Are invoices over 5000 kg held more often than lighter ones?", "Do you hold more often when weight_kg > 5000?"),
+    ("What share of the billed amount was paid?", "What is the total paid_usd divided by the total billed_usd?"),
     ("How many carriers does the log cover?", "How many different carriers are there?"),
 ]
 ON_THE_PLANT = [

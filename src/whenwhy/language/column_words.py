@@ -9,7 +9,7 @@ from .earley import Edge
 from .facts import KEYS
 from .mentions import Mention
 from .name_parts import DOERS, can_be_counted, is_a_complement, is_a_tally, is_flow, is_measure, says_none
-from .names import INFLECTED, UNSUITED, WORD
+from .names import EXACT, INFLECTED, UNSUITED, WORD
 from .units import UNITS
 from .vocabulary import Vocabulary
 from .words import ENGLISH, root, roots_of, subwords
@@ -60,6 +60,7 @@ def _as_things(log: Vocabulary, mention: Mention, column: t.Column) -> Iterator[
         return
     before = mention.before(2 if mention.before() == "the" else 1)
     is_of_its_values = mention.is_part or before in _OF_VALUES  # "Do all sites reject?"
+    is_of_its_values |= mention.words[-1] in UNITS  # "the last two months" are no rows
     kinds = () if is_of_its_values else _kinds_of_rows(log, column)
     if kinds and all(map(str.islower, kinds)) and mention.head in _GENERAL_NOUNS:
         yield rows._replace(cost=rows.cost - 4)  # cars and vans are "vehicles"
@@ -94,7 +95,7 @@ def _is_something_else(log: Vocabulary, mention: Mention) -> bool:
         return True
     if not name or (mention.words == ["row"] and (mention.before(2), before) == ("in", "a")):
         return bool(name)
-    if mention.is_part and mention.head == "percent" and before in ("what", "which"):
+    if mention.edge.cost > EXACT and mention.roots[0] == "percent" and before in ("what", "which"):
         return True
     if (
         mention.is_part
@@ -102,12 +103,16 @@ def _is_something_else(log: Vocabulary, mention: Mention) -> bool:
         and "tool" in subwords(" ".join(log.steps.having_role(Role.ACTION)))
     ):
         return True
+    if mention.pluralises(name) and before in ("most", "more", "of") and log.owner_of(name):
+        return True  # "the most discounts" are times that one is offered
     if mention.is_counted or (before in ("most", "fewest") and mention.pluralises(name) and log.is_a_time(term)):
         return not _is_what_is_counted(log, mention, name)
     if mention.words in (["length"], ["duration"]) and log.nouns.get(root(before)) == "episodes":
         return mention.edge.cost > INFLECTED and not log.is_about_episodes(term)
     if mention.is_part and name in log.date_columns and mention.head in log.nouns:
         return True  # an "invoice" is not `invoice_date`
+    if "by" in mention.words[1:] and mention.words[-1] in log.steps.columns and not mention.is_spelled_as(name):
+        return True  # "the bill by month" is not `monthly_bill`
     if not mention.is_part or name not in log.numeric:
         return False
     if mention.words[-1].endswith("ed") and mention.words[-1] not in subwords(name) and mention.is_also("ACTION"):

@@ -16,7 +16,7 @@ from ..logic import terms as t
 from ..readers.history import CALL_FAILED, LOGGED, PREVIOUS_ACTION, REPLY
 from ..readers.roles.signs import NUMBERINGS
 from .failures import failure_of_a_call
-from .name_parts import core_of, is_billed, is_flow, is_level
+from .name_parts import core_of, is_billed, is_flow, is_level, says_none
 from .units import UNITS, unit_of
 from .words import ENGLISH, is_plural, root, roots_in, subwords
 
@@ -24,6 +24,7 @@ _FEW_VALUES = 12
 KEYS = (*NUMBERINGS, "seq", "ref", "reference", "code", "key", "uuid")  # the last words of names that only tell apart
 _CUMULATIVE = frozenset(["accumulated", "cum", "cumulative", "running"])
 _SAMPLE = 10_000
+_MOST_ACTIONS = 1_000
 _YEARS = 1990, 2100
 _ONCE_OR_SO = 1.5  # times in each episode that has it, for an action that is an episode's result
 _STEADY = 0.3  # the variance of a stock's changes, at most, as a share of its own
@@ -378,6 +379,24 @@ class Facts:
         is_marked = isinstance(formula, f.Flag) and self.steps.roles[formula.column] in (Role.SUCCESS, Role.FAILURE)
         return is_marked or self._is_only_last(formula)
 
+    @cached_property
+    def no_action(self) -> f.Do | None:
+        """As `no_offer` is, in a column `offer`."""
+        own = roots_in(" ".join(self.steps.having_role(Role.ACTION)))
+        names = (name for name in self.steps.action.names[:_MOST_ACTIONS] if says_none(name))
+        return next((f.Do.one(name) for name in names if roots_in(name)[1:] in (own, ())), None)
+
+    def owner_of(self, column: str) -> f.Do | None:
+        """The action whose own amount a column is: `discount_pct` is 0 at every step but those of `offer_discount`."""
+        cells, words = self.steps.columns[column], set(roots_in(column))
+        if not isinstance(cells, Numbers) or self.steps.roles[column] is Role.REWARD:
+            return None
+        names = [name for name in self.steps.action.names[:_MOST_ACTIONS] if not words.isdisjoint(roots_in(name))]
+        if len(names) != 1 or not np.any(cells.values == 0):
+            return None
+        is_elsewhere = (np.nan_to_num(cells.values) != 0) & ~self.steps.action.among(names)
+        return None if is_elsewhere.any() else f.Do.one(names[0])
+
     def happens_once(self, formula: f.Formula, at_most: float = _ONCE_OR_SO) -> bool:
         """Whether it is an action, such as a delivery, that an episode has about once if at all."""
         if not isinstance(formula, f.Do) or not self.has_episodes:
@@ -415,6 +434,8 @@ class Facts:
         """Whether episodes are what is counted, where nothing else is said: of how they turn out, they are."""
         if not self.steps.episodes.are_marked or self.has_separate_rows:
             return False
+        if isinstance(value, f.And) and self.is_about_episodes(value):
+            return any(map(self.is_result, value.parts)) or all(map(self.counts_episodes, value.parts))
         atom = f.unsigned(value) if isinstance(value, f.Formula) else f.TRUE
         is_their_result = self.is_result(atom) and self.is_about_episodes(atom)
         is_their_own = isinstance(value, t.Column) and self.kind_of(value) is Numbers and self.is_about_episodes(value)

@@ -12,7 +12,7 @@ from .grammar import grammar
 from .interpreter import Meaning
 from .lattice import Lattice
 from .meanings.shapes import is_deed
-from .names import PART
+from .names import EXACT, PART
 from .units import unit_of
 from .words import COMMON, is_plural, root, roots_in, roots_of, subwords
 
@@ -27,6 +27,10 @@ def mismatches(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
     yield from _unit_lost(lattice, meaning)
     yield from _order_lost(meaning)
     yield from _bound_parted(meaning)
+    yield from _halt_as_an_end(meaning)
+    yield from _name_taken_apart(lattice, meaning)
+    yield from _none_among_actions(lattice, meaning)
+    yield from _values_for_groups(lattice, meaning)
     yield from _unknown_clock(meaning)
     yield from _length_of_an_action(meaning)
     yield from _unsaid_date(lattice, meaning)
@@ -116,6 +120,40 @@ def _bound_parted(meaning: Meaning) -> Iterator[str]:
         for verb, bound in pairwise(edge.symbol.strip('"') for edge in meaning.edges):
             if verb in grammar().words_of("_rise", "_fall") and bound in ("above", "below", "over", "under"):
                 yield f"As I read it, to {verb} is to change from the step before."
+
+
+def _halt_as_an_end(meaning: Meaning) -> Iterator[str]:
+    """To "stop at red" is not for the episode, or the red, to end."""
+    is_of_episodes = any(edge.symbol == "NOUN" and edge.value != "steps" for edge in meaning.edges)
+    for verb, following in pairwise(edge.symbol.strip('"') for edge in meaning.edges):
+        if verb == "stop" and following in ("at", "on", "in", "for", "when", "if", "while") and not is_of_episodes:
+            yield 'I can only take "stop" for the end of something.'
+
+
+def _name_taken_apart(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
+    """ "Failing tests" spell `failing_tests`, and so are not the `run_tests` that fail."""
+    used = set(f.columns_in(meaning.value))
+    for edge in lattice.edges:
+        if edge.symbol == "COLUMN" and edge.cost <= EXACT and isinstance(edge.value, t.Column):
+            inside = [own for own in meaning.edges if edge.start <= own.start and own.end <= edge.end]
+            if len(inside) > 1 and edge.value.name not in used and any(own.symbol == "ACTION" for own in inside):
+                yield f"That may be about {edge.value.name}."
+
+
+def _none_among_actions(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
+    """A `no_offer` is not one of the "offers"."""
+    none, query = lattice.vocabulary.no_action, meaning.value
+    plurals = [(root(token.word),) for token in lattice.tokens if token.is_plural] if none else []
+    counted = q.subject_of(query) if isinstance(query, q.Count) and not query.is_share else f.TRUE
+    if none and roots_in(none.label)[1:] in plurals and not is_deed(f.conjoin(q.scope_of(query), counted)):
+        yield f"As I read it, that includes {none.label}."
+
+
+def _values_for_groups(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
+    by = meaning.value.measure.by if isinstance(meaning.value, q.Rank) else None
+    is_said = any(edge.symbol == '"group"' for edge in meaning.edges)
+    if is_said and isinstance(by, t.Column) and lattice.vocabulary.is_continuous(by):
+        yield f'That ranks each single value of {by.name}. For ranges of them, ask for the figure "by {by.name}".'
 
 
 def _unknown_clock(meaning: Meaning) -> Iterator[str]:

@@ -15,7 +15,9 @@ PEOPLE, _SURROUNDINGS, _LEVELS, _SIZES, _FLOWS, _STOCKS = (
     for key in ("people", "surroundings", "levels", "sizes", "flows", "stocks")
 )
 _MEASURES = _LEVELS | _SIZES
-_COMPLEMENTS, _KINDS, MAKERS = (frozenset(ENGLISH["parts"][key].split()) for key in ("complements", "kinds", "makers"))
+_COMPLEMENTS, _KINDS, MAKERS, _DERIVED = (
+    frozenset(ENGLISH["parts"][key].split()) for key in ("complements", "kinds", "makers", "derived")
+)
 _SORTS = _COUNTS | _PRESENCE | _KINDS | _COMPLEMENTS | {*" ".join(ENGLISH["measures"].values()).split()}
 DOERS = ("er", "or", "ist", "bot", "agent")  # how the word for one who acts ends
 _LEVEL_UNITS = ("speed", "share", "degrees", "pulse", "rotation", "pressure", "voltage")
@@ -67,6 +69,13 @@ def particulars(column: str, part: Collection[str]) -> list[str]:
     """The roots that a part loses, but for those that only say what sort of figure the column holds."""
     words = [word for word in _lost(part, column) if len(word) > 1 and not word.isdigit() and word not in UNITS]
     return [root(word) for word in words if word not in _SORTS and word not in COMMON and root(word) not in _MEASURES]
+
+
+def is_a_derivative(part: Collection[str], column: str, said: Collection[str]) -> bool:
+    """A "price" is not `price_variance`, nor "payments" `late_payments`, unless the other word is said too."""
+    words, lost = subwords(column), [word for word in _lost(part, column) if root(word) not in said]
+    is_restricted = words[0] in lost and is_plural(words[-1]) and (words[0] in _QUALITIES or words[0].endswith("ed"))
+    return is_restricted or not _DERIVED.isdisjoint(lost)
 
 
 def is_a_complement(part: Collection[str], column: str, links: Collection[str] = ("per", "since", "until")) -> bool:

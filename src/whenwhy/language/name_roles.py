@@ -142,7 +142,7 @@ def _value_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]
 def _stands_alone(mention: Mention) -> bool:
     """A value such as "none" or "A" says nothing without its column."""
     word, *others = mention.words
-    if mention.words == ["right"] and mention.after() in ("after", "before", "away"):
+    if mention.words in (["right"], ["straight"]) and mention.after() in ("after", "before", "away"):
         return False
     is_common = word in COMMON or mention.edge.value.value.lower() in COMMON  # "goes" is not Go
     is_slight = not others and (is_common or len(word) == 1)

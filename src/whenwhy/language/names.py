@@ -72,7 +72,7 @@ class Names:
             self._exact[text].append(name)
             words = _with_letters(subwords(text))
             self._longest = min(_MOST_TOKENS, max(self._longest, 2 * len(words) + 4))
-            if not NUMBER.fullmatch(text.lstrip("-")) and words:
+            if words and not NUMBER.fullmatch(text.strip("-+<>=")):  # "under 45" is not the band `45+`
                 self._spelled[_spelling(words).translate(_LOOK_ALIKES)].append(name)
                 is_a_number = name.symbol == "COLUMN" and words[1:] and words[-1] == "no"  # `lap_no` denies nothing
                 roots = roots_of([*words[:-1], "number"] if is_a_number else words)

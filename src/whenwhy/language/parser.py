@@ -16,6 +16,7 @@ from . import meanings, review
 from .attachments import reattached
 from .earley import Budget
 from .earlier import Earlier
+from .endings import at_the_end
 from .equivalence import are_equivalent, is_absurd, is_same
 from .follow_ups import complete
 from .interpreter import Interpreter, Meaning
@@ -105,7 +106,8 @@ class Parser:
                     best.append(self._reviewed(meaning._replace(value=value), lattice))
         if len(best) == 1 and start != "follow_up":
             best += islice(self._rivals(lattice, best[0], found[1:]), 1)
-            if other := reattached(self.vocabulary, best[0]):
+            other = reattached(self.vocabulary, best[0]) or at_the_end(self.vocabulary, best[0])
+            if other and not is_same(self.steps, other.value, best[0].value):
                 best.insert(0, other)
         attempt = Attempt(lattice, best, interpreter.refusals)
         return attempt if attempt.is_clear else self._spelled_out(attempt)

@@ -194,7 +194,8 @@ class _Writer(Wording):
             case q.Claim("always", f.Timed("later", f.Do() as second), f.Do() as first, "steps"):
                 return f"{say(second, 'always eventually')} after {self.stated(first)}"
         is_plain = self.takes_whole_episodes(query.scope) and not isinstance(subject, f.Not)
-        if is_plain and query.unit == "episodes" and extent in _EPISODES:
+        may_be_a_total = isinstance(subject, f.Compare) and self.log.flows(subject.term)  # "cost > 5 in every episode"
+        if is_plain and query.unit == "episodes" and extent in _EPISODES and not may_be_a_total:
             return f"{say(subject)} in {_EPISODES[extent]} episode{when}"
         if is_plain and query.unit == "steps" and extent == "always" and self.steps.episodes.are_marked:
             return f"{say(subject)} at every step{when}"

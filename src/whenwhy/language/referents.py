@@ -85,7 +85,13 @@ def _roles(vocabulary: Vocabulary, tokens: Sequence[Token], index: int) -> Itera
         yield "_DAILY", (), WORD
     if vocabulary.names.is_a_verb(stem):
         return  # in `rebooking_agent.csv`, to "rebook" is still the action
-    if stem in vocabulary.agents and not are_cases and not _is_one_of_several(vocabulary, word, before):
+    is_a_participle = word.endswith("ed") and word not in vocabulary.file_nouns  # in `claims.csv`, "claimed" is no one
+    if (
+        stem in vocabulary.agents
+        and not are_cases
+        and not is_a_participle
+        and not _is_one_of_several(vocabulary, word, before)
+    ):
         yield "_AGENT", (), WORD - 1
     if stem in map(root, vocabulary.file_nouns) and not is_plural(word):
         yield "_DOMAIN", (), WORD + 2

@@ -8,7 +8,7 @@ from ..log.steps import Role
 from ..logic import formulas as f
 from ..logic import queries as q
 from ..logic import terms as t
-from .meanings.shapes import STEPS_SO_FAR, is_after, is_impossible
+from .meanings.shapes import STEPS_SO_FAR, is_impossible
 from .vocabulary import Vocabulary
 from .words import root, roots_in, subwords
 
@@ -21,6 +21,7 @@ def doubts(log: Vocabulary, query: q.Query, text: str) -> Iterator[str]:
     for part in f.descendants(query):
         if isinstance(part, q.Count | q.Claim):
             yield from _doubts_of_counting(log, part.subject, part.scope)
+            yield from _doubts_of_amounts(log, part)
             tests = (one for one in f.descendants(part) if isinstance(one, f.Compare) and part.unit == "episodes")
             if any(map(log.needs_a_total, tests)):
                 yield "No one step has so much, so that may be about an episode's total."
@@ -76,6 +77,13 @@ def doubts(log: Vocabulary, query: q.Query, text: str) -> Iterator[str]:
                 yield f"That looks across all rows. To look within each {key}, name it with --episode."
 
 
+def _doubts_of_amounts(log: Vocabulary, query: q.Count | q.Claim) -> Iterator[str]:
+    is_of_all = query.is_share if isinstance(query, q.Count) else query.extent == "always"
+    for name in f.columns_in(query.scope) if is_of_all else ():
+        if isinstance(query.subject, f.Do) and log.owner_of(name) == query.subject:
+            yield f"Only {query.subject.label} has a {name}, so as I read it, that asks about what it assumes."
+
+
 def _is_no_place(log: Vocabulary) -> bool:
     """Among separate cases, a "state" is sooner Texas than all that the agent saw."""
     return log.has_separate_rows and "state" not in log.steps.columns
@@ -116,7 +124,9 @@ def _doubts_of_counting(log: Vocabulary, subject: f.Formula, scope: f.Formula) -
     for part in f.conjuncts(subject):
         if f.negate(part) in f.conjuncts(scope):
             yield _NEVER
-        if is_after(part) and scope != f.TRUE and log.always_ends(part.formula):
+        is_among_others = scope != f.TRUE or part != subject
+        earlier = part.formula if isinstance(part, f.Timed) and part.when in ("previous", "earlier") else f.TRUE
+        if is_among_others and log.always_ends(earlier):
             yield "No step comes after that, since it always ends the episode."
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..logic import terms as t
 from .earley import Edge
 from .grammar import grammar
-from .name_parts import core_of, is_anothers, particulars
+from .name_parts import core_of, is_a_derivative, is_anothers, particulars
 from .names import WORD
 from .suspicions import is_anothers_age
 from .vocabulary import Vocabulary
@@ -68,6 +68,7 @@ def _doubt(vocabulary: Vocabulary, words: list[str], index: int, about: str, col
     owners = set(particulars(column, ())) - vocabulary.nouns.keys()
     is_elsewhere |= about == "size amount" and bool(owners) and said.isdisjoint(owners)
     is_elsewhere |= about.startswith("duration") and not said.isdisjoint(_MOVING)  # "How fast was it going?"
+    is_elsewhere |= is_a_derivative(roots_of(about.split()), column, said)
     head = core_of(subwords(column))[-1]  # `battery_temp` is not how full it is
     is_elsewhere |= head not in roots_of(about.split()) and head in _MEASURED
     return f"{words[index]!r} may not be about {column}." if is_elsewhere or is_anothers_age(column, said) else ""

@@ -7,7 +7,7 @@ from ..log.evaluation import episodes_where
 from ..logic import formulas as f
 from ..logic import terms as t
 from .mentions import Mention
-from .name_parts import PEOPLE, is_a_kind, is_level, loses_a_quality, particulars
+from .name_parts import MAKERS, PEOPLE, is_a_derivative, is_a_kind, is_level, loses_a_quality, particulars
 from .names import EXACT
 from .units import UNITS, unit_of
 from .vocabulary import Vocabulary
@@ -35,6 +35,8 @@ def _suspicions(log: Vocabulary, mention: Mention) -> Iterator[str]:
                 yield f"{mention.typed!r} may not be {name}."
             if mention.before() == "which" and mention.words[-1].endswith("ed") and not mention.is_spelled_as(name):
                 yield f"{mention.typed!r} may not be {name}."
+            if mention.is_part and name in log.numeric and is_a_derivative(mention.roots, name, mention.said):
+                yield f"{mention.typed!r} may not be {name}."
             if mention.is_part and mention.before() in ("a", "an") and "get" in plain_forms(mention.before(2)):
                 yield f"To get one may not be for {name} to have some."
             if _is_used_up(mention, name) and _is_what_there_is(log, t.Column(name)):
@@ -61,6 +63,13 @@ def _suspicions(log: Vocabulary, mention: Mention) -> Iterator[str]:
                 yield f"{mention.typed!r} may be more than {label}."
             if mention.is_part and (result := _other_result(log, mention)):
                 yield f"{mention.typed!r} may be the {result}, and not the action."
+            if (
+                mention.is_part
+                and mention.words[0] in MAKERS
+                and len(mention.words) == 1
+                and mention.after() in ("?", "", "more")
+            ):
+                yield f"{mention.typed!r} may not be {label}."
             if "*" in label and _names_a_member(mention, names):
                 yield f"{mention.typed!r} may be just one of {label}."
             if mention.words[-1].endswith("ing") and mention.after() in ("run", "runs"):
@@ -139,7 +148,7 @@ def _is_used_up(mention: Mention, column: str) -> bool:
         verb if verb != mention.before() or verb.endswith("ed") else "",
     ]
     if mention.before() == "much":  # "How much speed does it lose?"
-        words += [word for distance in range(2, 5) if (word := mention.after(distance)) in ("lose", "lost")]
+        words += [word for distance in range(2, 5) if (word := mention.after(distance))]
     is_said = any(not _USING.isdisjoint(plain_forms(word)) for word in words if word)
     return is_said and _USING.isdisjoint(form for word in subwords(column) for form in plain_forms(word))
 

@@ -365,6 +365,8 @@ def _as_said(column: str) -> list[str]:
             return ["on time"]
         case [things, "in" | "out" as way] if is_plural(things):
             return [f"{way}put {things}"]
+        case [*words, days, "d"] if words and days.isdigit():  # `churned_90d`
+            return [" ".join(words)]
         case ["q", "value"]:
             return ["Q"]
         case ["weekday"]:

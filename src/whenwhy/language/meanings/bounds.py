@@ -36,6 +36,10 @@ class Reaching(Bound):
     """Which way it points depends on whether the term rises or falls."""
 
 
+class Within(Bound):
+    """It holds on both sides of zero, if the term has two."""
+
+
 class Bounds(NamedTuple):
     join: str  # "and", "or" or "nor"
     parts: tuple["Bound | Bounds", ...]
@@ -90,6 +94,9 @@ class Numerals(Builder):
     def near(self, margin: Quantity, term: t.Term) -> Bounds:
         below = margin._replace(number=-margin.number)
         return Bounds("and", (Bound(">=", Offset(below, term)), Bound("<=", Offset(margin, term))))
+
+    def within_of_zero(self, margin: Quantity) -> list[Meaning]:
+        return unlikely(Within("<=", margin), -1)
 
     def strictly_between(self, low: Quantity, high: Quantity) -> list[Meaning]:
         inside = [meaning.value.parts for meaning in self.between(low, high) if meaning.value.join == "and"]

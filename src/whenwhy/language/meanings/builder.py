@@ -203,7 +203,8 @@ def _in_order(clause: Clause, asks: Asks) -> tuple[Formula, Formula]:
     if before.when == "next" and not clause.has("always", "every"):
         return subject, together(clause.given, before)
     if asks == "rule" or (asks == "count" and clause.noun in (None, "steps")):
-        return subject, together(clause.given, not_yet(before.formula))
+        is_a_state = is_deed(subject) and isinstance(before.formula, f.Flag)  # which comes before its step's action
+        return subject, together(clause.given, f.Not(before.formula) if is_a_state else TRUE, not_yet(before.formula))
     return _seen_from(before, subject), together(clause.given, before.formula)
 
 

@@ -18,7 +18,7 @@ _SAID = """active afterwards agent ahead all another anyone arrives article at_l
 consumed copula deadline described each_step ending ends examples finite from_start gained happens headless infinitive
 just keeps lacking lasting lastly located named nominal numbered object obliged of_an_episode of_results once outcome
 passive per placed possession single sized soon spent stays subjectless tallied tally typical unsure until verbless
-when_result whenever with without"""
+whenever with without"""
 _GRAMMATICAL = frozenset(_SAID.split())
 _CONJOINED = ("group", "given", "setting", "history", "also")
 

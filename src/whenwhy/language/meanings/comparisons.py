@@ -15,7 +15,7 @@ from ..units import Unit, unit_of
 from ..vocabulary import Vocabulary
 from .bounds import Bound, Quantity, Test
 from .clause import EMPTY, Clause, marked, merge
-from .measuring import AT_THE_END, Figure, Measuring, all_through, figure
+from .measuring import Figure, Measuring, figure
 from .merit import by_merit
 from .shapes import columns_of, flat, has_alternatives, is_deed, partition, previous, tidy, together
 from .tests import Tests
@@ -33,8 +33,6 @@ class Comparisons(Measuring):
         return self.figure_bound(asked, Bound("!=", quantity), None)
 
     def figures_compared(self, one: Figure, order: q.Order, other: Figure) -> list[Meaning]:
-        if self.may_be_at_the_end(one) or self.may_be_at_the_end(other):
-            return guessed(AT_THE_END, self.figures_compared(all_through(one), order, all_through(other)))
         measures = self._measure(one), self._measure(other)
         if measures[0] is None or measures[1] is None or measures[0].by or measures[1].by:
             return []
@@ -103,6 +101,15 @@ class Comparisons(Measuring):
 
     def ratio_of(self, one: Figure, other: Figure) -> list[Meaning]:
         return [gap._replace(value=replace(gap.value, is_ratio=True)) for gap in self.minus_figure(one, other)]
+
+    def share_of_a_sum(self, whole: t.Term, part: t.Term) -> list[Meaning]:
+        """ "What share of the amount billed was paid?" """
+        are_sums = whole != part and {getattr(term, "name", "") for term in (whole, part)} <= set(self.log.money)
+        return (
+            unlikely(self.ratio_of(Figure("total", EMPTY, part), Figure("total", EMPTY, whole)), -12)
+            if are_sums
+            else []
+        )
 
     def mean_change(self, term: t.Term, direction: str, event: Formula) -> list[Meaning]:
         """From the step of the event to the next."""

@@ -24,7 +24,10 @@ class Figures(Measuring):
         is_whole = self.log.has_episodes and self.takes_whole_episodes(clause.group, clause.given)
         if is_an_ending or (is_whole and (is_skipped or is_of_cases)):
             return either(Figure("share", clause._replace(noun="episodes")), Figure("share", clause))
-        return Figure("share", clause)
+        if clause.has("arrives") and clause.noun is None and is_whole:  # "How often does it reach floor 4?"
+            return Figure("share", clause._replace(noun="episodes"))
+        is_run_together = len(flat(tidy(clause.main or clause.group))) > 1  # "How often does the mage die?"
+        return unlikely(Figure("share", clause), self.awkwardness(clause) if is_run_together else 0)
 
     def chance(self, clause: Clause) -> Figure:
         """ "The chance that a customer is refunded" counts customers, where "how often" counts steps."""

@@ -1,5 +1,6 @@
 """Turns a figure, once all its words are in, into a count or a statistic."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ...errors import QuestionError
@@ -17,8 +18,6 @@ from ..words import roots_in
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
 from .shapes import at_this_step, columns_of, flat, is_a_place, is_after, is_deed, not_yet, one_step, together
-
-AT_THE_END = "I cannot tell whether that is at the end, or at every step."
 
 
 class Figure(NamedTuple):
@@ -42,10 +41,6 @@ def figure(function: Any, term: t.Term | None, *clauses: Clause | None) -> Figur
     return Figure(function, EMPTY, term).extended(*clauses)
 
 
-def all_through(asked: Figure) -> Figure:
-    return asked._replace(clause=asked.clause.without("when_result"))
-
-
 class Measuring(Builder):
     def measure(self, asked: Figure | None) -> Any:
         if asked is None:
@@ -54,10 +49,7 @@ class Measuring(Builder):
         if self._is_another_figure(asked):
             return None
         if asked.term is None:
-            return self._count(asked)
-        if self.may_be_at_the_end(asked):
-            plain = all_through(asked)
-            return guessed(AT_THE_END, self.measure(plain.extended(Clause(given=LAST))), self.measure(plain))
+            return self._with_or_without_zeros(self._count(asked), clause)
         if own := self._at_its_own_row(asked):
             plain = asked._replace(clause=clause.without("afterwards"))
             return either(self.measure(plain) if self.is_reward(asked.term) else None, self.measure(own))
@@ -81,18 +73,26 @@ class Measuring(Builder):
         is_unsaid = asked.function in (None, "values") and clause.by is not None and clause.is_only("by")
         if is_unsaid and not clause.has("consumed") and self.log.flows(asked.term) and not self.is_reward(asked.term):
             return either(*(self._statistic(one, asked.term, clause) for one in ("total", "mean")))  # "cost by region"
-        return self._statistic(_function_of(asked), asked.term, clause)
-
-    def may_be_at_the_end(self, asked: Figure) -> bool:
-        """As "the speed when it crashes" may be, where a crash is the whole episode's result."""
-        is_stepwise = asked.term is not None and self.log.is_stepwise(asked.term)
-        return asked.clause.has("when_result") and is_stepwise and not _is_for_each_episode(asked.clause)
+        return self._with_or_without_zeros(self._statistic(_function_of(asked), asked.term, clause), clause)
 
     def merit(self, modifiers: Clause | None) -> Figure | None:
         """How well the agent does: by its rewards, or else by its successes."""
         if self.steps.episodes.returns is None and not self.steps.having_role(Role.REWARD):
             return figure("share", None, Clause(self.success()), modifiers)
         return figure("mean", t.RETURN if self.log.has_episodes else t.Column(self.steps.require_reward()), modifiers)
+
+    def _with_or_without_zeros(self, measure: q.Measure | q.Values | None, clause: Clause) -> Any:
+        """ "The median discount" and "the share of discounts over 10%" may leave out the steps that give none."""
+        match measure:
+            case q.Statistic("mean" | "median" | "lowest", t.Column(name), scope, "steps", None):
+                owner = self.log.owner_of(name)
+            case q.Count(subject, scope, "steps", True, None) if clause.has("part_of") and clause.noun is None:
+                owner = next(filter(None, map(self.log.owner_of, f.columns_in(subject))), None)
+            case _:
+                return measure
+        if owner is None or is_deed(scope) or clause.has("per_step", "literal"):
+            return measure
+        return either(replace(measure, scope=together(scope, owner)), measure)
 
     def _at_its_own_row(self, asked: Figure) -> Figure | None:
         """The next state "after" an action is in that action's row, and the reward may be meant so."""
@@ -138,6 +138,13 @@ class Measuring(Builder):
             clause = clause.without("only")  # a step has just one action
         if asked.of_count or (not is_share and (_is_for_each_episode(clause) or clause.has("averaged", "typical"))):
             is_of_episodes = _is_for_each_episode(clause) or "episodes" in (clause.noun, clause.among)
+            if (
+                clause.by
+                and clause.noun in ("episodes", "cases")
+                and not _is_for_each_episode(clause)
+                and not is_deed(together(clause.main or TRUE, clause.group))
+            ):
+                return None  # "the mean number of applications per source" is no length
             is_countable = (
                 is_of_episodes or clause.noun == "steps" or is_deed(together(clause.main or TRUE, clause.group))
             )
@@ -197,7 +204,7 @@ class Measuring(Builder):
         is_of_cases = not {clause.noun, clause.among}.isdisjoint(("episodes", "cases"))
         if self.log.is_running_total(term) and function in ("mean", "median") and is_of_cases:
             is_each |= self.takes_whole_episodes(scope)  # "How many days is a claim open, on average?"
-        is_of_one = clause.has("of_an_episode") or clause.noun == clause.among == "episodes"
+        is_of_one = clause.has("of_an_episode") or (clause.noun == "episodes" and clause.among in (None, "episodes"))
         if (
             is_of_one
             and not is_each
@@ -233,7 +240,10 @@ class Measuring(Builder):
         is_once_each = any(isinstance(part, f.Edge) or not_yet(part) in flat(scope) for part in flat(scope))
         is_each &= not (is_once_each and function in ("mean", "median") and self.log.is_state(term))
         if is_each and not self.log.is_about_episodes(term):
-            if by is None and (function == "total" or (function in ("mean", "median") and not self._has_totals(term))):
+            is_each_ones = function in ("mean", "median") or (
+                function in ("highest", "lowest") and not clause.has("single", "summed")
+            )
+            if by is None and (function == "total" or (is_each_ones and not self._has_totals(term))):
                 by, is_each = t.EPISODE, False
             else:
                 function, term = self._of_each_episode("mean" if function == "total" else function, term)

@@ -22,12 +22,6 @@ class Modifiers(Builder):
     def given(self, condition: Formula) -> Clause:
         return Clause(given=condition)
 
-    def given_when(self, condition: Formula) -> Clause:
-        """ "When it dies" may be at the end of such an episode, or all through it."""
-        is_a_result = self.log.is_result(condition) and self.log.is_about_episodes(condition)
-        clause = Clause(given=condition)
-        return clause.marked("when_result") if is_a_result or f.unsigned(condition) == f.Succeeded() else clause
-
     def whenever(self, condition: Formula) -> Clause:
         return marked("whenever")._replace(given=condition)
 
@@ -302,6 +296,10 @@ class Modifiers(Builder):
         if not isinstance(test, Bound) or not _is_plain(test):
             return None
         return self.multiple_in_a_row(test.order, test.operand.number)
+
+    def for_so_long(self, test: Test) -> list[Meaning]:
+        """To "wait for more than 5 steps" says nothing of the episode's length."""
+        return unlikely(self.in_a_row(test), -2)
 
     def multiple_in_a_row(self, order: Order | None, number: float) -> Clause:
         at_least: Order = ">=" if order in (None, "=") else order

@@ -2,12 +2,10 @@
 
 from ...errors import QuestionError
 from ...log import evaluation
-from ...log.steps import Role
 from ...logic import formulas as f
 from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ..interpreter import Meaning, either, guessed, unlikely
-from ..name_parts import says_none
 from ..words import ENGLISH, roots_in, subwords
 from .bounds import Bound, Quantity, Test
 from .builder import Builder
@@ -63,6 +61,11 @@ class Nouns(Builder):
     def of_kind(self, qualities: Formula | None, kind: Formula) -> Clause:
         """ "Interviews", where each episode has one `meeting_type`, are episodes."""
         return self.qualified(together(qualities or TRUE, kind), "cases")
+
+    def of_its_kind(self, value: f.Is, column: t.Term) -> list[Meaning]:
+        """ "Won deals", where each episode has one `deal_result`."""
+        is_its_own = value.term == column and self.log.is_about_episodes(value)
+        return unlikely(self.of_kind(None, value), -2) if is_its_own else []
 
     def tool_calls(self, qualities: Formula | None) -> list[Meaning]:
         """In a conversation, a reply is a step but no call."""
@@ -199,11 +202,8 @@ class Nouns(Builder):
 
     def actions(self) -> list[Meaning]:
         """By the name of their column, which is sooner the column. A `no_offer` is not one of the "offers"."""
-        own = roots_in(" ".join(self.steps.having_role(Role.ACTION)))
-        nones = [
-            f.Do.one(name) for name in self.steps.action.names if says_none(name) and roots_in(name)[1:] in (own, ())
-        ]
-        return unlikely(Clause(group=together(*(f.And((f.Not(none),)) for none in nones)), noun="steps"), 8)
+        none = self.log.no_action
+        return unlikely(Clause(group=f.And((f.Not(none),)) if none else TRUE, noun="steps"), 8)
 
     def on_such_days(self, qualities: Formula, column: t.Term) -> Clause | None:
         return Clause(group=qualities) if column == t.DATE or self.tells_time(column) else None

@@ -39,6 +39,10 @@ class OrderVerbs(Builder):
         stays = self.stays(Clause(formula)) if formula else None
         return stays and merge(stays, helpers)
 
+    def keeps_so(self, term: t.Term, test: Test) -> list[Meaning]:
+        """To "keep the speed under 50" is for it to stay so."""
+        return unlikely(self.term_stays(term, None, test), -4)
+
     def gets_so(self, value: Formula) -> list[Meaning]:
         changes = self.log.is_stepwise(value)
         return unlikely(marked("becomes", "gets", "possession")._replace(main=value), -1) if changes else []

@@ -13,6 +13,7 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE
 from ..interpreter import Meaning, either, unlikely
 from ..scales import Scale
+from ..words import subwords
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
 from .measuring import Figure, Measuring, figure
@@ -26,6 +27,7 @@ class Top(NamedTuple):
     is_amount: bool = False  # "the most fuel" may be a total, where "the highest speed" is none
     is_merit: bool = False  # "the best" is the high end only of something good
     is_counting: bool = False  # as "the most" and "the least" can be
+    is_a_quality: bool = False  # "the slowest run" may be so on the whole, or at one step
     place: int = 1
 
 
@@ -107,8 +109,8 @@ class Rankings(Builder):
         return None if is_good(asked.measured) else self._rank(ranked, asked, Top(True, is_counting=True))
 
     def ranked_by(self, ranked: Ranked, asked: Figure) -> Any:
-        rank = self._rank(ranked, asked, Top(True, is_counting=True))
-        return rank.measure if isinstance(rank, q.Rank) else None
+        ranks = either(self._rank(ranked, asked, Top(True, is_counting=True)))
+        return [rank._replace(value=rank.value.measure) for rank in ranks]
 
     def ranked_with(self, size: int | None, ranked: Ranked, top: Top, asked: Figure) -> Any:
         return self._rank(_sized(ranked, size), asked, top)
@@ -129,13 +131,12 @@ class Rankings(Builder):
         terms = [scale.term]
         if scale.term == t.Length() and self.log.wall_clock != "steps":
             terms.append(t.Length(self.log.wall_clock))
+        top = Top(scale.is_high, is_a_quality=bool(helpers and helpers.has("copula")))
         if isinstance(scale.term, t.Length) and ranked.term == t.STEP and self.log.has_episodes:
             ranked = ranked._replace(term=t.ACTION)  # a "step" that takes long is a kind of step
         if isinstance(scale.term, t.Length) and not self.log.is_about_episodes(ranked.term):
             terms = [t.Column(name) for name in self.log.durations]  # "Which tool takes longest?"
-        return either(
-            *(self._rank(ranked, figure(None, term, helpers, modifiers), Top(scale.is_high)) for term in terms)
-        )
+        return either(*(self._rank(ranked, figure(None, term, helpers, modifiers), top) for term in terms))
 
     def rank_by_time_to(self, ranked: Ranked, helpers: Clause | None, scale: Scale, term: t.Term, tail: Any) -> Any:
         """ "Which claim took longest to process?", where the column is `processing_days`."""
@@ -149,7 +150,10 @@ class Rankings(Builder):
         return unlikely(self._rank(ranked, figure("mean", t.Length(), helpers, modifiers), top), -9)
 
     def rank_by_merit(self, ranked: Ranked, top: Top, modifiers: Clause | None) -> Any:
-        if ranked.term == t.RETURN or (isinstance(ranked.term, t.Column) and self.log.is_continuous(ranked.term)):
+        is_a_place = not set(subwords(getattr(ranked.term, "name", ""))).isdisjoint(("position", "rank", "place"))
+        if ranked.term == t.RETURN or (is_a_place and self.log.kind_of(ranked.term) is Numbers):
+            return None
+        if isinstance(ranked.term, t.Column) and self.log.is_continuous(ranked.term):
             return None  # "the worst load time" is a time
         merit = Measuring(self.log).merit(modifiers)
         if merit and merit.term == t.RETURN and not self.log.is_about_episodes(ranked.term):
@@ -239,7 +243,8 @@ class Rankings(Builder):
                 Ranked(t.EPISODE, size=size), asked and asked._replace(function="mean"), Top(scale.is_high)
             )
         if kind.noun == "episodes" and asked:
-            return self._rank(Ranked(t.EPISODE, size=size), asked._replace(function=None), Top(scale.is_high))
+            top = Top(scale.is_high, is_a_quality=True)
+            return self._rank(Ranked(t.EPISODE, size=size), asked._replace(function=None), top)
         return Measuring(self.log).measure(asked) if size is None and not isinstance(scale.term, t.Length) else None
 
     def extreme_value(self, scale: Scale, term: t.Term, modifiers: Clause | None) -> list[Meaning]:
@@ -282,6 +287,8 @@ class Rankings(Builder):
             functions = ["total"]
         elif ranked.term == t.EPISODE and getattr(asked.term, "name", "") in self.log.durations:
             functions = ["total", extreme]
+        elif ranked.term == t.EPISODE and top.is_a_quality:
+            functions = ["mean", extreme]
         elif ranked.term == t.EPISODE:
             functions = ["total", extreme] if top.is_counting and self.log.adds_up(asked.term) else [extreme]
         elif self._names_rows(ranked.term):
@@ -290,7 +297,7 @@ class Rankings(Builder):
             functions = [extreme, "mean"]
         elif top.is_amount and asked.clause.has("at_large") and self.log.adds_up(asked.term):
             functions = ["total"]
-        elif top.is_amount or (self.log.flows(asked.term) and role is not Role.REWARD):
+        elif top.is_amount or (self.log.flows(asked.term) and role is not Role.REWARD) or self._is_a_sum(asked.term):
             functions = ["total", "mean"] if self.log.adds_up(asked.term) else ["mean", "total"]
         return either(*(self._top(ranked, asked._replace(function=function), top) for function in functions))
 
@@ -303,6 +310,10 @@ class Rankings(Builder):
             return None  # every count would be one or none
         is_clear = is_measure and (top.place == 1 or ranked.size is None)
         return q.Rank(measure, not top.is_high, ranked.size, top.place) if is_clear else None
+
+    def _is_a_sum(self, term: t.Term) -> bool:
+        """The "largest vendor" by `amount` may have the largest total."""
+        return not self.log.has_episodes and "amount" in subwords(getattr(term, "name", ""))
 
     def _names_rows(self, term: t.Term) -> bool:
         if self.log.has_episodes or not isinstance(term, t.Column) or term.name not in self.log.identifiers:

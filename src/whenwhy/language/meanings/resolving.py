@@ -201,6 +201,8 @@ def _is_ungrammatical(clause: Clause) -> bool:
         return True  # "Do you phone?" names no channel
     if clause.has("lastly") and not clause.has("agent", "passive", "copula", "happens"):
         return True  # in "How long does X last?", "last" is the verb
+    if clause.has("lastly") and isinstance(clause.main, f.Edge | f.Is) and not clause.has("copula", "possession"):
+        return True  # to "finish last" is to have the last place
     if clause.marks >= {"agent", "passive", "copula"} and not clause.has("object", "possession", "by_now"):
         return True  # the log has what the agent does, and not what is done to it
     if clause.marks >= {"subjectless", "active", "copula", "always"}:

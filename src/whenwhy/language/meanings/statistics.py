@@ -271,6 +271,8 @@ class Statistics(Measuring):
         return unlikely(either(*(figure(function, t.Column(name), tail) for name in columns)), 10)
 
     def how_many_units(self, unit: Unit, clause: Clause) -> list[Meaning]:
+        if clause.has("possession") and is_deed(together(clause.main or TRUE, clause.group)):
+            return []  # "How many days had a rejection?" counts days
         columns = [name for name in self.log.numeric if unit_of(name) == unit]
         return unlikely(either(*(self.amount(t.Column(name), clause) for name in columns)), 4)
 

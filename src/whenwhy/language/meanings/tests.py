@@ -19,7 +19,7 @@ from ..name_parts import core_of, is_measure
 from ..scales import Scale
 from ..units import UNITS, Unit, unit_of
 from ..words import roots_in, roots_of, subwords
-from .bounds import Bound, Bounds, Multiple, Numerals, Offset, Quantity, Test, first_bound
+from .bounds import Bound, Bounds, Multiple, Numerals, Offset, Quantity, Test, Within, first_bound
 from .clause import Clause
 from .merit import by_merit
 from .shapes import apart, compare, elapsed, first_time, is_deed, is_impossible, one_step, sometime, tidy
@@ -328,7 +328,8 @@ class Tests(Numerals):
 
     def has_none(self, term: t.Term) -> list[Meaning]:
         """An episode with "no clicks" has none at any step. One with "no fuel" may only have run out."""
-        if self.log.kind_of(term) is Labels and self.log.is_stepwise(term) and (none := self.absence(term)):
+        is_a_presence = self.log.kind_of(term) is Labels or isinstance(self.absence(term), f.Missing)
+        if is_a_presence and self.log.is_stepwise(term) and (none := self.absence(term)):
             return either(f.Not(f.And((f.Not(none),))))
         if not self.log.has_episodes or not self.log.is_count(term):
             return either(self.absence(term))
@@ -350,6 +351,8 @@ class Tests(Numerals):
                 return None
             joined = f.And((f.And(parts),)) if test.join == "and" else f.Or(parts)
             return f.And((f.Not(joined),)) if test.join == "nor" else joined
+        if isinstance(test, Within) and self.log.kind_of(term) is Numbers and self.log.range_of(term)[0] < 0:
+            return self.in_magnitude(term, Bound(*test))
         order, operand = test
         kind = self.log.kind_of(term)
         match operand:

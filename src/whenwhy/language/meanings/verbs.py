@@ -223,7 +223,11 @@ class Verbs(Builder):
         if counts_some or any(map(tells_presence, columns_of([trait]))):
             return guessed("The log only says whether there is one.", self.gets_trait(trait))
         ahead = self.as_next_state(trait)
-        return self.gets_trait(trait) if ahead is None else either(marked("possession")._replace(main=ahead))
+        return (
+            each_marked(self.gets_trait(trait), "arrives")
+            if ahead is None
+            else either(marked("possession")._replace(main=ahead))
+        )
 
     def rises_to(self, trait: Formula) -> list[Meaning]:
         """To "get up to 4" is not to have at most 4."""
@@ -351,7 +355,11 @@ class Verbs(Builder):
         return unlikely(Clause(f.And((sometime(one), f.Not(sometime(other))))), 6) if self.log.has_episodes else []
 
     def runs_out(self, column: t.Term) -> Clause | None:
-        return Clause(f.Compare(column, "<=", 0.0)) if self.log.kind_of(column) is Numbers else None
+        return (
+            marked("arrives")._replace(main=f.Compare(column, "<=", 0.0))
+            if self.log.kind_of(column) is Numbers
+            else None
+        )
 
     def magnitude_is(self, term: t.Term, helpers: Clause | None, test: Bound) -> Clause | None:
         formula = Tests(self.log).in_magnitude(term, test)

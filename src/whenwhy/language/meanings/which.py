@@ -169,7 +169,9 @@ class WhichQuestions(Rankings):
     def term_at_edge(self, edge: Clause, term: t.Term, tail: Clause | None) -> Any:
         """ "The first slot where you charge" need not be an episode's first."""
         is_at_a_deed = tail is not None and is_deed(together(tail.given, tail.group, tail.main or TRUE))
-        return self.term_asked(term, merge(edge, tail)) if isinstance(term, t.Column) and not is_at_a_deed else None
+        if not isinstance(term, t.Column) or is_at_a_deed or self.log.is_about_episodes(term):
+            return None  # "the last deal" is no `deal_result` at each last step
+        return self.term_asked(term, merge(edge, tail))
 
     def values(self, term: t.Term, tail: Clause | None) -> Any:
         if self.log.kind_of(term) is not Numbers and (worth := self.log.about("value", self.log.numeric)):
