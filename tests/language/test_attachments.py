@@ -78,8 +78,8 @@ def test_any_other_step_is_treated_alike(text):
         ("What do you do after a lift in the harbour?", "What do you do after a lift when site = harbour?"),
         ("How often do you keep turning in the cold zone?", "How often do you keep turning when zone = cold?"),
         (
-            "How often do you turn without lifting in the cold zone?",
-            "When cold, how often do you turn without lifting?",
+            "How many times do you turn without lifting in the cold zone?",
+            "When cold, how many times do you turn without lifting?",
         ),
         ("flaky failure, cold zone, what do you do", "What do you do when failure_kind = flaky and zone = cold?"),
     ],

@@ -21,7 +21,7 @@ def race_rows():
             action = rng.choice(["brake", "steer", "offer_discount", "run_tests"])
             state = {"segment": rng.choice(["straight", "hairpin"]), "speed_kph": rng.randint(0, 200), "lap": lap}
             state |= {"race_position": rng.randint(1, 8), "nitro_level": rng.randint(0, 3)}
-            state |= {"failing_tests": 20 + race - step, "best_fare": rng.choice([None, None, None, 300, 400])}
+            state |= {"failing_tests": 20 + race - step, "best_quote": rng.choice([None, None, None, 300, 400])}
             results = {"discount_pct": rng.choice([10, 20]) * (action == "offer_discount"), "reward": rng.random()}
             results |= {"cost_usd": rng.random(), "tool_error": rng.random() < 0.2}
             rows.append({"episode": race, "step": step, **facts, **state, "action": action, **results})
@@ -56,6 +56,25 @@ def customers():
     return whenwhy.load(rows, action="offer")
 
 
+@cache
+def hand_rows():
+    """The result is logged only at a hand's last step."""
+    rng, rows = random.Random(11), []
+    for hand in range(120):
+        facts = {"opponent": rng.choice(["rusher", "turtle"]), "csat": rng.randint(1, 5)}
+        for turn in range(length := rng.randint(1, 4)):
+            state = {"total": rng.randint(4, 21), "q_value": rng.uniform(-1, 1), "latency_ms": rng.randint(5, 900)}
+            result = rng.choice(["win", "loss", "push"]) if turn == length - 1 else None
+            outcome = {"action": rng.choice(["hit", "stand"]), "reward": rng.randint(-2, 2), "result": result}
+            rows.append({"hand_id": hand, "turn": turn, **facts, **state, **outcome})
+    return rows
+
+
+@cache
+def hands():
+    return whenwhy.load(hand_rows())
+
+
 ON_RACES = [
     ("How often does blue crash?", "In what share of episodes is it true that result = crashed when car = blue?"),
     ("How many signed deals had a brake?", "In how many episodes do you brake when deal_status = signed?"),
@@ -64,6 +83,12 @@ ON_RACES = [
         "How many races kept speed above 20?",
         "In how many episodes is it true that (speed_kph <= 20 at no step of the episode)?",
     ),
+    ("How much does a brake cost?", "What is the mean cost_usd when you brake?"),
+    ("How many tools does the agent use?", "How many different actions are there?"),
+    ("Which car is cheapest?", "Which car has the lowest mean cost_usd?"),
+    ("Does it brake at least once per race?", "Do you brake in every episode?"),
+    ("How many times did the speed drop below 20?", "How many times does it become speed_kph < 20?"),
+    ("How many times does braking kick in?", "How many times do you start braking?"),
     ("Does it ever brake for more than 2 steps?", "Do you ever brake more than 2 times in a row?"),
     ("What is the highest speed for each race?", "What is the highest speed_kph, by episode?"),
     ("What does it do straight after braking?", "What do you do after braking?"),
@@ -72,8 +97,8 @@ ON_RACES = [
         "What is the mean of the episode's total cost_usd when result = crashed?",
     ),
     (
-        "How many races had no fare?",
-        "In how many episodes is it true that (best_fare is not missing at no step of the episode)?",
+        "How many races had no quote?",
+        "In how many episodes is it true that (best_quote is not missing at no step of the episode)?",
     ),
 ]
 ON_CUSTOMERS = [
@@ -105,6 +130,19 @@ def test_it_is_read_as_its_plain_twin(policy, text, plainly):
         (races, "How many failing tests are there in total?"),
         (races, "How often does it finish last?"),
         (races, "What was the last deal?"),
+        (races, "How many blue cases never brake?"),
+        (races, "How often does it brake without steering?"),
+        (races, "Do we spend more on braking than on steering?"),
+        (races, "What is the total failing_tests, in all?"),
+        (races, "Do failing tests fall over time?"),
+        (races, "Was it ever steered?"),
+        (hands, "What is the longest winning streak?"),
+        (hands, "What does it do after a loss?"),
+        (hands, "How many hands did the rusher win?"),
+        (hands, "Which opponent wins the most?"),
+        (hands, "How many hands have negative reward?"),
+        (hands, "How much money did it make?"),
+        (hands, "What fraction of time is spent hitting?"),
         (customers, "How many customers are under 45?"),
         (customers, "Which income group gets a discount most?"),
         (customers, "How many discounts were given in the last two months?"),
@@ -137,6 +175,21 @@ def test_a_result_is_first_offered_at_the_last_step():
 def test_an_actions_own_amount_is_first_offered_at_its_steps():
     given = [row["discount_pct"] for row in race_rows() if row["action"] == "offer_discount"]
     assert first_offer(races(), "What is the average discount?").value == pytest.approx(sum(given) / len(given))
+
+
+def test_what_an_episode_is_without_is_at_none_of_its_steps():
+    hit = {row["hand_id"] for row in hand_rows() if row["action"] == "hit"}
+    scores = list({row["hand_id"]: row["csat"] for row in hand_rows() if row["hand_id"] not in hit}.values())
+    assert hands().ask("What is the average csat without a hit?").value == pytest.approx(sum(scores) / len(scores))
+
+
+def test_to_exclude_a_result_is_to_exclude_its_episodes():
+    results = [row["result"] for row in hand_rows() if row["result"] in ("win", "loss")]
+    assert hands().ask("What is the win rate excluding pushes?").value == results.count("win") / len(results)
+
+
+def test_per_turn_is_for_one_turn():
+    assert read(hands(), "What is the mean latency per turn?") == read(hands(), "What is the mean latency_ms?")
 
 
 def test_groups_are_ranked_by_an_amount_and_not_by_who_has_some():

@@ -228,7 +228,8 @@ class Facts:
         """By their unit, or else by their names."""
         declared = [name for name in self.numeric if (unit := unit_of(name)) and unit.dimension == "money"]
         words = ENGLISH["columns"]["money"].split()
-        return declared or list(dict.fromkeys(name for word in words for name in self.about(word, self.numeric)))
+        real = [name for name in self.numeric if self.steps.roles[name] is not Role.ESTIMATE]  # no `q_value`
+        return declared or list(dict.fromkeys(name for word in words for name in self.about(word, real)))
 
     @cached_property
     def durations(self) -> list[str]:
@@ -374,6 +375,8 @@ class Facts:
 
     def is_an_ending(self, formula: f.Formula) -> bool:
         """Whether a flag such as `crashed`, or a result, tells how an episode ends."""
+        if isinstance(formula, f.Or):
+            return bool(formula.parts) and all(map(self.is_an_ending, formula.parts))
         if not self.has_episodes or not (isinstance(formula, f.Flag) or self.is_result(formula)):
             return False
         is_marked = isinstance(formula, f.Flag) and self.steps.roles[formula.column] in (Role.SUCCESS, Role.FAILURE)
@@ -423,6 +426,11 @@ class Facts:
         """Whether it happens at an episode's first or last step, and at no other."""
         return isinstance(formula, f.Edge) or (self.is_an_ending(formula) and not self.is_about_episodes(formula))
 
+    def is_a_fraction(self, term: t.Term) -> bool:
+        """Whether it runs from 0 to 1, as a degree of something does."""
+        lowest, highest = self.range_of(term)
+        return lowest >= 0 and 0.5 < highest <= 1 and not self.is_count(term)
+
     def is_count(self, term: t.Term) -> bool:
         """Whether a column holds how many of something there are, so that there may be "some" or "none"."""
         if not isinstance(term, t.Column) or self.kind_of(term) is not Numbers:
@@ -434,7 +442,7 @@ class Facts:
         """Whether episodes are what is counted, where nothing else is said: of how they turn out, they are."""
         if not self.steps.episodes.are_marked or self.has_separate_rows:
             return False
-        if isinstance(value, f.And) and self.is_about_episodes(value):
+        if isinstance(value, f.And | f.Or) and self.is_about_episodes(value):
             return any(map(self.is_result, value.parts)) or all(map(self.counts_episodes, value.parts))
         atom = f.unsigned(value) if isinstance(value, f.Formula) else f.TRUE
         is_their_result = self.is_result(atom) and self.is_about_episodes(atom)

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from ..logic import formulas as f
 from ..logic import terms as t
 from .column_words import column_terminals
+from .doubts.suspicions import STATES_AND_VERBS, suspicion
 from .earley import Edge
 from .mentions import Mention
 from .names import EXACT, INFLECTED, PART, UNSUITED, opposite
 from .scales import ADJECTIVES
-from .suspicions import STATES_AND_VERBS, suspicion
 from .vocabulary import Vocabulary
 from .words import COMMON, GLUE, is_inflected, is_plural, plain_forms, root, roots_in, subwords
 
@@ -184,6 +184,10 @@ def _action_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge
         yield mention.as_terminal("DONE", -1)
         if mention.words[-1].endswith("ed") and mention.before() in ("get", "gets", "got", "being", "getting"):
             return  # to "get attacked" is not to attack
+        skipped = mention.before() in ("ever", "never", "always")
+        is_passive = mention.before(1 + skipped) in ("it", "you") and "be" in plain_forms(mention.before(2 + skipped))
+        if is_passive and is_inflected(mention.words[0]) and not mention.words[0].endswith("ing"):
+            return  # "Was it attacked?"
     elif _follows_be(mention, "get"):
         yield mention.as_terminal("DONE", UNSUITED)
     is_a_place = (mention.before(2), mention.before()) == ("in", "the") and len(mention.words) > 1

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..errors import QuestionError
 from ..logic.phrasing import Phrasing
 from ..logic.queries import Query
-from . import review
+from .doubts import review
 from .earley import Budget, Chart
 from .equivalence import are_equivalent, is_absurd
 from .guesses.edits import Edit, edited

@@ -12,21 +12,23 @@ from ..logic import queries as q
 from ..logic.formulas import Formula
 from ..logic.glossary import Glossary
 from ..logic.phrasing import Phrasing
-from . import meanings, review
-from .attachments import reattached
+from . import meanings
+from .doubts import review
+from .doubts.attachments import reattached
+from .doubts.endings import at_the_end
+from .doubts.mismatches import mismatches
+from .doubts.misnamings import misnamings
+from .doubts.rivals import rivals
 from .earley import Budget
 from .earlier import Earlier
-from .endings import at_the_end
 from .equivalence import are_equivalent, is_absurd, is_same
 from .follow_ups import complete
 from .interpreter import Interpreter, Meaning
 from .lattice import Lattice
 from .meanings.builder import Builder
 from .meanings.shapes import tidy
-from .mismatches import mismatches
 from .pronouns import Pointer, pointer
 from .reading import reading, statement
-from .rivals import rivals
 from .vocabulary import Vocabulary
 from .words import normalise, plain_forms
 
@@ -120,8 +122,9 @@ class Parser:
     def _reviewed(self, meaning: Meaning, lattice: Lattice) -> Meaning:
         if not isinstance(meaning.value, q.Query):
             return meaning
-        doubts = *review.doubts(self.vocabulary, meaning.value, lattice.text), *mismatches(lattice, meaning)
-        return meaning._replace(doubts=(*meaning.doubts, *doubts))
+        of_words = *misnamings(lattice, meaning), *mismatches(lattice, meaning)
+        of_the_query = review.doubts(self.vocabulary, meaning.value, lattice.text)
+        return meaning._replace(doubts=(*meaning.doubts, *of_the_query, *of_words))
 
     def _spelled_out(self, attempt: Attempt) -> Attempt:
         """A reading is never in doubt, so that whatever is offered can be asked."""

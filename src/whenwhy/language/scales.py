@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..logic import terms as t
+from .doubts.suspicions import is_anothers_age
 from .earley import Edge
 from .grammar import grammar
 from .name_parts import core_of, is_a_derivative, is_anothers, particulars
 from .names import WORD
-from .suspicions import is_anothers_age
 from .vocabulary import Vocabulary
 from .words import COMMON, ENGLISH, Token, root, roots_of, subwords
 

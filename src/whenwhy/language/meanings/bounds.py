@@ -36,6 +36,10 @@ class Reaching(Bound):
     """Which way it points depends on whether the term rises or falls."""
 
 
+class Crossing(Bound):
+    """ "Drops below": the times that it does so are not all the steps that follow."""
+
+
 class Within(Bound):
     """It holds on both sides of zero, if the term has two."""
 
@@ -94,6 +98,9 @@ class Numerals(Builder):
     def near(self, margin: Quantity, term: t.Term) -> Bounds:
         below = margin._replace(number=-margin.number)
         return Bounds("and", (Bound(">=", Offset(below, term)), Bound("<=", Offset(margin, term))))
+
+    def crossing(self, bound: Bound) -> Bound:
+        return Crossing(*bound)
 
     def within_of_zero(self, margin: Quantity) -> list[Meaning]:
         return unlikely(Within("<=", margin), -1)

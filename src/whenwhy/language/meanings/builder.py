@@ -90,10 +90,16 @@ class Builder(Resolving):
             clause = (
                 clause._replace(history=previous(f.Not(clause.main))) if is_once else clause._replace(noun="episodes")
             )
-        if clause.has("arrives") and clause.noun is None and clause.main and self.log.is_stepwise(clause.main):
+        if (
+            clause.has("arrives", "crosses")
+            and clause.noun is None
+            and clause.main
+            and self.log.is_stepwise(clause.main)
+        ):
             if asks == "count" and not clause.has("counted"):  # "How many times does it reach 3?"
-                clause = clause._replace(history=together(clause.history, f.Not(previous(clause.main))))
-            elif clause.has("always") and self.takes_whole_episodes(clause.given):
+                before = previous(f.Not(clause.main)) if clause.has("crosses") else f.Not(previous(clause.main))
+                clause = clause._replace(history=together(clause.history, before))
+            elif clause.marks >= {"arrives", "always"} and self.takes_whole_episodes(clause.given):
                 clause = clause._replace(noun="episodes")
         subject, given = _in_order(clause, asks)
         is_by_episode = asks != "rule" and self._is_by_episode(clause, subject, asks)

@@ -175,7 +175,8 @@ class Claims(Builder):
             only_then = q.Only(clause.main or TRUE, clause.given, together(clause.group, clause.setting))
             return guessed("I cannot tell whether that means by then, or only then.", by_then, only_then)
         if clause.has("per_episode") or clause.by == t.EPISODE:
-            clause = clause.without("per_episode")._replace(by=None, noun="episodes")
+            is_of_each = clause.has("at_least_once") and not clause.has("single")
+            clause = clause.without("per_episode", "ever" if is_of_each else "")._replace(by=None, noun="episodes")
             is_excess = clause.times is not None and clause.times[0] == ">"  # "more than once per episode"
             clause = clause if clause.has(*_EXTENTS) else clause.marked("ever" if is_excess else "every")
         if clause.noun == "cases" and self.log.has_episodes and clause.has("always", "every"):

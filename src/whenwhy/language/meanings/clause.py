@@ -14,11 +14,11 @@ from ..interpreter import Meaning
 from .shapes import together
 
 # Marks of how a thing was said, which ask for nothing.
-_SAID = """active afterwards agent ahead all another anyone arrives article at_large bare beforehand begins can caused
-consumed copula deadline described each_step ending ends examples finite from_start gained happens headless infinitive
-just keeps lacking lasting lastly located named nominal numbered object obliged of_an_episode of_results once outcome
-passive per placed possession single sized soon spent stays subjectless tallied tally typical unsure until verbless
-whenever with without"""
+_SAID = """active afterwards agent ahead all another anyone arrives article at_large at_least_once bare beforehand
+begins can caused consumed copula crosses deadline described each_step ending ends examples finite from_start gained
+happens headless infinitive just keeps lacking lasting lastly located named nominal numbered object obliged
+of_an_episode of_results once outcome passive per placed possession single sized soon spent stays subjectless tallied
+tally typical unsure until verbless whenever with without"""
 _GRAMMATICAL = frozenset(_SAID.split())
 _CONJOINED = ("group", "given", "setting", "history", "also")
 

@@ -171,8 +171,12 @@ class Comparisons(Measuring):
         return unlikely(self.is_more(group, helpers, Scale(t.Length(), higher.has("more")), modifiers), -9)
 
     def does_more(self, group: Clause, helpers: Clause | None, term: t.Term, higher: Clause, modifiers: Any) -> Any:
-        """ "Do students wait longer?" """
-        return self.figure_higher(figure(None, term, group, helpers), higher, modifiers)
+        """ "Do students wait longer?" To "spend more on meals" may be in all, or on each."""
+        is_unsaid = (
+            self.log.flows(term) and group.has("agent") and not (modifiers and modifiers.has("averaged", "per_step"))
+        )
+        figures = (figure(function, term, group, helpers) for function in (("total", None) if is_unsaid else (None,)))
+        return either(*(self.figure_higher(asked, higher, modifiers) for asked in figures))
 
     def does_better(
         self,

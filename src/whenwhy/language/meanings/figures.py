@@ -4,12 +4,12 @@ from typing import Any
 
 from ...log.columns import Flags, Labels
 from ...logic import terms as t
-from ...logic.formulas import TRUE, Compare, Formula, Is, Not
+from ...logic.formulas import TRUE, Compare, Formula, Is, Not, Timed
 from ..interpreter import Meaning, either, guessed, unlikely
 from .clause import EMPTY, Clause, marked, merge
 from .measuring import Figure, Measuring, figure
 from .resolving import is_in_order, with_verb
-from .shapes import flat, is_deed, not_yet, tidy, together
+from .shapes import flat, is_deed, not_yet, partition, tidy, together
 from .tests import Tests
 
 _FEW = 12  # episodes, so that a figure for each is as likely to be wanted as their mean
@@ -24,6 +24,12 @@ class Figures(Measuring):
         is_whole = self.log.has_episodes and self.takes_whole_episodes(clause.group, clause.given)
         if is_an_ending or (is_whole and (is_skipped or is_of_cases)):
             return either(Figure("share", clause._replace(noun="episodes")), Figure("share", clause))
+        if clause.has("lacking") and clause.noun is None and is_deed(clause.main) and is_in_order(clause):
+            lacking, others = partition(
+                clause.given, lambda part: isinstance(part, Not) and isinstance(part.part, Timed)
+            )
+            of_its_own = clause._replace(main=lacking, group=together(clause.group, clause.main or TRUE), given=others)
+            return either(Figure("share", of_its_own), Figure("share", clause))  # of its steps, or of the chances
         if clause.has("arrives") and clause.noun is None and is_whole:  # "How often does it reach floor 4?"
             return Figure("share", clause._replace(noun="episodes"))
         is_run_together = len(flat(tidy(clause.main or clause.group))) > 1  # "How often does the mage die?"
@@ -251,7 +257,7 @@ class Figures(Measuring):
 
     def distinct_tools(self, *clauses: Clause | None) -> list[Meaning]:
         clause = merge(*clauses, Clause(setting=self.log.calls))
-        return unlikely(clause and self.distinct(t.ACTION, clause), -2) if self.log.calls != TRUE else []
+        return unlikely(clause and self.distinct(t.ACTION, clause), -2)
 
     def _as_scope(self, clause: Clause) -> Clause:
         """In "the refund rate of customers who ...", a second verb is a condition."""

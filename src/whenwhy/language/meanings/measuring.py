@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from ...errors import QuestionError
 from ...log.columns import Flags, Labels
-from ...log.evaluation import is_about_episodes
 from ...log.steps import Role
 from ...logic import formulas as f
 from ...logic import queries as q
@@ -221,7 +220,7 @@ class Measuring(Builder):
             raise QuestionError(f"To ask about each {by.name} as a whole, load the log with --episode {by.name}.")
         if clause.has("per") and by in t.PERIODS and function == "mean" and self.log.adds_up(term):
             return None  # that may be the mean of each day's total
-        if (is_each or is_about_episodes(self.steps, term)) and not clause.has("literal"):
+        if (is_each or self.log.counts_episodes(term)) and not clause.has("literal"):
             scope = self.never_doing(self.at_no_step(scope) if clause.has("lacking") else scope)
         if function != "values" and by != t.ACTION:
             term = self._counted_once(function, term, scope)
@@ -281,7 +280,8 @@ class Measuring(Builder):
         return function, self.episode_total(term)
 
     def _has_totals(self, term: t.Term) -> bool:
-        return self.log.adds_up(term) or self.log.is_running_total(term)
+        is_a_degree = self.log.is_state(term) and not self.log.flows(term) and self.log.is_a_fraction(term)
+        return (self.log.adds_up(term) and not is_a_degree) or self.log.is_running_total(term)
 
     def _unit(self, term: t.Term, clause: Clause, is_each: bool) -> q.Unit:
         if clause.has("literal"):

@@ -7,6 +7,7 @@ from ...logic import terms as t
 from ...logic.formulas import TRUE, Formula
 from ...logic.queries import Order
 from ...readers.history import CALL_FAILED, LAST_CALL_FAILED
+from ..grammar import grammar
 from ..interpreter import Meaning, doubted, either, guessed, unlikely
 from ..scales import Scale
 from ..words import roots_in, subwords
@@ -106,6 +107,8 @@ class Modifiers(Builder):
             return None
         columns = dict.fromkeys(f.columns_in(group.group))
         gaps = [f.Missing(name) for name in columns if self.steps.columns[name].missing is not None]
+        if self.log.is_an_ending(group.group):
+            return Clause(given=f.Not(self.lift(group.group)))
         return Clause(given=f.any_of([f.Not(group.group), *gaps]) if len(columns) == 1 else f.Not(group.group))
 
     def without_being(self, fact: Formula) -> Clause:
@@ -229,6 +232,8 @@ class Modifiers(Builder):
         """ "Per action" is for each kind of action, though an action is also a step."""
         if self.log.kind_of(term) is Numbers and not self.tells_time(term) and self.log.is_an_amount(term):
             return []  # "the cost per kilometre" is a ratio
+        if getattr(term, "name", "") in grammar().words_of("_numbered_step"):
+            return []  # "per turn" is for one turn, and not for each number that a turn has
         return unlikely(marked("per")._replace(by=term), -12 if term in (t.ACTION, t.STATE) else 0)
 
     def per_decision(self) -> list[Meaning]:
@@ -286,7 +291,7 @@ class Modifiers(Builder):
 
     def multiple_times(self, order: Order | None, number: float) -> Clause | None:
         if (order or ">=", number) == (">=", 1):
-            return marked("ever") if order else None
+            return marked("ever", "at_least_once") if order else None
         return Clause(times=(order or ">=", number))
 
     def exactly_times(self, number: float) -> Clause:

@@ -293,7 +293,8 @@ class Nouns(Builder):
         if count > 1 and all(map(str.isdigit, names)) and names == sorted(names, key=int):
             bound = compare(t.EPISODE, "<=" if is_first else ">=", float(chosen[-1 if is_first else 0]))
             return Clause(group=bound, noun="episodes")
-        return Clause(group=f.any_of(f.Is(t.EPISODE, name) for name in chosen), marks=marked("named").marks)
+        group = f.any_of(f.Is(t.EPISODE, name) for name in chosen)
+        return marked("named")._replace(group=group, noun="episodes" if count > 1 else None)
 
     def outermost_episodes(self, edge: Clause, size: int) -> list[Meaning]:
         return (

@@ -293,6 +293,8 @@ class Rankings(Builder):
             functions = ["total", extreme] if top.is_counting and self.log.adds_up(asked.term) else [extreme]
         elif self._names_rows(ranked.term):
             functions = [extreme]
+        elif top.is_a_quality and self.log.flows(asked.term):  # the "cheapest" is not the least used
+            functions = ["mean"]
         elif ranked.term == t.STEP:
             functions = [extreme, "mean"]
         elif top.is_amount and asked.clause.has("at_large") and self.log.adds_up(asked.term):

@@ -239,6 +239,14 @@ class Statistics(Measuring):
         )
         return figure("values", term, spent.marked("unsure") if is_unsure else spent)
 
+    def amount_for_one(self, term: t.Term, deed: Formula, *clauses: Clause | None) -> list[Meaning]:
+        """ "How many tokens does a search use?" """
+        is_spent = self.log.kind_of(term) is Numbers and not self.log.is_stock(term)
+        return unlikely(figure("mean", term, Clause(group=deed), *clauses), -14) if is_spent else []
+
+    def cost_of_one(self, deed: Formula, helpers: Clause | None, term: t.Term, modifiers: Any) -> list[Meaning]:
+        return self.amount_for_one(term, deed, helpers, modifiers) if self.log.flows(term) else []
+
     def amount_as_verb(self, helpers: Clause, subject: Clause, more: Any, term: t.Term, modifiers: Any) -> Any:
         """ "What does a job cost?" """
         spent = merge(helpers, subject, more, modifiers, marked("consumed"))

@@ -13,7 +13,7 @@ from ..interpreter import Meaning, either, guessed, unlikely
 from ..name_parts import says_none, tells_presence
 from ..names import PART
 from ..words import ENGLISH, roots_in, subwords
-from .bounds import Bound, Bounds, Reaching, Test
+from .bounds import Bound, Bounds, Crossing, Reaching, Test
 from .builder import Builder
 from .clause import EMPTY, Clause, each_marked, marked, merge
 from .modifiers import Modifiers
@@ -75,6 +75,9 @@ class Verbs(Builder):
         """ "Run" is sooner this verb than the noun."""
         return unlikely(marked("happens"), -4)
 
+    def comes_on(self) -> list[Meaning]:
+        return unlikely(marked("happens", "crosses"), -5)
+
     def bare_happening(self, happening: Clause) -> list[Meaning]:
         return unlikely(happening, 8)
 
@@ -125,6 +128,7 @@ class Verbs(Builder):
             test = Bound("<=", test.operand)
         meanings = either(Tests(self.log).test(term, test))
         said = marked("ahead") if term == t.Shifted(t.ACTION, 1) else None
+        said = marked("crosses") if isinstance(test, Crossing) else said
         clauses = (meaning._replace(value=merge(Clause(meaning.value), helpers, said)) for meaning in meanings)
         return [meaning for meaning in clauses if meaning.value is not None]
 

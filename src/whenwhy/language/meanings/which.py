@@ -40,7 +40,9 @@ class WhichQuestions(Rankings):
             if clause.main is not None and not isinstance(term, t.Argument) and term != t.STATE:
                 if clause.has("most_likely", "least_likely", "as_rate"):
                     functions = ["share"]
-                elif clause.has("most_often", "least_often"):
+                elif clause.has("most_often", "least_often") or (
+                    clause.has("copula") and isinstance(clause.main, f.Flag)
+                ):
                     functions = ["share", "count"]
             top = Top(not clause.has("least", "least_likely", "least_often"))
             ranks = (self._rank(Ranked(term), Figure(one, clause.without(*_SUPERLATIVES)), top) for one in functions)

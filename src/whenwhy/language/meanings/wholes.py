@@ -54,8 +54,12 @@ class Wholes(Episodic):
         """A run with "over 50 clicks" or "a profit below 0" may have it in all, or at one step."""
         if not self.log.has_episodes or not isinstance(test.term, t.Column) or self.log.is_about_episodes(test):
             return False
-        is_earned = self.log.flows(test.term) and not self.is_reward(test.term)
-        return is_earned or self.log.needs_a_total(test) or (test.value != 0 and self.log.accrues(test.term))
+        return (
+            self.log.flows(test.term)
+            or self.is_reward(test.term)
+            or self.log.needs_a_total(test)
+            or (test.value != 0 and self.log.accrues(test.term))
+        )
 
     def in_total(self, test: Formula) -> Formula:
         """A comparison or its negation, of the episode's total."""

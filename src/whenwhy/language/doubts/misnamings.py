@@ -1,47 +1,33 @@
-"""Signs that a finished query is not what its words asked, from what each was taken for. It is then only offered."""
+"""Signs that a name was lost, passed over or taken for another."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
-from ..log.steps import Role
-from ..logic import formulas as f
-from ..logic import queries as q
-from ..logic import terms as t
-from ..readers.history import CALL_FAILED, LAST_CALL_FAILED, LOGGED, RESULT
-from .grammar import grammar
-from .interpreter import Meaning
-from .lattice import Lattice
-from .meanings.shapes import is_deed
-from .names import EXACT, PART
-from .units import unit_of
-from .words import COMMON, is_plural, root, roots_in, roots_of, subwords
-
-_SETTING_ASIDE = frozenset(['"apart"', '"aside"', '"besides"', '"ignoring"'])
+from ...log.steps import Role
+from ...logic import formulas as f
+from ...logic import queries as q
+from ...logic import terms as t
+from ...readers.history import CALL_FAILED, LAST_CALL_FAILED, LOGGED, RESULT
+from ..interpreter import Meaning
+from ..lattice import Lattice
+from ..meanings.shapes import is_deed
+from ..name_parts import is_anothers
+from ..names import PART, WORD
+from ..words import COMMON, root, roots_in, subwords
 
 
-def mismatches(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
+def misnamings(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
     yield from _name_dropped(lattice, meaning)
     yield from _action_passed_over(lattice, meaning)
     yield from _column_passed_over(lattice, meaning)
     yield from _unlike_numbers(lattice, meaning)
-    yield from _unit_lost(lattice, meaning)
-    yield from _order_lost(meaning)
-    yield from _bound_parted(meaning)
-    yield from _halt_as_an_end(meaning)
     yield from _name_taken_apart(lattice, meaning)
     yield from _none_among_actions(lattice, meaning)
-    yield from _values_for_groups(lattice, meaning)
-    yield from _unknown_clock(meaning)
-    yield from _length_of_an_action(meaning)
+    yield from _opponent_as_the_agent(meaning)
     yield from _unsaid_date(lattice, meaning)
     yield from _other_money(lattice, meaning)
     yield from _reply_as_a_tool(lattice, meaning)
     yield from _carried_result(lattice, meaning)
-    yield from _kinds_for_things(lattice, meaning)
     yield from _ranked_stand_in(lattice, meaning)
-    is_about_reasons = isinstance(meaning.value, q.Explain | q.Why | q.Matters) and meaning.value.scope != f.TRUE
-    if is_about_reasons and any(edge.symbol in _SETTING_ASIDE for edge in meaning.edges):
-        yield "I can leave out some steps, but not one of the reasons."
 
 
 def _name_dropped(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
@@ -87,6 +73,16 @@ def _column_passed_over(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
                 yield f"That may be about {name.text}."
 
 
+def _name_taken_apart(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
+    """ "Failing tests" spell `failing_tests`, and so are not the `run_tests` that fail."""
+    used = set(f.columns_in(meaning.value))
+    for edge in lattice.edges:
+        if edge.symbol in ("COLUMN", "VALUE") and edge.cost < WORD and edge.end - edge.start > 1:
+            inside = {own.symbol for own in meaning.edges if edge.start < own.end and own.start < edge.end}
+            if not inside.isdisjoint(("ACTION", "DONE")) and len(inside) > 1:
+                yield from (f"That may be about {name}." for name in f.columns_in(edge.value) if name not in used)
+
+
 def _unlike_numbers(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
     """Two columns that never come near each other are seldom compared, so a part of a name has found the wrong one."""
     loose = {edge.value for edge in meaning.edges if edge.symbol == "COLUMN" and edge.cost >= PART}
@@ -98,48 +94,6 @@ def _unlike_numbers(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
                     yield f"{one.name} and {other.name} never meet, so I may have taken the wrong column."
 
 
-def _unit_lost(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
-    """ "How many episodes" and "what share of episodes" must not count steps."""
-    if not isinstance(meaning.value, q.Count) or meaning.value.unit != "steps" or not lattice.vocabulary.has_episodes:
-        return
-    for words, noun in zip(pairwise(meaning.edges[:3]), meaning.edges[2:], strict=False):
-        is_counted = words[1].symbol == '"many"' or (words[0].symbol, words[1].symbol) == ('"share"', '"of"')
-        if is_counted and noun.symbol == "NOUN" and noun.value == "episodes":
-            yield "As I read it, that counts steps."
-
-
-def _order_lost(meaning: Meaning) -> Iterator[str]:
-    times = {part.when for part in f.descendants(meaning.value) if isinstance(part, f.Timed)}
-    if times == {"sometime"} and any(edge.symbol in ('"beforehand"', '"earlier"') for edge in meaning.edges):
-        yield "As I read it, the order plays no part."
-
-
-def _bound_parted(meaning: Meaning) -> Iterator[str]:
-    """To "fall below 2" is one test, and no fall from the step before."""
-    if any(isinstance(part, t.Shifted) for part in f.descendants(meaning.value)):
-        for verb, bound in pairwise(edge.symbol.strip('"') for edge in meaning.edges):
-            if verb in grammar().words_of("_rise", "_fall") and bound in ("above", "below", "over", "under"):
-                yield f"As I read it, to {verb} is to change from the step before."
-
-
-def _halt_as_an_end(meaning: Meaning) -> Iterator[str]:
-    """To "stop at red" is not for the episode, or the red, to end."""
-    is_of_episodes = any(edge.symbol == "NOUN" and edge.value != "steps" for edge in meaning.edges)
-    for verb, following in pairwise(edge.symbol.strip('"') for edge in meaning.edges):
-        if verb == "stop" and following in ("at", "on", "in", "for", "when", "if", "while") and not is_of_episodes:
-            yield 'I can only take "stop" for the end of something.'
-
-
-def _name_taken_apart(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
-    """ "Failing tests" spell `failing_tests`, and so are not the `run_tests` that fail."""
-    used = set(f.columns_in(meaning.value))
-    for edge in lattice.edges:
-        if edge.symbol == "COLUMN" and edge.cost <= EXACT and isinstance(edge.value, t.Column):
-            inside = [own for own in meaning.edges if edge.start <= own.start and own.end <= edge.end]
-            if len(inside) > 1 and edge.value.name not in used and any(own.symbol == "ACTION" for own in inside):
-                yield f"That may be about {edge.value.name}."
-
-
 def _none_among_actions(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
     """A `no_offer` is not one of the "offers"."""
     none, query = lattice.vocabulary.no_action, meaning.value
@@ -149,34 +103,14 @@ def _none_among_actions(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
         yield f"As I read it, that includes {none.label}."
 
 
-def _values_for_groups(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
-    by = meaning.value.measure.by if isinstance(meaning.value, q.Rank) else None
-    is_said = any(edge.symbol == '"group"' for edge in meaning.edges)
-    if is_said and isinstance(by, t.Column) and lattice.vocabulary.is_continuous(by):
-        yield f'That ranks each single value of {by.name}. For ranges of them, ask for the figure "by {by.name}".'
-
-
-def _unknown_clock(meaning: Meaning) -> Iterator[str]:
-    """A `tenure` of "2 years" may be kept in months."""
-    for number, unit in pairwise(meaning.edges):
-        if (number.symbol, unit.symbol) == ("NUMBER", "UNIT") and unit.value.dimension == "time":
-            for part in f.descendants(meaning.value):
-                match part:
-                    case f.Compare(t.Column(name), _, number.value) if not unit_of(name) and "age" not in subwords(
-                        name
-                    ):
-                        yield f"The log does not say in what unit {name} is."
-
-
-def _length_of_an_action(meaning: Meaning) -> Iterator[str]:
-    """ "The duration of Review" is not that of the cases that have one."""
-    if any(edge.symbol in ("NOUN", "_EPISODE") and edge.value != "steps" for edge in meaning.edges):
-        return
-    for part in f.descendants(meaning.value):
-        match part:
-            case q.Statistic(term=t.Length(clock), scope=scope, by=by) if clock != "steps":
-                if is_deed(scope) or by == t.ACTION:
-                    yield "The log says how long an episode takes, but not an action."
+def _opponent_as_the_agent(meaning: Meaning) -> Iterator[str]:
+    """The log has what the agent does and wins. "The rusher wins" where it loses."""
+    edges = [edge for edge in meaning.edges if edge.symbol not in ('"the"', '"ever"', '"always"', '"never"')]
+    for before, subject, verb in zip(edges, edges[1:], edges[2:], strict=False):
+        is_a_subject = before.symbol in ('"do"', '"which"', '"what"') and subject.symbol in ("VALUE", "COLUMN")
+        is_an_opponent = any(is_anothers((), name) for name in f.columns_in(subject.value))
+        if is_a_subject and is_an_opponent and verb.symbol in ("ACTION", "KINDS", "VALUE", '"win"', '"lose"'):
+            yield "The log says what I do against it, and not what it does."
 
 
 def _is_dated(query: q.Query) -> bool:
@@ -216,20 +150,6 @@ def _carried_result(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
         for name in f.columns_in(measure):
             if RESULT + name in lattice.vocabulary.steps.columns:
                 yield f"{name} is carried on to later steps. Each call's own is {RESULT}{name}."
-
-
-def _kinds_for_things(lattice: Lattice, meaning: Meaning) -> Iterator[str]:
-    """ "How many tool calls" asks for no number of tools."""
-    if isinstance(meaning.value, q.Statistic) and meaning.value.function == "distinct":
-        words, general = [token.word for token in lattice.tokens], roots_of(grammar().words_of("_action_noun"))
-        for many, noun in pairwise(meaning.edges):
-            following = words[noun.end - 1 : noun.end + 1]
-            is_counted = many.symbol == '"many"' and noun.symbol in ("COLUMN", '"tool"', '"action"')
-            is_its_own = noun.symbol == '"action"' and root(following[0]) not in general
-            if is_counted and is_its_own:  # "How many offers were there?"
-                yield f"As I read it, that counts each kind of {following[0]} once."
-            if is_counted and not is_plural(following[0]) and is_plural(following[-1]) and following[-1] not in COMMON:
-                yield f"As I read it, that counts each {following[0]} once."
 
 
 def _ranked_stand_in(lattice: Lattice, meaning: Meaning) -> Iterator[str]:

@@ -6,11 +6,11 @@ So "the speed when it crashes" and "deaths on floor 1" may be about the last ste
 from dataclasses import replace
 from typing import Any
 
-from ..logic import formulas as f
-from ..logic import queries as q
-from .interpreter import Meaning
-from .meanings.shapes import partition, substituted, tidy
-from .vocabulary import Vocabulary
+from ...logic import formulas as f
+from ...logic import queries as q
+from ..interpreter import Meaning
+from ..meanings.shapes import partition, substituted, tidy
+from ..vocabulary import Vocabulary
 
 # With one of these, the question is plainly about whole episodes, says its unit, or is "at some point".
 _OF_EPISODES = frozenset(

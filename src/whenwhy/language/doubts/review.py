@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from ..log.columns import Flags
-from ..log.steps import Role
-from ..logic import formulas as f
-from ..logic import queries as q
-from ..logic import terms as t
-from .meanings.shapes import STEPS_SO_FAR, is_impossible
-from .vocabulary import Vocabulary
-from .words import root, roots_in, subwords
+from ...log.columns import Flags
+from ...log.steps import Role
+from ...logic import formulas as f
+from ...logic import queries as q
+from ...logic import terms as t
+from ..meanings.shapes import STEPS_SO_FAR, is_impossible
+from ..vocabulary import Vocabulary
+from ..words import root, roots_in, subwords
 
 _FAR = 50  # times a column's largest value
 _SO_FAR = re.compile(r"\bcumulative\b|\bso far\b", re.IGNORECASE)
@@ -48,6 +48,10 @@ def doubts(log: Vocabulary, query: q.Query, text: str) -> Iterator[str]:
                     yield f"{name} only runs from {lowest:g} to {highest:g}."
             case q.Statistic(term=t.Times(so_far=False) | t.Over()) if _is_of_some_steps(log, part):
                 yield "That figure is of all of an episode's steps, and not only of those that you describe."
+            case q.Statistic("total", t.Column(name) as column, scope) if _is_carried(log, column, scope):
+                yield f"{name} carries over from step to step, so its sum counts the same amount again and again."
+            case t.Streak(event) | f.Timed("previous", event) if event and log.is_an_ending(event):
+                yield "That ends its episode, and I do not look from one episode into the next."
             case q.Statistic(function, t.Streak()) if function != "highest":
                 yield "I count a streak at every step, and not once for each run."
             case q.Statistic(term=t.RETURN, scope=scope) if STEPS_SO_FAR in f.descendants(scope):
@@ -82,6 +86,11 @@ def _doubts_of_amounts(log: Vocabulary, query: q.Count | q.Claim) -> Iterator[st
     for name in f.columns_in(query.scope) if is_of_all else ():
         if isinstance(query.subject, f.Do) and log.owner_of(name) == query.subject:
             yield f"Only {query.subject.label} has a {name}, so as I read it, that asks about what it assumes."
+
+
+def _is_carried(log: Vocabulary, column: t.Column, scope: f.Formula) -> bool:
+    is_of_all_steps = scope == f.TRUE or log.is_about_episodes(scope)
+    return is_of_all_steps and log.is_stock(column)
 
 
 def _is_no_place(log: Vocabulary) -> bool:

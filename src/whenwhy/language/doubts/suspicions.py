@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from ..log.evaluation import episodes_where
-from ..logic import formulas as f
-from ..logic import terms as t
-from .mentions import Mention
-from .name_parts import MAKERS, PEOPLE, is_a_derivative, is_a_kind, is_level, loses_a_quality, particulars
-from .names import EXACT
-from .units import UNITS, unit_of
-from .vocabulary import Vocabulary
-from .words import ENGLISH, GLUE, is_inflected, is_plural, plain_forms, root, roots_in, subwords
+from ...log.evaluation import episodes_where
+from ...logic import formulas as f
+from ...logic import terms as t
+from ..mentions import Mention
+from ..name_parts import MAKERS, PEOPLE, is_a_derivative, is_a_kind, is_level, loses_a_quality, particulars
+from ..names import EXACT
+from ..units import UNITS, unit_of
+from ..vocabulary import Vocabulary
+from ..words import ENGLISH, GLUE, is_inflected, is_plural, plain_forms, root, roots_in, subwords
 
 STATES_AND_VERBS = ("clean", "clear", "empty", "open")
 _USING = frozenset(ENGLISH["parts"]["using"].split())
@@ -63,12 +63,8 @@ def _suspicions(log: Vocabulary, mention: Mention) -> Iterator[str]:
                 yield f"{mention.typed!r} may be more than {label}."
             if mention.is_part and (result := _other_result(log, mention)):
                 yield f"{mention.typed!r} may be the {result}, and not the action."
-            if (
-                mention.is_part
-                and mention.words[0] in MAKERS
-                and len(mention.words) == 1
-                and mention.after() in ("?", "", "more")
-            ):
+            is_a_light_verb = mention.typed.lower() in MAKERS and mention.before() not in _AMOUNTS
+            if mention.is_part and is_a_light_verb and mention.after() in ("?", "", "more"):
                 yield f"{mention.typed!r} may not be {label}."
             if "*" in label and _names_a_member(mention, names):
                 yield f"{mention.typed!r} may be just one of {label}."

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from ..logic import formulas as f
-from .earley import Edge
-from .interpreter import Meaning
-from .meanings.shapes import columns_of
-from .names import EXACT
+from ...logic import formulas as f
+from ..earley import Edge
+from ..interpreter import Meaning
+from ..meanings.shapes import columns_of
+from ..names import EXACT
 
 _NEARLY_AS_GOOD = 8  # a cost; a name's exact spelling beats a part of another by more
 _NAMES = frozenset(["COLUMN", "FLAG", "KINDS", "STUFF", "VALUE"])

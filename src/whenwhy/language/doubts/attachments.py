@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
-from ..logic import formulas as f
-from ..logic import terms as t
-from .earley import Edge
-from .grammar import grammar
-from .interpreter import Meaning
-from .meanings.shapes import is_deed, substituted, tidy
-from .vocabulary import Vocabulary
+from ...logic import formulas as f
+from ...logic import terms as t
+from ..earley import Edge
+from ..grammar import grammar
+from ..interpreter import Meaning
+from ..meanings.shapes import is_deed, substituted, tidy
+from ..vocabulary import Vocabulary
 
 # "When" opens a clause of its own, which is about the step that is asked about.
 _PREPOSITIONS = {f'"{word}"' for word in grammar().words_of("_preposition", "_located")}
