@@ -75,6 +75,38 @@ def hands():
     return whenwhy.load(hand_rows())
 
 
+@cache
+def boats():
+    rng, rows = random.Random(12), []
+    for ticket in range(50):
+        facts = {"ticket_outcome": rng.choice(["on_time", "late"]), "model": rng.choice(["base", "tuned"])}
+        for step in range(6):
+            state = {"location": rng.choice(["port", "sea"]), "phase": rng.choice(["lag", "active"])}
+            state |= {"pressure_psi": rng.randint(1, 30), "alarm": rng.choice(["over_pressure", "clear"])}
+            results = {"cost_usd": rng.random(), "tool_status": rng.choice(["ok", "error"])}
+            action = rng.choice(["return_to_port", "repair"])
+            rows.append({"ticket_id": ticket, "step": step, **facts, **state, "action": action, **results})
+    return whenwhy.load(rows)
+
+
+ON_BOATS = [
+    ("What do you do when pressure is over 13 psi?", "What do you do when pressure_psi > 13?"),
+    ("In port, what do you do?", "What do you do when location = port?"),
+    ("How many times does it go back to port?", "How many times do you return_to_port?"),
+    ("Average pressure in each phase?", "What is the mean pressure_psi, by phase?"),
+    ("What's the average cost per ticket?", "What is the mean of the episode's total cost_usd?"),
+    ("Tally the decisions at sea.", "How many steps are there when location = sea, by action?"),
+    ("Give me call counts per model.", "How many steps are there, by model?"),
+    ("What is the tuned model's share of ok calls?", "How often is tool_status = ok when model = tuned?"),
+    ("Which model has the best on-time rate?", "Which model has the highest on-time rate?"),
+    ("Add up the cost of everything repaired.", "What is the total cost_usd when you repair?"),
+    ("Do repairs make up more than 10% of all decisions?", "Do you repair more than 10% of the time?"),
+    ("Leaving repairs aside, what is the mean pressure?", "What is the mean pressure_psi when you do not repair?"),
+    (
+        "Out of the first three steps of each ticket, how many were repairs?",
+        "How many times do you repair in the first three steps?",
+    ),
+]
 ON_RACES = [
     ("How often does blue crash?", "In what share of episodes is it true that result = crashed when car = blue?"),
     ("How many signed deals had a brake?", "In how many episodes do you brake when deal_status = signed?"),
@@ -113,7 +145,11 @@ ON_CUSTOMERS = [
 
 @pytest.mark.parametrize(
     ("policy", "text", "plainly"),
-    [(policy, *pair) for policy, pairs in ((races, ON_RACES), (customers, ON_CUSTOMERS)) for pair in pairs],
+    [
+        (policy, *pair)
+        for policy, pairs in ((races, ON_RACES), (customers, ON_CUSTOMERS), (boats, ON_BOATS))
+        for pair in pairs
+    ],
 )
 def test_it_is_read_as_its_plain_twin(policy, text, plainly):
     assert read(policy(), text) == read(policy(), plainly)

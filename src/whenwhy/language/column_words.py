@@ -103,6 +103,9 @@ def _is_something_else(log: Vocabulary, mention: Mention) -> bool:
         and "tool" in subwords(" ".join(log.steps.having_role(Role.ACTION)))
     ):
         return True
+    is_an_episode = mention.head in log.own_episode_nouns and mention.typed.lower() in log.noun_words
+    if mention.edge.cost > EXACT and is_an_episode and before in ("each", "every", "per", "which"):
+        return True  # "per ticket" is not by `ticket_outcome`
     if mention.pluralises(name) and before in ("most", "more", "of") and log.owner_of(name):
         return True  # "the most discounts" are times that one is offered
     if mention.is_counted or (before in ("most", "fewest") and mention.pluralises(name) and log.is_a_time(term)):

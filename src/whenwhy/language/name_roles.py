@@ -113,6 +113,8 @@ def _is_brought_about(mention: Mention, flag: f.Flag) -> bool:
 def _value_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]:
     if mention.before()[-1:].isdigit() and any(subwords(name)[-1:] == mention.words for name in vocabulary.numeric):
         return  # it is a unit, as in "20 BB"
+    if _is_the_start_of_a_test(vocabulary, mention):
+        return
     yield mention.as_terminal("LABEL", -2)
     is_a_deed = mention.before() in ("you", "'ve", "we") and ("".join(mention.roots),) in vocabulary.names.by_roots
     if not _stands_alone(mention) or (is_a_deed and len(mention.words) > 1):  # "you rolled back" is `rollback`
@@ -129,7 +131,8 @@ def _value_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]
     if is_the_result and mention.is_also("ACTION") and not mention.is_also("ACTION", up_to=PART - 1):
         yield mention.edge._replace(cost=PART - 1)  # "booked" is as likely the outcome as a part of `book_room`
         return
-    if mention.is_also("ACTION") and root(mention.after()) not in vocabulary.nouns:
+    is_a_place = mention.before() in ("in", "at") and mention.edge.value.term in vocabulary.places
+    if mention.is_also("ACTION") and root(mention.after()) not in vocabulary.nouns and not is_a_place:
         yield mention.edge._replace(cost=PART + 4)  # "refunds" are sooner `issue_refund` than an `intent`
         return
     yield mention.edge
@@ -137,6 +140,14 @@ def _value_terminals(vocabulary: Vocabulary, mention: Mention) -> Iterator[Edge]
     # "Interviews" are the episodes of that kind, but "beginners' answers" are not.
     if mention.pluralises(value.value) and not mention.is_possessive and vocabulary.is_about_episodes(value):
         yield mention.as_terminal("KINDS", -4)
+
+
+def _is_the_start_of_a_test(vocabulary: Vocabulary, mention: Mention) -> bool:
+    """ "Pressure is over 13" and "vibration over 4" are about numbers, though an `alarm` have such values."""
+    comparators = ("above", "below", "over", "under")
+    ends_in_one = mention.words[-1] in comparators and mention.after()[:1].isdigit()
+    has_a_bound = ends_in_one or (mention.after() in comparators and mention.after(2)[:1].isdigit())
+    return has_a_bound and any(roots_in(name)[0] == mention.roots[0] for name in vocabulary.numeric)
 
 
 def _stands_alone(mention: Mention) -> bool:

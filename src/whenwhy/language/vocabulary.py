@@ -128,6 +128,7 @@ class Vocabulary(Facts):
         action. And beside the action `assign`, "is assigned" says more than that it happens.
         """
         measured = {one for name in self.numeric for one in roots_in(name)[:1]}
+        measured |= {root(name.lower()) for name in self.steps.state}
         actions = {root(name.lower()) for name in self.steps.action.names[:MOST_VALUES]}
         makes_calls = any(roots_in(name)[1:][-1:] == ("call",) for name in self.steps.action.names[:MOST_VALUES])
         participles = [word for word in grammar().words_of("_occur") if is_inflected(word)]
@@ -239,7 +240,7 @@ class Vocabulary(Facts):
         known = {*self.named_nouns, *roots_of(ENGLISH["nouns"]["cases"].split())}
         names_the_agent = not set(ENGLISH["nouns"]["agent"].split()).isdisjoint(self.file_nouns)
         unclear = [word for word in self.file_nouns if names_the_agent or not is_plural(word)]  # not `meetings.csv`
-        return set(map(root, unclear)) - known if self.has_episodes and not self.own_episode_nouns else set()
+        return set(map(root, unclear)) - known if self.has_episodes else set()
 
     @cached_property
     def _roots_of_names(self) -> set[tuple[str, ...]]:
@@ -248,6 +249,8 @@ class Vocabulary(Facts):
     def _actions(self) -> Iterator[Name]:
         for name in self.steps.action.names:
             yield Name(name, "ACTION", f.Do.one(name))
+            if name.lower().startswith("return_to_"):
+                yield Name(f"go back {' '.join(subwords(name)[1:])}", "ACTION", f.Do.one(name), 1, has_parts=False)
         if len(logs := self.steps.episodes.log.names) > 1:
             yield from (Name(name, "VALUE", f.Is(t.LOG, name), surcharge=-6) for name in logs)
 

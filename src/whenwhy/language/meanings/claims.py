@@ -28,6 +28,8 @@ _DENIED = {"ever": "not always", "always": "never", "never": "always", "not alwa
 class Claims(Builder):
     def yes_or_no(self, *clauses: Clause) -> Any:
         clause = merge(*clauses)
+        if clause and clause.marks >= {"verbless", "every"} and is_deed(clause.group):
+            return None  # "Were all approvals with X overrides?" has its predicate among those words
         return unlikely(self._judged(clause, None), self.awkwardness(clause)) if clause else None
 
     def premised_yes_or_no(self, premise: Clause, helpers: Clause, clause: Clause) -> list[Meaning]:

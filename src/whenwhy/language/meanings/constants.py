@@ -28,6 +28,7 @@ CONSTANTS: dict[str, object] = {
     "nothing": EMPTY,
     "anyone": marked("anyone")._replace(noun="cases"),
     "everyone": marked("every")._replace(noun="cases"),
+    "everything": marked("every")._replace(noun="steps"),
     "no_one": marked("none")._replace(noun="cases"),
     "at_first": Clause(given=f.FIRST),
     "at_last": Clause(given=f.LAST),

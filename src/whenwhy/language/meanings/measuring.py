@@ -16,7 +16,18 @@ from ..units import UNITS, unit_of
 from ..words import roots_in
 from .builder import Builder
 from .clause import EMPTY, Clause, merge
-from .shapes import at_this_step, columns_of, flat, is_a_place, is_after, is_deed, not_yet, one_step, together
+from .shapes import (
+    STEPS_SO_FAR,
+    at_this_step,
+    columns_of,
+    flat,
+    is_a_place,
+    is_after,
+    is_deed,
+    not_yet,
+    one_step,
+    together,
+)
 
 
 class Figure(NamedTuple):
@@ -126,6 +137,9 @@ class Measuring(Builder):
         if clause.has("part_of") and clause.main and (clause.has("spent") or is_in_time):
             whole, stepwise = self.split(clause.given)  # "What share of steps are spent waiting with no load?"
             clause = clause._replace(main=one_step(clause.main, stepwise), given=whole)
+        if clause.noun == "episodes" and clause.marks >= {"every", "placed"} and not _is_for_each_episode(clause):
+            is_of_first_steps = STEPS_SO_FAR in f.descendants((clause.group, clause.given))
+            clause = clause.without("every")._replace(noun="steps") if is_of_first_steps else clause
         if clause.has("every") and not clause.has("placed"):
             if is_share and clause.has("part_of") and clause.main and clause.group == TRUE:
                 clause = clause._replace(main=one_step(clause.main, clause.given), given=TRUE)  # "of ALL cases"
@@ -301,6 +315,7 @@ def _function_of(asked: Figure) -> Any:
 
 
 def _is_for_each_episode(clause: Clause) -> bool:
-    return clause.has("per_episode") or (
-        clause.noun == "episodes" and clause.has("every") and not clause.has("each_step", "all")
-    )
+    """In "the first 3 steps of each episode", the last words only say where those are."""
+    is_placed = STEPS_SO_FAR in f.descendants((clause.group, clause.given))
+    is_said = clause.noun == "episodes" and clause.has("every") and not clause.has("each_step", "all")
+    return clause.has("per_episode") or (is_said and not is_placed)

@@ -33,7 +33,7 @@ def by_merit(measured: t.Term | f.Formula | None, is_better: bool, build: Callab
     parts = list(f.descendants(measured))
     names = [part.label if isinstance(part, f.Do) else part.value for part in parts if isinstance(part, f.Do | f.Is)]
     words = set(subwords(" ".join(names or columns_of([measured]))))
-    roots = set(map(root, words))
+    roots = {root("success")} if words >= {"on", "time"} else set(map(root, words))
     is_up = measured in (t.RETURN, f.Succeeded()) or bool(roots & _GOOD) or (bool(words) and words <= _GRADES)
     is_down = bool(roots & _BAD)
     is_high = is_better != is_down

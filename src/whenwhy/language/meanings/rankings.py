@@ -282,6 +282,7 @@ class Rankings(Builder):
         functions = ["mean"]
         extreme = "highest" if top.is_high else "lowest"
         if ranked.term == t.EPISODE and self.log.is_running_total(asked.term) and role is not Role.REWARD:
+            self.log.require_a_plain_total(asked.term)
             functions = ["highest"]
         elif ranked.term in (t.EPISODE, *t.PERIODS) and (role is Role.REWARD or self.log.flows(asked.term)):
             functions = ["total"]

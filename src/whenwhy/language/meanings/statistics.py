@@ -17,6 +17,7 @@ from .clause import EMPTY, Clause, marked, merge
 from .measuring import Figure, Measuring, figure
 from .merit import by_merit
 from .nouns import Nouns
+from .resolving import with_verb
 from .shapes import columns_of, is_deed, together
 from .tests import Tests
 
@@ -171,7 +172,9 @@ class Statistics(Measuring):
         return guessed("I can give its place in the log.", asked) if self.log.has_dates else either(asked)
 
     def figure_of(self, owner: Formula, asked: Figure) -> list[Meaning]:
-        """ "Lisbon's mean price"."""
+        """ "Lisbon's mean price". "Its share of late flights" is among its own."""
+        if asked.function == "share" and asked.clause.main is None and not is_deed(owner):
+            asked = asked._replace(clause=with_verb(asked.clause))
         return unlikely(asked.extended(Clause(group=owner)), 1)
 
     def figure_of_one(self, name: str, asked: Figure) -> list[Meaning]:

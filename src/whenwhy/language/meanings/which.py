@@ -210,8 +210,13 @@ class WhichQuestions(Rankings):
     def action_counts(self, modifiers: Clause | None) -> Any:
         return self.distribution(t.ACTION, modifiers)
 
+    def tally_of_actions(self, modifiers: Clause | None) -> list[Meaning]:
+        return unlikely(self.action_counts(modifiers), -8)
+
     def call_counts(self, modifiers: Clause | None) -> list[Meaning]:
-        """Of each tool."""
+        """Of each tool, unless they are split by something else."""
+        if modifiers and modifiers.by not in (None, t.ACTION):
+            return either(Measuring(self.log).measure(figure("count", None, modifiers, Clause(setting=self.log.calls))))
         tail = modifiers._replace(by=None) if modifiers and modifiers.by == t.ACTION else modifiers
         return unlikely(self.action_counts(merge(tail, Clause(setting=self.log.calls))), -6)
 
