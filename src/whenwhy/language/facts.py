@@ -38,6 +38,7 @@ class Facts:
         self.has_order = steps.weights is None
         self._constant: dict[str, bool] = {}
         self._rising: dict[str, bool] = {}
+        self._owners: dict[str, f.Do | None] = {}
         self._ranges: dict[t.Term, tuple[float, float]] = {}
         self._tallies: dict[f.Do, tuple[int, int]] = {}
 
@@ -391,6 +392,11 @@ class Facts:
 
     def owner_of(self, column: str) -> f.Do | None:
         """The action whose own amount a column is: `discount_pct` is 0 at every step but those of `offer_discount`."""
+        if column not in self._owners:  # a parse asks many times, and this reads every step
+            self._owners[column] = self._find_owner(column)
+        return self._owners[column]
+
+    def _find_owner(self, column: str) -> f.Do | None:
         cells, words = self.steps.columns[column], set(roots_in(column))
         if not isinstance(cells, Numbers) or self.steps.roles[column] is Role.REWARD:
             return None

@@ -34,6 +34,7 @@ Alternative = tuple[tuple[Part, ...], str]  # its parts and its method
 class Grammar:
     def __init__(self, source: str) -> None:
         self.productions: list[Production] = []
+        self._words: dict[tuple[str, ...], tuple[str, ...]] = {}
         self._pieces = [*_PIECE.findall(_NOT_A_RULE.sub("", source)), "end:"]
         symbols = {piece for piece in self._pieces if piece[-1] not in "|()[]?:>"}
         self._parts = {symbol: Part(symbol, False, symbol[0] not in '"_') for symbol in symbols}
@@ -67,10 +68,12 @@ class Grammar:
                         pending.append(origin)
         return symbols, [self.productions[index] for index in sorted(found)]
 
-    def words_of(self, *origins: str) -> list[str]:
+    def words_of(self, *origins: str) -> tuple[str, ...]:
         """The words with which these rules' own productions begin."""
-        firsts = (production.parts[0].symbol for production in self.productions if production.origin in origins)
-        return [symbol[1:-1] for symbol in firsts if symbol[0] == '"']
+        if origins not in self._words:  # asked for each question, and this reads every production
+            firsts = (production.parts[0].symbol for production in self.productions if production.origin in origins)
+            self._words[origins] = tuple(symbol[1:-1] for symbol in firsts if symbol[0] == '"')
+        return self._words[origins]
 
     def _alternatives(self, at: int) -> tuple[list[Alternative], int]:
         """From a rule's name or an opening bracket, up to the next name or the closing bracket, and where that is."""
